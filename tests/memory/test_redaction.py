@@ -1,0 +1,184 @@
+import random
+
+import pytest
+from detect_secrets import SecretsCollection
+from detect_secrets.settings import default_settings
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from memory.redaction import has_placeholder, redact, redact_counting
+from tests.fake_secrets import password, shaped_secrets
+
+LABELLED = [
+    "the db password is {}",
+    "The password for the staging database is {}, don't share it.",
+    "I changed the admin password to {} yesterday",
+    "log in as admin with password {} please",
+    "**Password:** {}",
+    "my API key is `{}`.",
+    "the deploy token is {}.",
+    "la contraseña es {}",
+    "数据库密码是{}。",
+    "export STRIPE_SECRET={}",
+    "PGPASSWORD={} psql",
+    "DB_PASS='{}'",
+    'SECRET_KEY = "{}"',
+    'os.environ["SERVICE_TOKEN"] = "{}"',
+    '{{"password": "{}", "user": "app"}}',
+    '{{\\"apiKey\\": \\"{}\\"}}',
+    "client_secret: {}",
+    "<password>{}</password>",
+    "deploy --token {} --force",
+    "https://example.com/feed?access_token={}&page=2",
+    "Server=db;Password={};Database=app",
+    "postgres://app:{}@db.internal:5432/app",
+    "redis://:{}@cache",
+    "https://{}@example.com/team/repo.git",
+    "Authorization: Bearer {}",
+    "-H 'authorization: token {}'",
+    '"Authorization": "Basic {}"',
+    "X-Api-Key: {}",
+    "curl -s -u admin:{} https://example.com",
+    "mysql -u root -p{} app",
+]
+
+ORDINARY = [
+    "the token limit is 2000",
+    "primary key: id",
+    "API key lives in 1Password",
+    "The API key is in 1Password under Staging.",
+    "The password is stored in the vault.",
+    "The password is required.",
+    "the password is wrong, try again",
+    "Passwords are hashed with argon2.",
+    "The password hash is sha256",
+    "The key is consistency.",
+    "The cache key is user:1234:profile",
+    "The secret is to test early.",
+    "Fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8.",
+    "wandb logging broke in 9fceb02d0ae598e95dc970b74767f19372d61af8",
+    "request 550e8400-e29b-41d4-a716-446655440000",
+    "branch task-rename-the-settings-page-and-tests",
+    "sk-learn-based-text-classifier-pipeline",
+    "call hf_hub_download_with_retries",
+    "npm_config_registry_override_value",
+    "author: someone",
+    "MAX_TOKENS=4096",
+    "TOKENIZERS_PARALLELISM=false",
+    "KEYBOARD_LAYOUT=dvorak",
+    "SSH_KEY_PATH=~/.ssh/id_ed25519",
+    "API_KEY=$OPENAI_API_KEY",
+    "API_KEY=<your key>",
+    'SECRET_KEY = os.environ["SECRET_KEY"]',
+    "The token is GITHUB_TOKEN, set in CI.",
+    "def login(user: str, password: str) -> None:",
+    "connect(password=db_password)",
+    "token = self.get_token(request)",
+    "sorted(rows, key=lambda row: row.name)",
+    "PWD=/home/someone/app",
+    "All tests pass: 120 of 120",
+    "PASS src/components/Button2.test.tsx",
+    "Use Bearer authentication for the API.",
+    "Authorization: Bearer $TOKEN",
+    "postgres://app:${DB_PASSWORD}@db/app",
+    "http://localhost:5173/@vite/client",
+    "ssh://git@example.com:22/team/repo.git",
+    "The signing key is ed25519.",
+]
+
+
+@pytest.mark.parametrize("frame", ["{}", "Use {}.", "({})", '"{}",', "line\\n{}", "مفتاح {} هنا", "İ {}"])
+def test_masks_every_shape_whatever_surrounds_it(frame):
+    for kind, secret in shaped_secrets(random.Random(frame)):
+        assert redact_counting(frame.format(secret)) == (frame.format(f"[redacted: {kind}]"), {kind: 1})
+
+
+@pytest.mark.parametrize("frame", LABELLED)
+def test_masks_a_labelled_value_and_nothing_else(frame):
+    rng = random.Random(frame)
+    for _ in range(50):
+        masked, counts = redact_counting(frame.format(password(rng)))
+        assert [masked] == [frame.format(f"[redacted: {kind}]") for kind in counts.elements()]
+
+
+@pytest.mark.parametrize(
+    "secret", ["hunter2", "swordfish", "Tr0ub4dor&3", "p@ss/w0rd!", "correct-horse-battery-staple"]
+)
+@pytest.mark.parametrize(
+    "frame", ["The db password is {}.", "password: {}", "DB_PASSWORD={}", "mysql://app:{}@db/app"]
+)
+def test_masks_passwords_that_people_choose(frame, secret):
+    masked, counts = redact_counting(frame.format(secret))
+    assert [masked] == [frame.format(f"[redacted: {kind}]") for kind in counts.elements()]
+
+
+def test_masks_hex_and_base64_only_beside_their_label():
+    rng = random.Random(1)
+    digits, aws = rng.randbytes(20).hex(), f"{password(rng)}/{password(rng)[:17]}"
+    assert redact(f"wandb login {digits}") == "wandb login [redacted: wandb-key]"
+    assert redact(f"aws_secret_access_key = {aws}") == "aws_secret_access_key = [redacted: aws-secret]"
+    assert redact(f"see {digits}") == f"see {digits}"
+
+
+def test_masks_a_private_key_that_was_cut_short():
+    key = dict(shaped_secrets(random.Random(2)))["private-key"]
+    assert redact(key.split("\n-----END")[0] + "\nand so on") == "[redacted: private-key]\nand so on"
+
+
+@pytest.mark.parametrize("text", ORDINARY)
+def test_leaves_ordinary_text_alone(text):
+    assert redact(text) == text
+    assert not has_placeholder(text)
+
+
+def test_an_independent_scanner_finds_nothing_afterwards(tmp_path):
+    def findings(text):
+        path = tmp_path / "scanned.txt"
+        path.write_text(text)
+        found = SecretsCollection()
+        with default_settings():
+            found.scan_file(str(path))
+        # Its keyword rule takes any quoted value for a secret, a placeholder too.
+        return [secret.type for _, secret in found if "redacted" not in secret.secret_value]
+
+    rng = random.Random(3)
+    lines = [f'value = "{secret}"' for _, secret in shaped_secrets(rng)]
+    text = "\n".join(lines + [frame.format(password(rng)) for frame in LABELLED])
+    assert len(findings(text)) > 15
+    assert findings(redact(text)) == []
+
+
+PIECES = [
+    *ORDINARY,
+    *LABELLED,
+    "password",
+    "KEY=",
+    "token: ",
+    "://",
+    "@",
+    '"',
+    "[redacted: secret]",
+    "\n",
+    " is ",
+]
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=8), max_size=8), st.integers(0, 10**6))
+def test_no_secret_survives_and_a_second_pass_changes_nothing(pieces, seed):
+    rng = random.Random(seed)
+    _, secret = rng.choice(shaped_secrets(rng))
+    pieces = [piece.replace("{}", password(rng)) for piece in pieces]
+    pieces.insert(rng.randint(0, len(pieces)), f" {secret} ")
+    masked = redact("".join(pieces))
+    assert secret[-10:] not in masked
+    assert has_placeholder(masked)
+    assert redact_counting(masked) == (masked, {})
+
+
+@pytest.mark.parametrize(
+    "unit", ["a", "key", "key ", "password is ", "://a:", "eyJ-", "aws ", "curl ", "sk-a ", "token='"]
+)
+def test_gets_through_long_repetitive_input(unit):
+    secret = dict(shaped_secrets(random.Random(4)))["github-token"]
+    assert redact(unit * (50_000 // len(unit)) + f"\n{secret}").endswith("\n[redacted: github-token]")
