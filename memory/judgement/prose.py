@@ -1,0 +1,85 @@
+"""The sentences that a person wrote themselves, out of a prompt that may hold pasted matter."""
+
+import re
+from collections.abc import Iterator
+
+from memory.judgement.words import either, phrases
+
+# People type before and after what they paste, so the middle of a huge prompt is not read.
+EDGE_CHARACTERS = 6000
+LONGEST_SENTENCE = 500
+
+_FENCED = re.compile(
+    r"(```|~~~|\"\"\").*?(?:\1|\Z)|<([a-z][\w-]*)(?: [^<>\n]*)?>\n.*?(?:</\2>|\Z)", re.DOTALL
+)
+_MACHINE_LINE = re.compile(
+    r"""^(?:\s*(?:[>$#|{}\[\]<+@]|//|/\*|--\s|\d{4}-\d\d-\d\d[T ]\d|\d\d:\d\d:\d\d|at\ \S+[(:]|File\ ")
+    |(?:\ {4}|\t)(?!\s*[-*]\ )
+    |\s*(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|FAIL|FAILED|PASS|Traceback|E\ \ |npm\ (?:ERR|WARN|warn|error))\b
+    |\s*(?:[\w.]*(?:Error|Exception|Warning)|error|warning|fatal|hint|panic|remote)(?:\[\w+\])?:
+    |\s*(?:def|class|import|const|let|var|func|fn|return)\ .*[=(:;{])
+    |[{};]\s*$""",
+    re.VERBOSE,
+)
+_OTHERS_WORDS = either("""
+    e-?mail, message, ticket, issue, comment, review, readme, docs?, documentation, article, post, text,
+    paragraph, sentences?, letter, bio, transcript, logs?, output, error, trace, snippet, reply, draft,
+    copy,
+    feedback, report, thread, page, spec, excerpt, quote, string, prompt, fixture, sample, example, says?,
+    said, wrote, writes, reads, sent(?: me| us)?(?: this)?, translate, proofread, rewrite, rephrase,
+    summari[sz]e, prints?, shows?, traduce, traduis, übersetze
+""")
+_INTRODUCES_PASTE = re.compile(rf"\b{_OTHERS_WORDS}\b(?:\s[^:.\n]{{0,45}})?:(?:\s|$)", re.IGNORECASE)
+_OWN_WORDS = phrases("""
+    remember, from now on, going forward, always, never, rules?, conventions?, for (?:the )?future, keep in mind,
+    fyi, for the record, btw, by the way
+""")
+_QUOTED = re.compile(
+    r"\"[^\"]{1,1500}\"|“[^”]{1,1500}”|«[^»]{1,1500}»|「[^」]{1,500}」"
+    r"|(?<!\w)'(?:[^'\n]|(?<=\w)'(?=\w)){1,400}'(?!\w)"
+)
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?؟])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)"
+    r"(?<!\b[DM]r\.)(?<!\bMs\.)(?<!\bMrs\.)(?<!\bSt\.)\s+|(?<=[。！？])"
+)
+_BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
+QUOTATION = "“…”"
+
+
+def sentences(prompt: str) -> list[str]:
+    """Code, logs and introduced pastes are left out; a long quotation is reduced to `QUOTATION`."""
+    text = _FENCED.sub("\n\n", prompt.replace("\r\n", "\n").lstrip("\ufeff"))
+    if len(text) > 2 * EDGE_CHARACTERS:
+        text = text[:EDGE_CHARACTERS].rpartition("\n")[0] + "\n" + text[-EDGE_CHARACTERS:].partition("\n")[2]
+    text = _QUOTED.sub(lambda found: found[0] if _is_term(found[0]) else QUOTATION, text)
+    found = (part.strip() for line in _own_lines(text) for part in _SENTENCE_END.split(line))
+    return [sentence for sentence in found if 1 < len(sentence) <= LONGEST_SENTENCE]
+
+
+def _is_term(quoted: str) -> bool:
+    return len(quoted.split()) <= 3 and not re.search(r"(?i)\b(?:I|my|we|our|always|never)\b", quoted)
+
+
+def _own_lines(text: str) -> Iterator[str]:
+    paragraphs = re.split(r"\n\s*\n", text.strip())
+    pasted_until = -1
+    for number, paragraph in enumerate(paragraphs):
+        if number <= pasted_until:
+            continue
+        lines = paragraph.split("\n")
+        for at, line in enumerate(lines):
+            if _MACHINE_LINE.search(line):
+                continue
+            opening = _INTRODUCES_PASTE.search(line)
+            if not opening or _OWN_WORDS.search(line[: opening.end()].rpartition(". ")[2]):
+                yield _BULLET.sub("", line)
+                continue
+            yield line[: opening.end()]
+            if line[opening.end() :].strip():
+                break
+            if at + 1 == len(lines):
+                # A paste has no marked end: take it to reach the closing paragraph.
+                pasted_until = max(number + 1, len(paragraphs) - 2)
+                break
+            if not _MACHINE_LINE.search(lines[at + 1]):
+                break

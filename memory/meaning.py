@@ -1,0 +1,112 @@
+"""Sentence embeddings from all-MiniLM-L6-v2. Callers ask `ready()` first, and use words alone if not."""
+
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Vectors: TypeAlias = "NDArray[np.float32]"
+
+REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+NETWORK = "onnx/model_quantized.onnx"
+VOCABULARY = "tokenizer.json"
+DIMENSIONS = 384
+MAX_TOKENS = 128
+# Working memory grows with the tokens in a batch, and speed does not.
+BATCH_TOKENS = 256
+
+# Our matrices are small, and OpenBLAS's workers spin after each product. Read when numpy loads.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+_loading = threading.Lock()
+
+
+class DownloadError(Exception):
+    pass
+
+
+def ready() -> bool:
+    return _snapshot() is not None
+
+
+def download() -> None:
+    """Fetch the model in a child process, which keeps the hub's client out of the daemon."""
+    if ready():
+        return
+    script = (
+        "import sys, huggingface_hub as hub\n"
+        "for name in sys.argv[3:]: hub.hf_hub_download(sys.argv[2], name, cache_dir=sys.argv[1])"
+    )
+    command = [sys.executable, "-P", "-c", script, str(_hub_cache()), REPOSITORY, VOCABULARY, NETWORK]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+    if done.returncode:
+        cause = done.stderr.strip().rpartition("\n")[2]
+        raise DownloadError(f"Could not download {REPOSITORY}: {cause}")
+
+
+def embed(texts: Sequence[str]) -> Vectors:
+    """One unit row for each text. Only a text's first `MAX_TOKENS` word pieces count."""
+    import numpy as np
+
+    with _loading:
+        tokenizer, session = _model()
+    pieces = [tokenizer.encode(_head(text)).ids for text in texts]
+    rows = np.empty((len(texts), DIMENSIONS), dtype=np.float32)
+    waiting = sorted(range(len(texts)), key=lambda index: len(pieces[index]))
+    while waiting:
+        width = len(pieces[waiting[-1]])
+        batch = [waiting.pop() for _ in range(min(len(waiting), BATCH_TOKENS // width))]
+        ids = np.array([pieces[index] + [0] * (width - len(pieces[index])) for index in batch], np.int64)
+        mask = (ids != 0).astype(np.int64)
+        (states,) = session.run(None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": ids * 0})
+        summed = np.einsum("btd,bt->bd", states, mask.astype(np.float32))
+        rows[batch] = summed / np.linalg.norm(summed, axis=1, keepdims=True)
+    return rows
+
+
+def _head(text: str) -> str:
+    # Transcripts can hold lone surrogates, which the tokenizer refuses.
+    return text[: MAX_TOKENS * 12].encode(errors="replace").decode()
+
+
+def _hub_cache() -> Path:
+    env = os.environ
+    hub_home = env.get("HF_HOME") or Path(env.get("XDG_CACHE_HOME") or "~/.cache", "huggingface")
+    return Path(env.get("HF_HUB_CACHE") or Path(hub_home, "hub")).expanduser()
+
+
+def _snapshot() -> Path | None:
+    snapshots = _hub_cache() / f"models--{REPOSITORY.replace('/', '--')}" / "snapshots"
+    for folder in snapshots.glob("*"):
+        if (folder / NETWORK).exists() and (folder / VOCABULARY).exists():
+            return folder
+    return None
+
+
+@cache
+def _model() -> tuple[Any, Any]:
+    import onnxruntime
+    import tokenizers
+
+    folder = _snapshot()
+    if folder is None:
+        raise FileNotFoundError(f"{REPOSITORY} has not been downloaded")
+    tokenizer = tokenizers.Tokenizer.from_file(str(folder / VOCABULARY))
+    tokenizer.padding = None
+    tokenizer.truncation = tokenizers.Truncation(MAX_TOKENS)
+    tokenizers.set_max_threads(1)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.enable_cpu_mem_arena = False
+    options.enable_mem_pattern = False
+    options.log_severity_level = 3
+    session = onnxruntime.InferenceSession(str(folder / NETWORK), options, providers=["CPUExecutionProvider"])
+    return tokenizer.compile(), session
