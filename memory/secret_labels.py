@@ -64,7 +64,8 @@ _STAND_IN = re.compile(
 # Code and places: `os.environ["X"]`, `settings.SECRET_KEY`, `DB_PASSWORD`, `~/.ssh/id_ed25519`, a URL.
 _REFERENCE = re.compile(
     r"""
-    [A-Za-z_][A-Za-z_.]*(?:\d{1,3})?[(\[](?:[A-Za-z_.]*|\d+|.*[)\]]) | [A-Za-z_]+(?:\??\.[A-Za-z_]+)+
+    (?:[A-Za-z_?]+(?:\.|::))*_?[A-Z]?[a-z]{3,}(?:[A-Z_][a-z]+)*[A-Z]{0,4}(?:32|64|4)?[(\[].*
+    | [*&]?[A-Za-z_]+(?:\??\.[A-Za-z_]+)+
     | [A-Z][A-Z]+\d?(?:_[A-Z]+\d?)+ | (?:~|\.{0,2})(?:/[a-z0-9_.-]+|/[A-Z][a-z]+)+/?
     | \w+://.* | \.env\S* | 1[Pp]assword
     """,
@@ -79,7 +80,7 @@ _TECHNICAL_TERM = re.compile(
 _NOT_A_SECRET = frozenset(
     """path file dir url uri name id length len size limit count ttl expiry expires type max min header field
     prefix format algorithm policy timeout primary foreign sort partition cache public hash idempotency
-    page""".split()  # noqa: SIM905
+    page threshold""".split()  # noqa: SIM905
 )
 # What people say about a password, as opposed to the password.
 _DESCRIPTION = re.compile(
@@ -88,7 +89,8 @@ _DESCRIPTION = re.compile(
     | unset|reset|unknown|known|hidden|shown|given|written|stolen|broken|chosen|forgotten|taken|stale|secure
     | insecure|unsafe|private|public|unique|random|different|identical|default|present|absent|plain(?:text)?
     | simple|complex|below|above|yours|theirs|again|login|log-in|important|redundant|enough|ready|other
-    | bcrypt|scrypt|vault|bitwarden|lastpass|keychain|keepass|doppler|never|always|still|text|varchar|there|here"""
+    | bcrypt|scrypt|vault|bitwarden|lastpass|keychain|keepass|doppler|never|always|still|text|varchar
+    | there|here"""
 )
 
 
@@ -125,7 +127,7 @@ def _judge(text: str, cue_start: int, match: re.Match[str]) -> tuple[int, int, s
     if is_stand_in(value):
         return None
     if not is_quoted:
-        value = value.rstrip(".,;:)]}\\")
+        value = value.rstrip(".,;:?)]}\\").removesuffix("**")
     if len(value) < 3 or is_stand_in(value):
         return None
 
@@ -148,8 +150,10 @@ def _judge(text: str, cue_start: int, match: re.Match[str]) -> tuple[int, int, s
     end = start + len(value)
     is_assigned = bool(match["sign"])
     is_tied = is_assigned or bool(match["verb"])
-    if _REFERENCE.fullmatch(value) and not (is_quoted and is_password and match["quote"] != "`"):
-        found = is_password and is_variable and match["sign"] == "=" and "(" not in value
+    if not is_tied and not is_quoted and "](" in value:
+        found = False
+    elif _REFERENCE.fullmatch(value) and not (is_quoted and is_password and match["quote"] != "`"):
+        found = is_password and is_variable and match["sign"] == "=" and not text.startswith(")", end)
     elif is_variable:
         found = is_password or (len(value) >= 6 and not re.fullmatch(r"[\d_.,]{1,9}", value))
     elif is_password and (len(words) > 1 or words[0] != "pass"):
