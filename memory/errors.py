@@ -1,0 +1,2 @@
+class NaseemError(Exception):
+    """Something that a person should read, as one clear line."""
