@@ -1,0 +1,124 @@
+"""History's SQLite files. They stand apart from the journal, so bulk work never blocks it."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from filelock import FileLock
+
+from memory.home import home
+
+RECORD_SCHEMA = """
+CREATE TABLE conversations (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    session TEXT NOT NULL UNIQUE,
+    agent TEXT NOT NULL,
+    cwd TEXT NOT NULL DEFAULT '',
+    title TEXT NOT NULL DEFAULT '',
+    title_rank INTEGER NOT NULL DEFAULT 0,
+    parent TEXT NOT NULL DEFAULT '',
+    started REAL NOT NULL,
+    ended REAL NOT NULL,
+    messages INTEGER NOT NULL DEFAULT 0,
+    last_message INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX conversations_by_end ON conversations (ended);
+
+-- Ids are never reused: turn positions, links and the search index all rest on them.
+CREATE TABLE messages (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    conversation INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    thread TEXT NOT NULL,
+    at REAL NOT NULL,
+    detail BLOB,
+    text TEXT NOT NULL
+);
+CREATE INDEX messages_by_conversation ON messages (conversation);
+CREATE INDEX prompts ON messages (id) WHERE kind = 'prompt';
+
+-- A fingerprint of every message ever met, stored or not. It keeps out the copies that resumes and
+-- forks make, including copies of what was forgotten or said off the record.
+CREATE TABLE seen (key INTEGER PRIMARY KEY);
+
+CREATE TABLE sources (
+    path BLOB PRIMARY KEY,
+    stamp TEXT NOT NULL,
+    offset INTEGER NOT NULL,
+    tail INTEGER NOT NULL,
+    reader BLOB NOT NULL,
+    skipped_lines INTEGER NOT NULL
+);
+
+-- What must not be stored: a 'session', a 'commit' or a 'folder'.
+CREATE TABLE barred (kind TEXT NOT NULL, name TEXT NOT NULL, PRIMARY KEY (kind, name));
+
+CREATE TABLE commits (
+    id INTEGER PRIMARY KEY,
+    hash TEXT NOT NULL UNIQUE,
+    session TEXT NOT NULL,
+    cwd TEXT NOT NULL,
+    at REAL NOT NULL,
+    message TEXT NOT NULL,
+    size INTEGER NOT NULL,
+    body BLOB NOT NULL
+);
+CREATE TABLE staged (message INTEGER PRIMARY KEY, conversation INTEGER NOT NULL);
+CREATE TABLE committed (message INTEGER PRIMARY KEY);
+"""
+
+
+@dataclass
+class Database:
+    name: str
+    schema: str
+    prepare: Callable[[sqlite3.Connection], None] | None = None
+    # Requests come on short-lived threads, so connections are lent out instead of kept per thread.
+    _idle: defaultdict[Path, list[sqlite3.Connection]] = field(default_factory=lambda: defaultdict(list))
+
+    @property
+    def path(self) -> Path:
+        return home() / self.name
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        path = self.path
+        try:
+            db = self._idle[path].pop()
+        except IndexError:
+            db = self._connect(path)
+        try:
+            yield db
+        finally:
+            self._idle[path].append(db)
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        with self.reading() as db, db:
+            db.execute("BEGIN IMMEDIATE")
+            yield db
+
+    def _connect(self, path: Path) -> sqlite3.Connection:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # Switching a new file to WAL fails at once, without waiting, if two connections try together.
+        with FileLock(path.with_name(f".{self.name}.lock"), mode=0o600):
+            if not path.exists():
+                path.touch(mode=0o600)
+            db = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
+            if not db.execute("PRAGMA user_version").fetchone()[0]:
+                db.executescript(
+                    "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL;"
+                    f"BEGIN; {self.schema} PRAGMA user_version = 1; COMMIT;"
+                )
+        db.executescript(
+            "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 16777216;"
+        )
+        if self.prepare:
+            self.prepare(db)
+        return db
+
+
+record = Database("history.sqlite3", RECORD_SCHEMA)

@@ -1,0 +1,119 @@
+"""Brings transcripts and the built-in chat's turns into History."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from history import store
+from history.database import record
+from history.messages import Detail, Kind, message_id
+from history.readers.base import Draft, clip, fingerprint
+from history.transcript import Batch, Bookmark, batches
+from memory.turn import Turn
+
+
+class Counts(msgspec.Struct):
+    """What was new."""
+
+    sessions: int = 0
+    messages: int = 0
+    skipped_lines: int = 0
+
+    def __add__(self, other: "Counts") -> "Counts":
+        return Counts(
+            self.sessions + other.sessions,
+            self.messages + other.messages,
+            self.skipped_lines + other.skipped_lines,
+        )
+
+
+def ingest_file(path: Path, agent: str) -> Counts:
+    """Store what was appended since the last call. A file that is not there yet holds nothing."""
+    return sum((store_batch(batch) for batch in unread(path, agent)), Counts())
+
+
+def skip_file(path: Path, agent: str) -> None:
+    """Pass over what was appended. It stays out even if a resume or a fork copies it later."""
+    for batch in unread(path, agent):
+        with record.writing() as db:
+            store.unseen(db, batch.drafts)
+            _save_bookmark(db, batch)
+
+
+def unread(path: Path, agent: str) -> Iterator[Batch]:
+    path = path.expanduser().resolve()
+    if not path.is_file():
+        return
+    with record.reading() as db:
+        row = db.execute(
+            "SELECT stamp, offset, tail, reader, skipped_lines FROM sources WHERE path = ?",
+            [os.fsencode(path)],
+        ).fetchone()
+    yield from batches(path, agent, Bookmark(*row or ()))
+
+
+def store_batch(batch: Batch) -> Counts:
+    """The messages and the bookmark go in together, so an interrupted import resumes exactly."""
+    reader = batch.reader
+    with record.writing() as db:
+        drafts = _allowed(db, store.unseen(db, batch.drafts))
+        sessions = store.add_messages(db, batch.agent, drafts)
+        if reader.title and not reader.thread:
+            db.execute(
+                "UPDATE conversations SET title = ?, title_rank = ?2 WHERE session = ? AND title_rank <= ?2",
+                [reader.title[: store.TITLE_LENGTH], reader.title_rank, reader.session],
+            )
+        if reader.parent:
+            db.execute(
+                "UPDATE conversations SET parent = ? WHERE session = ?", [reader.parent, reader.session]
+            )
+        _save_bookmark(db, batch)
+    return Counts(len(sessions), len(drafts), batch.skipped_lines)
+
+
+def _allowed(db: sqlite3.Connection, drafts: list[Draft]) -> list[Draft]:
+    sessions = store.barred(db, "session")
+    return [draft for draft in drafts if draft.session not in sessions]
+
+
+def _save_bookmark(db: sqlite3.Connection, batch: Batch) -> None:
+    db.execute(
+        "INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?)",
+        [os.fsencode(batch.path), *msgspec.structs.astuple(batch.bookmark)],
+    )
+
+
+def record_turn(turn: Turn) -> str:
+    """Store a turn of the built-in chat, once. Returns its id in History, or "" if it was not stored."""
+    at = turn.at or time.time()
+    drafts = []
+    for place, (kind, text, detail) in enumerate(_parts(turn)):
+        key = fingerprint(f"{turn.session}/{turn.id}/{turn.position}/{at}/{place}/{text}")
+        drafts.append(Draft(turn.session, kind, text, at, key, turn.cwd, detail=detail))
+    with record.writing() as db:
+        drafts = _allowed(db, store.unseen(db, drafts))
+        store.add_messages(db, turn.agent, drafts)
+        (last,) = db.execute("SELECT last_insert_rowid()").fetchone()
+    return message_id(last - len(drafts) + 1) if drafts else ""
+
+
+def _parts(turn: Turn) -> Iterator[tuple[Kind, str, Detail | None]]:
+    yield "prompt", turn.human, Detail(turn.cwd, turn.scripted)
+    if turn.reasoning:
+        yield "thought", turn.reasoning, None
+    for skill in turn.skills:
+        yield "skill", skill, None
+    for place, call in enumerate(turn.calls):
+        detail = Detail(name=call.name, call=str(place), command=call.command, edited=call.edited)
+        yield "call", clip(call.input), detail
+        yield "result", clip(call.output), Detail(call=detail.call, outcome=call.outcome)
+        if call.feedback:
+            yield "feedback", call.feedback, Detail(call=detail.call)
+    if turn.reply:
+        yield "reply", turn.reply, None
+    if turn.interrupted:
+        yield "interrupt", "Interrupted", None

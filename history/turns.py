@@ -1,0 +1,123 @@
+"""Stored messages as turns: the shape in which filing, lessons and skills read conversations."""
+
+import re
+from collections.abc import Iterator
+
+import msgspec
+
+from history.conversations import find_conversation
+from history.database import record
+from history.messages import COLUMNS, Message
+from memory.turn import ToolCall, Turn
+
+# Codex has no tool for skills: the model follows one by printing its file.
+_SKILL_READ = re.compile(r"\b(?:cat|sed -n|head|nl|bat)\b[^|;&>\n]*?([\w.-]+)/SKILL\.md")
+PAGE = 1000
+
+
+class Prompt(msgspec.Struct):
+    """Something that a person typed."""
+
+    agent: str
+    session: str
+    id: str
+    position: int
+    cwd: str
+    at: float
+    text: str
+    scripted: bool
+
+
+def turns_of(session: str, after: int = 0) -> list[Turn]:
+    """The main thread's turns whose position is above `after`. The last may still be growing."""
+    conversation = find_conversation(session)
+    if not conversation:
+        return []
+    groups: list[list[Message]] = []
+    with record.reading() as db:
+        (first,) = db.execute(
+            "SELECT min(id) FROM messages WHERE conversation = ? AND thread = ''", [conversation.number]
+        ).fetchone()
+        rows = db.execute(
+            f"SELECT {COLUMNS} FROM messages WHERE conversation = ? AND id > ? AND thread = '' ORDER BY id",
+            [conversation.number, after],
+        )
+        for message in map(Message.from_row, rows):
+            if message.kind in ("prompt", "command") or message.number == first:
+                groups.append([])
+            if groups:
+                groups[-1].append(message)
+    return [
+        _turn(conversation.agent, session, conversation.cwd, group)
+        for group in groups
+        if len(group) > 1 or group[0].kind != "command"
+    ]
+
+
+def _turn(agent: str, session: str, cwd: str, messages: list[Message]) -> Turn:
+    opening = messages[0]
+    calls = _calls(messages)
+    skills = [message.text for message in messages if message.kind == "skill"]
+    skills += [name for call in calls if call.outcome == "ok" for name in _SKILL_READ.findall(call.command)]
+    return Turn(
+        agent=agent,
+        session=session,
+        id=opening.id,
+        position=opening.number,
+        at=opening.at,
+        cwd=opening.detail.cwd or cwd,
+        human=opening.text if opening.kind == "prompt" else "",
+        reply="\n\n".join(message.text for message in messages if message.kind == "reply"),
+        reasoning="\n\n".join(message.text for message in messages if message.kind == "thought"),
+        calls=calls,
+        skills=list(dict.fromkeys(skills)),
+        interrupted=any(message.kind == "interrupt" for message in messages),
+        scripted=opening.detail.scripted,
+    )
+
+
+def _calls(messages: list[Message]) -> list[ToolCall]:
+    calls: list[ToolCall] = []
+    by_id: dict[str, ToolCall] = {}
+    for message in messages:
+        detail = message.detail
+        if message.kind == "call":
+            calls.append(
+                ToolCall(name=detail.name, input=message.text, command=detail.command, edited=detail.edited)
+            )
+            by_id[detail.call] = calls[-1]
+        elif message.kind == "result" and (call := by_id.get(detail.call)):
+            # A long-running command answers more than once.
+            call.output = f"{call.output}\n{message.text}".strip()
+            if call.outcome in ("ok", "failed") and detail.outcome != "ok":
+                call.outcome = detail.outcome
+        elif message.kind == "feedback" and (call := by_id.get(detail.call)):
+            call.feedback = message.text
+    return calls
+
+
+def human_prompts(after: int = 0) -> Iterator[Prompt]:
+    """Every prompt in History whose position is above `after`, in the order they were stored."""
+    while True:
+        with record.reading() as db:
+            rows = db.execute(
+                """SELECT m.id, kind, thread, at, detail, text, agent, session, cwd
+                   FROM messages m JOIN conversations c ON c.id = m.conversation
+                   WHERE kind = 'prompt' AND m.id > ? AND agent != 'commit' ORDER BY m.id LIMIT ?""",
+                [after, PAGE],
+            ).fetchall()
+        for *row, agent, session, cwd in rows:
+            message = Message.from_row(tuple(row))
+            after, detail = message.number, message.detail
+            yield Prompt(
+                agent,
+                session,
+                message.id,
+                after,
+                detail.cwd or cwd,
+                message.at,
+                message.text,
+                detail.scripted,
+            )
+        if len(rows) < PAGE:
+            return

@@ -1,0 +1,144 @@
+import json
+
+import pytest
+
+from history.conversations import find_conversation, recent_conversations
+from history.ingest import Counts, ingest_file, record_turn, skip_file
+from history.turns import human_prompts, turns_of
+from memory.turn import ToolCall, Turn
+from tests.history.lines import assistant, call, result, user, write
+
+
+@pytest.fixture
+def ingest(data, tmp_path):
+    return lambda name, *entries: ingest_file(write(tmp_path / f"{name}.jsonl", *entries), "claude")
+
+
+def humans(session):
+    return [turn.human for turn in turns_of(session)]
+
+
+def test_calls_are_paired_with_their_outcomes(ingest):
+    denial = (
+        "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n"
+    )
+    ingest(
+        "s1",
+        user("Install the packages"),
+        assistant([{"type": "thinking", "thinking": "Try npm."}]),
+        call("a", "Bash", command="npm install"),
+        call("b", "Edit", file_path="/projects/shop/a.py"),
+        result("b", "done"),
+        result("a", f"{denial}use pnpm\n\nNote: The user's next message may hold a correction.", error=True),
+        call("c", "Bash", command="pnpm i"),
+        result("c", "Exit code 1\nrejected by user", error=True),
+        call("d", "Bash", command="rm -r build"),
+        result("d", "PreToolUse:Bash hook error: [guard]: no", error=True),
+        call("e", "Skill", skill="release"),
+        assistant("Stopped."),
+        user("[Request interrupted by user]"),
+    )
+    (turn,) = turns_of("s1")
+    assert [(c.command, c.outcome, c.feedback) for c in turn.calls[:4]] == [
+        ("npm install", "denied", "use pnpm"),
+        ("", "ok", ""),
+        ("pnpm i", "failed", ""),
+        ("rm -r build", "blocked", ""),
+    ]
+    assert turn.calls[1].edited == ("/projects/shop/a.py",)
+    assert (turn.reasoning, turn.reply, turn.skills) == ("Try npm.", "Stopped.", ["release"])
+    assert turn.interrupted
+
+
+def test_only_typed_text_is_human(ingest, tmp_path):
+    ingest(
+        "s1",
+        user("<system-reminder>Be brief.</system-reminder>Fix the <b> tag"),
+        user("An expansion", isMeta=True),
+        user("Earlier work", isCompactSummary=True),
+        user("<local-command-stdout>ok</local-command-stdout>"),
+        user("<task-notification>done</task-notification>"),
+        user("From a teammate", origin={"kind": "peer"}),
+        user("Search the repository", isSidechain=True),
+        {
+            "type": "attachment",
+            "attachment": {"type": "hook_additional_context", "content": ["Prefers tabs"]},
+        },
+        user(
+            "<command-message>fix</command-message><command-name>/fix</command-name><command-args>login</command-args>"
+        ),
+        {"type": "attachment", "attachment": {"type": "queued_command", "prompt": "and logout"}},
+        user("From a script", entrypoint="sdk-cli"),
+    )
+    ingest("s1/subagents/agent-7", user("List the tests", agentId="7", isSidechain=True))
+    assert humans("s1") == ["Fix the <b> tag", "login", "and logout", "From a script"]
+    assert [prompt.scripted for prompt in human_prompts()] == [False, False, False, True]
+    assert [conversation.messages for conversation in recent_conversations()] == [6]
+
+
+def test_a_resume_and_a_fork_add_only_what_is_new(ingest):
+    first, answer = user("Pick a queue"), assistant("Redis")
+    ingest("s1", first, answer)
+    assert ingest("s2", first, {**answer, "sessionId": "s2"}, user("Why?", "s2")).messages == 1
+    copy = user("Pick a queue", "s3", forkedFrom={"sessionId": "s1", "messageUuid": first["uuid"]})
+    assert ingest("s3", copy, user("Another one", "s3")).messages == 1
+    assert (humans("s2"), humans("s3"), find_conversation("s3").parent) == (["Why?"], ["Another one"], "s1")
+
+
+@pytest.mark.parametrize("stamp", [None, "yesterday", 1773133200, 1773133200000, "2026-03-10", [], 1e99])
+def test_sparse_transcripts_lose_nothing(ingest, stamp):
+    for name in ("a", "b"):
+        bare = {"type": "user", "message": {"content": "yes"}, "timestamp": stamp}
+        assert ingest(name, {**bare, "uuid": "u1"}, bare, bare) == Counts(1, 3, 0)
+        assert humans(name) == ["yes"] * 3
+        assert 1e9 < turns_of(name)[0].at < 1e10
+
+
+def test_a_bad_line_costs_only_itself_and_a_torn_one_waits(ingest, tmp_path):
+    half_emoji = json.dumps(user("cut \ud83d"))
+    assert ingest("s1", "\ufeff" + json.dumps(user("one")) + "\r", "{oops", "[1]", "", half_emoji) == Counts(
+        1, 2, 2
+    )
+    path, line = tmp_path / "s1.jsonl", json.dumps(user("three"))
+    for piece, new in [(line[:30], 0), (line[30:], 1), ("\n", 0)]:
+        with path.open("a") as file:
+            file.write(piece)
+        assert ingest_file(path, "claude") == Counts(0, new, 0)
+    assert humans("s1") == ["one", "cut ?", "three"]
+
+
+def test_positions_hold_when_a_file_grows_or_is_rewritten(ingest, tmp_path):
+    first = user("one")
+    ingest("s1", first)
+    (before,) = turns_of("s1")
+    ingest("s1", assistant("late reply"), user("two"))
+    assert [turn.human for turn in turns_of("s1", after=before.position)] == ["two"]
+    rewritten = write(tmp_path / "s1.jsonl", user("three " * 200), first, mode="w")
+    assert ingest_file(rewritten, "claude").messages == 1
+    assert (turns_of("s1")[0].position, turns_of("s1")[0].reply) == (before.position, "late reply")
+
+
+def test_skipped_text_stays_out_even_when_a_resume_copies_it(ingest, tmp_path, data):
+    private = user("Something private")
+    skip_file(write(tmp_path / "s1.jsonl", private), "claude")
+    ingest("s1", user("Back on"))
+    ingest("s2", {**private, "sessionId": "s2"})
+    assert [prompt.text for prompt in human_prompts()] == ["Back on"]
+    assert (data / "history.sqlite3").stat().st_mode & 0o777 == 0o600
+
+
+def test_long_output_keeps_its_start_and_its_end(ingest):
+    ingest(
+        "s1", user("Build"), call("a", "Bash", command="make"), result("a", "START\n" + "x\n" * 9000 + "END")
+    )
+    output = turns_of("s1")[0].calls[0].output
+    assert output.startswith("START") and output.endswith("END") and len(output) < 2200
+
+
+def test_a_chat_turn_reads_back_as_it_was_given(data):
+    calls = [ToolCall(name="search", input="queue", output="none", outcome="failed")]
+    turn = Turn(agent="naseem", session="c", id="1", at=1.7e9, human="Hi", reply="Hello", calls=calls)
+    stored_id = record_turn(turn)
+    assert record_turn(turn) == ""
+    (stored,) = turns_of("c")
+    assert (stored.id, stored.human, stored.reply, stored.calls) == (stored_id, "Hi", "Hello", calls)
