@@ -3,6 +3,8 @@
 import msgspec
 
 from history.database import record
+from history.messages import COLUMNS, Message
+from memory.redaction import redact
 
 # A commit is indexed as a conversation of its own, which is never listed as one.
 _SELECT = """SELECT id, session, agent, cwd, title, parent, started, ended, messages, last_message
@@ -37,3 +39,28 @@ def recent_conversations(limit: int = -1, *, changed_after: int = 0) -> list[Con
             f"{_SELECT} AND last_message > ? ORDER BY ended DESC, id DESC LIMIT ?", [changed_after, limit]
         )
         return [Conversation(*row) for row in rows]
+
+
+def messages_of(conversation: Conversation) -> list[Message]:
+    """In reading order: each subagent's messages stay together, at the time it began."""
+    with record.reading() as db:
+        rows = db.execute(
+            f"SELECT {COLUMNS} FROM messages WHERE conversation = ? ORDER BY id", [conversation.number]
+        )
+        threads: dict[str, list[Message]] = {}
+        for message in map(Message.from_row, rows):
+            threads.setdefault(message.thread, []).append(message)
+    main = threads.pop("", [])
+    waiting = sorted(threads.values(), key=lambda thread: thread[0].at, reverse=True)
+    ordered: list[Message] = []
+    for message in main:
+        while waiting and waiting[-1][0].at < message.at:
+            ordered += waiting.pop()
+        ordered.append(message)
+    return ordered + [message for thread in reversed(waiting) for message in thread]
+
+
+def shorten(text: str, length: int = 80) -> str:
+    """One line without secrets. They are masked first, since half a secret is not recognised."""
+    line = " ".join(redact(text).split())
+    return line if len(line) <= length else line[: length - 1].rstrip() + "…"

@@ -26,6 +26,7 @@ CREATE TABLE conversations (
     last_message INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX conversations_by_end ON conversations (ended);
+CREATE INDEX conversations_by_folder ON conversations (cwd, agent);
 
 -- Ids are never reused: turn positions, links and the search index all rest on them.
 CREATE TABLE messages (

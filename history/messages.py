@@ -1,5 +1,6 @@
 """A message: the unit that History stores, whichever agent wrote it."""
 
+import re
 from typing import Any, Literal
 
 import msgspec
@@ -8,7 +9,17 @@ from memory.turn import Outcome
 
 Role = Literal["user", "assistant", "reasoning", "tool"]
 Kind = Literal[
-    "prompt", "feedback", "reply", "task", "thought", "call", "result", "command", "skill", "interrupt"
+    "prompt",
+    "feedback",
+    "reply",
+    "task",
+    "thought",
+    "call",
+    "result",
+    "command",
+    "skill",
+    "interrupt",
+    "commit",
 ]
 
 ROLES: dict[Kind, Role] = {
@@ -25,6 +36,8 @@ ROLES: dict[Kind, Role] = {
     "command": "tool",
     "skill": "tool",
     "interrupt": "tool",
+    # A commit's own message, stored so that it is searched with the rest.
+    "commit": "assistant",
 }
 
 COLUMNS = "id, kind, thread, at, detail, text"
@@ -70,6 +83,20 @@ class Message(msgspec.Struct, gc=False):
     def role(self) -> Role:
         return ROLES[self.kind]
 
+    @property
+    def labelled(self) -> str:
+        """The text with what it takes to read it alone: the tool's name, or how the call ended."""
+        if self.kind == "call":
+            return f"{self.detail.name}: {self.text}"
+        if self.kind == "result" and self.detail.outcome != "ok":
+            return f"({self.detail.outcome}) {self.text}"
+        return f"Skill: {self.text}" if self.kind == "skill" else self.text
+
 
 def message_id(number: int) -> str:
     return f"m{number}"
+
+
+def message_number(id: str) -> int:
+    """0 for anything that is not a message's id."""
+    return int(id[1:]) if re.fullmatch(r"m[0-9]{1,18}", id) else 0
