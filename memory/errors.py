@@ -1,2 +1,17 @@
+"""Errors whose message is written for the person."""
+
+
 class NaseemError(Exception):
-    """Something that a person should read, as one clear line."""
+    """Shown as one line in the terminal, the dashboard or a tool's answer."""
+
+
+class Unavailable(NaseemError):
+    """A file or folder cannot be used now, and may be usable later."""
+
+
+class Stale(NaseemError):
+    """What a change was made against is no longer there."""
+
+
+class NeedsConfirmation(NaseemError):
+    """Going on would discard a later edit, so the person is asked first."""

@@ -1,0 +1,30 @@
+"""What happens once a turn has ended. Upper rooms register their own steps."""
+
+import logging
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from django.utils import timezone
+
+from memory.models import Project
+from memory.store.journal import Source
+from memory.turn import Turn
+
+log = logging.getLogger(__name__)
+
+# Takes the turn, its project, and whether it is live. A turn that is not live may only yield proposals.
+Step = Callable[[Turn, Project | None, bool], None]
+steps: list[Step] = []
+
+
+def learn_from(turn: Turn, project: Project | None, live: bool) -> None:
+    for step in steps:
+        try:
+            step(turn, project, live and not turn.scripted)
+        except Exception:
+            log.exception("%s failed on a turn of %s", step.__name__, turn.session)
+
+
+def source_of(turn: Turn, quote: str) -> Source:
+    said_at = datetime.fromtimestamp(turn.at, UTC) if turn.at else timezone.now()
+    return Source(quote, turn.agent, turn.session, turn.id, said_at)

@@ -1,0 +1,39 @@
+"""Who is asking, from where."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from memory.errors import NaseemError
+from memory.models import By, Project
+from memory.projects import project_for
+
+
+@dataclass(frozen=True)
+class Caller:
+    cwd: str = ""
+    # The part of the caller's environment that the thin client passes on.
+    environment: Mapping[str, str] = field(default_factory=dict)
+    is_person: bool = False
+
+    @cached_property
+    def project(self) -> Project | None:
+        return project_for(self.cwd)
+
+    @property
+    def session(self) -> str:
+        """The conversation that the caller runs in, when its environment says."""
+        names = ("NASEEM_SESSION", "CODEX_THREAD_ID", "CLAUDE_CODE_SESSION_ID")
+        return next((self.environment[name] for name in names if self.environment.get(name)), "")
+
+    @property
+    def off_record(self) -> bool:
+        return self.environment.get("NASEEM_OFF", "") not in ("", "0")
+
+    @property
+    def by(self) -> str:
+        return By.YOU if self.is_person else By.ASSISTANT
+
+    def require_person(self, doing: str) -> None:
+        if not self.is_person:
+            raise NaseemError(f"{doing} is for the person, not an agent. Run it in your own terminal.")

@@ -1,0 +1,61 @@
+"""The settings in config.toml."""
+
+import tomllib
+from functools import lru_cache
+
+import msgspec
+
+from memory import events
+from memory.errors import NaseemError
+from memory.files import read_bytes, write_atomically
+from memory.home import home
+
+
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    download_embeddings: bool = True
+
+
+# A broken file may have held a "no" that we cannot read, so nothing optional runs until it is mended.
+CAUTIOUS = Settings(download_embeddings=False)
+
+
+def settings() -> Settings:
+    return _load()[0]
+
+
+def problem() -> str:
+    return _load()[1]
+
+
+def change_setting(name: str, value: object) -> None:
+    """Set one key, keeping the person's comments. Form values such as "true" and "3" are converted."""
+    import tomlkit
+
+    if problem():
+        raise NaseemError(problem())
+    try:
+        checked = getattr(msgspec.convert({name: value}, Settings, strict=False), name)
+    except msgspec.ValidationError as error:
+        raise NaseemError(f"That setting cannot be saved: {error}.") from error
+    path = home() / "config.toml"
+    document = tomlkit.parse((read_bytes(path) or b"").decode("utf-8-sig"))
+    document[name] = checked
+    write_atomically(path, tomlkit.dumps(document).encode())
+    events.publish("settings")
+
+
+def _load() -> tuple[Settings, str]:
+    try:
+        return _parse(read_bytes(home() / "config.toml") or b"")
+    except NaseemError as error:
+        return CAUTIOUS, str(error)
+
+
+@lru_cache(maxsize=1)
+def _parse(content: bytes) -> tuple[Settings, str]:
+    try:
+        return msgspec.convert(tomllib.loads(content.decode("utf-8-sig")), Settings, strict=False), ""
+    except UnicodeDecodeError:
+        return CAUTIOUS, "config.toml is not UTF-8 text. Save it as UTF-8."
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        return CAUTIOUS, f"config.toml cannot be read: {error}."

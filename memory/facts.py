@@ -1,0 +1,98 @@
+"""What holds in a project, and the person's own edits to it."""
+
+from collections.abc import Iterable
+
+from memory import events
+from memory.errors import NaseemError
+from memory.models import By, Change, EntryEdit, Pin, Project
+from memory.projects import project_named
+from memory.store import changes, places, reading
+from memory.store.entries import Entry
+from memory.store.journal import Source
+from memory.store.operations import Add, Operation, removing, replacing
+from memory.store.purge import purge_text
+
+
+def general_entries(name: str = places.MEMORY) -> list[Entry]:
+    return [entry for entry in reading.read(name).entries if not entry.owner]
+
+
+def project_entries(project: Project | None, name: str = places.MEMORY) -> list[Entry]:
+    """Those under the project's heading in the general file, then those in its own."""
+    if project is None:
+        return []
+    general = reading.read(name).entries
+    owners = {owner for owner in {entry.owner for entry in general} if owner and owned_by(owner, project)}
+    older = [entry for entry in general if entry.owner in owners] if owners else []
+    return older + reading.read(places.key_in(project, name), project).entries
+
+
+def owned_by(owner: str, project: Project | None) -> bool:
+    """Whether a `## Project: OWNER` heading means this project."""
+    if project is None or owner.casefold() not in (project.name.casefold(), project.path.casefold()):
+        return False
+    return project_named(owner) == project
+
+
+def visible_entries(project: Project | None) -> list[Entry]:
+    """Profiles and facts: all that an agent in this project may be told, lessons aside."""
+    profiles = reading.read(places.AGENT).entries + reading.read(places.USER).entries
+    return profiles + general_entries() + project_entries(project)
+
+
+def is_visible(key: str, owner: str, project: Project | None) -> bool:
+    if key.startswith("@"):
+        return project is not None and places.project_id(key) == project.pk
+    return not owner or owned_by(owner, project)
+
+
+def add_fact(text: str, project: Project | None) -> Change | None:
+    return changes.apply([Add(places.key_in(project, places.MEMORY), text)], by=By.YOU)
+
+
+def edit_entry(entry: Entry, text: str) -> Change | None:
+    return changes.apply([replacing(entry, text)], by=By.YOU)
+
+
+def moving(entry: Entry, project: Project | None) -> list[Operation]:
+    """To the same file of another project, or with None to the general one. A heading goes along."""
+    key = places.key_in(project, places.file_name(entry.key))
+    if key == entry.key and not entry.owner:
+        return []
+    keeps_heading = entry.form != "headed" and not entry.section.casefold().startswith("project")
+    return [removing(entry), Add(key, entry.text, entry.section if keeps_heading else "")]
+
+
+def move_entry(entry: Entry, project: Project | None) -> Change | None:
+    if places.file_name(entry.key) not in (places.MEMORY, places.LESSONS):
+        raise NaseemError("Only facts and lessons can be moved to a project.")
+    return changes.apply(moving(entry, project), by=By.YOU)
+
+
+def forget_entry(
+    entry: Entry, *, by: str = By.YOU, purge: bool = False, source: Source | None = None
+) -> Change | None:
+    """Returns the change that can undo it; a purge leaves none."""
+    twins = [twin for twin in reading.read(entry.key).entries if twin.text == entry.text and twin.id == entry.id]
+    change = changes.apply([removing(twin) for twin in twins], by=by, source=source)
+    if purge:
+        purge_text(entry.text)
+    return None if purge else change
+
+
+def pinned_ids() -> set[str]:
+    return set(Pin.objects.values_list("entry_id", flat=True))
+
+
+def set_pinned(entry: Entry, pinned: bool) -> None:
+    if pinned:
+        Pin.objects.get_or_create(entry_id=entry.id)
+    else:
+        Pin.objects.filter(entry_id=entry.id).delete()
+    events.publish("pins")
+
+
+def origins(entries: Iterable[Entry]) -> dict[str, Change]:
+    """By entry id, the change that last wrote it. An entry that was in the file from the start has none."""
+    edits = EntryEdit.objects.filter(after_id__in=[entry.id for entry in entries], change__complete=True)
+    return {edit.after_id: edit.change for edit in edits.select_related("change").order_by("pk")}

@@ -1,0 +1,174 @@
+"""What Naseem records beside the Markdown: projects, the journal, proposals and notes."""
+
+from pathlib import Path
+
+from django.db import models
+from django.utils import timezone
+
+
+class Project(models.Model):
+    name = models.TextField()
+    path = models.TextField(unique=True)
+    # Worktrees and earlier locations, so that their conversations still belong here once they are gone.
+    other_paths = models.JSONField(default=list)
+    # Survives a move of the repository; see projects._birthmark.
+    birthmark = models.TextField(blank=True)
+    learn_lessons = models.BooleanField(default=True)
+    keep_history = models.BooleanField(default=True)
+
+    class Meta:
+        ordering = ["name", "path"]
+
+    @property
+    def folder(self) -> Path:
+        return Path(self.path)
+
+    @property
+    def available(self) -> bool:
+        return self.folder.is_dir()
+
+
+class By(models.TextChoices):
+    FILER = "filer", "Filed after a reply"
+    ASSISTANT = "assistant", "The assistant, on request"
+    YOU = "you", "You"
+    GIT = "git", "Git"
+    SYNC = "sync", "Sync"
+
+
+class Sourced(models.Model):
+    """The words that something came from, and their place in History."""
+
+    quote = models.TextField(blank=True)
+    agent = models.TextField(blank=True)
+    session = models.TextField(blank=True, db_index=True)
+    message = models.TextField(blank=True)
+    said_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        abstract = True
+
+
+class Change(Sourced):
+    at = models.DateTimeField(default=timezone.now)
+    by = models.TextField(choices=By)
+    summary = models.TextField()
+    outside = models.BooleanField(default=False)
+    # False only while its files are being replaced; one found so at start-up is rolled back.
+    complete = models.BooleanField(default=False, db_index=True)
+    undoes = models.ForeignKey("self", null=True, on_delete=models.SET_NULL, related_name="+")
+    undone = models.BooleanField(default=False)
+    undo_waiting = models.BooleanField(default=False)
+
+
+class FileEdit(models.Model):
+    """The bytes that a change replaced in one file. An empty hash means that there was no file."""
+
+    change = models.ForeignKey(Change, on_delete=models.CASCADE, related_name="file_edits")
+    key = models.TextField()
+    before_hash = models.TextField(blank=True)
+    after_hash = models.TextField(blank=True)
+    offset = models.IntegerField()
+    removed = models.BinaryField()
+    inserted = models.BinaryField()
+    executable = models.BooleanField(default=False)
+
+
+class EntryEdit(models.Model):
+    """One entry added (no `before`), removed (no `after`) or replaced."""
+
+    change = models.ForeignKey(Change, on_delete=models.CASCADE, related_name="entry_edits")
+    key = models.TextField()
+    section = models.TextField(blank=True)
+    owner = models.TextField(blank=True)
+    before = models.TextField(blank=True)
+    after = models.TextField(blank=True)
+    before_id = models.TextField(blank=True, db_index=True)
+    after_id = models.TextField(blank=True, db_index=True)
+    # How the old entry was typed and what stood above it, so that Undo puts it back as it was.
+    before_lines = models.TextField(blank=True)
+    followed = models.TextField(blank=True)
+
+
+class Snapshot(models.Model):
+    """A document as Naseem last saw it, against which outside edits are found."""
+
+    key = models.TextField(primary_key=True)
+    content = models.BinaryField(null=True)
+
+
+class Pin(models.Model):
+    entry_id = models.TextField(primary_key=True)
+
+
+class Purged(models.Model):
+    """The digest of an entry forgotten for good, so that old words cannot file it again."""
+
+    digest = models.TextField(primary_key=True)
+    at = models.DateTimeField(default=timezone.now)
+
+
+class Proposal(Sourced):
+    class State(models.TextChoices):
+        PENDING = "pending"
+        APPLIED = "applied"
+        SKIPPED = "skipped"
+        STALE = "stale"
+
+    class Choice(models.TextChoices):
+        APPROVE = "approve"
+        SKIP = "skip"
+
+    at = models.DateTimeField(default=timezone.now)
+    kind = models.TextField()
+    summary = models.TextField()
+    reason = models.TextField(blank=True)
+    operations = models.BinaryField()
+    details = models.JSONField(default=dict)
+    fingerprint = models.TextField(db_index=True)
+    state = models.TextField(choices=State, default=State.PENDING, db_index=True)
+    # Marked in the Inbox; it takes effect at Apply.
+    choice = models.TextField(choices=Choice, blank=True)
+    change = models.ForeignKey(Change, null=True, on_delete=models.SET_NULL, related_name="+")
+
+
+class Scope(models.TextChoices):
+    USER = "user"
+    PRINCIPLE = "principle"
+    PROJECT = "project"
+    GENERAL = "general"
+
+
+class Note(Sourced):
+    class Outcome(models.TextChoices):
+        WAITING = "waiting"
+        ADDED = "added"
+        REPLACED = "replaced"
+        KNOWN = "known"
+        PROPOSED = "proposed"
+        DROPPED = "dropped"
+
+    text = models.TextField()
+    project = models.ForeignKey(Project, null=True, on_delete=models.SET_NULL)
+    from_person = models.BooleanField(default=False)
+    # Asked for with `remember` or "Keep it": never dropped.
+    insisted = models.BooleanField(default=False)
+    # Why it may only be proposed, when that is known from the start.
+    doubt = models.TextField(blank=True)
+    asked_scope = models.TextField(choices=Scope, blank=True)
+    replaces = models.TextField(blank=True)
+    due_at = models.DateTimeField(default=timezone.now)
+    outcome = models.TextField(choices=Outcome, default=Outcome.WAITING, db_index=True)
+    scope = models.TextField(choices=Scope, blank=True)
+    reason = models.TextField(blank=True)
+    change = models.ForeignKey(Change, null=True, on_delete=models.SET_NULL, related_name="notes")
+    proposal = models.ForeignKey(Proposal, null=True, on_delete=models.SET_NULL, related_name="notes")
+
+
+class Pause(models.Model):
+    started = models.DateTimeField(default=timezone.now)
+    ended = models.DateTimeField(null=True)
+
+
+class OffRecordSession(models.Model):
+    session = models.TextField(primary_key=True)

@@ -1,0 +1,37 @@
+"""Going off the record: everywhere for a while, or for one conversation."""
+
+from django.utils import timezone
+
+from memory import events
+from memory.models import OffRecordSession, Pause
+
+
+def paused() -> bool:
+    return Pause.objects.filter(ended=None).exists()
+
+
+def pause() -> None:
+    if not paused():
+        Pause.objects.create()
+    events.publish("privacy")
+
+
+def resume() -> None:
+    Pause.objects.filter(ended=None).update(ended=timezone.now())
+    events.publish("privacy")
+
+
+def paused_periods() -> list[tuple[float, float]]:
+    """Start and end of each pause, in seconds since the epoch."""
+    return [
+        (period.started.timestamp(), period.ended.timestamp() if period.ended else float("inf"))
+        for period in Pause.objects.all()
+    ]
+
+
+def take_off_record(session: str) -> None:
+    OffRecordSession.objects.get_or_create(session=session)
+
+
+def off_record_sessions() -> set[str]:
+    return set(OffRecordSession.objects.values_list("session", flat=True))

@@ -1,0 +1,212 @@
+"""The one way that a document or a skill is written: whole or not at all, and always in the journal."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.db import transaction
+
+from memory import events
+from memory.errors import NaseemError, Stale, Unavailable
+from memory.files import STAGED_PREFIX, put_in_place, read_bytes, staged, write_atomically
+from memory.home import home
+from memory.models import Change, EntryEdit, FileEdit
+from memory.projects import PROJECT_FOLDER
+from memory.redaction import redact
+from memory.store import journal, places, reading
+from memory.store.document import Document
+from memory.store.journal import Source
+from memory.store.operations import Add, Operation, Write, perform
+
+ATTEMPTS_AGAINST_AN_EDITOR = 20
+
+
+@dataclass
+class Draft:
+    key: str
+    path: Path
+    before: bytes | None
+    after: bytes | None
+    old: Document | None = None
+    new: Document | None = None
+    executable: bool = False
+
+
+class _Overtaken(Exception):
+    """Someone saved the file between our reading and replacing it."""
+
+
+def apply(
+    operations: Sequence[Operation],
+    *,
+    by: str,
+    summary: str = "",
+    source: Source | None = None,
+    then: Callable[[Change], None] | None = None,
+) -> Change | None:
+    """Make one change; None when the files already say this. Never call it inside a transaction.
+
+    `then` runs in the transaction that completes the change, so a crash keeps both or neither.
+    """
+    with journal.lock:
+        for _ in range(ATTEMPTS_AGAINST_AN_EDITOR):
+            drafts = plan(operations)
+            if not drafts:
+                return None
+            change = Change(by=by, summary=redact(summary), **(source or Source()).fields())
+            with suppress(_Overtaken):
+                _commit(change, drafts, then)
+                events.publish("changes")
+                return change
+    raise Unavailable("The file keeps changing while Naseem writes to it.")
+
+
+def plan(operations: Iterable[Operation]) -> list[Draft]:
+    """What each file would become. Writes nothing; raises Stale when an operation no longer fits."""
+    drafts: dict[str, Draft] = {}
+    for operation in operations:
+        if operation.key not in drafts:
+            drafts[operation.key] = _open_draft(operation.key)
+        draft = drafts[operation.key]
+        if isinstance(operation, Write):
+            _overwrite(draft, operation)
+        elif draft.new:
+            if draft.after is None:
+                draft.new = Document(draft.key, places.first_lines(draft.key))
+            draft.new = perform(operation, draft.new)
+            draft.after = draft.new.content
+        else:
+            raise NaseemError(f"{operation.key} has no entries.")
+    changed = [draft for draft in drafts.values() if draft.after != draft.before]
+    # Files that grow go first, so that an entry on the move is never in neither.
+    return sorted(changed, key=lambda draft: len(draft.after or b"") < len(draft.before or b""))
+
+
+def roll_back_unfinished() -> None:
+    """At start-up: take back what a crash left half done. Its note or proposal is still waiting."""
+    for change in Change.objects.filter(complete=False):
+        _roll_back(change)
+
+
+def _open_draft(key: str) -> Draft:
+    path = places.path_of(key)
+    if places.is_document(key):
+        document = reading.read_strictly(key)
+        return Draft(key, path, document.content, document.content, document, document)
+    content = read_bytes(path)
+    return Draft(key, path, content, content, executable=content is not None and os.access(path, os.X_OK))
+
+
+def _overwrite(draft: Draft, write: Write) -> None:
+    if write.expect is not None and write.expect != journal.digest(draft.after):
+        raise Stale(f"{places.label(draft.key)} has changed since.")
+    content = write.content
+    if content and not write.verbatim:
+        content = redact(content.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+    draft.after = content
+    draft.executable |= write.executable
+    if draft.new:
+        draft.new = Document(draft.key, content, like=draft.new)
+
+
+def _commit(change: Change, drafts: list[Draft], then: Callable[[Change], None] | None) -> None:
+    edits = _journal(change, drafts)
+    with ExitStack() as stack:
+        try:
+            replaced = _replace_files(drafts, stack)
+            with transaction.atomic():
+                Change.objects.filter(pk=change.pk).update(complete=True)
+                change.complete = True
+                for document in (draft.new for draft in drafts if draft.new):
+                    reading.save_snapshot(document)
+                journal.carry_pins(edits)
+                if then:
+                    then(change)
+        except Exception:
+            stack.close()
+            _roll_back(change)
+            raise
+        for document in (draft.new for draft in drafts if draft.new):
+            reading.mark_seen(document)
+        for old, read_again in replaced:
+            _rescue_late_entries(old, read_again())
+
+
+def _journal(change: Change, drafts: list[Draft]) -> list[EntryEdit]:
+    edits = [e for d in drafts if d.old and d.new for e in journal.entry_edits(d.old, d.new)]
+    change.summary = change.summary or journal.describe(edits, [draft.key for draft in drafts])
+    file_edits = [journal.file_edit(draft.key, draft.before, draft.after) for draft in drafts]
+    with transaction.atomic():
+        change.save()
+        for file_edit, draft in zip(file_edits, drafts, strict=True):
+            file_edit.change, file_edit.executable = change, draft.executable
+        for edit in edits:
+            edit.change = change
+        FileEdit.objects.bulk_create(file_edits)
+        EntryEdit.objects.bulk_create(edits)
+    return edits
+
+
+def _replace_files(drafts: list[Draft], stack: ExitStack) -> list[tuple[Document, Callable[[], bytes]]]:
+    """Returns each replaced document with a way to read the old, now nameless, file once more."""
+    siblings = {
+        draft.key: stack.enter_context(staged(draft.path, draft.after, _mode(draft.key, draft.executable)))
+        for draft in drafts
+        if draft.after is not None
+    }
+    replaced: list[tuple[Document, Callable[[], bytes]]] = []
+    for draft in drafts:
+        if read_bytes(draft.path) != draft.before:
+            raise _Overtaken
+        if draft.old and draft.before is not None:
+            replaced.append((draft.old, stack.enter_context(draft.path.open("rb")).read))
+        if draft.after is None:
+            _delete(draft.path)
+        else:
+            put_in_place(siblings[draft.key], draft.path)
+    return replaced
+
+
+def _rescue_late_entries(old: Document, content: bytes) -> None:
+    """Editors ignore our lock. What one wrote into the file just as we replaced it would otherwise be lost."""
+    if content != old.content:
+        with suppress(NaseemError):
+            late = journal.entry_edits(old, Document(old.key, content, like=old))
+            apply([Add(old.key, edit.after, edit.section) for edit in late if edit.after], by="you")
+
+
+def _roll_back(change: Change) -> None:
+    for edit in change.file_edits.order_by("-pk"):
+        # A file that is out of reach or was edited since stays as it is, and counts as an outside edit.
+        with suppress(NaseemError):
+            path = places.path_of(edit.key)
+            for leftover in path.resolve().parent.glob(f"{STAGED_PREFIX}*"):
+                leftover.unlink()
+            content = read_bytes(path)
+            if journal.digest(content) == edit.after_hash:
+                if (before := journal.content_before(edit, content)) is None:
+                    _delete(path)
+                else:
+                    write_atomically(path, before, _mode(edit.key, edit.executable))
+    change.delete()
+
+
+def _mode(key: str, executable: bool) -> int:
+    """Project files are shared like the rest of the project; the data folder's are private."""
+    return 0o644 if key.startswith("@") else 0o700 if executable else 0o600
+
+
+def _delete(path: Path) -> None:
+    try:
+        path.unlink()
+    except OSError as error:
+        raise Unavailable(f"{path} cannot be removed: {error.strerror}.") from error
+    # Folders that only this file needed go with it.
+    with suppress(OSError):
+        for folder in path.parents:
+            if folder != home() and (folder.is_relative_to(home()) or folder.name == PROJECT_FOLDER):
+                folder.rmdir()
+            if folder == home() or not folder.is_relative_to(home()):
+                break

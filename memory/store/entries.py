@@ -1,0 +1,95 @@
+"""Entries: the bullets, numbered items, headed passages and paragraphs of a document."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Literal
+
+import msgspec
+
+from memory.store.blocks import TYPED_BULLET, Block, plain_text
+
+_LABELLED = re.compile(r"[*_]*(\w[\w ]{0,24}?)[*_]*\s*:[*_]*\s+(.+)", re.DOTALL)
+_PROJECT_HEADING = re.compile(r"project\s*:\s*(.+)", re.IGNORECASE)
+_SCOPE_HEADING = re.compile(r"(project|tool)\s*:|(principles|notes)$", re.IGNORECASE)
+
+
+class Entry(msgspec.Struct, frozen=True, gc=False):
+    key: str
+    text: str
+    start: int
+    end: int
+    form: Literal["item", "headed", "paragraph", "line"]
+    # The nearest heading above it; the file's title does not count.
+    section: str
+    # The NAME of the `## Project: NAME` heading that it stands under.
+    owner: str
+
+    @property
+    def id(self) -> str:
+        return entry_id(self.key, self.owner, self.text)
+
+    @property
+    def labelled(self) -> tuple[str, str] | None:
+        """("Name", "Dana") for "Name: Dana" and "**name:** Dana"."""
+        match = _LABELLED.fullmatch(self.text)
+        return (match[1].capitalize(), match[2]) if match else None
+
+
+@lru_cache(maxsize=65536)
+def entry_id(key: str, owner: str, text: str) -> str:
+    """Derived from the words, so that the files need no hidden ids."""
+    return "m" + hashlib.blake2s(f"{key}\0{owner}\0{text}".encode(), digest_size=5).hexdigest()
+
+
+def find_entries(key: str, lines: Sequence[str], blocks: list[Block]) -> list[Entry]:
+    entries: list[Entry] = []
+    trail: list[Block] = []
+    section = owner = ""
+    consumed_to = 0
+    for index, block in enumerate(blocks):
+        if block.kind == "item":
+            if block.text:
+                entries.append(Entry(key, block.text, block.start, block.end, "item", section, owner))
+        elif block.kind == "heading":
+            if block.level == 1 and not any(above.kind == "heading" for above in blocks[:index]):
+                continue
+            trail = [*(above for above in trail if above.level < block.level), block]
+            section = block.text
+            named = (_PROJECT_HEADING.match(heading.text) for heading in trail)
+            owner = next((match[1] for match in named if match), "")
+            if body := _passage(blocks, index):
+                consumed_to = body[-1].end
+                text = f"{block.text}: {plain_text(lines[body[0].start : consumed_to])}"
+                entries.append(Entry(key, text, block.start, consumed_to, "headed", section, owner))
+        elif block.kind == "paragraph" and block.start >= consumed_to:
+            entries.extend(_loose_entries(key, block, section, owner))
+    return entries
+
+
+def _passage(blocks: list[Block], heading: int) -> list[Block]:
+    """The paragraphs and code that make one entry with their heading."""
+    end = heading + 1
+    if _SCOPE_HEADING.match(blocks[heading].text) or end == len(blocks) or blocks[end].kind != "paragraph":
+        return []
+    while end < len(blocks) and blocks[end].kind in ("paragraph", "code") and not _is_list(blocks[end]):
+        end += 1
+    return blocks[heading + 1 : end]
+
+
+def _is_list(block: Block) -> bool:
+    """Lines such as "Name: Dana" under one another: a paragraph to Markdown, a list to the person."""
+    lines = block.text.split("\n")
+    return all(TYPED_BULLET.match(line) or (len(lines) > 1 and _LABELLED.fullmatch(line)) for line in lines)
+
+
+def _loose_entries(key: str, block: Block, section: str, owner: str) -> Iterator[Entry]:
+    if not block.text:
+        return
+    if not _is_list(block):
+        yield Entry(key, block.text, block.start, block.end, "paragraph", section, owner)
+        return
+    for number, line in enumerate(block.text.split("\n"), block.start):
+        text = line[bullet.end() :] if (bullet := TYPED_BULLET.match(line)) else line
+        yield Entry(key, text, number, number + 1, "line", section, owner)

@@ -1,0 +1,54 @@
+"""Showing outside edits in the dashboard as they happen. Briefings do not rely on this."""
+
+import logging
+import threading
+from pathlib import Path
+
+from watchfiles import watch
+
+from memory import events, work
+from memory.home import home
+from memory.models import Project
+from memory.projects import PROJECT_FOLDER
+from memory.store import reading
+
+log = logging.getLogger(__name__)
+
+_look_again = threading.Event()
+_watched: list[Path] = []
+
+
+def catch_up(hurry: bool) -> None:
+    """Journal every outside edit, and have the watcher follow folders that came or went."""
+    reading.read_all()
+    if _folders() != _watched:
+        _look_again.set()
+
+
+class _StopOrLookAgain:
+    def is_set(self) -> bool:
+        return work.stopping.is_set() or _look_again.is_set()
+
+
+def watch_documents() -> None:
+    while not work.stopping.is_set():
+        _look_again.clear()
+        try:
+            _watched[:] = _folders()
+            for changed in watch(
+                *_watched,
+                watch_filter=lambda _, path: path.endswith((".md", "config.toml", "/personas")),
+                recursive=False,
+                step=150,
+                debounce=600,
+                stop_event=_StopOrLookAgain(),
+            ):
+                events.publish("settings" if any(p.endswith(".toml") for _, p in changed) else "files")
+        except (OSError, RuntimeError) as error:
+            log.warning("Outside edits show on the next page load only: %s", error)
+            work.stopping.wait(10)
+
+
+def _folders() -> list[Path]:
+    in_projects = (project.folder / PROJECT_FOLDER for project in Project.objects.all())
+    return [folder for folder in (home(), home() / "personas", *in_projects) if folder.is_dir()]
