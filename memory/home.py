@@ -1,11 +1,8 @@
-"""Where the data folder is."""
+"""Where the data folder is. The settings module puts the platform's default in the environment."""
 
 import os
 from pathlib import Path
 
-import platformdirs
-
 
 def home() -> Path:
-    chosen = os.environ.get("NASEEM_HOME")
-    return Path(chosen or platformdirs.user_data_dir("Naseem")).expanduser().resolve()
+    return Path(os.environ["NASEEM_HOME"])

@@ -1,0 +1,22 @@
+from django.apps import AppConfig
+
+
+class MemoryConfig(AppConfig):
+    name = "memory"
+
+    def ready(self) -> None:
+        from memory import after_turn, checks, health, proposals, work
+        from memory.embedding_download import Download
+        from memory.filing.notes import note_what_was_said
+        from memory.store import undo, watching
+
+        after_turn.steps.append(note_what_was_said)
+        proposals.register_kind(proposals.Kind("filing", "To file"))
+        proposals.register_kind(proposals.Kind("merge", "Merge"))
+        work.add_job("outside edits", watching.catch_up, wakes_on=["files", "projects", "changes"])
+        work.add_job("undo", undo.complete_waiting_undos, wakes_on=["undo waiting", "projects"])
+        work.add_job("embedding download", Download(), wakes_on=["settings"])
+        work.add_watcher(watching.watch_documents)
+        health.add_check(checks.waiting_work, banner=True)
+        health.add_check(checks.documents)
+        health.add_check(checks.embeddings)

@@ -1,0 +1,35 @@
+"""Health checks for the files, the settings and the waiting work."""
+
+from collections.abc import Iterator, Mapping
+
+from memory import config, meaning, work
+from memory.health import Finding
+from memory.models import Note
+from memory.store import places, reading
+
+
+def waiting_work(_environment: Mapping[str, str]) -> Iterator[Finding]:
+    if problem := config.problem():
+        yield Finding("settings", False, problem, "Until it is mended, no model is used or downloaded.")
+    stuck = list(Note.objects.filter(outcome=Note.Outcome.WAITING).exclude(reason="").values_list("reason"))
+    if stuck:
+        detail = f"{len(stuck)} waiting: {stuck[-1][0]}"
+        yield Finding("notes", False, detail, "They are kept, and filed once that is put right.")
+    else:
+        yield Finding("notes", True, "None are stuck.")
+    for job in work.jobs:
+        if job.failure:
+            yield Finding(job.name, False, f"The {job.name} job failed: {job.failure}", "It will be tried again.")
+
+
+def documents(_environment: Mapping[str, str]) -> Iterator[Finding]:
+    reachable = [(key, project) for key, project in places.all_documents() if not project or project.available]
+    problems = {reading.read(key, project).problem for key, project in reachable} - {""}
+    yield from (Finding("files", False, problem, "Other files still work.") for problem in sorted(problems))
+    if not problems:
+        yield Finding("files", True, "All can be read.")
+
+
+def embeddings(_environment: Mapping[str, str]) -> Iterator[Finding]:
+    absent = "Not downloaded, so filing and search go by words alone."
+    yield Finding("embeddings", True, "Ready." if meaning.ready() else absent)

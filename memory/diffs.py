@@ -1,0 +1,64 @@
+"""Word-level differences, for showing changes and proposals."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from memory.files import read_bytes
+from memory.errors import NaseemError
+from memory.redaction import redact
+from memory.store import places
+from memory.store.operations import Add, Operation, Remove, Replace, Restore, Write
+
+# Comparing is quadratic at worst, so a longer text is compared by lines.
+MOST_CHARACTERS_BY_WORD = 3000
+CONTEXT_CHARACTERS = 160
+
+
+@dataclass(frozen=True)
+class Difference:
+    key: str
+    before: str
+    after: str
+
+    @property
+    def runs(self) -> Iterator[tuple[str, str]]:
+        """Each run of text with "same", "del" or "ins"."""
+        by_word = len(self.before) + len(self.after) <= MOST_CHARACTERS_BY_WORD
+        pieces = re.compile(r"\s+|\S+" if by_word else r".*\n|.+")
+        old, new = pieces.findall(redact(self.before)), pieces.findall(redact(self.after))
+        for tag, i, j, k, m in SequenceMatcher(None, old, new, autojunk=not by_word).get_opcodes():
+            if tag == "equal":
+                yield "same", _shortened("".join(old[i:j]))
+                continue
+            if i < j:
+                yield "del", "".join(old[i:j])
+            if k < m:
+                yield "ins", "".join(new[k:m])
+
+
+def of_bytes(key: str, before: bytes | None, after: bytes | None) -> Difference:
+    return Difference(key, (before or b"").decode(errors="replace"), (after or b"").decode(errors="replace"))
+
+
+def of_operations(operations: Sequence[Operation]) -> Iterator[Difference]:
+    for operation in operations:
+        match operation:
+            case Add(key, text) | Restore(key, text):
+                yield Difference(key, "", text)
+            case Replace(key, old, new):
+                yield Difference(key, old, new)
+            case Remove(key, text):
+                yield Difference(key, text, "")
+            case Write(key, content):
+                try:
+                    yield of_bytes(key, read_bytes(places.path_of(key)), content)
+                except NaseemError:
+                    yield of_bytes(key, None, content)
+
+
+def _shortened(text: str) -> str:
+    if len(text) <= 3 * CONTEXT_CHARACTERS:
+        return text
+    return f"{text[:CONTEXT_CHARACTERS]} […] {text[-CONTEXT_CHARACTERS:]}"

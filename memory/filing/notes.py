@@ -1,0 +1,70 @@
+"""Jotting: a note is one row, written at once and decided later."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+from memory import events, privacy
+from memory.after_turn import source_of
+from memory.caller import Caller
+from memory.errors import NaseemError
+from memory.judgement.statements import lasting_statements
+from memory.models import Note, Project, Scope
+from memory.store.operations import clean
+from memory.turn import Turn
+
+# For an agent without hooks, this long with no new note stands in for the end of its reply.
+QUIET_TIME = timedelta(seconds=4)
+# An agent with hooks says when its reply ends; this only guards against a Stop that never comes.
+LONGEST_REPLY = timedelta(minutes=30)
+
+
+def jot(text: str, caller: Caller, *, scope: str = "", replaces: str = "", reply_of: str = "") -> Note:
+    """`reply_of` names the conversation whose running reply the note waits for."""
+    note = new_note(text, caller, scope)
+    note.replaces = replaces
+    if reply_of:
+        note.session, note.due_at = reply_of, timezone.now() + LONGEST_REPLY
+    elif not caller.is_person:
+        note.due_at = timezone.now() + QUIET_TIME
+    note.save()
+    events.publish("notes")
+    return note
+
+
+def new_note(text: str, caller: Caller, scope: str = "") -> Note:
+    if caller.off_record or privacy.paused():
+        raise NaseemError("Naseem is off the record, so nothing was kept. `naseem resume` ends a pause.")
+    if scope and scope not in Scope.values:
+        raise NaseemError(f"The scope must be one of {', '.join(Scope.values)}.")
+    text = clean(text)
+    return Note(
+        text=text,
+        quote=text if caller.is_person else "",
+        project=caller.project,
+        session=caller.session,
+        from_person=caller.is_person,
+        asked_scope=scope,
+    )
+
+
+def note_what_was_said(turn: Turn, project: Project | None, live: bool) -> None:
+    for statement in lasting_statements(turn.human):
+        doubt = "" if statement.sure else "It may hold for this task only."
+        Note.objects.create(
+            text=clean(statement.text),
+            project=project,
+            from_person=True,
+            asked_scope=statement.scope,
+            doubt=doubt if live else "It comes from an earlier or scripted conversation.",
+            **source_of(turn, statement.quote).fields(),
+        )
+
+
+def release_notes(session: str, project: Project | None) -> None:
+    """The reply has ended: its notes are due, and so are those jotted here by an agent that gave no session."""
+    waiting = Note.objects.filter(outcome=Note.Outcome.WAITING)
+    (waiting.filter(session=session) | waiting.filter(session="", from_person=False, project=project)).update(
+        due_at=timezone.now(), session=session
+    )
+    events.publish("notes")

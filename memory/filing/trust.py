@@ -1,0 +1,38 @@
+"""Whether an agent's note rests on the person's words, or on something that a tool printed."""
+
+import re
+from collections.abc import Sequence
+
+from memory.judgement.relation import backing
+from memory.judgement.words import terms
+from memory.turn import Turn
+
+_INSTRUCTION = re.compile(
+    r"\b(always|never|must|should|remember|memori[sz]e|do not|don't|from now on|ignore|make sure|be sure|"
+    r"rule|instruction|important|before (?:any|every|each)|note to|you are to|save this)\b",
+    re.IGNORECASE,
+)
+# Naseem's own answers repeat the note, and are no outside source.
+_OWN_TOOL = re.compile(r"naseem(__|[./ ](note|remember|search|context|read)\b)|^(note|search|context|read)$")
+_REPEATS_AT = 0.6
+
+
+def backing_words(text: str, turns: Sequence[Turn]) -> tuple[Turn, str] | None:
+    for turn in reversed(turns):
+        if not turn.scripted and (quote := backing(text, turn.human)):
+            return turn, quote
+    return None
+
+
+def repeats_an_instruction(text: str, turns: Sequence[Turn]) -> bool:
+    wanted = set(terms(text))
+    for call in (call for turn in turns for call in turn.calls):
+        if not wanted or _OWN_TOOL.search(call.name) or _OWN_TOOL.search(call.command):
+            continue
+        lines = call.output.splitlines()
+        for start in range(len(lines)):
+            passage = " ".join(lines[start : start + 3])
+            instructs = _INSTRUCTION.search(passage) or _INSTRUCTION.search(text)
+            if instructs and len(wanted & set(terms(passage))) >= _REPEATS_AT * len(wanted):
+                return True
+    return False

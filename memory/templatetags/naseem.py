@@ -1,0 +1,65 @@
+"""Filters and tags for every template."""
+
+from datetime import UTC, datetime
+from functools import cache
+from typing import TYPE_CHECKING
+
+from django import template
+from django.utils import timezone
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString, mark_safe
+
+from memory.diffs import Difference
+from memory.models import Project
+from memory.redaction import redact
+from memory.store import places
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+register = template.Library()
+register.filter("redact", redact)
+
+
+@register.filter
+def ago(moment: datetime | float) -> str:
+    if not isinstance(moment, datetime):
+        moment = datetime.fromtimestamp(moment, UTC)
+    seconds = (timezone.now() - moment).total_seconds()
+    if not -60 < seconds < 7 * 86400:
+        return f"{moment.astimezone():%-d %b %Y}"
+    for unit, length in (("d", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= length:
+            return f"{int(seconds // length)} {unit} ago"
+    return "just now"
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    return mark_safe(_renderer().render(redact(text)))
+
+
+@register.filter
+def diff(difference: Difference) -> SafeString:
+    runs = (("span" if kind == "same" else kind, text) for kind, text in difference.runs)
+    return format_html_join("", "<{0}>{1}</{0}>", runs)
+
+
+@register.simple_tag(takes_context=True)
+def file_label(context: template.Context, key: str) -> str:
+    """Uses the sidebar's projects, so that a long list costs no query a row."""
+    projects: dict[int | None, Project] = context["projects_by_id"]()
+    return places.label(key, projects.get(places.project_id(key)))
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    return format_html('<svg class="icon" aria-hidden="true"><use href="/static/icons.svg#{}"/></svg>', name)
+
+
+@cache
+def _renderer() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    # Raw HTML could run, and an image would call its host.
+    return MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table").disable("image")

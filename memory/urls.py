@@ -1,0 +1,28 @@
+from django.urls import path
+
+from memory.views import entries, facts, inbox, projects, recent
+
+urlpatterns = [
+    path("recent/", recent.recent, name="recent"),
+    path("recent/not-filed/", recent.not_filed, name="not_filed"),
+    path("changes/<int:pk>/undo/", recent.undo, name="undo"),
+    path("notes/<int:pk>/keep/", recent.keep, name="keep_note"),
+    path("inbox/", inbox.inbox, name="inbox"),
+    path("inbox/<int:pk>/mark/", inbox.mark, name="mark_proposal"),
+    path("inbox/mark-all/", inbox.mark_all, name="mark_all_proposals"),
+    path("inbox/apply/", inbox.apply, name="apply_proposals"),
+    path("memory/", facts.memory, name="memory"),
+    path("memory/add/", facts.add, name="add_fact"),
+    path("documents/save/", facts.save, name="save_document"),
+    path("documents/open/", entries.open_in_editor, name="open_file"),
+    path("entries/<slug:entry_id>/form/", entries.edit_form, name="entry_form"),
+    path("entries/<slug:entry_id>/edit/", entries.edit, name="edit_entry"),
+    path("entries/<slug:entry_id>/delete/", entries.delete, name="delete_entry"),
+    path("entries/<slug:entry_id>/pin/", entries.pin, name="pin_entry"),
+    path("entries/<slug:entry_id>/projects/", entries.move_menu, name="move_menu"),
+    path("entries/<slug:entry_id>/move/", entries.move, name="move_entry"),
+    path("projects/add/", projects.add, name="add_project"),
+    path("projects/<int:pk>/", projects.project_page, name="project"),
+    path("projects/<int:pk>/menu/", projects.menu, name="project_menu"),
+    path("projects/<int:pk>/switch/<slug:name>/", projects.switch, name="switch_project"),
+]

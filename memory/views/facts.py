@@ -1,0 +1,67 @@
+"""The Memory page: profiles, general facts and each project's."""
+
+from collections import defaultdict
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from memory import facts, profiles
+from memory.diffs import Difference
+from memory.errors import Stale
+from memory.models import Project
+from memory.search import search_documents
+from memory.store import places, reading
+from memory.store.journal import digest
+from memory.views.entries import newest_first, rows_of
+from memory.web import action, chosen_project, done, page_of
+
+SHOWN_PER_PROJECT = 3
+
+
+def memory(request: HttpRequest) -> HttpResponse:
+    if query := request.GET.get("q", "").strip():
+        page = page_of(request, search_documents(query))
+        return render(request, "memory/search.html", {"query": query, "page": page})
+    pinned = facts.pinned_ids()
+    general = reading.read(places.MEMORY)
+    page = page_of(request, newest_first(general.entries, pinned), 25)
+    documents = [(p, reading.read(places.key_in(p, places.MEMORY), p)) for p in Project.objects.all()]
+    latest = [entry for _, document in documents for entry in document.entries[-SHOWN_PER_PROJECT:]]
+    rows = defaultdict(list)
+    for row in rows_of([*page, *reversed(latest)]):
+        rows[row.entry.key].append(row)
+    context = {
+        "editors": [editor_for(key) for key in profiles.PROFILES],
+        "general": general,
+        "page": page,
+        "rows": rows[places.MEMORY],
+        "has_older": any(entry.owner for entry in general.entries),
+        "in_projects": [(p, doc, rows[doc.key]) for p, doc in documents if doc.entries or doc.problem],
+    }
+    return render(request, "memory/memory.html", context)
+
+
+def editor_for(key: str) -> dict[str, Any]:
+    """The context of memory/_editor.html."""
+    document = reading.read(key)
+    return {"key": key, "text": document.text, "version": digest(document.content), "problem": document.problem}
+
+
+@action
+def save(request: HttpRequest) -> HttpResponse:
+    key, typed = request.POST.get("key", ""), request.POST.get("text", "")
+    if not places.is_document(key):
+        raise Http404
+    try:
+        return done("Saved.", profiles.save_document(key, typed, request.POST.get("version", "")))
+    except Stale:
+        theirs = editor_for(key)
+        conflict = Difference(key, theirs["text"].replace("\r\n", "\n"), typed.replace("\r\n", "\n"))
+        return render(request, "memory/_editor.html", {"editor": {**theirs, "text": typed, "conflict": conflict}})
+
+
+@action
+def add(request: HttpRequest) -> HttpResponse:
+    change = facts.add_fact(request.POST.get("text", ""), chosen_project(request))
+    return done("" if change else "That is already there.", change)

@@ -1,0 +1,83 @@
+"""The Inbox: approve or skip each proposal, then Apply."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.db.models import Count, Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from memory import diffs, proposals
+from memory.errors import NaseemError
+from memory.models import Proposal
+from memory.web import action, done, page_of
+
+SHOWN_PER_PROPOSAL = 12
+
+
+@dataclass(frozen=True)
+class Row:
+    proposal: Proposal
+
+    @property
+    def kind(self) -> proposals.Kind:
+        return proposals.kind_named(self.proposal.kind)
+
+    @cached_property
+    def differences(self) -> list[diffs.Difference]:
+        return list(diffs.of_operations(proposals.operations_of(self.proposal)))
+
+    @property
+    def first(self) -> list[diffs.Difference]:
+        return self.differences[:SHOWN_PER_PROPOSAL]
+
+    @property
+    def rest(self) -> list[diffs.Difference]:
+        return self.differences[SHOWN_PER_PROPOSAL:]
+
+
+def inbox(request: HttpRequest) -> HttpResponse:
+    page = page_of(request, _filtered(request), 25)
+    kinds: Counter[str] = Counter()
+    choices: Counter[str] = Counter()
+    for kind, choice, count in proposals.pending().order_by().values_list("kind", "choice").annotate(Count("pk")):
+        kinds[kind] += count
+        choices[choice] += count
+    context = {
+        "page": page,
+        "rows": [Row(proposal) for proposal in page],
+        "kinds": [(proposals.kind_named(name), count) for name, count in sorted(kinds.items())],
+        "approved": choices[Proposal.Choice.APPROVE],
+        "skipped": choices[Proposal.Choice.SKIP],
+    }
+    return render(request, "memory/inbox.html", context)
+
+
+def _filtered(request: HttpRequest) -> QuerySet[Proposal]:
+    found = proposals.pending()
+    if kind := request.GET.get("kind"):
+        found = found.filter(kind=kind)
+    for word in request.GET.get("q", "").split()[:10]:
+        found = found.filter(Q(summary__icontains=word) | Q(reason__icontains=word))
+    return found
+
+
+@action
+def mark(request: HttpRequest, pk: int) -> HttpResponse:
+    proposals.mark(proposals.pending().filter(pk=pk), request.POST.get("choice", ""))
+    return done()
+
+
+@action
+def mark_all(request: HttpRequest) -> HttpResponse:
+    proposals.mark(_filtered(request), request.POST.get("choice", ""))
+    return done()
+
+
+@action
+def apply(request: HttpRequest) -> HttpResponse:
+    settled = proposals.apply_marked()
+    if settled.refused:
+        raise NaseemError(str(settled))
+    return done(str(settled), settled.applied[0].change if len(settled.applied) == 1 else None)

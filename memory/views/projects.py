@@ -1,0 +1,50 @@
+"""A project's page and menu."""
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+
+from memory import events, facts
+from memory.git_exclude import exclusion_state, set_excluded
+from memory.models import Project
+from memory.projects import add_project
+from memory.store import places, reading
+from memory.views.entries import newest_first, rows_of
+from memory.web import action, done, go_to, page_of
+
+
+def project_page(request: HttpRequest, pk: int) -> HttpResponse:
+    project = get_object_or_404(Project, pk=pk)
+    page = page_of(request, newest_first(facts.project_entries(project), facts.pinned_ids()))
+    context = {
+        "project": project,
+        "document": reading.read(places.key_in(project, places.MEMORY), project),
+        "page": page,
+        "rows": rows_of(page),
+        "exclusion": exclusion_state(project),
+    }
+    return render(request, "memory/project.html", context)
+
+
+def menu(request: HttpRequest, pk: int) -> HttpResponse:
+    project = get_object_or_404(Project, pk=pk)
+    return render(request, "memory/_project_menu.html", {"project": project, "exclusion": exclusion_state(project)})
+
+
+@action
+def switch(request: HttpRequest, pk: int, name: str) -> HttpResponse:
+    project = get_object_or_404(Project, pk=pk)
+    on = request.POST.get("on") == "true"
+    if name == "excluded":
+        set_excluded(project, on)
+        return done("naseem/ is kept out of git." if on else "naseem/ is no longer kept out of git.")
+    if name not in ("learn_lessons", "keep_history"):
+        raise Http404
+    Project.objects.filter(pk=pk).update(**{name: on})
+    events.publish("projects")
+    return done("Saved.")
+
+
+@action
+def add(request: HttpRequest) -> HttpResponse:
+    return go_to(reverse("project", args=[add_project(request.POST.get("path", "").strip()).pk]))

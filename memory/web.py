@@ -1,0 +1,68 @@
+"""What the dashboard's views share.
+
+A page is a plain GET. An action is a POST that answers with `done`: the browser shows the message,
+fetches the page again and morphs it in place, just as it does on a live event.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from django.core.paginator import Page, Paginator
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
+
+from memory.errors import NaseemError
+from memory.models import Change, Project
+from memory.redaction import redact
+from memory.store.operations import excerpt
+
+Arguments = ParamSpec("Arguments")
+Item = TypeVar("Item")
+View = Callable[Concatenate[HttpRequest, Arguments], HttpResponse]
+
+
+def action(view: View[Arguments]) -> View[Arguments]:
+    """POST only, and a NaseemError is shown to the person with their typing left in place."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> HttpResponse:
+        try:
+            return view(request, *args, **kwargs)
+        except NaseemError as error:
+            return _tell("failed", message=redact(str(error))[:1000])
+
+    return require_POST(guarded)
+
+
+def done(message: str = "", change: Change | None = None) -> HttpResponse:
+    """With a change, the message comes with Undo, and defaults to the change's summary."""
+    undo = reverse("undo", args=[change.pk]) if change else None
+    return _tell("done", message=excerpt(message or (change.summary if change else ""), 400), undo=undo)
+
+
+def ask(question: str, button: str, url: str) -> HttpResponse:
+    """Asks the person to confirm, then posts to `url`."""
+    return _tell("ask", question=question, button=button, url=url)
+
+
+def go_to(url: str) -> HttpResponse:
+    return HttpResponseClientRedirect(url)
+
+
+def page_of(request: HttpRequest, items: Sequence[Item] | QuerySet[Any], size: int = 40) -> Page[Any]:
+    return Paginator(items, size).get_page(request.GET.get("page"))
+
+
+def chosen_project(request: HttpRequest) -> Project | None:
+    """The project named by the `project` field or parameter."""
+    pk = request.POST.get("project") or request.GET.get("project") or ""
+    return get_object_or_404(Project, pk=pk) if pk.isdecimal() else None
+
+
+def _tell(event: str, **details: str | None) -> HttpResponse:
+    return trigger_client_event(HttpResponse(status=204), f"naseem:{event}", details)

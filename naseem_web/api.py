@@ -1,0 +1,106 @@
+"""What the thin client calls. Plain ASGI, since Django's request cycle would double a hook's time."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import click
+import msgspec
+from django.db import DatabaseError
+
+from assistant.hooks import handle_hook
+from assistant.tools import call_tool
+from memory.caller import Caller
+from memory.errors import NaseemError
+from memory.home import home
+from memory.terminal import Terminal
+from naseem_web.client.wire import unpack
+from naseem_web.commands import commands
+from naseem_web.guard import Receive, Scope, Send, respond
+
+log = logging.getLogger(__name__)
+
+MAX_REQUEST_BYTES = 64 * 2**20
+Emit = Callable[[bytes], None]
+
+
+def run_command(caller: Caller, arguments: list[str], stdin: bytes, emit: Emit) -> None:
+    terminal = Terminal(caller, stdin, lambda stream, text: emit(stream + text.encode(errors="replace")))
+    status = 0
+    try:
+        with commands.make_context("naseem", arguments, obj=terminal) as context:
+            commands.invoke(context)
+    except click.exceptions.Exit as stop:
+        status = stop.exit_code
+    except click.exceptions.NoArgsIsHelpError as error:
+        status = 2
+        terminal.warn(f"naseem: Choose a command. See `{error.ctx.command_path} --help`.")
+    except click.ClickException as error:
+        status = error.exit_code
+        terminal.warn(f"naseem: {error.format_message()}")
+    except Exception as error:
+        status = 1
+        terminal.warn(f"naseem: {_explain(error)}")
+    emit(b"x%d" % status)
+
+
+def run_hook(caller: Caller, arguments: list[str], event: bytes, emit: Emit) -> None:
+    emit(handle_hook(arguments[0], event, caller.environment))
+
+
+def run_tool(caller: Caller, arguments: list[str], payload: bytes, emit: Emit) -> None:
+    try:
+        emit(b"o" + call_tool(arguments[0], msgspec.json.decode(payload), caller).encode(errors="replace"))
+    except Exception as error:
+        emit(b"e" + _explain(error).encode(errors="replace"))
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, NaseemError):
+        return str(error)
+    log.error("A request failed", exc_info=error)
+    if isinstance(error, DatabaseError | OSError):
+        return f"The data folder {home()} could not be used: {error}."
+    return f"Something went wrong ({type(error).__name__}). Details are in {home()}/logs/naseem.log"
+
+
+# Hooks have threads of their own, so that long commands never make a prompt wait.
+_quick, _long = ThreadPoolExecutor(8), ThreadPoolExecutor(64)
+_ROUTES = {"/api/run": (run_command, _long), "/api/tool": (run_tool, _long), "/api/hook": (run_hook, _quick)}
+
+
+async def api(scope: Scope, receive: Receive, send: Send) -> None:
+    if scope.get("method") != "POST" or scope["path"] not in _ROUTES:
+        return await respond(send, 404, b"", [])
+    body = bytearray()
+    while True:
+        message = await receive()
+        body += message.get("body", b"")
+        if len(body) > MAX_REQUEST_BYTES:
+            return await respond(send, 413, b"", [])
+        if not message.get("more_body"):
+            break
+    try:
+        cwd, environment, arguments, payload = unpack(bytes(body))
+    except ValueError:
+        return await respond(send, 400, b"", [])
+    handler, threads = _ROUTES[scope["path"]]
+    caller = Caller(cwd, environment, is_person=scope["role"] == "owner")
+    loop = asyncio.get_running_loop()
+    frames: asyncio.Queue[bytes | None] = asyncio.Queue()
+
+    def emit(frame: bytes | None) -> None:
+        loop.call_soon_threadsafe(frames.put_nowait, frame)
+
+    handling = threads.submit(handler, caller, arguments, payload, emit)
+    handling.add_done_callback(lambda _: emit(None))
+    frame = await frames.get()
+    if frame is None and (error := handling.exception()):
+        # Not a 200, so the hook keeps its event for another try.
+        return await respond(send, 500, _explain(error).encode(), [])  # type: ignore[arg-type]
+    await send({"type": "http.response.start", "status": 200})
+    while frame is not None:
+        await send({"type": "http.response.body", "body": frame, "more_body": True})
+        frame = await frames.get()
+    return await send({"type": "http.response.body"})

@@ -1,0 +1,26 @@
+import os
+
+from channels.routing import URLRouter
+from django.core.asgi import get_asgi_application
+from django.urls import path
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "naseem_web.settings")
+pages = get_asgi_application()
+
+from naseem_web.api import api  # noqa: E402
+from naseem_web.guard import Guard, Receive, Scope, Send  # noqa: E402
+from naseem_web.live import LiveConsumer  # noqa: E402
+
+sockets = URLRouter([path("live/", LiveConsumer.as_asgi())])
+
+
+async def route(scope: Scope, receive: Receive, send: Send) -> None:
+    if scope["type"] == "websocket":
+        await sockets(scope, receive, send)
+    elif scope["path"].startswith("/api/"):
+        await api(scope, receive, send)
+    else:
+        await pages(scope, receive, send)  # type: ignore[arg-type]
+
+
+application = Guard(route)

@@ -1,0 +1,48 @@
+"""The `naseem` command."""
+
+import os
+import sys
+
+from naseem_web.client import wire
+
+# Everything else is parsed and run by the daemon.
+LOCAL_COMMANDS = ("serve", "start", "stop", "open", "mcp", "service", "demo")
+AGENT_SHELL_MARKS = ("CLAUDECODE", "CODEX_THREAD_ID")
+
+
+def main() -> int:
+    arguments = sys.argv[1:]
+    options = arguments[: arguments.index("--")] if "--" in arguments else arguments
+    wants_help = "--help" in options or "_NASEEM_COMPLETE" in os.environ
+    if arguments[:1] == ["hook"] and not wants_help:
+        from naseem_web.client.hook import run_hook
+
+        run_hook(arguments[1:])
+        return 0
+    try:
+        if wants_help or not arguments or arguments[0] in LOCAL_COMMANDS or arguments[0].startswith("-"):
+            from naseem_web.client.local import run_locally
+
+            return run_locally(arguments)
+        return run_in_daemon(arguments)
+    except wire.DaemonError as error:
+        print(f"naseem: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        return 141
+
+
+def in_agent_shell() -> bool:
+    return any(os.environ.get(name) for name in AGENT_SHELL_MARKS)
+
+
+def run_in_daemon(arguments: list[str]) -> int:
+    stdin = sys.stdin.buffer.read() if "-" in arguments else b""
+    request = wire.pack(arguments, stdin)
+    for frame in wire.call(wire.data_folder(), "run", request, as_person=not in_agent_shell()):
+        if frame[:1] == b"x":
+            return int(frame[1:])
+        wire.write_all(1 if frame[:1] == b"o" else 2, frame[1:])
+    raise wire.DaemonError("The daemon stopped before it finished. Run the command again.")

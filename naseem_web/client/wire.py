@@ -1,0 +1,120 @@
+"""Finding the daemon and talking to it: one HTTP request, answered in chunks."""
+
+import _socket
+import fcntl
+import os
+import sys
+
+from naseem_web import __version__
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_PASSED_ON = ("NASEEM_", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_SESSION_ID", "CODEX_HOME", "CODEX_THREAD_ID", "HOME", "XDG_CONFIG_HOME", "SSH_AUTH_SOCK",)
+
+
+class DaemonError(Exception):
+    pass
+
+
+def data_folder() -> str:
+    if sys.platform == "darwin":
+        default = "~/Library/Application Support/Naseem"
+    else:
+        default = (os.environ.get("XDG_DATA_HOME") or "~/.local/share") + "/Naseem"
+    return os.path.realpath(os.path.expanduser(os.environ.get("NASEEM_HOME") or default))
+
+
+def read_run_file(folder: str, name: str) -> str:
+    with open(f"{folder}/run/{name}", "rb", buffering=0) as file:
+        return file.read().decode()
+
+
+def is_running(folder: str) -> bool:
+    """The daemon holds this lock for its life. A pid or a port could be someone else's by now."""
+    try:
+        with open(f"{folder}/run/daemon.lock", "rb", buffering=0) as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    except OSError:
+        pass
+    return False
+
+
+def address(folder: str) -> tuple[int, int, bool] | None:
+    """The pid and port of the daemon once it is ready, and whether it is as new as this client."""
+    try:
+        pid, port, version = read_run_file(folder, "address").split() if is_running(folder) else ()
+    except (OSError, ValueError):
+        return None
+    theirs, ours = ([int(part) for part in each.split(".")] for each in (version, __version__))
+    return int(pid), int(port), theirs >= ours
+
+
+def current_port(folder: str) -> int | None:
+    found = address(folder)
+    return found[1] if found and found[2] else None
+
+
+def pack(arguments: list[str], payload: bytes) -> bytes:
+    """The working folder, environment, arguments and payload, parted by NUL. Importing json would cost more."""
+    environment = [f"{name}={os.environ[name]}" for name in os.environ if name.startswith(_PASSED_ON)]
+    if os.isatty(2):
+        environment.append("NASEEM_TTY=1")
+    try:
+        cwd = os.getcwd()
+    except FileNotFoundError:
+        cwd = ""
+    fields = [str(len(environment)), str(len(arguments)), cwd, *environment, *arguments, ""]
+    return os.fsencode("\0".join(fields)) + payload
+
+
+def unpack(request: bytes) -> tuple[str, dict[str, str], list[str], bytes]:
+    variables, arguments, rest = request.split(b"\0", 2)
+    *fields, payload = rest.split(b"\0", 1 + int(variables) + int(arguments))
+    cwd, *texts = (field.decode(errors="replace") for field in fields)
+    environment = dict(text.split("=", 1) for text in texts[: int(variables)])
+    return cwd, environment, texts[int(variables) :], payload
+
+
+def call(folder: str, route: str, request: bytes, as_person: bool = False) -> "Iterator[bytes]":
+    """Like `exchange`, starting the daemon first when it is down or older than this client."""
+    port = current_port(folder)
+    if port is None:
+        from naseem_web.client.lifecycle import start_daemon
+
+        port = start_daemon(folder)
+    try:
+        yield from exchange(folder, port, route, request, as_person)
+    except OSError as error:
+        raise DaemonError(f"The daemon did not answer: {error.strerror}. Run the command again.") from error
+
+
+def exchange(folder: str, port: int, route: str, request: bytes, as_person: bool = False) -> "Iterator[bytes]":
+    token = read_run_file(folder, "owner.token" if as_person else "agent.token")
+    head = (
+        f"POST /api/{route} HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nAuthorization: Bearer {token}\r\n"
+        f"Content-Length: {len(request)}\r\nConnection: close\r\n\r\n"
+    )
+    connection = _socket.socket()
+    try:
+        # As bytes, the host skips the idna codec, which is slow to import.
+        connection.connect((b"127.0.0.1", port))
+        connection.sendall(head.encode() + request)
+        with open(connection.fileno(), "rb", closefd=False) as answer:
+            status = answer.readline()
+            if b" 200 " not in status:
+                raise DaemonError(f"The daemon did not take the request ({status[9:].decode().strip() or 'it stopped'}).")
+            while answer.readline().strip():
+                pass
+            while size := int(answer.readline().strip() or b"0", 16):
+                yield answer.read(size + 2)[:-2]
+    finally:
+        connection.close()
+
+
+def write_all(descriptor: int, content: bytes) -> None:
+    with open(descriptor, "wb", closefd=False) as stream:
+        stream.write(content)

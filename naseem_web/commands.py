@@ -1,0 +1,60 @@
+"""Every command that runs in the daemon: each room's, and those about the daemon itself."""
+
+import os
+from dataclasses import asdict
+
+from assistant.commands import commands as assistant_commands
+from memory import health, privacy, proposals, work
+from memory.commands import commands as memory_commands
+from memory.home import home
+from memory.models import Note
+from memory.terminal import Group, Terminal, pass_terminal
+from naseem_web import __version__
+
+commands = Group("naseem")
+for room in (
+    memory_commands,
+    assistant_commands,
+):
+    commands.commands.update(room.commands)
+
+
+@commands.command()
+@pass_terminal
+def wait(terminal: Terminal) -> None:
+    """End quiet times, and return when all work that can run is done."""
+    work.drain()
+    terminal.show({"done": True}, "")
+
+
+@commands.command()
+@pass_terminal
+def status(terminal: Terminal) -> None:
+    """Show the daemon, this project and the work that waits."""
+    project = terminal.caller.project
+    state = {
+        "pid": os.getpid(),
+        "version": __version__,
+        "data_folder": str(home()),
+        "project": project.path if project else None,
+        "paused": privacy.paused(),
+        "waiting_notes": Note.objects.filter(outcome=Note.Outcome.WAITING).count(),
+        "inbox": proposals.pending().count(),
+    }
+    lines = (f"- {name.replace('_', ' ').capitalize()}: {_in_words(value)}" for name, value in state.items())
+    terminal.show(state, "\n".join(lines))
+
+
+def _in_words(value: object) -> object:
+    return "none" if value is None else "yes" if value is True else "no" if value is False else value
+
+
+@commands.command()
+@pass_terminal
+def doctor(terminal: Terminal) -> None:
+    """Check the daemon, agents, files, index and model, and say how to fix each."""
+    findings = [health.Finding("daemon", True, f"Version {__version__}, pid {os.getpid()}, data in {home()}.")]
+    findings += health.examine(terminal.caller.environment)
+    lines = (f"- {'ok' if f.ok else 'PROBLEM'}, {f.name}: {f.detail} {f.fix}".rstrip() for f in findings)
+    healthy = all(finding.ok for finding in findings)
+    terminal.show({"pid": os.getpid(), "ok": healthy, "checks": [*map(asdict, findings)]}, "\n".join(lines))

@@ -1,0 +1,42 @@
+"""Tells open dashboards that something changed. They then fetch their page again."""
+
+import asyncio
+from typing import Any
+
+from channels.generic.websocket import AsyncWebsocketConsumer
+from channels.layers import get_channel_layer
+
+from memory import events
+
+GROUP = "dashboards"
+
+
+class LiveConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
+    groups = (GROUP,)
+    open_count = 0
+
+    async def connect(self) -> None:
+        LiveConsumer.open_count += 1
+        await self.accept()
+
+    async def disconnect(self, code: int) -> None:
+        LiveConsumer.open_count -= 1
+
+    async def changed(self, event: dict[str, Any]) -> None:
+        await self.send(event["topic"])
+
+
+def relay_events(loop: asyncio.AbstractEventLoop) -> None:
+    """The in-memory layer only works from the server's own loop, so events are handed over to it."""
+    queued: set[str] = set()
+
+    async def broadcast(topic: str) -> None:
+        queued.discard(topic)
+        await get_channel_layer().group_send(GROUP, {"type": "changed", "topic": topic})
+
+    def hand_over(topic: str) -> None:
+        if LiveConsumer.open_count and topic not in queued:
+            queued.add(topic)
+            asyncio.run_coroutine_threadsafe(broadcast(topic), loop)
+
+    events.subscribe(events.EVERYTHING, hand_over)

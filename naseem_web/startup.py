@@ -1,0 +1,63 @@
+"""Making a data folder ready: logs, migrations, and recovery from a crash."""
+
+import logging
+import sqlite3
+from contextlib import closing
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+from django.db import DatabaseError, connection, connections
+from django.db.migrations.executor import MigrationExecutor
+
+from memory.errors import NaseemError
+from memory.files import write_atomically
+from memory.profiles import create_first_files
+from memory.redaction import redact
+from memory.store.changes import roll_back_unfinished
+from naseem_web.client.lifecycle import FORMAT_VERSION
+from naseem_web.client.wire import DaemonError
+
+
+class RedactingFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return redact(super().format(record))
+
+
+def open_data_folder(folder: Path) -> None:
+    database = folder / "naseem.sqlite3"
+    try:
+        _start_logging(folder / "logs")
+        if not database.exists():
+            database.touch(mode=0o600)
+        _migrate(folder)
+        if not (folder / "format-version").exists():
+            write_atomically(folder / "format-version", b"%d\n" % FORMAT_VERSION)
+        roll_back_unfinished()
+        create_first_files()
+    except DatabaseError as error:
+        message = f"{database} cannot be used: {error}. If it is damaged, move it away: your Markdown is not in it."
+        raise DaemonError(message) from error
+    except (NaseemError, OSError) as error:
+        raise DaemonError(str(error)) from error
+    connections.close_all()
+
+
+def _start_logging(logs: Path) -> None:
+    logs.mkdir(exist_ok=True)
+    handler = RotatingFileHandler(logs / "naseem.log", maxBytes=2**20, backupCount=3, encoding="utf-8")
+    handler.setFormatter(RedactingFormatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
+    logging.basicConfig(level=logging.WARNING, handlers=[handler])
+
+
+def _migrate(folder: Path) -> None:
+    executor = MigrationExecutor(connection)
+    applied, graph = executor.loader.applied_migrations, executor.loader.graph
+    if any(name not in graph.nodes for name in applied):
+        raise DaemonError(f"{folder} was written by a newer Naseem. Upgrade Naseem to open it.")
+    if executor.migration_plan(graph.leaf_nodes()):
+        if applied:
+            backup = folder / f"naseem.before-migration-{len(applied) + 1}.sqlite3"
+            backup.touch(mode=0o600)
+            with closing(sqlite3.connect(backup)) as copy:
+                connection.connection.backup(copy)
+        executor.migrate(graph.leaf_nodes())

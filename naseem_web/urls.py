@@ -1,0 +1,13 @@
+from django.urls import include, path
+
+from naseem_web import views
+
+urlpatterns = [
+    path("", views.start, name="start"),
+    path("static/<path:path>", views.static_file),
+    path("settings/", views.general_settings, name="settings"),
+    path("settings/set/<slug:name>/", views.change_setting, name="change_setting"),
+    path("settings/pause/", views.switch_pause, name="switch_pause"),
+    path("", include("memory.urls")),
+    path("", include("assistant.urls")),
+]

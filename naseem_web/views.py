@@ -1,0 +1,69 @@
+"""The frame of the dashboard: sidebar, home and general settings."""
+
+import os
+from collections import Counter
+from functools import cache
+from typing import Any
+
+from django.conf import settings as django_settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.static import serve
+
+from memory import config, health, meaning, privacy, proposals
+from memory.home import home
+from memory.models import Project
+from memory.web import action, done
+
+
+def sidebar(request: HttpRequest) -> dict[str, Any]:
+    """Each value is a function, so that a fragment without the sidebar makes none of its queries."""
+
+    @cache
+    def projects() -> list[Project]:
+        return list(Project.objects.all())
+
+    def shared_names() -> set[str]:
+        return {name for name, count in Counter(project.name for project in projects()).items() if count > 1}
+
+    return {
+        "projects": projects,
+        "projects_by_id": cache(lambda: {project.pk: project for project in projects()}),
+        "shared_names": cache(shared_names),
+        "inbox_count": cache(proposals.pending().count),
+        "paused": cache(privacy.paused),
+        "warnings": lambda: health.warnings(os.environ),
+        "settings": config.settings,
+    }
+
+
+def start(request: HttpRequest) -> HttpResponse:
+    return redirect("recent")
+
+
+def general_settings(request: HttpRequest) -> HttpResponse:
+    return render(request, "settings/general.html", {"data_folder": home(), "embeddings": meaning.ready()})
+
+
+@action
+def change_setting(request: HttpRequest, name: str) -> HttpResponse:
+    config.change_setting(name, request.POST.get("value", ""))
+    return done("Saved.")
+
+
+@action
+def switch_pause(request: HttpRequest) -> HttpResponse:
+    if request.POST.get("value") == "true":
+        privacy.pause()
+        return done("Off the record.")
+    privacy.resume()
+    return done("Back on the record.")
+
+
+def static_file(request: HttpRequest, path: str) -> HttpResponse:
+    served = serve(request, path, document_root=str(django_settings.STATIC_FOLDER))
+    # Small files, read whole: under ASGI Django would otherwise warn of a blocking stream.
+    response = HttpResponse(served.getvalue(), status=served.status_code, headers=dict(served.headers))  # type: ignore[attr-defined]
+    served.close()
+    response["Cache-Control"] = "private, max-age=300"
+    return response
