@@ -19,11 +19,15 @@ def waiting_work(_environment: Mapping[str, str]) -> Iterator[Finding]:
         yield Finding("notes", True, "None are stuck.")
     for job in work.jobs:
         if job.failure:
-            yield Finding(job.name, False, f"The {job.name} job failed: {job.failure}", "It will be tried again.")
+            yield Finding(
+                job.name, False, f"The {job.name} job failed: {job.failure}", "It will be tried again."
+            )
 
 
 def documents(_environment: Mapping[str, str]) -> Iterator[Finding]:
-    reachable = [(key, project) for key, project in places.all_documents() if not project or project.available]
+    reachable = [
+        (key, project) for key, project in places.all_documents() if not project or project.available
+    ]
     problems = {reading.read(key, project).problem for key, project in reachable} - {""}
     yield from (Finding("files", False, problem, "Other files still work.") for problem in sorted(problems))
     if not problems:

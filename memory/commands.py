@@ -20,7 +20,9 @@ def notes(terminal: Terminal) -> None:
         {**row, "scope": row["scope"] or None}
         for row in Note.objects.order_by("pk").values("id", "text", "outcome", "scope", "reason")
     ]
-    lines = (f"- {row['outcome']}: {row['text']}" + f" ({row['reason']})" * bool(row["reason"]) for row in rows)
+    lines = (
+        f"- {row['outcome']}: {row['text']}" + f" ({row['reason']})" * bool(row["reason"]) for row in rows
+    )
     terminal.show(rows, "\n".join(lines) or "No notes yet.")
 
 

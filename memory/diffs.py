@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from memory.files import read_bytes
 from memory.errors import NaseemError
+from memory.files import read_bytes
 from memory.redaction import redact
 from memory.store import places
 from memory.store.operations import Add, Operation, Remove, Replace, Restore, Write

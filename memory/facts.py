@@ -73,11 +73,21 @@ def forget_entry(
     entry: Entry, *, by: str = By.YOU, purge: bool = False, source: Source | None = None
 ) -> Change | None:
     """Returns the change that can undo it; a purge leaves none."""
-    twins = [twin for twin in reading.read(entry.key).entries if twin.text == entry.text and twin.id == entry.id]
+    twins = [
+        twin for twin in reading.read(entry.key).entries if twin.text == entry.text and twin.id == entry.id
+    ]
     change = changes.apply([removing(twin) for twin in twins], by=by, source=source)
     if purge:
         purge_text(entry.text)
     return None if purge else change
+
+
+def purge_removed(entry_id: str) -> bool:
+    """Purge an entry that is already out of its file. False when the journal does not know it."""
+    edit = EntryEdit.objects.filter(before_id=entry_id).first() if entry_id else None
+    if edit:
+        purge_text(edit.before)
+    return edit is not None
 
 
 def pinned_ids() -> set[str]:

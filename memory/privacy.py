@@ -10,6 +10,10 @@ def paused() -> bool:
     return Pause.objects.filter(ended=None).exists()
 
 
+def paused_at(moment: float) -> bool:
+    return any(start <= moment < end for start, end in paused_periods())
+
+
 def pause() -> None:
     if not paused():
         Pause.objects.create()

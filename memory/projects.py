@@ -53,7 +53,7 @@ def project_named(name: str) -> Project | None:
 
 
 def git_folder(worktree: Path) -> Path:
-    """The folder that all worktrees of a repository share. Read from git's files: hooks cannot wait for git."""
+    """The folder that all worktrees of a repository share. Hooks cannot wait to ask git."""
     own = worktree / ".git"
     if own.is_file():
         own = worktree / os.fsdecode(own.read_bytes()).removeprefix("gitdir:").strip()
@@ -118,7 +118,7 @@ def _moved_to(root: Path) -> Project | None:
 
 
 def _birthmark(root: Path) -> str:
-    """Git writes `description` once, and a move keeps its time. Inode numbers are reused, so they would mislead."""
+    """Git writes `description` once, and a move keeps its time. Inode numbers get reused."""
     try:
         return str((root / ".git" / "description").stat().st_mtime_ns)
     except OSError:

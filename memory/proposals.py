@@ -132,7 +132,9 @@ def _pending_with(ids: Iterable[int]) -> list[Proposal]:
     wanted = list(dict.fromkeys(ids))
     found = pending().in_bulk(wanted)
     if missing := [str(pk) for pk in wanted if pk not in found]:
-        raise NaseemError(f"No proposal {', '.join(missing)} is waiting. `naseem inbox` lists those that are.")
+        raise NaseemError(
+            f"No proposal {', '.join(missing)} is waiting. `naseem inbox` lists those that are."
+        )
     return [found[pk] for pk in wanted]
 
 

@@ -13,6 +13,7 @@ from whoosh.fields import ID, TEXT, Schema
 from whoosh.filedb.filestore import RamStorage
 
 from memory.judgement.words import STOP_WORDS, UNSPACED, fold, stem
+from memory.redaction import redact
 from memory.store import reading
 from memory.store.document import Document
 from memory.store.entries import Entry
@@ -33,7 +34,7 @@ class Hit:
     @property
     def pieces(self) -> Iterator[tuple[str, bool]]:
         """The entry's text in runs, each with whether it matched."""
-        text, shown = self.entry.text, 0
+        text, shown = redact(self.entry.text), 0
         for word in _WORD.finditer(text):
             if _term(word[0]) in self.terms:
                 yield from ((text[shown : word.start()], False), (word[0], True))
@@ -55,13 +56,18 @@ def _terms(text: str) -> list[str]:
     return [_term(word) for word in _WORD.findall(text)]
 
 
+class _AllInMemory(RamStorage):  # type: ignore[misc]
+    def temp_storage(self, name: str | None = None) -> RamStorage:
+        """Whoosh would otherwise pass the entries through the system's shared temporary folder."""
+        return RamStorage()
+
+
 class _Index:
     def __init__(self) -> None:
         from whoosh.analysis import SpaceSeparatedTokenizer
 
         schema = Schema(id=ID(stored=True, unique=True), text=TEXT(SpaceSeparatedTokenizer()))
-        # Whoosh names a temporary folder after the index, so two daemons must not share a name.
-        self.index = RamStorage().create_index(schema, indexname=f"naseem-{uuid.uuid4().hex}")
+        self.index = _AllInMemory().create_index(schema, indexname=f"naseem-{uuid.uuid4().hex}")
         self.searcher = self.index.searcher()
         self.contents: list[bytes | None] = []
         self.entries: dict[str, Entry] = {}
@@ -87,7 +93,7 @@ class _Index:
                 writer.delete_by_term("id", id)
             for id in entries.keys() - self.entries.keys():
                 writer.add_document(id=id, text=" ".join(_terms(entries[id].text)))
-        self.searcher = self.searcher.refresh()
+        self.searcher = self.index.searcher()
         self.contents, self.entries = contents, entries
 
     def _parse(self, text: str) -> list[Any]:
@@ -108,7 +114,9 @@ class _Index:
         likely = [found.decode() for found in reader.expand_prefix("text", word)][:10]
         if not likely and len(word) > 3 and word.isalpha():
             slips = 2 if len(word) > 5 else 1
-            swapped = (_term(word[:at] + word[at + 1] + word[at] + word[at + 2 :]) for at in range(len(word) - 1))
+            swapped = (
+                _term(word[:at] + word[at + 1] + word[at] + word[at + 2 :]) for at in range(len(word) - 1)
+            )
             likely = [each for each in swapped if ("text", each) in reader]
             likely = likely or self.searcher.suggest("text", term, limit=3, maxdist=slips, prefix=1)
         return [whoosh_query.Term("text", each, boost=0.7) for each in likely]

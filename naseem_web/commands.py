@@ -53,7 +53,9 @@ def _in_words(value: object) -> object:
 @pass_terminal
 def doctor(terminal: Terminal) -> None:
     """Check the daemon, agents, files, index and model, and say how to fix each."""
-    findings = [health.Finding("daemon", True, f"Version {__version__}, pid {os.getpid()}, data in {home()}.")]
+    findings = [
+        health.Finding("daemon", True, f"Version {__version__}, pid {os.getpid()}, data in {home()}.")
+    ]
     findings += health.examine(terminal.caller.environment)
     lines = (f"- {'ok' if f.ok else 'PROBLEM'}, {f.name}: {f.detail} {f.fix}".rstrip() for f in findings)
     healthy = all(finding.ok for finding in findings)

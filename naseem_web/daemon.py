@@ -100,7 +100,9 @@ async def _serve(folder: str, listener: socket.socket, mode: str) -> None:
             if mode in ("--announce", "--browser"):
                 from naseem_web.client.local import announce
 
-                threading.Thread(target=announce, args=(folder, port, mode == "--browser"), daemon=True).start()
+                threading.Thread(
+                    target=announce, args=(folder, port, mode == "--browser"), daemon=True
+                ).start()
 
         async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
             from memory.store import journal

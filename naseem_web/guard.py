@@ -66,7 +66,9 @@ class Guard:
         return self._holder(parse_cookie(headers.get("cookie", "")).get(self.cookie, ""), "dashboard")
 
     def _holder(self, token: str, *roles: str) -> str | None:
-        return next((role for role in roles if compare_digest(token.encode(), self.tokens[role].encode())), None)
+        return next(
+            (role for role in roles if compare_digest(token.encode(), self.tokens[role].encode())), None
+        )
 
     async def _sign_in(self, scope: Scope, send: Send) -> None:
         token = parse_qs(scope["query_string"].decode("latin-1")).get("token", [""])[0]

@@ -35,7 +35,9 @@ def open_data_folder(folder: Path) -> None:
         roll_back_unfinished()
         create_first_files()
     except DatabaseError as error:
-        message = f"{database} cannot be used: {error}. If it is damaged, move it away: your Markdown is not in it."
+        message = (
+            f"{database} cannot be used: {error}. If it is damaged, move it away: your Markdown is not in it."
+        )
         raise DaemonError(message) from error
     except (NaseemError, OSError) as error:
         raise DaemonError(str(error)) from error

@@ -63,7 +63,7 @@ def switch_pause(request: HttpRequest) -> HttpResponse:
 def static_file(request: HttpRequest, path: str) -> HttpResponse:
     served = serve(request, path, document_root=str(django_settings.STATIC_FOLDER))
     # Small files, read whole: under ASGI Django would otherwise warn of a blocking stream.
-    response = HttpResponse(served.getvalue(), status=served.status_code, headers=dict(served.headers))  # type: ignore[attr-defined]
+    response = HttpResponse(served.getvalue(), status=served.status_code, headers=dict(served.headers))
     served.close()
     response["Cache-Control"] = "private, max-age=300"
     return response

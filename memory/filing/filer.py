@@ -68,7 +68,9 @@ def _file_now(note: Note, turns: Sequence[Turn]) -> Note:
 
 def file_note(note: Note, turns: Sequence[Turn]) -> None:
     verdict = classify(note.text)
-    scope = note.asked_scope or verdict.scope or (verdict.best_scope if note.insisted or note.replaces else "")
+    scope = (
+        note.asked_scope or verdict.scope or (verdict.best_scope if note.insisted or note.replaces else "")
+    )
     if not scope:
         return _close(note, Note.Outcome.DROPPED, verdict.reason)
     if not (note.asked_scope or note.insisted or verdict.sure):
@@ -126,7 +128,9 @@ def _overtaken(note: Note, plan: Merge, backed: bool) -> str:
         if isinstance(operation, Add | Replace):
             text = operation.text if isinstance(operation, Add) else operation.new
             removals = EntryEdit.objects.filter(key=operation.key, before=text).exclude(change__by=By.FILER)
-            removed_at = purged_at(text) or removals.order_by("pk").values_list("change__at", flat=True).last()
+            removed_at = (
+                purged_at(text) or removals.order_by("pk").values_list("change__at", flat=True).last()
+            )
             if removed_at and (removed_at > note.said_at or not backed):
                 return "You removed this earlier."
     return ""

@@ -1,5 +1,6 @@
 """Jotting: a note is one row, written at once and decided later."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 from django.utils import timezone
@@ -19,17 +20,20 @@ QUIET_TIME = timedelta(seconds=4)
 LONGEST_REPLY = timedelta(minutes=30)
 
 
-def jot(text: str, caller: Caller, *, scope: str = "", replaces: str = "", reply_of: str = "") -> Note:
-    """`reply_of` names the conversation whose running reply the note waits for."""
-    note = new_note(text, caller, scope)
-    note.replaces = replaces
-    if reply_of:
-        note.session, note.due_at = reply_of, timezone.now() + LONGEST_REPLY
-    elif not caller.is_person:
-        note.due_at = timezone.now() + QUIET_TIME
-    note.save()
+def jot(
+    texts: Sequence[str], caller: Caller, *, scope: str = "", replaces: str = "", reply_of: str = ""
+) -> list[Note]:
+    """`reply_of` names the conversation whose running reply the notes wait for."""
+    notes = [new_note(text, caller, scope) for text in texts]
+    for note in notes:
+        note.replaces = replaces
+        if reply_of:
+            note.session, note.due_at = reply_of, timezone.now() + LONGEST_REPLY
+        elif not caller.is_person:
+            note.due_at = timezone.now() + QUIET_TIME
+    Note.objects.bulk_create(notes)
     events.publish("notes")
-    return note
+    return notes
 
 
 def new_note(text: str, caller: Caller, scope: str = "") -> Note:
@@ -62,7 +66,7 @@ def note_what_was_said(turn: Turn, project: Project | None, live: bool) -> None:
 
 
 def release_notes(session: str, project: Project | None) -> None:
-    """The reply has ended: its notes are due, and so are those jotted here by an agent that gave no session."""
+    """The reply has ended: its notes are due, and so are those jotted here with no session."""
     waiting = Note.objects.filter(outcome=Note.Outcome.WAITING)
     (waiting.filter(session=session) | waiting.filter(session="", from_person=False, project=project)).update(
         due_at=timezone.now(), session=session

@@ -170,7 +170,7 @@ def _replace_files(drafts: list[Draft], stack: ExitStack) -> list[tuple[Document
 
 
 def _rescue_late_entries(old: Document, content: bytes) -> None:
-    """Editors ignore our lock. What one wrote into the file just as we replaced it would otherwise be lost."""
+    """Editors ignore our lock. What one wrote into the file just as we replaced it must not be lost."""
     if content != old.content:
         with suppress(NaseemError):
             late = journal.entry_edits(old, Document(old.key, content, like=old))

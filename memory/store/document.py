@@ -113,13 +113,15 @@ class Document:
         first, *rest = text.split("\n")
         return [marker + first, *(" " * len(marker) + line if line else "" for line in rest)]
 
-    def _splice(self, start: int, end: int, new: list[str], text: str, old: Entry | None = None) -> "Document":
+    def _splice(
+        self, start: int, end: int, new: list[str], text: str, old: Entry | None = None
+    ) -> "Document":
         return self._splice_first(start, end, [new], text, old)
 
     def _splice_first(
         self, start: int, end: int, attempts: list[list[str]], text: str, old: Entry | None = None
     ) -> "Document":
-        """Take the first way of writing it that reads back as meant and leaves the other entries as they are."""
+        """Take the first way of writing it that reads back as meant and leaves the other entries alone."""
         expected = Counter(entry.text for entry in self.entries if entry is not old)
         expected.update([text] if text else [])
         for new in attempts:

@@ -67,7 +67,9 @@ def content_before(edit: FileEdit, after: bytes | None) -> bytes | None:
 
 
 def entry_edits(before: Document, after: Document) -> list[EntryEdit]:
-    above = {below.start: entry.text for entry, below in zip(before.entries, before.entries[1:], strict=False)}
+    above = {
+        below.start: entry.text for entry, below in zip(before.entries, before.entries[1:], strict=False)
+    }
     return [
         EntryEdit(
             key=entry.key,

@@ -62,10 +62,14 @@ def _erase(text: str) -> None:
     EntryEdit.objects.filter(followed=text).update(followed="")
     # A change that also touched other entries stays, and can still be undone entry by entry.
     Change.objects.filter(pk__in=touched, entry_edits=None).delete()
-    Change.objects.filter(pk__in=touched).update(summary="Changed entries, one of them since purged", quote="")
+    Change.objects.filter(pk__in=touched).update(
+        summary="Changed entries, one of them since purged", quote=""
+    )
     start = max(text.encode().splitlines(), key=len)
     holding = "instr({}, %s)"
-    spans = FileEdit.objects.extra(where=[f"{holding.format('removed')} OR {holding.format('inserted')}"], params=[start] * 2)
+    spans = FileEdit.objects.extra(
+        where=[f"{holding.format('removed')} OR {holding.format('inserted')}"], params=[start] * 2
+    )
     for blanked in (spans, FileEdit.objects.filter(change__in=touched)):
         blanked.update(before_hash="purged", after_hash="purged", removed=b"", inserted=b"")
     Proposal.objects.extra(where=[holding.format("operations")], params=[start]).delete()

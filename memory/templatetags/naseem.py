@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from django import template
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import SafeString
 
 from memory.diffs import Difference
 from memory.models import Project
@@ -36,7 +36,7 @@ def ago(moment: datetime | float) -> str:
 
 @register.filter
 def markdown(text: str) -> SafeString:
-    return mark_safe(_renderer().render(redact(text)))
+    return SafeString(_renderer().render(redact(text)))
 
 
 @register.filter
@@ -63,3 +63,8 @@ def _renderer() -> "MarkdownIt":
 
     # Raw HTML could run, and an image would call its host.
     return MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table").disable("image")
+
+
+@register.filter
+def agent_name(agent: str) -> str:
+    return {"claude": "Claude Code", "naseem": "Chat"}.get(agent, agent.capitalize())

@@ -1,7 +1,7 @@
 """Actions on one entry, in whichever document it stands."""
 
-from dataclasses import dataclass
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -30,7 +30,8 @@ def rows_of(entries: Sequence[Entry]) -> list[Row]:
 
 
 def newest_first(entries: Sequence[Entry], pinned: set[str]) -> list[Entry]:
-    return sorted(reversed(entries), key=lambda entry: entry.id not in pinned)
+    newest = entries[::-1]
+    return sorted(newest, key=lambda entry: entry.id not in pinned)
 
 
 def edit_form(request: HttpRequest, entry_id: str) -> HttpResponse:

@@ -20,10 +20,11 @@ SHOWN_PER_PROJECT = 3
 
 
 def memory(request: HttpRequest) -> HttpResponse:
+    pinned = facts.pinned_ids()
     if query := request.GET.get("q", "").strip():
         page = page_of(request, search_documents(query))
-        return render(request, "memory/search.html", {"query": query, "page": page})
-    pinned = facts.pinned_ids()
+        hits = [(hit, hit.entry.id in pinned) for hit in page]
+        return render(request, "memory/search.html", {"query": query, "page": page, "hits": hits})
     general = reading.read(places.MEMORY)
     page = page_of(request, newest_first(general.entries, pinned), 25)
     documents = [(p, reading.read(places.key_in(p, places.MEMORY), p)) for p in Project.objects.all()]
@@ -45,7 +46,12 @@ def memory(request: HttpRequest) -> HttpResponse:
 def editor_for(key: str) -> dict[str, Any]:
     """The context of memory/_editor.html."""
     document = reading.read(key)
-    return {"key": key, "text": document.text, "version": digest(document.content), "problem": document.problem}
+    return {
+        "key": key,
+        "text": document.text,
+        "version": digest(document.content),
+        "problem": document.problem,
+    }
 
 
 @action
@@ -58,7 +64,9 @@ def save(request: HttpRequest) -> HttpResponse:
     except Stale:
         theirs = editor_for(key)
         conflict = Difference(key, theirs["text"].replace("\r\n", "\n"), typed.replace("\r\n", "\n"))
-        return render(request, "memory/_editor.html", {"editor": {**theirs, "text": typed, "conflict": conflict}})
+        return render(
+            request, "memory/_editor.html", {"editor": {**theirs, "text": typed, "conflict": conflict}}
+        )
 
 
 @action

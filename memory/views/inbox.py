@@ -41,7 +41,9 @@ def inbox(request: HttpRequest) -> HttpResponse:
     page = page_of(request, _filtered(request), 25)
     kinds: Counter[str] = Counter()
     choices: Counter[str] = Counter()
-    for kind, choice, count in proposals.pending().order_by().values_list("kind", "choice").annotate(Count("pk")):
+    for kind, choice, count in (
+        proposals.pending().order_by().values_list("kind", "choice").annotate(Count("pk"))
+    ):
         kinds[kind] += count
         choices[choice] += count
     context = {

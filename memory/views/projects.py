@@ -28,7 +28,9 @@ def project_page(request: HttpRequest, pk: int) -> HttpResponse:
 
 def menu(request: HttpRequest, pk: int) -> HttpResponse:
     project = get_object_or_404(Project, pk=pk)
-    return render(request, "memory/_project_menu.html", {"project": project, "exclusion": exclusion_state(project)})
+    return render(
+        request, "memory/_project_menu.html", {"project": project, "exclusion": exclusion_state(project)}
+    )
 
 
 @action

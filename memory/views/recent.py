@@ -45,13 +45,15 @@ def rows_of(changes: Sequence[Change]) -> list[Row]:
     def first_few(model: type[EntryEdit] | type[FileEdit], *fields: str) -> list[Any]:
         place = Window(RowNumber(), partition_by=F("change"), order_by="pk")
         edits = model._default_manager.filter(change__in=changes).alias(place=place)
-        return list(edits.filter(place__lte=SHOWN_PER_CHANGE + 1).order_by("pk").values_list("change", "key", *fields))
+        return list(
+            edits.filter(place__lte=SHOWN_PER_CHANGE + 1).order_by("pk").values_list("change", "key", *fields)
+        )
 
     entries, files, started = defaultdict(list), defaultdict(list), {}
     for pk, key, before, after in first_few(EntryEdit, "before", "after"):
         entries[pk].append(diffs.Difference(key, before, after))
     for pk, key, before_hash, removed, inserted in first_few(FileEdit, "before_hash", "removed", "inserted"):
-        if pk not in entries and (before_hash and inserted or places.is_document(key)):
+        if pk not in entries and ((before_hash and inserted) or places.is_document(key)):
             files[pk].append(diffs.of_bytes(key, removed, inserted))
         if not before_hash:
             started[pk] = places.project_id(key)

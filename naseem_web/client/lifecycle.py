@@ -15,7 +15,14 @@ START_TIMEOUT = 60.0
 STOP_TIMEOUT = 8.0
 # -P and -E: nothing is imported from the working folder or a project's PYTHONPATH.
 DAEMON = [sys.executable, "-P", "-E", "-m", "naseem_web.daemon"]
-_ONE_CALLER_ONLY = ("CLAUDECODE", "CLAUDE_CODE_", "CODEX_THREAD_ID", "NASEEM_OFF", "NASEEM_PERSONA", "GIT_DIR")
+_ONE_CALLER_ONLY = (
+    "CLAUDECODE",
+    "CLAUDE_CODE_",
+    "CODEX_THREAD_ID",
+    "NASEEM_OFF",
+    "NASEEM_PERSONA",
+    "GIT_DIR",
+)
 
 
 def make_folders(folder: str) -> str:
@@ -62,7 +69,7 @@ def start_daemon(folder: str) -> int:
 
 
 def start_in_background(folder: str) -> None:
-    """For the hook, which cannot wait. An outdated daemon is asked to stop, and the next event replaces it."""
+    """For the hook, which cannot wait. An outdated daemon is asked to stop; the next event replaces it."""
     make_folders(folder)
     if not wire.is_running(folder):
         _spawn(folder)

@@ -11,7 +11,16 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-_PASSED_ON = ("NASEEM_", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_SESSION_ID", "CODEX_HOME", "CODEX_THREAD_ID", "HOME", "XDG_CONFIG_HOME", "SSH_AUTH_SOCK",)
+_PASSED_ON = (
+    "NASEEM_",
+    "CLAUDE_CONFIG_DIR",
+    "CLAUDE_CODE_SESSION_ID",
+    "CODEX_HOME",
+    "CODEX_THREAD_ID",
+    "HOME",
+    "XDG_CONFIG_HOME",
+    "SSH_AUTH_SOCK",
+)
 
 
 class DaemonError(Exception):
@@ -45,8 +54,10 @@ def is_running(folder: str) -> bool:
 
 def address(folder: str) -> tuple[int, int, bool] | None:
     """The pid and port of the daemon once it is ready, and whether it is as new as this client."""
+    if not is_running(folder):
+        return None
     try:
-        pid, port, version = read_run_file(folder, "address").split() if is_running(folder) else ()
+        pid, port, version = read_run_file(folder, "address").split()
     except (OSError, ValueError):
         return None
     theirs, ours = ([int(part) for part in each.split(".")] for each in (version, __version__))
@@ -59,7 +70,7 @@ def current_port(folder: str) -> int | None:
 
 
 def pack(arguments: list[str], payload: bytes) -> bytes:
-    """The working folder, environment, arguments and payload, parted by NUL. Importing json would cost more."""
+    """The working folder, environment, arguments and payload, parted by NUL. json is slow to import."""
     environment = [f"{name}={os.environ[name]}" for name in os.environ if name.startswith(_PASSED_ON)]
     if os.isatty(2):
         environment.append("NASEEM_TTY=1")
@@ -92,7 +103,9 @@ def call(folder: str, route: str, request: bytes, as_person: bool = False) -> "I
         raise DaemonError(f"The daemon did not answer: {error.strerror}. Run the command again.") from error
 
 
-def exchange(folder: str, port: int, route: str, request: bytes, as_person: bool = False) -> "Iterator[bytes]":
+def exchange(
+    folder: str, port: int, route: str, request: bytes, as_person: bool = False
+) -> "Iterator[bytes]":
     token = read_run_file(folder, "owner.token" if as_person else "agent.token")
     head = (
         f"POST /api/{route} HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nAuthorization: Bearer {token}\r\n"
@@ -106,7 +119,9 @@ def exchange(folder: str, port: int, route: str, request: bytes, as_person: bool
         with open(connection.fileno(), "rb", closefd=False) as answer:
             status = answer.readline()
             if b" 200 " not in status:
-                raise DaemonError(f"The daemon did not take the request ({status[9:].decode().strip() or 'it stopped'}).")
+                raise DaemonError(
+                    f"The daemon did not take the request ({status[9:].decode().strip() or 'it stopped'})."
+                )
             while answer.readline().strip():
                 pass
             while size := int(answer.readline().strip() or b"0", 16):

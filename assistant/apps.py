@@ -1,0 +1,18 @@
+from django.apps import AppConfig
+
+
+class AssistantConfig(AppConfig):
+    name = "assistant"
+
+    def ready(self) -> None:
+        from assistant.following import follow_conversations
+        from assistant.models import Receipt
+        from memory import work
+        from memory.store import purge
+
+        def erase_receipts(text: str) -> None:
+            # A briefing may hold only the start of a long entry.
+            Receipt.objects.filter(text__contains=text.partition("\n")[0][:60]).delete()
+
+        work.add_job("filing", follow_conversations, wakes_on=["conversations", "notes", "history"])
+        purge.erasers.append(erase_receipts)

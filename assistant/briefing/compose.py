@@ -1,0 +1,129 @@
+"""The briefing: all that applies, cut to a budget, with an account of what went in and what did not."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from assistant.briefing.instructions import already_said, wording
+from assistant.briefing.sections import Audience, Section, pointers_for, sections_for
+from assistant.models import Receipt
+from memory import facts
+from memory.profiles import PRINCIPLES
+from memory.redaction import redact
+from memory.store.document import DEFAULT_SECTION
+from memory.store.entries import Entry
+from memory.store.operations import excerpt
+
+BUDGET_TOKENS = 1900
+# Prose runs near four bytes a token; code, ids and other scripts near three.
+BYTES_PER_TOKEN = 3
+TITLE_CHARACTERS = 90
+RECEIPTS_KEPT = 5000
+NO_ROOM = "No room"
+
+_OPENING = (
+    "Naseem's memory of this user. Rely on it, and do not note any of it again. "
+    "When you learn something that will last, jot it with Naseem's `note` tool."
+)
+_CUT = "Entries ending in … are cut: get one with Naseem's `read` tool and its id."
+_LEFT_OUT = "({} older left out; Naseem's `search` tool finds them)"
+
+
+@dataclass
+class Briefing:
+    text: str = ""
+    included: dict[str, str] = field(default_factory=dict)
+    left_out: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def tokens(self) -> int:
+        return -(-len(self.text.encode()) // BYTES_PER_TOKEN)
+
+    def keep_receipt(self, occasion: str, audience: Audience, session: str = "") -> None:
+        receipt = Receipt.objects.create(
+            occasion=occasion,
+            agent=audience.agent,
+            session=session,
+            project=audience.project,
+            text=self.text,
+            tokens=self.tokens,
+            included=self.included,
+            left_out=dict(self.left_out),
+        )
+        if receipt.pk % 100 == 0:
+            Receipt.objects.filter(pk__lte=receipt.pk - RECEIPTS_KEPT).delete()
+
+
+def compose(audience: Audience) -> Briefing:
+    briefing = Briefing()
+    said, pinned = already_said(audience), facts.pinned_ids()
+    sections = []
+    for section in (*sections_for(audience), *pointers_for(audience)):
+        fresh = [e for e in section.entries if wording(e.text) not in said] if said else section.entries
+        briefing.left_out += Counter({"In CLAUDE.md or AGENTS.md": len(section.entries) - len(fresh)})
+        if fresh or section.lines:
+            sections.append(Section(section.title, fresh, section.lines))
+    fixed = [_OPENING, _CUT, *(f"## {s.title}\n{_LEFT_OUT}\n- " + "\n- ".join(s.lines) for s in sections)]
+    room = BUDGET_TOKENS * BYTES_PER_TOKEN - _size(wrap(fixed))
+    # Short sections go first and whole; the long ones share what is left.
+    bodies: dict[int, list[str]] = {}
+    by_length = sorted(range(len(sections)), key=lambda at: sum(len(e.text) for e in sections[at].entries))
+    for done, at in enumerate(by_length):
+        bodies[at] = _fit(sections[at].entries, room // (len(sections) - done), pinned, briefing)
+        room -= sum(map(_size, bodies[at]))
+    parts = [_OPENING + (f" {_CUT}" if "By title" in briefing.included.values() else "")]
+    for at, section in enumerate(sections):
+        parts.append(
+            "\n".join([f"## {section.title}", *bodies[at], *(f"- {line}" for line in section.lines)])
+        )
+    briefing.text = wrap(parts)
+    return briefing
+
+
+def wrap(parts: list[str]) -> str:
+    """The tag marks the text as injected, so that it is never learned again. No entry may close it early."""
+    body = redact("\n\n".join(parts)).replace("</naseem", "<\\/naseem")
+    return f"<naseem-memory>\n{body}\n</naseem-memory>"
+
+
+def line_for(entry: Entry, most: int | None = None) -> str:
+    """With its heading, which may be all that tells "port 80" of staging from that of production."""
+    plain = entry.form == "headed" or entry.section in (
+        "",
+        DEFAULT_SECTION,
+        PRINCIPLES,
+        f"Project: {entry.owner}",
+    )
+    heading = "" if plain else f"({excerpt(entry.section, 40)}) "
+    if most is None or len(entry.text) <= most:
+        return f"- {heading}" + redact(entry.text).replace("\n", "\n  ")
+    title = entry.section if entry.form == "headed" else entry.text
+    return f"- {heading}{excerpt(title, most).removesuffix('…')}… [{entry.id}]"
+
+
+def _fit(entries: list[Entry], room: int, pinned: set[str], briefing: Briefing) -> list[str]:
+    if sum(len(entry.text) for entry in entries) <= room:
+        whole = [line_for(entry) for entry in entries]
+        if sum(map(_size, whole)) <= room:
+            briefing.included |= {entry.id: "Whole" for entry in entries}
+            return whole
+    places = range(len(entries) - 1, -1, -1)
+    first = [at for at in places if entries[at].id in pinned] if pinned else []
+    chosen: dict[int, str] = {}
+    for at in dict.fromkeys([*first, *places]):
+        entry = entries[at]
+        is_pinned = entry.id in pinned
+        line = line_for(entry, max(room // 4, TITLE_CHARACTERS) if is_pinned else TITLE_CHARACTERS)
+        if _size(line) > room:
+            break
+        room -= _size(line)
+        chosen[at] = line
+        briefing.included[entry.id] = (
+            "By title" if line.endswith(f"[{entry.id}]") else "Pinned" if is_pinned else "New"
+        )
+    missing = len(entries) - len(chosen)
+    briefing.left_out += Counter({NO_ROOM: missing})
+    return [chosen[at] for at in sorted(chosen)] + [_LEFT_OUT.format(missing)] * bool(missing)
+
+
+def _size(line: str) -> int:
+    return len(line.encode()) + 1

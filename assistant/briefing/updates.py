@@ -1,0 +1,84 @@
+"""Keeping a conversation current: the briefing once, then only what changed or bears on a prompt."""
+
+from django.db.models import Max
+
+from assistant.briefing.compose import NO_ROOM, Briefing, compose, line_for, wrap
+from assistant.briefing.sections import Audience, concerns, sections_for
+from assistant.models import Conversation
+from memory.judgement.nearest import relevant
+from memory.models import EntryEdit
+from memory.store import journal
+from memory.store.entries import Entry
+from memory.store.operations import excerpt
+
+# Past this many changes a fresh briefing is shorter than the list of them.
+MOST_CHANGES = 12
+LINE_CHARACTERS = 300
+
+
+def brief(conversation: Conversation, audience: Audience, occasion: str) -> str:
+    """The caller saves the conversation."""
+    # Taken first: a change that lands meanwhile is then told twice rather than never.
+    sections_for(audience)
+    conversation.briefed_to = _journal_position()
+    briefing = compose(audience)
+    conversation.told = [id for id, why in briefing.included.items() if why != "By title"]
+    conversation.left_out = NO_ROOM in briefing.left_out or len(conversation.told) < len(briefing.included)
+    briefing.keep_receipt(occasion, audience, conversation.session)
+    return briefing.text
+
+
+def update(conversation: Conversation, audience: Audience, prompt: str) -> str:
+    """Empty when there is nothing to say, which is most of the time."""
+    if conversation.briefed_to is None:
+        return brief(conversation, audience, "First prompt")
+    with journal.lock:
+        entries = [entry for section in sections_for(audience) for entry in section.entries]
+        since = EntryEdit.objects.filter(pk__gt=conversation.briefed_to, change__complete=True)
+        edits = list(since.order_by("pk"))
+    if edits:
+        conversation.briefed_to = edits[-1].pk
+    new, gone = _net_changes([e for e in edits if concerns(e.key, e.owner, audience)], entries)
+    parts = []
+    if gone:
+        more = [f"- and {len(gone) - MOST_CHANGES} more"] * (len(gone) > MOST_CHANGES)
+        lines = (f"- {excerpt(text, LINE_CHARACTERS // 2)}" for text in gone[:MOST_CHANGES])
+        parts.append("\n".join(["No longer true:", *lines, *more]))
+    briefing = Briefing(included={entry.id: "Changed" for entry in new[-MOST_CHANGES:]})
+    if new:
+        more = [f"- and {len(new) - MOST_CHANGES} more; see the `context` tool"] * (len(new) > MOST_CHANGES)
+        lines = (line_for(entry, LINE_CHARACTERS) for entry in new[-MOST_CHANGES:])
+        parts.append("\n".join(["New in memory:", *lines, *more]))
+    if conversation.left_out or len(new) > MOST_CHANGES:
+        conversation.left_out = True
+        told = {*conversation.told, *briefing.included}
+        found = (entries[at] for at in relevant(prompt, [entry.text for entry in entries]))
+        if bearing := [entry for entry in found if entry.id not in told]:
+            briefing.included |= {entry.id: "Bears on the prompt" for entry in bearing}
+            parts.append(
+                "\n".join(["From memory, on this:", *(line_for(e, LINE_CHARACTERS) for e in bearing)])
+            )
+    if parts:
+        conversation.told = [*conversation.told, *briefing.included]
+        briefing.text = wrap(parts)
+        briefing.keep_receipt("Prompt", audience, conversation.session)
+    return briefing.text
+
+
+def _net_changes(edits: list[EntryEdit], entries: list[Entry]) -> tuple[list[Entry], list[str]]:
+    """What came and what went, leaving out an entry that only moved."""
+    if not edits:
+        return [], []
+    was_there: dict[str, bool] = {}
+    for edit in edits:
+        was_there.setdefault(edit.before, True)
+        was_there.setdefault(edit.after, False)
+    now = {entry.text: entry for entry in entries}
+    new = [now[text] for text, before in was_there.items() if text in now and not before]
+    # What the person said in this conversation is known to it, briefed or not, so its undoing is news too.
+    return new, list(dict.fromkeys(edit.before for edit in edits if edit.before and edit.before not in now))
+
+
+def _journal_position() -> int:
+    with journal.lock:
+        return EntryEdit.objects.aggregate(last=Max("pk"))["last"] or 0

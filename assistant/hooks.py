@@ -1,0 +1,117 @@
+"""What Naseem does on each of an agent's hook events."""
+
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from assistant import following
+from assistant.briefing.compose import compose
+from assistant.briefing.sections import Audience
+from assistant.briefing.updates import brief, update
+from assistant.models import Conversation
+from history.ingest import skip_file
+from history.readers import READERS
+from memory import agents, privacy
+from memory.caller import Caller
+from memory.models import By, Change, FileEdit
+from memory.store.operations import excerpt
+
+# Enough for any statement that a person types; the rest of a huge paste is read from the transcript.
+PROMPT_CHARACTERS = 20_000
+_EVENTS = ("SessionStart", "SubagentStart", "UserPromptSubmit", "Stop", "SessionEnd")
+
+
+class HookEvent(msgspec.Struct):
+    hook_event_name: str
+    session_id: str = ""
+    cwd: str | None = None
+    transcript_path: str | None = None
+    source: Any = None
+    prompt: str = ""
+    tool_name: str = ""
+    tool_input: Any = None
+
+
+def handle_hook(agent: str, payload: bytes, environment: Mapping[str, str], missed_at: float = 0) -> bytes:
+    """The reply for the agent, often empty. An event that was missed is recorded, and gets none."""
+    try:
+        event = msgspec.json.decode(payload, type=HookEvent)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return b""
+    if agent not in READERS or event.hook_event_name not in _EVENTS:
+        return b""
+    caller = Caller(event.cwd or "", environment)
+    audience = Audience(caller.project, caller.cwd, agent, environment)
+    if event.hook_event_name == "SubagentStart":
+        briefing = compose(audience)
+        briefing.keep_receipt("Subagent", audience, event.session_id)
+        return _reply(event, briefing.text)
+    with following.lock:
+        conversation = _conversation(event, audience, missed_at or time.time())
+        _record(event, conversation, caller, missed_at or time.time())
+        reply = b"" if missed_at else _answer(event, conversation, audience)
+        conversation.save()
+    following.changed(conversation)
+    return reply
+
+
+def _conversation(event: HookEvent, audience: Audience, now: float) -> Conversation:
+    conversation = Conversation.objects.filter(session=event.session_id).first()
+    if conversation is None:
+        conversation = Conversation(session=event.session_id, agent=audience.agent)
+        if event.source in ("resume", "fork"):
+            conversation.live_since = agents.connected_at(audience.agent) or now
+    if conversation.project_id != (audience.project.pk if audience.project else None):
+        conversation.briefed_to = None
+    conversation.transcript = event.transcript_path or conversation.transcript
+    conversation.cwd, conversation.project, conversation.seen_at = audience.cwd, audience.project, now
+    return conversation
+
+
+def _record(event: HookEvent, conversation: Conversation, caller: Caller, now: float) -> None:
+    if caller.off_record:
+        privacy.take_off_record(conversation.session)
+    if caller.off_record or privacy.paused_at(now):
+        conversation.replying = False
+        if conversation.transcript and event.hook_event_name in ("Stop", "SessionEnd"):
+            skip_file(Path(conversation.transcript), conversation.agent)
+    elif event.hook_event_name == "UserPromptSubmit":
+        following.reply_began(conversation, event.prompt[:PROMPT_CHARACTERS], now)
+    elif event.hook_event_name in ("Stop", "SessionEnd"):
+        following.reply_ended(conversation, now)
+
+
+def _answer(event: HookEvent, conversation: Conversation, audience: Audience) -> bytes:
+    match event.hook_event_name:
+        case "SessionStart":
+            occasion = "After compaction" if event.source == "compact" else "Conversation start"
+            return _reply(event, brief(conversation, audience, occasion))
+        case "UserPromptSubmit":
+            return _reply(event, update(conversation, audience, event.prompt), _notice(conversation))
+        case "Stop":
+            return _reply(event, "", _notice(conversation))
+    return b""
+
+
+def _notice(conversation: Conversation) -> str:
+    """One quiet line for the person about what this conversation has had filed since the last one."""
+    since = Change.objects.filter(session=conversation.session, pk__gt=conversation.announced_to)
+    filed = [c for c in since.order_by("pk") if c.complete and not c.undone and c.by != By.YOU]
+    if not filed or not conversation.session:
+        return ""
+    conversation.announced_to = filed[-1].pk
+    more = f", and {len(filed) - 1} more (naseem changes)" if len(filed) > 1 else ""
+    line = f"Naseem: {excerpt(filed[-1].summary, 160)}{more}. To undo: naseem undo {filed[-1].pk}"
+    if FileEdit.objects.filter(change__in=filed, key__startswith="@", before_hash="").exists():
+        line += " (naseem/ is new in this project; its menu in the dashboard can keep it out of git)"
+    return line
+
+
+def _reply(event: HookEvent, context: str, notice: str = "") -> bytes:
+    reply: dict[str, object] = {"systemMessage": notice} if notice else {}
+    if context:
+        reply["hookSpecificOutput"] = {"hookEventName": event.hook_event_name, "additionalContext": context}
+    return msgspec.json.encode(reply) if reply else b""

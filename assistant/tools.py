@@ -1,0 +1,87 @@
+"""What the agent tools do, for MCP and the built-in chat alike."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from assistant import recall
+from assistant.briefing.compose import compose
+from assistant.briefing.sections import Audience
+from assistant.noting import forget, note
+from assistant.tool_specs import TOOLS
+from memory import facts
+from memory.caller import Caller
+from memory.errors import NaseemError
+from memory.judgement.nearest import nearest
+from memory.projects import project_named
+from memory.redaction import redact
+from memory.store.operations import excerpt
+
+_JSON_TYPES = {"string": str, "integer": int, "boolean": bool, "array": list}
+
+
+def call_tool(name: str, arguments: dict[str, Any], caller: Caller) -> str:
+    spec = next((spec for spec in TOOLS if spec.name == name), None)
+    if spec is None:
+        raise NaseemError(f"There is no tool {name!r}.")
+    properties = spec.schema["properties"]
+    given = {key: value for key, value in arguments.items() if value is not None}
+    for key in {*spec.required, *given}:
+        if key not in properties:
+            raise NaseemError(f"{name} takes {', '.join(properties)}, not {key}.")
+        if not isinstance(given.get(key), _JSON_TYPES[properties[key]["type"]]):
+            raise NaseemError(f"{name} needs {key}, of type {properties[key]['type']}.")
+    if project := given.pop("project", ""):
+        caller = replace(caller, cwd=_folder_of(project, caller))
+    return redact(_HANDLERS[name](caller, **given))
+
+
+def _folder_of(project: str, caller: Caller) -> str:
+    if named := project_named(project):
+        return named.path
+    folder = Path(caller.cwd, project)
+    if not folder.is_dir():
+        raise NaseemError(f"{project} is neither a folder nor the name of one known project.")
+    return str(folder)
+
+
+def _context(caller: Caller) -> str:
+    # Any other MCP client may or may not load instruction files, so nothing is left out for it.
+    agent = "claude" if "CLAUDE_CODE_SESSION_ID" in caller.environment else "mcp"
+    audience = Audience(caller.project, caller.cwd, agent, caller.environment)
+    briefing = compose(audience)
+    briefing.keep_receipt("Asked for", audience, caller.session)
+    return briefing.text
+
+
+def _note(caller: Caller, text: str, scope: str = "", replaces: str = "") -> str:
+    known = facts.visible_entries(caller.project)
+    if replaces:
+        replaces = recall.entry_named(replaces, caller).id
+    note([text], caller, scope, replaces)
+    close = [] if replaces else [known[at] for at in nearest(text, [entry.text for entry in known], top=3)]
+    lines = [f"- [{entry.id}] {excerpt(entry.text, 200)}" for entry in close]
+    hint = ["Nearest entries; if this corrects one, call note again with its id as `replaces`:"] * bool(lines)
+    return "\n".join(["Noted. It is filed after your reply.", *hint, *lines])
+
+
+def _search(caller: Caller, query: str) -> str:
+    return recall.search(query, caller).for_agent()
+
+
+def _read(caller: Caller, id: str) -> str:
+    return recall.entry_named(id, caller).text
+
+
+def _forget(caller: Caller, id: str = "") -> str:
+    return forget(id, caller)
+
+
+_HANDLERS: dict[str, Callable[..., str]] = {
+    "context": _context,
+    "note": _note,
+    "search": _search,
+    "read": _read,
+    "forget": _forget,
+}

@@ -1,0 +1,75 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.harness import Naseem
+
+
+@pytest.fixture(autouse=True)
+def _no_real_folders(tmp_path, monkeypatch):
+    """For code that a test calls in its own process."""
+    monkeypatch.setenv("NASEEM_HOME", str(tmp_path))
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "NASEEM_MODEL", "NASEEM_MODEL_KEY"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def make_naseem(tmp_path):
+    made = []
+
+    def make(embeddings=None):
+        made.append(Naseem(tmp_path / f"machine-{len(made)}", embeddings))
+        return made[-1]
+
+    yield make
+    for each in made:
+        each("stop")
+
+
+@pytest.fixture
+def naseem(make_naseem):
+    """Its daemon starts with the first command. A traceback in its log fails the test."""
+    naseem = make_naseem()
+    yield naseem
+    assert "Traceback" not in naseem.log(), naseem.log()
+
+
+@pytest.fixture(scope="session")
+def embeddings(tmp_path_factory):
+    """A Hugging Face cache that holds the embedding model, for `make_naseem(embeddings)`."""
+    cache = tmp_path_factory.mktemp("hub")
+    script = "from memory import meaning; meaning.download()"
+    done = subprocess.run([sys.executable, "-c", script], env=os.environ | {"HF_HUB_CACHE": str(cache)})
+    if done.returncode:
+        pytest.skip("The embedding model could not be downloaded.")
+    return cache
+
+
+@pytest.fixture(scope="module")
+def browser():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+    with sync_playwright() as playwright:
+        if not (path or os.path.exists(playwright.chromium.executable_path) or os.environ.get("CI")):
+            pytest.skip("No Chromium found. Put one on PATH, or set CHROMIUM.")
+        expect.set_options(timeout=15_000)
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def page(browser, naseem):
+    """The signed-in dashboard. A script error or a CSP refusal fails the test."""
+    url = naseem.sign_in_url()
+    context = browser.new_context(base_url=url, viewport={"width": 1280, "height": 860})
+    page = context.new_page()
+    errors = []
+    page.on("pageerror", lambda error: errors.append(str(error)))
+    page.on("console", lambda line: "Content Security" in line.text and errors.append(line.text))
+    page.goto(url)
+    yield page
+    context.close()
+    assert not errors
