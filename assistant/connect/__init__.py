@@ -1,0 +1,1 @@
+"""Wires Naseem into the agents on this machine, and takes it out again."""

@@ -1,0 +1,50 @@
+"""How each agent stands, read from its own files, for `doctor` and the dashboard."""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from assistant.connect import toml_settings
+from assistant.connect.catalog import Agent, executable, known_agents
+from assistant.connect.plans import Edit, plan_connect
+from memory.agents import Connection, connections
+
+
+@dataclass(frozen=True)
+class AgentState:
+    agent: Agent
+    connected: bool
+    pending: list[Edit]  # what connecting would change
+    problems: list[str]  # each says how to fix it
+
+
+def agent_states(env: Mapping[str, str]) -> list[AgentState]:
+    return [agent_state(agent) for agent in known_agents(env)]
+
+
+def agent_state(agent: Agent) -> AgentState:
+    connection = connections().get(agent.name, Connection())
+    connected = connection.connected_at is not None
+    plan = plan_connect(agent, skill=not connected or bool(connection.skill_hash))
+    problems = list(plan.problems)
+    if connected:
+        if parts := " and ".join(edit.part for edit in plan.edits):
+            problems.append(f"Missing or out of date: {parts}. Run `naseem connect {agent.name}`.")
+        if not os.access(executable(), os.X_OK):
+            problems.append(f"{executable()} is missing. Install Naseem again, then run `naseem init`.")
+        if not problems:
+            problems += _switched_off(agent)
+    return AgentState(agent, connected, plan.edits, problems)
+
+
+def _switched_off(agent: Agent) -> list[str]:
+    """Settings of the person's own that silence hooks which are in place."""
+    if agent.name == "claude" and agent.hooks_file:
+        if json.loads(agent.hooks_file.read_bytes()).get("disableAllHooks"):
+            return [f"Hooks are off. Remove disableAllHooks from {agent.hooks_file}."]
+    elif agent.name == "codex":
+        features = toml_settings.parse(agent.servers_file.read_text(encoding="utf-8")).get("features")
+        if isinstance(features, dict) and features.get("hooks") is False:
+            return [f"Hooks are off. Remove `hooks = false` from [features] in {agent.servers_file}."]
+    return []

@@ -1,0 +1,78 @@
+"""Connects and disconnects agents by carrying out plans."""
+
+import contextlib
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+
+from assistant.connect.catalog import Agent
+from assistant.connect.plans import Edit, Plan, plan_connect, plan_disconnect, plan_skill
+from memory import agents, files
+from memory.errors import NaseemError
+
+_lock = threading.Lock()
+_ATTEMPTS = 3
+
+
+def connect(agent: Agent, *, skill: bool = True, allow_tools: bool = False) -> Plan:
+    """Returns the plan as carried out: its edits were made, and its problems name what was not."""
+    with _lock:
+        return _carry_out(lambda: plan_connect(agent, skill=skill, allow_tools=allow_tools))
+
+
+def install_skill(agent: Agent) -> Plan:
+    with _lock:
+        return _carry_out(lambda: plan_skill(agent))
+
+
+def disconnect(agent: Agent) -> Plan:
+    with _lock:
+        plan = _carry_out(lambda: plan_disconnect(agent))
+        for created in sorted(plan.connection.created, reverse=True):
+            with contextlib.suppress(OSError):  # A file, or a folder that is in use.
+                Path(created).rmdir()
+        if not plan.problems:
+            _record(agent, None)
+        return plan
+
+
+def _carry_out(make_plan: Callable[[], Plan]) -> Plan:
+    # A running agent rewrites its own settings, so start again if a file moved on under the plan.
+    done: list[Edit] = []
+    for _ in range(_ATTEMPTS):
+        plan = make_plan()
+        for edit in plan.edits:
+            missing = [str(path) for path in (edit.path, *edit.path.parents) if not path.exists()]
+            plan.connection.created = sorted({*plan.connection.created, *missing})
+        # The record goes first: after a crash, disconnecting still knows what to take back.
+        _record(plan.agent, plan.connection)
+        overtaken: list[Edit] = []
+        for edit in plan.edits:
+            try:
+                (done if _write(edit) else overtaken).append(edit)
+            except NaseemError as error:
+                plan.problems.append(str(error))
+        if not overtaken:
+            break
+    plan.problems += [f"{edit.path} keeps changing. Close the agent and try again." for edit in overtaken]
+    plan.edits = done
+    return plan
+
+
+def _write(edit: Edit) -> bool:
+    with files.staged(edit.path, (edit.after or "").encode()) as ready:
+        if files.read_bytes(edit.path) != (None if edit.before is None else edit.before.encode()):
+            return False
+        if edit.after is None:
+            edit.path.resolve().unlink()
+        else:
+            files.put_in_place(ready, edit.path)
+    return True
+
+
+def _record(agent: Agent, connection: agents.Connection | None) -> None:
+    record = {**agents.connections(), agent.name: connection}
+    kept = {name: connection for name, connection in record.items() if connection}
+    files.write_atomically(agents.record_path(), msgspec.json.format(msgspec.json.encode(kept)))
