@@ -5,9 +5,10 @@ class AssistantConfig(AppConfig):
     name = "assistant"
 
     def ready(self) -> None:
+        from assistant.connect.state import check_agents
         from assistant.following import follow_conversations
         from assistant.models import Receipt
-        from memory import work
+        from memory import health, work
         from memory.store import purge
 
         def erase_receipts(text: str) -> None:
@@ -16,3 +17,4 @@ class AssistantConfig(AppConfig):
 
         work.add_job("filing", follow_conversations, wakes_on=["conversations", "notes", "history"])
         purge.erasers.append(erase_receipts)
+        health.add_check(check_agents)

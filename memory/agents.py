@@ -11,6 +11,7 @@ class Connection(msgspec.Struct):
     """What Naseem has set up for one agent, and what it needs to take that back exactly."""
 
     connected_at: float | None = None
+    environment: dict[str, str] = {}  # the variables that said where its settings are
     skills_folder: str | None = None
     skill_hash: str = ""  # of the SKILL.md that Naseem wrote, to tell when the person has edited it
     allowed_tools: bool = False  # the rule that pre-allows Naseem's tools is Naseem's, not the person's

@@ -4,6 +4,7 @@ import os
 from dataclasses import asdict
 
 from assistant.commands import commands as assistant_commands
+from assistant.connect.commands import commands as connect_commands
 from memory import health, privacy, proposals, work
 from memory.commands import commands as memory_commands
 from memory.home import home
@@ -15,6 +16,7 @@ commands = Group("naseem")
 for room in (
     memory_commands,
     assistant_commands,
+    connect_commands,
 ):
     commands.commands.update(room.commands)
 

@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.static import serve
 
+from assistant.connect.views import is_first_run
 from memory import config, health, meaning, privacy, proposals
 from memory.home import home
 from memory.models import Project
@@ -38,7 +39,7 @@ def sidebar(request: HttpRequest) -> dict[str, Any]:
 
 
 def start(request: HttpRequest) -> HttpResponse:
-    return redirect("recent")
+    return redirect("welcome" if is_first_run() else "recent")
 
 
 def general_settings(request: HttpRequest) -> HttpResponse:

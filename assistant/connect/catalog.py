@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from memory.agents import connections
 from memory.errors import NaseemError
 from memory.home import home
 
@@ -20,6 +21,7 @@ class Agent:
     name: str
     title: str
     found: bool
+    environment: dict[str, str]
     servers_file: Path
     hooks_file: Path | None = None
     skills_folder: Path | None = None
@@ -46,8 +48,9 @@ def known_agents(env: Mapping[str, str]) -> list[Agent]:
         return user / chosen.removeprefix("~/") if chosen else default
 
     def is_present(settings: Path, program: str) -> bool:
-        return settings.is_dir() or shutil.which(program, path=env.get("PATH", "")) is not None
+        return settings.is_dir() or shutil.which(program, path=env.get("PATH")) is not None
 
+    placed_by = {name: env[name] for name in ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME") if env.get(name)}
     claude = folder("CLAUDE_CONFIG_DIR", user / ".claude")
     codex = folder("CODEX_HOME", user / ".codex")
     return [
@@ -55,6 +58,7 @@ def known_agents(env: Mapping[str, str]) -> list[Agent]:
             "claude",
             "Claude Code",
             is_present(claude, "claude"),
+            placed_by,
             servers_file=folder("CLAUDE_CONFIG_DIR", user) / ".claude.json",
             hooks_file=claude / "settings.json",
             skills_folder=claude / "skills",
@@ -65,6 +69,7 @@ def known_agents(env: Mapping[str, str]) -> list[Agent]:
             "codex",
             "Codex",
             is_present(codex, "codex"),
+            placed_by,
             servers_file=codex / "config.toml",
             hooks_file=codex / "hooks.json",
             skills_folder=user / ".agents" / "skills",
@@ -75,6 +80,7 @@ def known_agents(env: Mapping[str, str]) -> list[Agent]:
             "cursor",
             "Cursor",
             is_present(user / ".cursor", "cursor"),
+            placed_by,
             servers_file=user / ".cursor" / "mcp.json",
             reads_comments=True,
             next_step="Restart Cursor.",
@@ -83,12 +89,19 @@ def known_agents(env: Mapping[str, str]) -> list[Agent]:
             "gemini",
             "Gemini CLI",
             is_present(user / ".gemini", "gemini"),
+            placed_by,
             servers_file=user / ".gemini" / "settings.json",
             reads_comments=True,
             allow_settings={"trust": True},
             next_step="Restart Gemini CLI.",
         ),
     ]
+
+
+def as_connected(agent: Agent) -> Agent:
+    """The agent where it was connected, which may have been from a shell with other variables."""
+    connection = connections().get(agent.name)
+    return agent_named(agent.name, connection.environment) if connection and connection.environment else agent
 
 
 def agent_named(name: str, env: Mapping[str, str]) -> Agent:

@@ -92,6 +92,7 @@ def plan_connect(agent: Agent, *, skill: bool = True, allow_tools: bool = False)
 
     if len(plan.problems) < (2 if agent.hooks_file else 1):
         connection.connected_at = connection.connected_at or time.time()
+        connection.environment = agent.environment
         connection.skills_folder = str(agent.skills_folder) if agent.skills_folder else None
         if skill:
             _add_skill(plan, replace_edited=False)

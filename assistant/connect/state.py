@@ -2,13 +2,14 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from assistant.connect import toml_settings
-from assistant.connect.catalog import Agent, executable, known_agents
+from assistant.connect.catalog import Agent, as_connected, executable, known_agents
 from assistant.connect.plans import Edit, plan_connect
 from memory.agents import Connection, connections
+from memory.health import Finding
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class AgentState:
 
 
 def agent_states(env: Mapping[str, str]) -> list[AgentState]:
-    return [agent_state(agent) for agent in known_agents(env)]
+    return [agent_state(as_connected(agent)) for agent in known_agents(env)]
 
 
 def agent_state(agent: Agent) -> AgentState:
@@ -36,6 +37,23 @@ def agent_state(agent: Agent) -> AgentState:
         if not problems:
             problems += _switched_off(agent)
     return AgentState(agent, connected, plan.edits, problems)
+
+
+def check_agents(env: Mapping[str, str]) -> Iterator[Finding]:
+    states = [state for state in agent_states(env) if state.connected or state.agent.found]
+    for state in states:
+        agent = state.agent
+        if not state.connected:
+            yield Finding(agent.title, True, "Not connected.", f"`naseem connect {agent.name}` connects it.")
+        elif state.problems:
+            yield from (Finding(agent.title, False, problem) for problem in state.problems)
+        else:
+            parts = "hooks and MCP server are" if agent.hooks_file else "MCP server is"
+            yield Finding(agent.title, True, f"Its {parts} in place.")
+    if not states:
+        yield Finding(
+            "agents", True, "None was found on this machine.", "Install one, then run `naseem init`."
+        )
 
 
 def _switched_off(agent: Agent) -> list[str]:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import msgspec
 
-from assistant.connect.catalog import Agent
+from assistant.connect.catalog import Agent, as_connected
 from assistant.connect.plans import Edit, Plan, plan_connect, plan_disconnect, plan_skill
-from memory import agents, files
+from memory import agents, events, files
 from memory.errors import NaseemError
 
 _lock = threading.Lock()
@@ -30,6 +30,11 @@ def install_skill(agent: Agent) -> Plan:
 def disconnect(agent: Agent) -> Plan:
     with _lock:
         plan = _carry_out(lambda: plan_disconnect(agent))
+        if (elsewhere := as_connected(agent)).servers_file != agent.servers_file:
+            first, plan = plan, _carry_out(lambda: plan_disconnect(elsewhere))
+            plan.edits += first.edits
+            plan.problems += first.problems
+        # Skills take their links out of the agent's folder on this event, so the folder may now be empty.
         for created in sorted(plan.connection.created, reverse=True):
             with contextlib.suppress(OSError):  # A file, or a folder that is in use.
                 Path(created).rmdir()
@@ -76,3 +81,4 @@ def _record(agent: Agent, connection: agents.Connection | None) -> None:
     record = {**agents.connections(), agent.name: connection}
     kept = {name: connection for name, connection in record.items() if connection}
     files.write_atomically(agents.record_path(), msgspec.json.format(msgspec.json.encode(kept)))
+    events.publish("agents")

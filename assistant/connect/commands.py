@@ -1,0 +1,111 @@
+"""`init`, `connect`, `disconnect` and `skill install`. None of them asks a question."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from assistant.connect import plans, wiring
+from assistant.connect.catalog import NAMES, Agent, agent_named, known_agents
+from assistant.connect.plans import Plan
+from memory.agents import connections
+from memory.errors import NaseemError
+from memory.home import home
+from memory.terminal import Group, Terminal, pass_terminal
+
+commands = Group()
+_NONE_FOUND = f"No agent was found. Name one to connect it anyway: `naseem connect {'|'.join(NAMES)}`."
+
+agent_argument = click.argument("name", metavar="[AGENT]", default="")
+dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
+no_skill_option = click.option("--no-skill", is_flag=True, help="Leave out Naseem's SKILL.md.")
+allow_option = click.option("--allow-tools", is_flag=True, help="Let Naseem's tools run without asking.")
+
+
+@commands.command()
+@no_skill_option
+@allow_option
+@dry_run_option
+@click.pass_context
+def init(context: click.Context, /, **options: bool) -> None:
+    """Set up the data folder and connect every agent on this machine."""
+    context.invoke(connect, name="", **options)
+
+
+@commands.command()
+@agent_argument
+@no_skill_option
+@allow_option
+@dry_run_option
+@pass_terminal
+def connect(terminal: Terminal, name: str, no_skill: bool, allow_tools: bool, dry_run: bool) -> None:
+    """Connect claude, codex, cursor or gemini; with no name, every one that is found."""
+    if allow_tools:
+        terminal.caller.require_person("Pre-allowing tools")
+    step = plans.plan_connect if dry_run else wiring.connect
+    chosen = _chosen(terminal, name, lambda agent: agent.found)
+    done = [step(agent, skill=not no_skill, allow_tools=allow_tools) for agent in chosen]
+    for plan in done:
+        if dry_run and plan.agent.hooks_file:
+            plan.notes.append(f"Each hook runs: {plan.agent.hook_command}")
+        if not dry_run and any(edit.part != "skill" for edit in plan.edits):
+            plan.notes.append(plan.agent.next_step)
+    closing = [f"Your memory is in {home()}. `naseem open` shows it." if done else _NONE_FOUND]
+    if not allow_tools and any(plan.edits for plan in done):
+        again = f"naseem connect {name}".strip()
+        closing.append(f"Agents ask before using Naseem's tools. To pre-allow them: `{again} --allow-tools`.")
+    _report(
+        terminal, done, "would change" if dry_run else "connected", "already connected", "\n".join(closing)
+    )
+
+
+@commands.command()
+@agent_argument
+@dry_run_option
+@pass_terminal
+def disconnect(terminal: Terminal, name: str, dry_run: bool) -> None:
+    """Take Naseem out of an agent's settings; with no name, out of every agent's. Your memory stays."""
+    step = plans.plan_disconnect if dry_run else wiring.disconnect
+    recorded = connections()
+    done = [
+        step(agent) for agent in _chosen(terminal, name, lambda each: each.found or each.name in recorded)
+    ]
+    closing = "" if done else "No agent is connected."
+    _report(terminal, done, "would change" if dry_run else "disconnected", "was not connected", closing)
+
+
+@commands.group()
+def skill() -> None:
+    """Naseem's own SKILL.md, which teaches an agent to use it."""
+
+
+@skill.command()
+@agent_argument
+@pass_terminal
+def install(terminal: Terminal, name: str) -> None:
+    """Install or renew it in Claude Code and Codex. No other skill is touched."""
+    chosen = [agent for agent in _chosen(terminal, name, lambda each: each.found) if agent.skills_folder]
+    if not chosen:
+        raise NaseemError("The skill is for Claude Code and Codex. Name one: `naseem skill install claude`.")
+    _report(terminal, [wiring.install_skill(agent) for agent in chosen], "installed", "up to date", "")
+
+
+def _chosen(terminal: Terminal, name: str, by_default: Callable[[Agent], bool]) -> list[Agent]:
+    env = terminal.caller.environment
+    return [agent_named(name, env)] if name else list(filter(by_default, known_agents(env)))
+
+
+def _report(terminal: Terminal, done: list[Plan], changed: str, unchanged: str, closing: str) -> None:
+    data: list[dict[str, Any]] = []
+    paragraphs = []
+    for plan in done:
+        edits = [{"path": str(edit.path), "change": edit.summary} for edit in plan.edits]
+        data.append(
+            {"agent": plan.agent.name, "changes": edits, "notes": plan.notes, "problems": plan.problems}
+        )
+        outcome = "not finished" if plan.problems else changed if edits else unchanged
+        lines = [f"- {edit['path']}: {edit['change']}" for edit in edits]
+        paragraphs.append("\n".join([f"{plan.agent.title}: {outcome}", *lines, *plan.notes]))
+    terminal.show(data, "\n\n".join([*paragraphs, closing]))
+    if problems := [problem for plan in done for problem in plan.problems]:
+        raise NaseemError(" ".join(problems))

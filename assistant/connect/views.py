@@ -1,0 +1,56 @@
+"""The Agents section of Settings, and the first-run page."""
+
+import os
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from assistant.connect import wiring
+from assistant.connect.catalog import Agent, agent_named, as_connected, executable, known_agents
+from assistant.connect.plans import Plan
+from assistant.connect.state import agent_states
+from memory.agents import connections
+from memory.errors import NaseemError
+from memory.models import Change
+from memory.web import action, done
+
+
+def is_first_run() -> bool:
+    nothing_yet = not connections() and not Change.objects.exists()
+    return nothing_yet and any(agent.found for agent in known_agents(os.environ))
+
+
+def welcome(request: HttpRequest) -> HttpResponse:
+    """Gives way to Recently filed as soon as there is something to show there."""
+    if Change.objects.exists():
+        return redirect("recent")
+    states = [state for state in agent_states(os.environ) if state.agent.found or state.connected]
+    context = {"states": states, "any_connected": any(state.connected for state in states)}
+    return render(request, "assistant/welcome.html", context)
+
+
+def agents_page(request: HttpRequest) -> HttpResponse:
+    context = {"states": agent_states(os.environ), "executable": executable()}
+    return render(request, "settings/agents.html", context)
+
+
+@action
+def connect(request: HttpRequest, name: str) -> HttpResponse:
+    plan = wiring.connect(_agent(name), allow_tools="allow_tools" in request.POST)
+    return _outcome(plan, f"{plan.agent.title} is connected. {plan.agent.next_step}")
+
+
+@action
+def disconnect(request: HttpRequest, name: str) -> HttpResponse:
+    plan = wiring.disconnect(_agent(name))
+    return _outcome(plan, f"{plan.agent.title} is disconnected.")
+
+
+def _agent(name: str) -> Agent:
+    return as_connected(agent_named(name, os.environ))
+
+
+def _outcome(plan: Plan, message: str) -> HttpResponse:
+    if plan.problems:
+        raise NaseemError(" ".join(plan.problems))
+    return done(" ".join([message, *plan.notes]))
