@@ -26,8 +26,11 @@ def create_first_files() -> None:
         return
     for key in (*PROFILES, places.MEMORY, places.LESSONS):
         if not (home() / key).exists():
-            content = _FIRST_AGENT_PROFILE.encode() if key == places.AGENT else places.first_lines(key)
-            write_atomically(home() / key, content)
+            write_atomically(home() / key, first_content(key))
+
+
+def first_content(key: str) -> bytes:
+    return _FIRST_AGENT_PROFILE.encode() if key == places.AGENT else places.first_lines(key)
 
 
 def save_document(key: str, typed: str, version: str) -> Change | None:

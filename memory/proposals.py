@@ -128,6 +128,12 @@ def settle(approve: Iterable[int] = (), skip: Iterable[int] = ()) -> Settled:
     return settled
 
 
+def withdraw(proposal: Proposal) -> None:
+    """For one that events have overtaken. Unlike a skipped one, it may be offered again."""
+    _close(proposal, Proposal.State.STALE)
+    events.publish("proposals")
+
+
 def _pending_with(ids: Iterable[int]) -> list[Proposal]:
     wanted = list(dict.fromkeys(ids))
     found = pending().in_bulk(wanted)
