@@ -2,6 +2,7 @@
 
 import tomllib
 from functools import lru_cache
+from typing import Annotated
 
 import msgspec
 
@@ -13,6 +14,12 @@ from memory.home import home
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     download_embeddings: bool = True
+    model: str = ""
+    model_url: str = ""
+    model_files_notes: bool = True
+    model_daily_dollars: Annotated[float, msgspec.Meta(ge=0, le=100_000)] = 2.0
+    model_daily_calls: Annotated[int, msgspec.Meta(ge=0)] = 300
+    model_timeout: Annotated[float, msgspec.Meta(gt=0, le=3600)] = 60.0
 
 
 # A broken file may have held a "no" that we cannot read, so nothing optional runs until it is mended.
@@ -28,18 +35,22 @@ def problem() -> str:
 
 
 def change_setting(name: str, value: object) -> None:
-    """Set one key, keeping the person's comments. Form values such as "true" and "3" are converted."""
+    change_settings({name: value})
+
+
+def change_settings(values: dict[str, object]) -> None:
+    """Set all these keys or none, keeping the person's comments. Form values such as "3" are converted."""
     import tomlkit
 
     if problem():
         raise NaseemError(problem())
     try:
-        checked = getattr(msgspec.convert({name: value}, Settings, strict=False), name)
+        checked = msgspec.convert(values, Settings, strict=False)
     except msgspec.ValidationError as error:
         raise NaseemError(f"That setting cannot be saved: {error}.") from error
     path = home() / "config.toml"
     document = tomlkit.parse((read_bytes(path) or b"").decode("utf-8-sig"))
-    document[name] = checked
+    document.update({name: getattr(checked, name) for name in values})
     write_atomically(path, tomlkit.dumps(document).encode())
     events.publish("settings")
 

@@ -15,3 +15,11 @@ class Stale(NaseemError):
 
 class NeedsConfirmation(NaseemError):
     """Going on would discard a later edit, so the person is asked first."""
+
+
+class ModelError(NaseemError):
+    """The person's model could not be used."""
+
+
+class CapReached(ModelError):
+    """Today's model calls or spend are used up."""

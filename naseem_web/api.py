@@ -14,6 +14,7 @@ from assistant.tools import call_tool
 from memory.caller import Caller
 from memory.errors import NaseemError
 from memory.home import home
+from memory.llm import setup as model_setup
 from memory.terminal import Terminal
 from naseem_web.client.wire import unpack
 from naseem_web.commands import commands
@@ -28,6 +29,8 @@ Emit = Callable[[bytes], None]
 def run_command(caller: Caller, arguments: list[str], stdin: bytes, emit: Emit) -> None:
     terminal = Terminal(caller, stdin, lambda stream, text: emit(stream + text.encode(errors="replace")))
     status = 0
+    if caller.is_person:
+        model_setup.adopt(caller.environment)
     try:
         with commands.make_context("naseem", arguments, obj=terminal) as context:
             commands.invoke(context)

@@ -21,6 +21,7 @@ ASGI_APPLICATION = "naseem_web.asgi.application"
 
 INSTALLED_APPS = [
     "memory",
+    "memory.llm",
     "history",
     "lessons",
     "skills",

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.harness import Naseem
+from tests.model_server import ModelServer
 
 
 @pytest.fixture(autouse=True)
@@ -36,6 +37,14 @@ def naseem(make_naseem):
     naseem = make_naseem()
     yield naseem
     assert "Traceback" not in naseem.log(), naseem.log()
+
+
+@pytest.fixture
+def model():
+    """A scripted model server. `naseem.env |= model.environment()` puts it to use."""
+    server = ModelServer()
+    yield server
+    server.stop()
 
 
 @pytest.fixture(scope="session")
