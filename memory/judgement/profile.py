@@ -1,50 +1,109 @@
 """Reads the lines of USER.md and AGENT.md out of a sentence."""
 
 import re
+from functools import cache
 
-from memory.judgement.words import either
+from memory.judgement.facts import read_words
+from memory.judgement.words import either, lexicon
 
-
-def _find(*patterns: str) -> list[re.Pattern[str]]:
-    return [re.compile(pattern, re.IGNORECASE) for pattern in patterns]
-
-
-_END = r"(?=\s*(?:[,;.!?(]|$| - | and | but | so ))"
-_WHO = either("my, (?:the )?user's")
-_PERSON = {
-    "Name": _find(
-        rf"(?:{_WHO} name is|call me|^name:) (.+?){_END}", rf"\bI(?:'m| am) ((?-i:[A-Z][a-z]+)){_END}"
-    ),
-    "Work": _find(
-        rf"(?:\bI'm|\bI am|\buser is|works? as|^work:|^I'm \w+,) (?:an? |(?<=: ))(.+?)(?:{_END}|(?= in ))"
-    ),
-    "Languages": _find(r"(?:\b(?:I|user) (?:also )?speaks?|^languages:) (.+?)(?=[.;!]|$)"),
-    "Location": _find(rf"(?:\b(?:I|user) lives? in|(?:I'm|I am|user is) based in|^location:) (.+?){_END}"),
-}
-_ASSISTANT = {
-    "Name": _find(rf"(?:call yourself|your name is) (.+?)(?:{_END}| from now on)"),
-    "Mission": _find(r"your mission is (.+?)(?=[.;!]|$)"),
-    "Tone": _find(r"\bbe ((?:more|less) (?:formal|casual|friendly|direct))"),
-}
+_TIME_ZONE = re.compile(r"\btime(?: ?zone)?\b|\b(?:UTC|GMT|[A-Z]{1,2}[SDE]T)\b|\w/\w")
+_ADDS = re.compile(
+    r"(?i)\b(?:also|too|as well|learning|learned|picked up|también|aussi|auch|também|anche|также)\b|也"
+)
+_SETS_ALL = re.compile(r"(?i)\bonly\b|^languages?:")
+_NO_LONGER = re.compile(
+    r"(?i)(?:n't|\bnot|\bno longer|\bno|\bnever)(?: \w+ly)? (?:speaks? |know |any )*(\w+)"
+)
 
 
-def _read(text: str, table: dict[str, list[re.Pattern[str]]]) -> dict[str, str]:
+@cache
+def _rules(subject: str) -> dict[str, list[re.Pattern[str]]]:
+    listed = lexicon("profile")
+
+    def expand(rule: str) -> str:
+        return re.sub(r"<([A-Z]+)>", lambda part: expand(either(listed["parts"][part[1]])), rule)
+
     return {
-        label: found[1] for label, rules in table.items() for rule in rules if (found := rule.search(text))
+        label: [re.compile(expand(rule), re.IGNORECASE) for rule in rules]
+        for label, rules in listed[subject].items()
     }
+
+
+def _read(subject: str, text: str) -> dict[str, str]:
+    text = " ".join(text.replace("’", "'").split())
+    values = {}
+    for label, rules in _rules(subject).items():
+        if found := next(filter(None, (rule.search(text) for rule in rules)), None):
+            value = found[1].strip(" \"'“”*`")
+            values[label] = value.title() if label in ("Name", "Location") and value.islower() else value
+    return values
 
 
 def profile_values(text: str) -> dict[str, str]:
     """The person's Name, Work, Languages and Location, as far as the text gives them."""
-    return _read(text, _PERSON)
+    values = _read("person", text)
+    if "Languages" in values and (named := _tongues(text)):
+        values["Languages"] = ", ".join(named)
+    elif "Languages" in values and (
+        text.isascii() and not re.search(r"(?i)^languages?:|habl|parl|spr[ei]|fal", text)
+    ):
+        del values["Languages"]
+    for label in ("Name", "Location"):
+        # "I moved to Neovim" and "I'm French" have the shape, but name a tool and a tongue.
+        word = next(iter(read_words(values.get(label, ""))), None)
+        if word and word.kind not in (None, "name", "identifier") and not _is_explicit(text):
+            del values[label]
+    return values
 
 
 def assistant_values(text: str) -> dict[str, str]:
     """The assistant's Name, Mission and Tone, as far as the text sets them."""
-    return _read(text, _ASSISTANT)
+    return _read("assistant", text)
 
 
 def updated_value(label: str, known: str, text: str) -> str:
-    """What a USER.md line says after `text`, given what it says now: "I also speak French" adds."""
+    """What a line of USER.md says after `text`, given what it says now.
+
+    A new value replaces the old, unless it is only a part of the line: one more language, a time zone
+    beside a town, an employer beside a trade, a first name that the full name already holds.
+    """
     value = profile_values(text)[label]
-    return f"{known}, {value}" if known and label == "Languages" and value not in known else value
+    if not known:
+        return value
+    if label == "Languages":
+        return _languages(known, value, text)
+    if re.search(rf"(?<!\w){re.escape(value)}(?!\w)", known, re.IGNORECASE) and label != "Work":
+        return known
+    if (
+        label == "Location"
+        and _TIME_ZONE.search(value)
+        and not _TIME_ZONE.search(place := known.partition(" (")[0])
+    ):
+        return f"{place} ({value})"
+    if label == "Work":
+        trade = re.split(r"(?:^| )(?:at|for) ", known)[0]
+        if value.startswith(("at ", "for ")):
+            return f"{trade} {value}".strip()
+        if value.casefold() == trade.casefold():
+            return known
+        if _ADDS.search(text):
+            return f"{known}; {value}"
+    return value
+
+
+def _is_explicit(text: str) -> bool:
+    return bool(re.search(r"(?i)\b(?:name|call(?:ed)?|lives?|living|based|location)\b", text))
+
+
+def _tongues(text: str) -> list[str]:
+    denied = {name.lower() for name in _NO_LONGER.findall(text)}
+    found = (word.term for word in read_words(text.title()) if word.kind == "tongue")
+    return [name.title() for name in dict.fromkeys(found) if name not in denied]
+
+
+def _languages(known: str, value: str, text: str) -> str:
+    before, named = (re.split(r",\s*(?:and )?| and ", listed) for listed in (known, value))
+    # One language is a remark about that language; a list without "also" is the whole list.
+    if _SETS_ALL.search(text) or (len(named) > 1 and not _ADDS.search(text)):
+        return value
+    return ", ".join(before + [name for name in named if name.casefold() not in known.casefold()])

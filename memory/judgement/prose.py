@@ -31,8 +31,8 @@ _OTHERS_WORDS = either("""
 """)
 _INTRODUCES_PASTE = re.compile(rf"\b{_OTHERS_WORDS}\b(?:\s[^:.\n]{{0,45}})?:(?:\s|$)", re.IGNORECASE)
 _OWN_WORDS = phrases("""
-    remember, from now on, going forward, always, never, rules?, conventions?, for (?:the )?future, keep in mind,
-    fyi, for the record, btw, by the way
+    remember, from now on, going forward, always, never, rules?, conventions?, for (?:the )?future,
+    keep in mind, fyi, for the record, btw, by the way
 """)
 _QUOTED = re.compile(
     r"\"[^\"]{1,1500}\"|“[^”]{1,1500}”|«[^»]{1,1500}»|「[^」]{1,500}」"
@@ -83,3 +83,45 @@ def _own_lines(text: str) -> Iterator[str]:
                 break
             if not _MACHINE_LINE.search(lines[at + 1]):
                 break
+
+
+_JOINT = re.compile(
+    r"""\s*(?:[;；—]|\s(?:--?|–)\s|\s\(|(?<!\()\)(?=[\s,])|:\s|\.\.\.+)\s*
+    |,?\s+(?=(?:because|since|cause|cuz|given\ that|seeing\ as|btw|by\ the\ way|fyi|porque|parce\ que|weil)\s)
+    |(?:,\s*|\s+)(?=(?:and|but|so)\s+(?:also\s+)?(?:I|I'm|I've|we|we're|we've|my|our|please|remember|from\ now|going\ forward|always|never
+        |don't|can\ you|could\ you|note|keep\ in|for\ future|in\ future)\b)
+    |,\s*(?=(?:so|but|then|as|and\ (?:the|it|then|make|add|fix|use)|I|I'm|im|I've|we|we're|we've|my|our|it|it's|that's|they|please|pls|can\ you
+        |could\ you|how|what|why|remember|from\ now|going\ forward|keep\ in\ mind|así\ que|donc|also)\b)
+    |\s+(?=so\ (?:the|it|use|make|add|fix|give|keep|write|change|update|go|no|avoid|skip|put|just|let's|that)\b)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_QUESTION = re.compile(
+    r"(?i)[?？؟]\W*$|^(?:(?:and|but|so|also) )?(?:¿|(?:why|how|what|which|where|who)(?:'s| is| are| do| does| did| would| should| can)\b"
+    r"|(?:do|does|did|should|shall|is|are|would|can|could) (?:we|i|it|this|that|there)\b)"
+)
+_SUPPOSED = phrases("""
+    what if, suppose, supposing, imagine, pretend, hypothetical\\w*, let's say, say that,
+    if (?:we|i) (?:were|had|used|ever|switched|moved), role.?play, maybe, perhaps, might, i wonder,
+    (?:thinking|thought) (?:of|about), considering, not sure (?:if|whether),
+    (?:he|she|they|someone|it|docs?|article|post|readme|blog|error|ticket|guide|page|comment|file) (?:says?|said|claims?|wrote|suggests?)
+""")
+
+
+def clauses(sentence: str) -> list[str]:
+    """The stretches of a sentence that could each be a sentence."""
+    return [sentence[start:end] for start, end in clause_spans(sentence)]
+
+
+def clause_spans(sentence: str) -> list[tuple[int, int]]:
+    edges = [0, *(edge for joint in _JOINT.finditer(sentence) for edge in joint.span()), len(sentence)]
+    spans = zip(edges[::2], edges[1::2], strict=True)
+    return [(start, end) for start, end in spans if sentence[start:end].strip(" .,!")]
+
+
+def is_supposed(text: str) -> bool:
+    return bool(_SUPPOSED.search(text))
+
+
+def is_asserted(clause: str) -> bool:
+    """False for a question, a supposition, or someone else's words."""
+    return not (_QUESTION.search(clause) or is_supposed(clause) or QUOTATION in clause)

@@ -1,12 +1,36 @@
 """Where a note belongs, or that it belongs nowhere."""
 
+import re
 from dataclasses import dataclass
-from typing import Literal
+from itertools import combinations, pairwise
+from typing import Literal, get_args
 
+from memory import meaning
 from memory.judgement.cues import cues
+from memory.judgement.facts import read_words
 from memory.judgement.profile import assistant_values, profile_values
+from memory.judgement.words import stem, tokens
 
 Scope = Literal["user", "principle", "project", "general"]
+# A note was jotted because it seemed worth keeping; most of what is said in a prompt is not.
+Source = Literal["notes", "said"]
+SCOPES: tuple[Scope, ...] = get_args(Scope)
+
+READ_CHARACTERS = 600
+SURE = 0.4
+REASONS: dict[Scope, str] = {
+    "user": "about you",
+    "principle": "how you want to be helped",
+    "project": "a fact about this project",
+    "general": "holds in every project",
+}
+_DROP_REASONS = {
+    "passing": "true only for the moment",
+    "progress": "the state of a task",
+    "failure": "the result of one run",
+    "chatter": "small talk",
+    "doubt": "a guess, not a fact",
+}
 
 
 @dataclass(frozen=True)
@@ -19,13 +43,46 @@ class Verdict:
 
 
 def classify(text: str) -> Verdict:
-    found = set(cues(text))
-    if profile_values(text):
-        return Verdict("user", "user", True, "about you")
-    if assistant_values(text) or ("answer" in found and found & {"standing", "preference"}):
-        return Verdict("principle", "principle", True, "how you want to be helped")
-    if found & {"passing", "progress", "chatter"}:
-        return Verdict(None, "project", True, "will not last")
-    if found & {"self", "user", "everywhere"}:
-        return Verdict("general", "general", True, "holds in every project")
-    return Verdict("project", "project", True, "a fact about this project")
+    found = chances(text, "notes")
+    best = max(SCOPES, key=found.__getitem__)
+    if found["drop"] > max(found[best], SURE):
+        reasons = (_DROP_REASONS[cue] for cue in cues(text[:READ_CHARACTERS]) if cue in _DROP_REASONS)
+        return Verdict(None, best, True, next(reasons, "a one-off detail"))
+    return Verdict(best, best, found[best] >= SURE, REASONS[best])
+
+
+def chances(text: str, source: Source, *, by_meaning: bool = True) -> dict[str, float]:
+    """The probability of each scope, and of "drop"."""
+    from memory.judgement import linear  # Brings numpy, which a daemon at rest does without.
+
+    text = text[:READ_CHARACTERS]
+    if by_meaning and meaning.ready():
+        return linear.load("scope-meaning").chances(
+            features(text, source), vector(meaning.embed([text]), source)[0]
+        )
+    return linear.load("scope-words").chances(features(text, source))
+
+
+def vector(embedded: meaning.Vectors, source: Source) -> meaning.Vectors:
+    import numpy as np
+
+    return np.hstack([embedded * 4, embedded * 2 * (source == "notes"), embedded * 2 * (source == "said")])
+
+
+def features(text: str, source: Source) -> dict[str, float]:
+    """Each feature comes twice, so that the two sources share what they can and differ where they must."""
+    words = [re.sub(r"\d+", "0", token) for token in tokens(text)] or [""]
+    stems = ["^", *map(stem, words), "$"]
+    hints = cues(text)
+    hints += [f"person {label}" for label in profile_values(text)] + ["person"] * bool(profile_values(text))
+    hints += ["assistant"] * bool(assistant_values(text))
+    kinds = {word.kind for word in read_words(text) if word.kind}
+    found = {"bias": 1.0, f"length {min(len(words), 12) // 2}": 0.5}
+    found |= {f"word {word}": 0.6 for word in stems}
+    found |= {f"pair {first} {second}": 0.5 for first, second in pairwise(stems)}
+    found |= {f"ending {word[-3:]}": 0.2 for word in words if len(word) > 4}
+    found |= {f"opens with {words[0][-size:]}": 0.5 for size in (1, 2, 3)}
+    found |= {f"kind {kind}": 0.4 for kind in kinds}
+    found |= {f"cue {hint}": 1.0 for hint in hints}
+    found |= {f"cues {first} {second}": 0.4 for first, second in combinations(hints, 2)}
+    return found | {f"{source} {name}": 0.7 * value for name, value in found.items()}

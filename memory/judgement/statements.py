@@ -1,10 +1,69 @@
 """What a person said in a prompt that will still matter in another conversation."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
-from memory.judgement.cues import cues
-from memory.judgement.prose import sentences
-from memory.judgement.scope import Scope, classify
+from memory.judgement.profile import assistant_values, profile_values
+from memory.judgement.prose import QUOTATION, clause_spans, is_asserted, is_supposed, sentences
+from memory.judgement.scope import SCOPES, Scope, chances
+from memory.judgement.words import either, phrases, terms
+
+FILE_ABOVE = 0.88
+PROPOSE_ABOVE = 0.5
+# Words alone settle the plain requests, which saves embedding them.
+HOPELESS_BELOW = 0.02
+# The first and last sentences of a long prompt, where people speak for themselves.
+EDGE_SENTENCES = 20
+# More lasting statements than this in one prompt is a pasted document or a specification.
+MOST_FILED = 6
+
+_FILLER = either("""
+    oh, ok, okay, and, also, but, so, plus, well, hey, hi, hello, yeah, yes, no(?=[,.]), nope, actually,
+    anyway, again, please, pls, thanks, great, cool, sorry, ugh, hmm+, wait, look, honestly, just,
+    because, since, cause, cuz, given that, seeing as, as(?= I| we), one more thing, one thing,
+    last thing, quick note, side note, p\\.?s\\.?, correction, update(?=:), important(?=:)
+""")
+_ASIDE = either("""
+    btw, by the way, fyi, fwiw, heads.up, for context, context(?=:), background(?=:),
+    (?:just )?so you know, you should know(?: that)?, in case it (?:matters|helps), note(?: that|(?=:)),
+    (?:as )?a reminder, reminder(?=:), as you know, por cierto, au fait, übrigens, кстати
+""")
+_FOR_KEEPS = either("""
+    remember(?! to\\b| when| what| how| the \\w+ (?:we|you|I))(?: this| that)?(?: for (?:later|next time|the future))?,
+    (?:keep|bear) in mind(?: that)?, don'?t forget that,
+    for (?:the )?future(?: reference| sessions| chats)?(?=[,: ]*(?:I|we|the|my|our|always|never|don't|please|use|[,:])),
+    for future reference, for the record, (?:make a )?note for (?:later|next time|the future),
+    make a note(?: that)?, from now on, from here on(?: out)?, (?:going|moving) forward,
+    in (?:the )?future, as a (?:general )?rule, in general,
+    (?:general |house |team |project |standing |new |ground )?(?:rule|convention|policy|decision|preference)(?: of thumb| here| for this \\w+)?(?=:),
+    recuerda que, ten en cuenta que, a partir de ahora, retiens que, désormais, merk dir, ab jetzt,
+    lembre que, запомни, 记住
+""")
+_LEAD = re.compile(
+    rf"(?:(?:(?P<keeps>{_FOR_KEEPS})|(?P<aside>{_ASIDE})|{_FILLER})(?![\w'-])[\s,:;!.，—–-]*)*", re.IGNORECASE
+)
+_TRAIL = re.compile(
+    r"(?:[\s,]+(?:(?P<keeps>(?:so )?(?:please )?(?:remember (?:that|this|it)|keep (?:that|this) in mind)|from now on|going forward|in (?:the )?future"
+    r"|for future reference)|(?P<aside>btw|by the way|fyi|just so you know)|please|pls|thanks|thx|ok|okay|though|lol))*[\s.,;:!?。！]*$",
+    re.IGNORECASE,
+)
+_POLITE = re.compile(r"(?i)^(?:can|could|would|will) you (?:please )?(?=always|never|stop|not )")
+_CONDITION = re.compile(
+    r"(?i)(?:when|whenever|if|unless|before|after|every time|each time|any ?time|next time|in|for|on|as an?)\b"
+)
+_REASON = re.compile(r"(?i)(?:because|since|not|never|it's|it is|they|that's|which|no)\b")
+_POINTS_BACK = re.compile(
+    r"(?i)^(?:it|it's|that|that's|they|they're|those|this is|he|she)\b|\b(?:do|use|touch|change|edit|like|run) (?:that|this|it|them|those)(?: again| way)?$"
+)
+_PASSING = phrases("""
+    for now, this time, this once, today, tonight, right now, at the moment, temporarily, for the moment,
+    (?:for|in|on) this (?:one|task|pr|change|test|run|reply|answer|session|chat|example|demo|ticket)
+""")
+_FICTION = phrases("""
+    pretend, role.?play, imagine, in character, act as,
+    (?:write|draft) (?:an?|some|the) (?:\\w+ )?(?:story|poem|bio|persona|dialogue|scene|letter)
+""")
 
 
 @dataclass(frozen=True)
@@ -18,11 +77,133 @@ class Statement:
     sure: bool
 
 
+@dataclass(frozen=True)
+class _Clause:
+    start: int
+    end: int
+    scope: Scope
+    chance: float
+
+
 def lasting_statements(prompt: str) -> list[Statement]:
-    found = []
-    for sentence in sentences(prompt):
-        scope = classify(sentence).scope
-        lasting = scope in ("user", "principle") or {"standing", "remember", "team"} & set(cues(sentence))
-        if scope and lasting and not sentence.endswith("?"):
-            found.append(Statement(sentence[0].upper() + sentence[1:], sentence, scope, sure=True))
-    return found
+    said = sentences(prompt)
+    if len(said) > 2 * EDGE_SENTENCES:
+        said = said[:EDGE_SENTENCES] + said[-EDGE_SENTENCES:]
+    found: dict[str, Statement] = {}
+    for at, sentence in enumerate(said):
+        before, after = " ".join(said[max(at - 1, 0) : at]), " ".join(said[at + 1 : at + 2])
+        # "Remember this." may stand as a sentence of its own, on either side.
+        emphasis = max(_emphasis(part) if not _bare(part) else 1 for part in (before, after))
+        for statement in _statements(sentence, before, emphasis):
+            found.setdefault(statement.text, statement)
+        if _FICTION.search(sentence):
+            break
+    if len(found) > MOST_FILED:
+        return [replace(statement, sure=False) for statement in found.values()]
+    return list(found.values())
+
+
+def _statements(sentence: str, before: str, emphasis: float) -> Iterator[Statement]:
+    spans = list(_spans(sentence))
+    judged = [_judge(sentence, start, end, emphasis) for start, end in spans]
+    if len(spans) > 1 and all(clause.chance < PROPOSE_ABOVE for clause in judged):
+        whole = _judge(sentence, 0, len(sentence), emphasis)
+        judged = [replace(whole, chance=min(whole.chance - 0.2, FILE_ABOVE - 0.01))]
+    for clause in _joined(sentence, judged):
+        text, sure = _bare(sentence[clause.start : clause.end]), clause.chance >= FILE_ABOVE
+        if _POINTS_BACK.search(text) and not profile_values(text):
+            context = _bare(sentence[: clause.start]) or _bare(before)
+            if not context or QUOTATION in context:
+                continue
+            text, sure = f"{context}: {text}", False
+        yield Statement(_as_sentence(text), sentence, clause.scope, sure)
+
+
+def _spans(sentence: str) -> Iterator[tuple[int, int]]:
+    """Clauses, with "from now on" or "when you commit" kept with what it leads into."""
+    spans = clause_spans(sentence)
+    opened = None
+    for at, (start, end) in enumerate(spans):
+        text = _bare(sentence[start:end])
+        opened = start if opened is None else opened
+        rest = sentence[end:]
+        if not _bare(rest):
+            yield opened, len(sentence)
+            return
+        labels_next = rest.startswith(":") and len(text.split()) <= 2
+        if at + 1 == len(spans) or (text and not _CONDITION.match(text) and not labels_next):
+            yield opened, end
+            opened = None
+
+
+def _judge(sentence: str, start: int, end: int, emphasis: float) -> _Clause:
+    written = sentence[start:end]
+    text = _bare(written)
+    emphasis = max(emphasis, _emphasis(written))
+    asked = written.rstrip().endswith(("?", "？")) and not re.search(
+        r"(?i)\byou (?:please )?(?:always|never|stop)", written
+    )
+    if not terms(text) or (asked and emphasis < 10) or not is_asserted(text) or is_supposed(sentence[:end]):
+        return _Clause(start, end, "project", 0)
+    found = chances(text, "said", by_meaning=False)
+    if (1 - found["drop"]) * emphasis >= HOPELESS_BELOW:
+        found = chances(text, "said")
+    odds = emphasis * (1 - found["drop"]) / max(found["drop"], 1e-6)
+    if _PASSING.search(text) or _PASSING.match(_bare(sentence)):
+        odds = min(odds / 10, 3)
+    scope = max(SCOPES, key=found.__getitem__)
+    if scope == "user" and not profile_values(text):
+        odds = min(odds, 3)
+    if assistant_values(text).keys() & {"Name", "Mission"}:
+        scope, odds = "principle", odds * 20
+    return _Clause(start, end, scope, odds / (1 + odds))
+
+
+def _joined(sentence: str, judged: list[_Clause]) -> list[_Clause]:
+    """The lasting clauses, each with the reason or the detail that follows it."""
+    kept: list[_Clause] = []
+    for at, clause in enumerate(judged):
+        last = kept[-1] if kept and kept[-1].end == judged[at - 1].end else None
+        if last and _continues(sentence, last, clause):
+            kept[-1] = replace(last, end=clause.end)
+        elif clause.chance >= PROPOSE_ABOVE:
+            kept.append(clause)
+    return kept
+
+
+def _continues(sentence: str, last: _Clause, clause: _Clause) -> bool:
+    joint, text = sentence[last.end : clause.start], sentence[clause.start : clause.end]
+    if not is_asserted(text):
+        return False
+    if (
+        "(" in joint
+        or (":" in joint and last.scope != "user")
+        or (_REASON.match(text) and last.scope != "user")
+    ):
+        return True
+    # Two facts stay two entries, so that one can be corrected without the other.
+    leans = _POINTS_BACK.search(_bare(text)) or len(terms(text)) < 3 or last.scope in ("user", "principle")
+    return clause.chance >= PROPOSE_ABOVE and clause.scope == last.scope and bool(leans)
+
+
+def _emphasis(text: str) -> float:
+    """How much "remember that" or "by the way" multiplies the odds that a clause is meant to last."""
+    marks = [found for found in (_LEAD.match(text), _TRAIL.search(text)) if found]
+    if any(found["keeps"] for found in marks):
+        return 40
+    return 3 if any(found["aside"] for found in marks) else 1
+
+
+def _bare(text: str) -> str:
+    text = _LEAD.sub("", text.lstrip(" ,;:)—–-"), count=1)
+    return _POLITE.sub("", _TRAIL.sub("", text, count=1))
+
+
+def _as_sentence(text: str) -> str:
+    text = re.sub(
+        r"(?<!\S)i(?=['’]| (?:am|use|have|do|don't|like|want|prefer|work|live|ask|say|need|can)\b)", "I", text
+    )
+    text += ")" * (text.count("(") - text.count(")"))
+    if re.match(r"[^\W\d_]+(?:['’]\w+)?[ ,]", text) and text.split()[0].islower():
+        text = text[0].upper() + text[1:]
+    return text + ("。" if re.search("[\u3040-\u9fff]$", text) else ".")

@@ -41,9 +41,13 @@ def fold(text: str) -> str:
 
 
 def tokens(text: str) -> list[str]:
-    """Folded words; scripts without spaces give overlapping pairs of characters."""
+    return cased_tokens(fold(text))
+
+
+def cased_tokens(text: str) -> list[str]:
+    """Words as written; scripts without spaces give overlapping pairs of characters."""
     found: list[str] = []
-    for token in _TOKEN.findall(fold(text)):
+    for token in _TOKEN.findall(text):
         if len(token) > 2 and _IS_UNSPACED.match(token):
             found += (token[at : at + 2] for at in range(len(token) - 1))
         else:

@@ -1,0 +1,127 @@
+"""What two facts share and where they part: the evidence on which `compare` decides."""
+
+from itertools import pairwise
+
+from memory.judgement.facts import (
+    ADDITION,
+    CHANGE,
+    MANY_VALUED,
+    QUANTITIES,
+    Fact,
+    Word,
+    read_fact,
+    vocabulary,
+)
+from memory.judgement.words import fold
+
+# Values that no list names: they can stand where a value of any other kind stood.
+_OPEN_KINDS = {"name", "identifier"}
+
+
+class Difference:
+    def __init__(self, new_text: str, old_text: str) -> None:
+        new, old = self.new, self.old = read_fact(new_text), read_fact(old_text)
+        self.announces_change = bool(CHANGE.search(fold(new_text)))
+        self.announces_addition = bool(ADDITION.search(fold(new_text)))
+        self.many_valued = bool(MANY_VALUED.search(fold(new_text)) and MANY_VALUED.search(fold(old_text)))
+        self.one_of_several = bool(ADDITION.search(fold(old_text)))
+        self.gives_up = bool(new.given_up & old.terms or old.given_up & new.terms)
+        self.flipped = new.denied != old.denied
+
+        shared = [word for word in new.words if _is_in(word, old)]
+        self.topic = {word.term for word in shared if not word.kind}
+        self.shared_values = {word.term for word in shared if word.kind}
+        added = [word for word in new.words if not _is_in(word, old) and word.term not in old.given_up]
+        lost = [word for word in old.words if not _is_in(word, new) and word.term not in new.given_up]
+        self.opposed = _contrasts(added, lost, vocabulary().opposites)
+        # "Public" against "private" tells two things apart only where it names the subject.
+        as_values = self.opposed - {word.term for word in added + lost if word.modifies}
+        self.other_qualifier = bool(_contrasts(added, lost, vocabulary().qualifiers) - as_values)
+
+        self.added_values = [word for word in added if word.kind]
+        self.lost_values = [word for word in lost if word.kind]
+        # "Package manager" adds nothing to a sentence about pnpm.
+        implied = self.opposed | new.implied | old.implied
+        self.added = [word for word in added if not word.kind and word.term not in implied]
+        self.lost = [word for word in lost if not word.kind and word.term not in implied]
+        self.clashes = {
+            new_value.kind if new_value.kind == old_value.kind else "mixed"
+            for new_value in self.added_values
+            for old_value in self.lost_values
+            if _are_rivals(new_value, old_value)
+        }
+        self.related = bool(shared or self.clashes or self.gives_up)
+
+    @property
+    def conflicts(self) -> bool:
+        return bool(self.clashes or self.gives_up or self.flipped or self.opposed)
+
+    @property
+    def other_modifier(self) -> bool:
+        """The search module against the export module."""
+        heads = [{word.modifies for word in words if word.modifies} for words in (self.added, self.lost)]
+        return bool(heads[0] & heads[1])
+
+    @property
+    def other_subject(self) -> bool:
+        return all(any(word.in_subject for word in words) for words in (self.added, self.lost))
+
+    @property
+    def other_product(self) -> bool:
+        """Python 3.10 against Node 20: the numbers differ because they are versions of different things."""
+        new, old = (
+            {
+                first.term
+                for first, second in pairwise(fact.words)
+                if first.kind and first.kind not in QUANTITIES and second.kind == "number"
+            }
+            for fact in (self.new, self.old)
+        )
+        return bool(new and old and not new & old and self.clashes <= QUANTITIES | {"mixed", "name"})
+
+    @property
+    def narrowed(self) -> bool:
+        """The new fact is about a special case: the limit for admins, the analytics database."""
+        return self._restricts(self.added, self.old)
+
+    @property
+    def widened(self) -> bool:
+        return self._restricts(self.lost, self.new)
+
+    def _restricts(self, words: list[Word], other: Fact) -> bool:
+        qualifiers = frozenset().union(*vocabulary().qualifiers) - {
+            "maximum",
+            "minimum",
+            "default",
+            "request",
+            "start",
+            "end",
+            "team",
+        }
+        return any(
+            word.term in qualifiers or word.restricts or (word.in_subject and word.modifies in other.terms)
+            for word in words
+        )
+
+
+def _is_in(word: Word, fact: Fact) -> bool:
+    # The stemmer leaves some relatives apart, such as "deploy" and "deployable", and knows only English.
+    return any(
+        word.term == other.term
+        or (not word.kind and not other.kind and len(word.term) > 5 and word.term[:6] == other.term[:6])
+        for other in fact.words
+    )
+
+
+def _contrasts(added: list[Word], lost: list[Word], groups: list[frozenset[str]]) -> set[str]:
+    new, old = {word.term for word in added}, {word.term for word in lost}
+    return {term for group in groups if group & new and group & old for term in group & (new | old)}
+
+
+def _are_rivals(new: Word, old: Word) -> bool:
+    kinds = {new.kind, old.kind}
+    return (
+        len(kinds) == 1
+        or (bool(kinds & _OPEN_KINDS) and not kinds & QUANTITIES)
+        or (kinds < QUANTITIES and "number" in kinds)
+    )

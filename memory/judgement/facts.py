@@ -1,0 +1,212 @@
+"""Reads a sentence as a fact: what it is about, which values it gives, and whether it denies them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from memory.judgement.quantities import mark_quantities
+from memory.judgement.words import STOP_WORDS, cased_tokens, either, fold, lexicon, phrases, stem, word_set
+
+QUANTITIES = {"number", "seconds", "kilobytes", "percent", "pixels", "clock"}
+CHANGE = phrases("""
+    now, no longer, any ?more, instead, rather than, switch(?:ed|ing), moved, moving, migrated, changed?,
+    replac\\w+, raised, increased, bumped, lowered, reduced, decreased, upgraded, downgraded, updated,
+    renamed, rewritten, dropped, removed, extended, shortened, pushed (?:back|to), postponed, taken over,
+    took over, takes over, the new, as of, these days, correction, actually, after all, going forward,
+    gone, scaled, cut to, reverted, retired, stopped, used to, previously, relicensed, ahora, ya no,
+    maintenant, desormais, jetzt, nicht mehr, agora, теперь, больше не, 改为, 改成, 现在, 変更
+""")
+ADDITION = phrases(
+    "also, too, as well, in addition, additionally, another, a second, tambien, aussi, auch, tambem, также, 也"
+)
+# A subject can have many of these at once.
+MANY_VALUED = phrases("""
+    supports?, supported, accepts?, includes?, depends? on, can, offers?, allergic, integrates?, exposes?,
+    contains?, available, works (?:on|with), knows?, likes?, ha(?:s|ve) an?, owns an?, is an?,
+    must (?:have|pass), needs? an?
+""")
+_DENIAL = phrases("""
+    not, no, never, \\w+n't, dont, cannot, without, nobody, none, nothing, avoid, forbid\\w*, banned,
+    prohibited, disallowed, disabled, off(?! \\w*(?:main|master|develop|the)), dropped, removed, stopped,
+    retired, deprecated, gone, skip, nunca, pas, jamais, nicht, nie, kein\\w*, nao, non, не, нет, никогда,
+    不, 没, 禁止, ない, ません, لا
+""")
+_BOUND = r"(?=\s*(?:[,;()]|\.(?:\s|$)|$)| (?:to|with|for|in|as|because|and|but) )"
+_GIVEN_UP = re.compile(
+    either(r"""
+        (?:[,(]| and| but) ?(?:not|never), \binstead of, \brather than, \breplac(?:es|ing), \bin place of,
+        \breplaced(?! by| with), \b(?:up|down|away) from, \bfrom(?= \S+(?: \S+){0,2} to ), \bmoved off,
+        [,(] ?(?:was|previously)
+    """)
+    + rf" (.+?){_BOUND}"
+    + r"|^(?:we(?:'ve| have)? )?(?:dropped|removed|stopped using|no longer use) ([^;,]+)(?:[;,]| in favou?r of| and (?=now|use|switch|move))"
+    + r"|^([^;,]+?) (?:(?:was|has been|is) replaced (?:by|with)|(?:is gone|was (?:dropped|removed))[;,])",
+    re.IGNORECASE,
+)
+_VERBS = word_set("""
+    is are was were has have had must should can may will use uses run runs live lives go goes need needs
+    require requires expire expires listen listens happen happens return returns last lasts start starts
+    own owns support supports target targets include includes come comes follow follows stay stays take
+    takes get gets moved handles reviews meets talks sends stores es son est sont ist sind lauft
+""")
+# Channels, flags, folders, dates and names such as eu-west-1 are single values.
+_LITERAL = re.compile(
+    r"(?<!\S)(?:#|~?/|--|\.)[\w-]+(?![\w./-]\w)|\b[\w-]+/(?![\w*])|\b(?:[a-z]+-)+\d\w*|\b\d{4}-\d\d-\d\d|\b\de-\d"
+    r"|(?:(?<=named )|(?<=called )|(?<=name is ))\w+(?:-\w+)+"
+)
+_RESTRICTING = word_set("for on in of")
+_OPENS_WITH_PERSON = re.compile(
+    r"\w+ (?:owns|leads|maintains|reviews|approves|is (?:now )?(?:the|our|in charge|responsible)|has taken|took)\b"
+)
+
+
+@dataclass(frozen=True)
+class Word:
+    term: str
+    written: str
+    # Set for a value: "port 80" and "port 81" clash because both values are of the kind "number".
+    kind: str | None
+    in_subject: bool
+    # The term that follows at once: "module", for the "search" of "search module".
+    modifies: str
+    # Picks out a case: the "admins" of "the limit for admins is".
+    restricts: bool
+
+
+@dataclass(frozen=True)
+class Fact:
+    words: tuple[Word, ...]
+    # What the sentence turns away from: the npm of "pnpm, not npm".
+    given_up: frozenset[str]
+    denied: bool
+
+    @property
+    def terms(self) -> set[str]:
+        return {word.term for word in self.words}
+
+    @property
+    def values(self) -> set[str]:
+        return {word.term for word in self.words if word.kind}
+
+    @property
+    def implied(self) -> set[str]:
+        return {stem(part) for word in self.words if word.kind for part in word.kind.split()}
+
+    def is_reversal_of(self, other: "Fact") -> bool:
+        """The same values in other places: "A calls B" and "B calls A", "5 of 10" and "10 of 5"."""
+        for kind in {word.kind for word in self.words if word.kind}:
+            mine, theirs = ([word.term for word in fact.words if word.kind == kind] for fact in (self, other))
+            if mine != theirs and sorted(mine) == sorted(theirs):
+                return True
+        return False
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    # Spellings, as tuples of stems for synonyms and of tokens for kinds.
+    kinds: dict[tuple[str, ...], tuple[str, str, bool]]
+    synonyms: dict[tuple[str, ...], str]
+    qualifiers: list[frozenset[str]]
+    opposites: list[frozenset[str]]
+    light: frozenset[str]
+
+
+@cache
+def vocabulary() -> Vocabulary:
+    listed = lexicon("facts")
+    kinds, synonyms = {}, {}
+    for kind, entries in listed["kinds"].items():
+        for spellings in (entry.split("=") for entry in re.split(r",\s+", entries)):
+            for spelling in spellings:
+                kinds[tuple(cased_tokens(spelling.lower()))] = (
+                    spellings[0].lower(),
+                    kind,
+                    not spelling.islower(),
+                )
+    for spellings in (line.split(", ") for line in listed["words"]["synonyms"]):
+        for spelling in spellings:
+            synonyms[tuple(map(stem, cased_tokens(spelling)))] = stem(spellings[0].split()[0])
+
+    def stems(line: str) -> frozenset[str]:
+        return frozenset(map(stem, line.split()))
+
+    groups = ([stems(line) for line in listed["words"][name]] for name in ("qualifiers", "opposites"))
+    return Vocabulary(kinds, synonyms, next(groups), next(groups), stems(listed["words"]["light"]))
+
+
+@lru_cache(maxsize=256)
+def read_fact(text: str) -> Fact:
+    text = text.replace("’", "'")
+    given_up = " , ".join(found[found.lastindex or 0] for found in _GIVEN_UP.finditer(text))
+    kept = _GIVEN_UP.sub(" ", text)
+    denied = bool(_DENIAL.search(fold(re.sub(r"(?i)no more than", "", kept))))
+    kept = CHANGE.sub(
+        " ", _DENIAL.sub(" ", kept.replace("no longer", "not").replace("no more than", "at most"))
+    )
+    words = tuple(read_words(kept))
+    return Fact(
+        words, frozenset(word.term for word in read_words(given_up)) - {word.term for word in words}, denied
+    )
+
+
+def read_words(text: str) -> list[Word]:
+    """The content words in order, with quantities, synonyms and product names in one spelling each."""
+    cased = cased_tokens(mark_quantities(_LITERAL.sub(_as_one_token, text)))
+    folded = [fold(token) for token in cased]
+    spans = list(_spans(cased, folded, bool(_OPENS_WITH_PERSON.match(text))))
+    verb_at = next((at for at, token in enumerate(folded) if at and token in _VERBS), 0)
+    starts = {start: term for start, _, term, kind in spans if kind not in ("seconds", "clock")}
+    words = []
+    for start, end, term, kind in spans:
+        modifies = starts.get(end, "") if end != verb_at and not folded[start].endswith("ed") else ""
+        restricts = bool(_RESTRICTING & set(folded[max(start - 2, 0) : start])) and (
+            start < verb_at
+            or ("for" in folded[verb_at:start]
+            and verb_at > 1
+            and folded[verb_at] in ("is", "are"))
+        )
+        words.append(Word(term, " ".join(folded[start:end]), kind, start < verb_at, modifies, restricts))
+    return words
+
+
+def _spans(
+    cased: list[str], folded: list[str], opens_with_name: bool
+) -> Iterator[tuple[int, int, str, str | None]]:
+    known = vocabulary()
+    stems = [stem(token) for token in folded]
+    at = 0
+    while at < len(cased):
+        term, kind, end = stems[at], None, at + 1
+        for end in range(min(at + 4, len(cased)), at, -1):
+            product = known.kinds.get(tuple(folded[at:end]))
+            if product and not (
+                product[2] and (cased[at].islower() or (at == 0 and stems[1:2] not in (["is"], ["hold"])))
+            ):
+                term, kind = product[:2]
+                break
+            if synonym := known.synonyms.get(tuple(stems[at:end])):
+                term = synonym
+                break
+        else:
+            if folded[at] in STOP_WORDS and not (at and cased[at] in ("A", "US")):
+                term = ""
+            elif at and folded[at - 1] in ("called", "named"):
+                kind = "name"
+            else:
+                kind = _kind_by_shape(cased[at], at > 0 or opens_with_name)
+        if term and (kind or term not in known.light):
+            yield at, end, term, kind
+        at = end
+
+
+def _as_one_token(found: re.Match[str]) -> str:
+    return re.sub(r"\W+", "_", found[0])
+
+
+def _kind_by_shape(token: str, may_be_name: bool) -> str | None:
+    if token[0].isdigit():
+        return unit if (unit := token.partition("_")[2]).isalpha() else "number"
+    if re.search(r"[\d_./:@#]", token):
+        return "identifier"
+    return "name" if may_be_name and token[0].isupper() and not token.isupper() else None
