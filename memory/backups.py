@@ -5,70 +5,129 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+import msgspec
+
 from memory.errors import NaseemError, Unavailable
 from memory.files import read_bytes
 from memory.home import home
 from memory.models import By, Change
-from memory.store import changes, places, reading
+from memory.store import changes, journal, places, reading
 from memory.store.operations import Write
 
 KEPT = 50
+RESTORED = "Restored the backup of"
+MANIFEST = "backup.json"
 _NAME = "%Y-%m-%d_%H-%M-%S_%f"
+
+
+class Manifest(msgspec.Struct):
+    reason: str = ""
+    # For each copy, the file that it was made from.
+    files: dict[str, str] = {}
+    # Documents that were about to be created, which a restore takes away again.
+    absent: list[str] = []
 
 
 @dataclass(frozen=True)
 class Backup:
     name: str
     at: datetime
-    keys: list[str]
+    reason: str
+    files: dict[str, str]
+    absent: list[str]
+
+    @property
+    def when(self) -> str:
+        return f"{self.at:%-d %b %Y, %H:%M:%S}"
+
+    @property
+    def paths(self) -> str:
+        return "\n".join(self.files.values())
 
 
-def take_backup(also: set[str] | None = None) -> Path:
-    """`also` names other files that are about to be overwritten, such as a skill's."""
-    contents = {document.key: document.content for document in reading.read_all()}
-    contents |= {key: read_bytes(places.path_of(key)) for key in also or () if not places.is_document(key)}
-    folder = _root() / datetime.now().strftime(_NAME)
+@dataclass(frozen=True)
+class Restored:
+    change: Change | None
+    left_out: list[str]
+
+    def __str__(self) -> str:
+        outcome = f"{self.change.summary}." if self.change else "The files are already as in that backup."
+        return " ".join([outcome, *(f"Left out: {reason}" for reason in self.left_out)])
+
+
+def take_backup(about_to_change: set[str], reason: str) -> Path:
+    """Of the files that are about to change, those that are no documents, such as a skill's, go along."""
+    manifest, contents = Manifest(reason), {}
+    for key, project in {**dict.fromkeys(about_to_change), **dict(places.all_documents())}.items():
+        try:
+            path = places.path_of(key, project)
+            content = read_bytes(path)
+        except NaseemError:
+            # What cannot be read cannot be changed either.
+            continue
+        if content is not None:
+            contents[key], manifest.files[key] = content, str(path)
+        elif key in about_to_change and places.is_document(key):
+            manifest.absent.append(key)
+    contents[MANIFEST] = msgspec.json.format(msgspec.json.encode(manifest))
+    folder = backups_folder() / datetime.now().strftime(_NAME)
     # Written under another name first, so that a crash leaves no half backup to restore.
-    unfinished = _root() / ".unfinished"
+    unfinished = backups_folder() / ".unfinished"
     try:
         shutil.rmtree(unfinished, ignore_errors=True)
-        unfinished.mkdir(parents=True)
         for key, content in contents.items():
-            if content is not None:
-                (unfinished / key).parent.mkdir(parents=True, exist_ok=True)
-                (unfinished / key).write_bytes(content)
+            (unfinished / key).parent.mkdir(parents=True, exist_ok=True)
+            (unfinished / key).write_bytes(content)
         unfinished.rename(folder)
     except OSError as error:
-        raise Unavailable(f"No backup could be made in {_root()}: {error.strerror}.") from error
+        raise Unavailable(f"No backup could be made in {backups_folder()}: {error.strerror}.") from error
     for old in _folders()[KEPT:]:
-        shutil.rmtree(old)
+        shutil.rmtree(old, ignore_errors=True)
     return folder
 
 
 def list_backups() -> list[Backup]:
-    return [
-        Backup(
-            folder.name,
-            datetime.strptime(folder.name, _NAME).astimezone(),
-            sorted(path.relative_to(folder).as_posix() for path in folder.rglob("[!.]*") if path.is_file()),
-        )
-        for folder in _folders()
-    ]
+    """Newest first. A folder without a readable manifest is not one of ours."""
+    found = []
+    for folder in _folders():
+        try:
+            manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
+            at = datetime.strptime(folder.name, _NAME).astimezone()
+        except (OSError, ValueError, msgspec.DecodeError):
+            continue
+        found.append(Backup(folder.name, at, manifest.reason, manifest.files, manifest.absent))
+    return found
 
 
-def restore_backup(name: str) -> Change | None:
-    """One change, so it can be undone. Files made since the backup stay."""
+def restore_backup(name: str) -> Restored:
+    """One change, so it can be undone. Other files that were made since the backup stay."""
     backup = next((backup for backup in list_backups() if backup.name == name), None)
     if backup is None:
-        raise NaseemError(f"There is no backup {name}.")
-    reachable = [key for key in backup.keys if not (owner := places.project_of(key)) or owner.available]
-    writes = [Write(key, read_bytes(_root() / name / key), verbatim=True) for key in reachable]
-    return changes.apply(writes, by=By.YOU, summary=f"Restored the backup of {backup.at:%d %b %Y, %H:%M}")
+        raise NaseemError(f"There is no backup {name}. `naseem backups` lists them.")
+    writes, left_out = [], []
+    with journal.lock:
+        for key in (*backup.files, *backup.absent):
+            try:
+                writes.append(_writing_back(backup, key))
+            except Unavailable as error:
+                left_out.append(str(error))
+        summary = f"{RESTORED} {backup.when}"
+        return Restored(changes.apply(writes, by=By.YOU, summary=summary), list(dict.fromkeys(left_out)))
 
 
-def _root() -> Path:
+def _writing_back(backup: Backup, key: str) -> Write:
+    places.path_of(key)
+    if places.is_document(key):
+        reading.read_strictly(key)
+    content = read_bytes(backups_folder() / backup.name / key)
+    if content is None and key in backup.files:
+        raise Unavailable(f"The copy of {places.label(key)} is missing from the backup.")
+    return Write(key, content, verbatim=True)
+
+
+def backups_folder() -> Path:
     return home() / "memory-backups"
 
 
 def _folders() -> list[Path]:
-    return sorted(_root().glob("????-??-??_??-??-??_??????"), reverse=True)
+    return sorted(backups_folder().glob("????-??-??_??-??-??_??????"), reverse=True)

@@ -1,10 +1,12 @@
 """Commands for the journal, the Inbox and going off the record."""
 
+from collections.abc import Iterable
+
 import click
 
-from memory import privacy, proposals
+from memory import backups, privacy, proposals
 from memory.errors import NaseemError, NeedsConfirmation
-from memory.models import Change, Note
+from memory.models import Change, Note, Proposal
 from memory.projects import add_project
 from memory.store.undo import undo as undo_change
 from memory.terminal import Group, Terminal, pass_terminal
@@ -41,11 +43,12 @@ def changes(terminal: Terminal, top: int | None) -> None:
 @commands.command()
 @click.argument("change_id", metavar="ID", type=int)
 @click.option("--force", is_flag=True, help="Undo even though the entry or its file changed since.")
+@click.option("--all", "whole_batch", is_flag=True, help="Also undo all that was applied together with it.")
 @pass_terminal
-def undo(terminal: Terminal, change_id: int, force: bool) -> None:
+def undo(terminal: Terminal, change_id: int, force: bool, whole_batch: bool) -> None:
     """Take a change back."""
     try:
-        terminal.say(undo_change(change_id, force=force, by=terminal.caller.by))
+        terminal.say(undo_change(change_id, force=force, by=terminal.caller.by, whole_batch=whole_batch))
     except NeedsConfirmation as error:
         raise NaseemError(f"{error} Add --force to undo it anyway.") from error
 
@@ -54,9 +57,14 @@ def undo(terminal: Terminal, change_id: int, force: bool) -> None:
 @pass_terminal
 def inbox(terminal: Terminal) -> None:
     """List the proposals that wait for you."""
-    rows = list(proposals.pending().values("id", "kind", "summary", "reason"))
-    lines = (f"- {row['id']} ({row['kind']}): {row['summary']}\n  {row['reason']}".rstrip() for row in rows)
-    terminal.show(rows, "\n".join(lines) or "The Inbox is empty.")
+    show_proposals(terminal, proposals.pending(), "The Inbox is empty.")
+
+
+def show_proposals(terminal: Terminal, waiting: Iterable[Proposal], when_none: str) -> None:
+    rows = [{"id": p.pk, "kind": p.kind, "summary": p.summary, "reason": p.reason} for p in waiting]
+    lines = [f"- {row['id']} ({row['kind']}): {row['summary']}\n  {row['reason']}".rstrip() for row in rows]
+    advice = "\nNothing has changed yet. Settle each with `naseem approve ID…` or `naseem skip ID…`."
+    terminal.show(rows, "\n".join([*lines, advice]) if rows else when_none)
 
 
 @commands.command()
@@ -66,9 +74,11 @@ def approve(terminal: Terminal, ids: tuple[int, ...]) -> None:
     """Apply proposals, after a backup."""
     terminal.caller.require_person("Approving")
     settled = proposals.settle(approve=ids)
+    change = settled.change
+    way_back = f" Undo: naseem undo {change.pk}{' --all' * bool(change.batch)}" if change else ""
     if settled.refused:
-        raise NaseemError(str(settled))
-    terminal.say(str(settled))
+        raise NaseemError(f"{settled}{way_back}")
+    terminal.say(f"{settled}{way_back}")
 
 
 @commands.command()
@@ -78,6 +88,28 @@ def skip(terminal: Terminal, ids: tuple[int, ...]) -> None:
     """Turn proposals down. They are not offered again."""
     terminal.caller.require_person("Skipping")
     terminal.say(str(proposals.settle(skip=ids)))
+
+
+@commands.group("backups", invoke_without_command=True)
+@pass_terminal
+def list_backups(terminal: Terminal) -> None:
+    """List the backups taken before each Apply, newest first."""
+    if click.get_current_context().invoked_subcommand:
+        return
+    found = backups.list_backups()
+    rows = [{"name": b.name, "at": b.at, "reason": b.reason, "files": [*b.files.values()]} for b in found]
+    lines = (f"- {each.name}: {each.reason} ({len(each.files)} files)" for each in found)
+    terminal.show(rows, "\n".join(lines) or "No backups yet. One is taken before proposals are applied.")
+
+
+@list_backups.command()
+@click.argument("name")
+@pass_terminal
+def restore(terminal: Terminal, name: str) -> None:
+    """Put the files of a backup back. This can be undone."""
+    terminal.caller.require_person("Restoring a backup")
+    restored = backups.restore_backup(name)
+    terminal.say(str(restored) + (f" Undo: naseem undo {restored.change.pk}" if restored.change else ""))
 
 
 @commands.command()

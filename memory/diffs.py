@@ -9,7 +9,7 @@ from memory.errors import NaseemError
 from memory.files import read_bytes
 from memory.redaction import redact
 from memory.store import places
-from memory.store.operations import Add, Operation, Remove, Replace, Restore, Write
+from memory.store.operations import Add, Keep, Operation, Remove, Replace, Restore, Write
 
 # Comparing is quadratic at worst, so a longer text is compared by lines.
 MOST_CHARACTERS_BY_WORD = 3000
@@ -51,6 +51,8 @@ def of_operations(operations: Sequence[Operation]) -> Iterator[Difference]:
                 yield Difference(key, old, new)
             case Remove(key, text):
                 yield Difference(key, text, "")
+            case Keep(key, text):
+                yield Difference(key, text, text)
             case Write(key, content):
                 try:
                     yield of_bytes(key, read_bytes(places.path_of(key)), content)

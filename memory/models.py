@@ -58,6 +58,9 @@ class Change(Sourced):
     complete = models.BooleanField(default=False, db_index=True)
     undoes = models.ForeignKey("self", null=True, on_delete=models.SET_NULL, related_name="+")
     undone = models.BooleanField(default=False)
+    undone_by = models.ForeignKey("self", null=True, on_delete=models.SET_NULL, related_name="+")
+    # Shared by the changes of one Apply, which can be undone together.
+    batch = models.TextField(blank=True, db_index=True)
     undo_waiting = models.BooleanField(default=False)
 
 

@@ -3,9 +3,11 @@
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import Any
 
 import msgspec
+from django.db import transaction
 from django.db.models import QuerySet
 
 from memory import events
@@ -15,7 +17,7 @@ from memory.models import By, Change, Proposal
 from memory.redaction import redact
 from memory.store import changes, journal
 from memory.store.journal import Source
-from memory.store.operations import Operation
+from memory.store.operations import Keep, Operation
 
 
 @dataclass(frozen=True)
@@ -28,11 +30,44 @@ class Kind:
     on_settled: Callable[[Proposal], None] | None = None
 
 
+@dataclass(frozen=True)
+class Offer:
+    """The arguments of `propose`."""
+
+    kind: str
+    summary: str
+    operations: Sequence[Operation]
+    reason: str = ""
+    source: Source | None = None
+    details: dict[str, Any] | None = None
+    identity: str = ""
+
+    @cached_property
+    def fingerprint(self) -> str:
+        effects = [operation for operation in self.operations if not isinstance(operation, Keep)]
+        marks = f"{self.kind}\0{self.identity}".encode() if self.identity else msgspec.msgpack.encode(effects)
+        return hashlib.sha256(marks).hexdigest()
+
+    def fields(self) -> dict[str, Any]:
+        return {
+            "kind": self.kind,
+            "summary": redact(self.summary),
+            "reason": redact(self.reason),
+            "operations": msgspec.msgpack.encode(self.operations),
+            "details": self.details or {},
+        }
+
+
 @dataclass
 class Settled:
     applied: list[Proposal] = field(default_factory=list)
     skipped: list[Proposal] = field(default_factory=list)
     refused: list[str] = field(default_factory=list)
+
+    @property
+    def change(self) -> Change | None:
+        """One of the changes made. Undoing its batch undoes them all."""
+        return next((proposal.change for proposal in self.applied if proposal.change), None)
 
     def __str__(self) -> str:
         counts = ((len(self.applied), "applied"), (len(self.skipped), "skipped"))
@@ -65,22 +100,47 @@ def propose(
 
     `details["quotes"]`, a list of {"quote", "session", "message"}, is shown as evidence.
     """
-    encoded = msgspec.msgpack.encode(operations)
-    fingerprint = hashlib.sha256(f"{kind}\0{identity}".encode() if identity else encoded).hexdigest()
+    made = propose_all([Offer(kind, summary, operations, reason, source, details, identity)])
+    return made[0] if made else None
+
+
+def propose_all(offers: Iterable[Offer]) -> list[Proposal]:
+    """The proposals that were new."""
+    unique = {offer.fingerprint: offer for offer in offers}
     states = (Proposal.State.PENDING, Proposal.State.SKIPPED)
-    if Proposal.objects.filter(fingerprint=fingerprint, state__in=states).exists():
-        return None
-    proposal = Proposal.objects.create(
-        kind=kind,
-        summary=redact(summary),
-        reason=redact(reason),
-        operations=encoded,
-        details=details or {},
-        fingerprint=fingerprint,
-        **(source or Source()).fields(),
-    )
+    with transaction.atomic():
+        offered = Proposal.objects.filter(fingerprint__in=unique, state__in=states)
+        known = set(offered.values_list("fingerprint", flat=True))
+        made = Proposal.objects.bulk_create(
+            Proposal(fingerprint=fingerprint, **offer.fields(), **(offer.source or Source()).fields())
+            for fingerprint, offer in unique.items()
+            if fingerprint not in known
+        )
+    if made:
+        events.publish("proposals")
+    return made
+
+
+def renew(earlier: Iterable[Proposal], offers: Sequence[Offer]) -> list[Proposal]:
+    """Put a run's offers in the place of the last run's, and return all that now wait for them.
+
+    What is found again keeps its id, and its mark unless it would now do something else.
+    """
+    wanted = {offer.fingerprint: offer for offer in offers}
+    with transaction.atomic():
+        outdated = []
+        for proposal in earlier:
+            if proposal.fingerprint not in wanted:
+                outdated.append(proposal.pk)
+                continue
+            fields = wanted[proposal.fingerprint].fields()
+            if any(getattr(proposal, name) != value for name, value in fields.items()):
+                choice = proposal.choice if fields["operations"] == proposal.operations else ""
+                pending().filter(pk=proposal.pk).update(**fields, choice=choice)
+        pending().filter(pk__in=outdated).delete()
+    propose_all(offers)
     events.publish("proposals")
-    return proposal
+    return list(pending().filter(fingerprint__in=wanted))
 
 
 def operations_of(proposal: Proposal) -> list[Operation]:
@@ -107,20 +167,21 @@ def settle(approve: Iterable[int] = (), skip: Iterable[int] = ()) -> Settled:
     """Each approved proposal becomes a change of its own. One that is refused does not stop the others."""
     settled = Settled()
     with journal.lock:
-        approved, skipped = _pending_with(approve), _pending_with(skip)
-        if approved:
-            take_backup({operation.key for each in approved for operation in operations_of(each)})
-    for proposal in skipped:
-        _close(proposal, Proposal.State.SKIPPED)
-        settled.skipped.append(proposal)
-    for proposal in approved:
-        try:
-            _apply(proposal)
+        approved, settled.skipped = _pending_with(approve), _pending_with(skip)
+        requests = [_request(proposal) for proposal in approved]
+        if requests:
+            keys = {operation.key for request in requests for operation in request.operations}
+            take_backup(keys, f"Before applying {len(requests)} proposal{'s' * (len(requests) > 1)}")
+        _close(settled.skipped, Proposal.State.SKIPPED)
+        for proposal, outcome in zip(approved, changes.apply_together(requests, by=By.YOU), strict=True):
+            if isinstance(outcome, NaseemError):
+                if isinstance(outcome, Stale):
+                    _close([proposal], Proposal.State.STALE)
+                settled.refused.append(f"Proposal {proposal.pk} was not applied: {outcome}")
+                continue
+            if outcome is None:
+                _close([proposal], Proposal.State.APPLIED)
             settled.applied.append(proposal)
-        except NaseemError as error:
-            if isinstance(error, Stale):
-                _close(proposal, Proposal.State.STALE)
-            settled.refused.append(f"Proposal {proposal.pk} was not applied: {error}")
     for proposal in (*settled.skipped, *settled.applied):
         if on_settled := kind_named(proposal.kind).on_settled:
             on_settled(proposal)
@@ -130,7 +191,7 @@ def settle(approve: Iterable[int] = (), skip: Iterable[int] = ()) -> Settled:
 
 def withdraw(proposal: Proposal) -> None:
     """For one that events have overtaken. Unlike a skipped one, it may be offered again."""
-    _close(proposal, Proposal.State.STALE)
+    _close([proposal], Proposal.State.STALE)
     events.publish("proposals")
 
 
@@ -144,16 +205,13 @@ def _pending_with(ids: Iterable[int]) -> list[Proposal]:
     return [found[pk] for pk in wanted]
 
 
-def _apply(proposal: Proposal) -> None:
-    def close(change: Change | None) -> None:
-        _close(proposal, Proposal.State.APPLIED, change)
-
+def _request(proposal: Proposal) -> changes.Request:
     summary = proposal.details.get("change_summary", "")
-    source = Source.of(proposal)
-    if changes.apply(operations_of(proposal), by=By.YOU, summary=summary, source=source, then=close) is None:
-        close(None)
+    close = partial(_close, [proposal], Proposal.State.APPLIED)
+    return changes.Request(operations_of(proposal), summary, Source.of(proposal), close)
 
 
-def _close(proposal: Proposal, state: str, change: Change | None = None) -> None:
-    proposal.state, proposal.change = state, change
-    proposal.save(update_fields=["state", "change"])
+def _close(proposals: list[Proposal], state: str, change: Change | None = None) -> None:
+    for proposal in proposals:
+        proposal.state, proposal.change = state, change
+    Proposal.objects.filter(pk__in=[each.pk for each in proposals]).update(state=state, change=change)

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from memory.views import entries, facts, inbox, projects, recent
+from memory.views import backups, entries, facts, inbox, projects, recent
 
 urlpatterns = [
     path("recent/", recent.recent, name="recent"),
@@ -8,9 +8,11 @@ urlpatterns = [
     path("changes/<int:pk>/undo/", recent.undo, name="undo"),
     path("notes/<int:pk>/keep/", recent.keep, name="keep_note"),
     path("inbox/", inbox.inbox, name="inbox"),
-    path("inbox/<int:pk>/mark/", inbox.mark, name="mark_proposal"),
-    path("inbox/mark-all/", inbox.mark_all, name="mark_all_proposals"),
+    path("inbox/mark/", inbox.mark),
+    path("inbox/mark-all/<int:newest>/", inbox.mark_all, name="mark_all_proposals"),
     path("inbox/apply/", inbox.apply, name="apply_proposals"),
+    path("settings/backups/", backups.listing, name="backups"),
+    path("settings/backups/<slug:name>/restore/", backups.restore, name="restore_backup"),
     path("memory/", facts.memory, name="memory"),
     path("memory/add/", facts.add, name="add_fact"),
     path("documents/save/", facts.save, name="save_document"),

@@ -40,8 +40,8 @@ def action(view: View[Arguments]) -> View[Arguments]:
 
 
 def done(message: str = "", change: Change | None = None) -> HttpResponse:
-    """With a change, the message comes with Undo, and defaults to the change's summary."""
-    undo = reverse("undo", args=[change.pk]) if change else None
+    """With a change, the message comes with Undo, for its whole batch, and defaults to its summary."""
+    undo = reverse("undo", args=[change.pk]) + "?all" * bool(change.batch) if change else None
     return _tell("done", message=excerpt(message or (change.summary if change else ""), 400), undo=undo)
 
 

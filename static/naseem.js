@@ -113,6 +113,5 @@ document.addEventListener("keydown", (event) => {
     if (!button) return;
     event.preventDefault();
     button.click();
-    if ("advance" in button.dataset) row.nextElementSibling?.focus();
   }
 });

@@ -101,6 +101,16 @@ class Migration(migrations.Migration):
                 ("outside", models.BooleanField(default=False)),
                 ("complete", models.BooleanField(db_index=True, default=False)),
                 ("undone", models.BooleanField(default=False)),
+                ("batch", models.TextField(blank=True, db_index=True)),
+                (
+                    "undone_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="memory.change",
+                    ),
+                ),
                 ("undo_waiting", models.BooleanField(default=False)),
                 (
                     "undoes",

@@ -1,9 +1,10 @@
 """The one way that a document or a skill is written: whole or not at all, and always in the journal."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+import uuid
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from django.db import transaction
@@ -34,6 +35,28 @@ class Draft:
     executable: bool = False
 
 
+@dataclass(frozen=True)
+class Request:
+    """The arguments of `apply`."""
+
+    operations: Sequence[Operation]
+    summary: str = ""
+    source: Source | None = None
+    then: Callable[[Change], None] | None = None
+
+
+# None: the files already say this.
+Outcome = Change | NaseemError | None
+
+
+@dataclass(frozen=True)
+class _Step:
+    change: Change
+    file_edits: list[FileEdit]
+    entry_edits: list[EntryEdit]
+    then: Callable[[Change], None] | None
+
+
 class _Overtaken(Exception):
     """Someone saved the file between our reading and replacing it."""
 
@@ -50,25 +73,60 @@ def apply(
 
     `then` runs in the transaction that completes the change, so a crash keeps both or neither.
     """
+    (outcome,) = apply_together([Request(operations, summary, source, then)], by=by)
+    if isinstance(outcome, NaseemError):
+        raise outcome
+    return outcome
+
+
+def apply_together(requests: Sequence[Request], *, by: str, batch: str = "") -> list[Outcome]:
+    """A change for each request, with each file written once. One that is refused does not stop the rest."""
+    batch = batch or (uuid.uuid4().hex if len(requests) > 1 else "")
     with journal.lock:
-        for _ in range(ATTEMPTS_AGAINST_AN_EDITOR):
-            drafts = plan(operations)
-            if not drafts:
-                return None
-            change = Change(by=by, summary=redact(summary), **(source or Source()).fields())
-            with suppress(_Overtaken):
-                _commit(change, drafts, then)
-                events.publish("changes")
-                return change
-    raise Unavailable("The file keeps changing while Naseem writes to it.")
+        try:
+            for _ in range(ATTEMPTS_AGAINST_AN_EDITOR):
+                with suppress(_Overtaken):
+                    return _attempt(requests, by, batch)
+            raise Unavailable("The file keeps changing while Naseem writes to it.")
+        except Unavailable as error:
+            if len(requests) == 1:
+                return [error]
+            # Halving finds the requests that need the file which cannot be written.
+            halves = requests[: len(requests) // 2], requests[len(requests) // 2 :]
+            return [outcome for half in halves for outcome in apply_together(half, by=by, batch=batch)]
 
 
-def plan(operations: Iterable[Operation]) -> list[Draft]:
+def _attempt(requests: Sequence[Request], by: str, batch: str) -> list[Outcome]:
+    files: dict[str, Draft] = {}
+    steps: list[_Step] = []
+    outcomes: list[Outcome] = []
+    for request in requests:
+        try:
+            drafts = plan(request.operations, files)
+        except NaseemError as error:
+            outcomes.append(error)
+            continue
+        if drafts:
+            steps.append(_step(request, drafts, by, batch))
+        outcomes.append(steps[-1].change if drafts else None)
+        for draft in drafts:
+            first = files.get(draft.key, draft)
+            files[draft.key] = replace(draft, before=first.before, old=first.old)
+    if steps:
+        _commit(steps, _in_writing_order(files.values()))
+        events.publish("changes")
+    return outcomes
+
+
+def plan(operations: Iterable[Operation], unwritten: Mapping[str, Draft] | None = None) -> list[Draft]:
     """What each file would become. Writes nothing; raises Stale when an operation no longer fits."""
     drafts: dict[str, Draft] = {}
     for operation in operations:
         if operation.key not in drafts:
-            drafts[operation.key] = _open_draft(operation.key)
+            last = (unwritten or {}).get(operation.key)
+            drafts[operation.key] = (
+                replace(last, before=last.after, old=last.new) if last else _open_draft(operation.key)
+            )
         draft = drafts[operation.key]
         if isinstance(operation, Write):
             _overwrite(draft, operation)
@@ -79,14 +137,18 @@ def plan(operations: Iterable[Operation]) -> list[Draft]:
             draft.after = draft.new.content
         else:
             raise NaseemError(f"{operation.key} has no entries.")
-    changed = [draft for draft in drafts.values() if draft.after != draft.before]
+    return _in_writing_order(drafts.values())
+
+
+def _in_writing_order(drafts: Iterable[Draft]) -> list[Draft]:
+    changed = [draft for draft in drafts if draft.after != draft.before]
     # Files that grow go first, so that an entry on the move is never in neither.
     return sorted(changed, key=lambda draft: len(draft.after or b"") < len(draft.before or b""))
 
 
 def roll_back_unfinished() -> None:
     """At start-up: take back what a crash left half done. Its note or proposal is still waiting."""
-    for change in Change.objects.filter(complete=False):
+    for change in Change.objects.filter(complete=False).order_by("-pk"):
         _roll_back(change)
 
 
@@ -111,22 +173,24 @@ def _overwrite(draft: Draft, write: Write) -> None:
         draft.new = Document(draft.key, content, like=draft.new)
 
 
-def _commit(change: Change, drafts: list[Draft], then: Callable[[Change], None] | None) -> None:
-    edits = _journal(change, drafts)
+def _commit(steps: list[_Step], drafts: list[Draft]) -> None:
+    _journal(steps)
     with ExitStack() as stack:
         try:
             replaced = _replace_files(drafts, stack)
             with transaction.atomic():
-                Change.objects.filter(pk=change.pk).update(complete=True)
-                change.complete = True
+                Change.objects.filter(pk__in=[step.change.pk for step in steps]).update(complete=True)
                 for document in (draft.new for draft in drafts if draft.new):
                     reading.save_snapshot(document)
-                journal.carry_pins(edits)
-                if then:
-                    then(change)
+                journal.carry_pins([edit for step in steps for edit in step.entry_edits])
+                for step in steps:
+                    step.change.complete = True
+                    if step.then:
+                        step.then(step.change)
         except Exception:
             stack.close()
-            _roll_back(change)
+            for step in reversed(steps):
+                _roll_back(step.change)
             raise
         for document in (draft.new for draft in drafts if draft.new):
             reading.mark_seen(document)
@@ -134,19 +198,23 @@ def _commit(change: Change, drafts: list[Draft], then: Callable[[Change], None] 
             _rescue_late_entries(old, read_again())
 
 
-def _journal(change: Change, drafts: list[Draft]) -> list[EntryEdit]:
+def _step(request: Request, drafts: list[Draft], by: str, batch: str) -> _Step:
     edits = [e for d in drafts if d.old and d.new for e in journal.entry_edits(d.old, d.new)]
-    change.summary = change.summary or journal.describe(edits, [draft.key for draft in drafts])
+    summary = redact(request.summary) or journal.describe(edits, [draft.key for draft in drafts])
+    change = Change(by=by, summary=summary, batch=batch, **(request.source or Source()).fields())
     file_edits = [journal.file_edit(draft.key, draft.before, draft.after) for draft in drafts]
+    for file_edit, draft in zip(file_edits, drafts, strict=True):
+        file_edit.change, file_edit.executable = change, draft.executable
+    for edit in edits:
+        edit.change = change
+    return _Step(change, file_edits, edits, request.then)
+
+
+def _journal(steps: list[_Step]) -> None:
     with transaction.atomic():
-        change.save()
-        for file_edit, draft in zip(file_edits, drafts, strict=True):
-            file_edit.change, file_edit.executable = change, draft.executable
-        for edit in edits:
-            edit.change = change
-        FileEdit.objects.bulk_create(file_edits)
-        EntryEdit.objects.bulk_create(edits)
-    return edits
+        Change.objects.bulk_create(step.change for step in steps)
+        FileEdit.objects.bulk_create(edit for step in steps for edit in step.file_edits)
+        EntryEdit.objects.bulk_create(edit for step in steps for edit in step.entry_edits)
 
 
 def _replace_files(drafts: list[Draft], stack: ExitStack) -> list[tuple[Document, Callable[[], bytes]]]:

@@ -34,6 +34,14 @@ class Remove(msgspec.Struct, tag=True, frozen=True):
     section: str | None = None
 
 
+class Keep(msgspec.Struct, tag=True, frozen=True):
+    """Changes nothing, but is stale without the entry: a merge must not remove the last copy."""
+
+    key: str
+    text: str
+    section: str | None = None
+
+
 class Restore(msgspec.Struct, tag=True, frozen=True):
     key: str
     text: str
@@ -54,7 +62,7 @@ class Write(msgspec.Struct, tag=True, frozen=True):
     executable: bool = False
 
 
-EntryOperation = Add | Replace | Remove | Restore
+EntryOperation = Add | Replace | Remove | Keep | Restore
 Operation = EntryOperation | Write
 
 
@@ -64,6 +72,10 @@ def replacing(entry: Entry, text: str) -> Replace:
 
 def removing(entry: Entry) -> Remove:
     return Remove(entry.key, entry.text, entry.section)
+
+
+def keeping(entry: Entry) -> Keep:
+    return Keep(entry.key, entry.text, entry.section)
 
 
 def clean(text: str) -> str:
@@ -89,6 +101,9 @@ def perform(operation: EntryOperation, document: Document) -> Document:
             return document.replace(_existing(document, old, section), clean(new))
         case Remove(_, text, section):
             return document.remove(_existing(document, text, section))
+        case Keep(_, text, section):
+            _existing(document, text, section)
+            return document
         case Restore(_, text, typed, section, followed):
             return document.restore(text, typed, section, followed)
 

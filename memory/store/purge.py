@@ -40,7 +40,8 @@ def purge_session(session: str) -> None:
     """Drop a conversation's words. Entries filed from it stay, without their quote."""
     with transaction.atomic():
         Note.objects.filter(session=session).delete()
-        Proposal.objects.filter(session=session).delete()
+        quoting = Q(details__quotes__icontains=f'"{session}"')
+        Proposal.objects.filter(Q(session=session) | quoting).delete()
         Change.objects.filter(session=session).update(quote="", session="", message="")
     _overwrite_freed_pages()
 

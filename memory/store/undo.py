@@ -3,6 +3,8 @@
 import logging
 from collections.abc import Iterator
 
+from django.db.models import Q
+
 from memory import events
 from memory.errors import NaseemError, NeedsConfirmation, Unavailable
 from memory.files import read_bytes
@@ -10,36 +12,52 @@ from memory.models import By, Change, EntryEdit, FileEdit
 from memory.store import changes, journal, places, reading
 from memory.store.document import Document
 from memory.store.entries import Entry
-from memory.store.operations import Operation, Restore, Write, excerpt, removing, replacing
+from memory.store.operations import (
+    EntryOperation,
+    Operation,
+    Restore,
+    Write,
+    excerpt,
+    perform,
+    removing,
+    replacing,
+)
 
 log = logging.getLogger(__name__)
 
 LOOK_FOR_FOLDER_EVERY = 10.0
 
 
-def undo(change_id: int, *, force: bool = False, by: str = By.YOU) -> str:
-    """Returns what happened, in words. Raises NeedsConfirmation when a later edit would be lost."""
+def undo(change_id: int, *, force: bool = False, by: str = By.YOU, whole_batch: bool = False) -> str:
+    """Returns what happened, in words. Raises NeedsConfirmation when a later edit would be lost.
+
+    `whole_batch` also takes back what was applied together with the change.
+    """
     with journal.lock:
         change = Change.objects.filter(pk=change_id, complete=True).first()
         if change is None:
             raise NaseemError(f"There is no change {change_id}.")
-        if change.undone:
+        standing = Change.objects.filter(complete=True, undone=False).order_by("-pk")
+        same = Q(batch=change.batch) if whole_batch and change.batch else Q(pk=change.pk)
+        taken_back = list(standing.filter(same))
+        if not taken_back:
             raise NaseemError(f"Change {change_id} is already undone.")
+        change, ids = taken_back[0], [each.pk for each in taken_back]
         try:
-            operations = [op for edit in change.file_edits.all() for op in _reversal(change, edit, force)]
+            operations = _reversals(ids, force)
         except places.FolderMissing as error:
-            Change.objects.filter(pk=change.pk).update(undo_waiting=True)
+            Change.objects.filter(pk__in=ids).update(undo_waiting=True)
             events.publish("undo waiting")
             return f"{error} Undo waits, and completes when it is back."
 
         def mark(reversal: Change | None) -> None:
-            Change.objects.filter(pk=change.pk).update(undone=True, undo_waiting=False)
-            if change.undoes_id:
-                Change.objects.filter(pk=change.undoes_id).update(undone=False)
+            Change.objects.filter(undone_by__in=ids).update(undone=False, undone_by=None)
+            Change.objects.filter(pk__in=ids).update(undone=True, undone_by=reversal, undo_waiting=False)
             if reversal:
                 Change.objects.filter(pk=reversal.pk).update(undoes=change)
 
-        summary = change.summary.removeprefix("Undid: ") if change.undoes_id else f"Undid: {change.summary}"
+        what = change.summary if len(ids) == 1 else f"{len(ids)} changes that were applied together"
+        summary = what.removeprefix("Undid: ") if change.undoes_id else f"Undid: {what}"
         if changes.apply(operations, by=by, summary=summary, then=mark) is None:
             mark(None)
             events.publish("changes")
@@ -64,30 +82,76 @@ def complete_waiting_undos(hurry: bool) -> float | None:
     return LOOK_FOR_FOLDER_EVERY if waiting.exists() else None
 
 
-def _reversal(change: Change, edit: FileEdit, force: bool) -> Iterator[Operation]:
-    document = reading.read_strictly(edit.key) if places.is_document(edit.key) else None
-    content = document.content if document else read_bytes(places.path_of(edit.key))
-    current = journal.digest(content)
-    name = places.label(edit.key)
-    if current == edit.before_hash and content is not None:
+def _reversals(change_ids: list[int], force: bool) -> list[Operation]:
+    by_file: dict[str, list[FileEdit]] = {}
+    for edit in FileEdit.objects.filter(change__in=change_ids).order_by("-pk"):
+        by_file.setdefault(edit.key, []).append(edit)
+    return [operation for key, edits in by_file.items() for operation in _file_reversal(key, edits, force)]
+
+
+def _file_reversal(key: str, edits: list[FileEdit], force: bool) -> Iterator[Operation]:
+    """`edits` come newest first."""
+    document = reading.read_strictly(key) if places.is_document(key) else None
+    content = document.content if document else read_bytes(places.path_of(key))
+    current, name, oldest = journal.digest(content), places.label(key), edits[-1]
+    if current == oldest.before_hash and content is not None:
         return
-    if current != edit.after_hash:
+    exact, before = _bytes_without(edits, content)
+    if not exact:
         if content is None and not force:
             raise NeedsConfirmation(f"The file {name} was deleted after this change.")
-        edits = list(change.entry_edits.filter(key=edit.key).order_by("pk"))
-        if document and edits:
-            for entry_edit in edits:
-                yield from _entry_reversal(entry_edit, document, force)
-            return
         if document:
-            raise NaseemError(f"{name} has changed since, and this change touched no entry to take back.")
+            yield from _entry_reversals(edits, document, force)
+            return
         if not force:
             raise NeedsConfirmation(f"{name} has changed since. Undoing discards that later edit.")
-    before = journal.content_before(edit, content)
-    yield Write(edit.key, before, expect=current, verbatim=True, executable=edit.executable)
+        before = journal.content_before(oldest, content)
+    yield Write(key, before, expect=current, verbatim=True, executable=oldest.executable)
 
 
-def _entry_reversal(edit: EntryEdit, document: Document, force: bool) -> Iterator[Operation]:
+def _bytes_without(edits: list[FileEdit], content: bytes | None) -> tuple[bool, bytes | None]:
+    """The file as it was before these edits, when all that happened to it since cancels out.
+
+    So changes that are undone one by one, in any order, end in the very bytes that they started from.
+    """
+    if len(edits) == 1 and journal.digest(content) == edits[0].after_hash:
+        as_it_was = True, journal.content_before(edits[0], content)
+    else:
+        as_it_was = False, None
+    to_pass = {edit.change_id for edit in edits}
+    history = FileEdit.objects.filter(key=edits[0].key).select_related("change").order_by("-pk")
+    for edit in history.iterator(chunk_size=50):
+        if journal.digest(content) != edit.after_hash:
+            break
+        if edit.change_id in to_pass:
+            to_pass.remove(edit.change_id)
+        elif edit.change.undoes_id:
+            cancelled = FileEdit.objects.filter(key=edit.key, change__undone_by=edit.change_id)
+            if not (more := set(cancelled.values_list("change", flat=True))):
+                break
+            to_pass |= more
+        else:
+            break
+        content = journal.content_before(edit, content)
+        if not to_pass:
+            return True, content
+    return as_it_was
+
+
+def _entry_reversals(edits: list[FileEdit], document: Document, force: bool) -> Iterator[Operation]:
+    for edit in edits:
+        entry_edits = EntryEdit.objects.filter(change=edit.change_id, key=edit.key).order_by("pk")
+        if not entry_edits:
+            name = places.label(edit.key)
+            raise NaseemError(f"{name} has changed since, and this change touched no entry to take back.")
+        operations = [op for each in entry_edits for op in _entry_reversal(each, document, force)]
+        yield from operations
+        if edit is not edits[-1]:
+            for operation in operations:
+                document = perform(operation, document)
+
+
+def _entry_reversal(edit: EntryEdit, document: Document, force: bool) -> Iterator[EntryOperation]:
     entry = document.find(edit.after, edit.section) or document.by_id.get(edit.after_id)
     if edit.after and entry is None:
         entry = _what_it_became(edit, document)

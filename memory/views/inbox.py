@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Max, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -41,13 +41,15 @@ def inbox(request: HttpRequest) -> HttpResponse:
     page = page_of(request, _filtered(request), 25)
     kinds: Counter[str] = Counter()
     choices: Counter[str] = Counter()
-    for kind, choice, count in (
-        proposals.pending().order_by().values_list("kind", "choice").annotate(Count("pk"))
-    ):
+    newest = 0
+    groups = proposals.pending().order_by().values_list("kind", "choice").annotate(Count("pk"), Max("pk"))
+    for kind, choice, count, last in groups:
+        newest = max(newest, last)
         kinds[kind] += count
         choices[choice] += count
     context = {
         "page": page,
+        "newest": newest,
         "rows": [Row(proposal) for proposal in page],
         "kinds": [(proposals.kind_named(name), count) for name, count in sorted(kinds.items())],
         "approved": choices[Proposal.Choice.APPROVE],
@@ -66,20 +68,25 @@ def _filtered(request: HttpRequest) -> QuerySet[Proposal]:
 
 
 @action
-def mark(request: HttpRequest, pk: int) -> HttpResponse:
-    proposals.mark(proposals.pending().filter(pk=pk), request.POST.get("choice", ""))
+def mark(request: HttpRequest) -> HttpResponse:
+    """Each field is a proposal's id, with its choice."""
+    chosen = {pk: request.POST[pk] for pk in request.POST if pk.isdecimal()}
+    for choice in set(chosen.values()):
+        ids = [pk for pk in chosen if chosen[pk] == choice]
+        proposals.mark(proposals.pending().filter(pk__in=ids), str(choice))
     return done()
 
 
 @action
-def mark_all(request: HttpRequest) -> HttpResponse:
-    proposals.mark(_filtered(request), request.POST.get("choice", ""))
+def mark_all(request: HttpRequest, newest: int) -> HttpResponse:
+    """Not those that came after the page was shown."""
+    proposals.mark(_filtered(request).filter(pk__lte=newest), request.POST.get("choice", ""))
     return done()
 
 
 @action
 def apply(request: HttpRequest) -> HttpResponse:
     settled = proposals.apply_marked()
-    if settled.refused:
+    if settled.refused and not settled.applied:
         raise NaseemError(str(settled))
-    return done(str(settled), settled.applied[0].change if len(settled.applied) == 1 else None)
+    return done(str(settled), settled.change)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import F, Window
+from django.db.models import Count, F, Max, Window
 from django.db.models.functions import RowNumber
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -31,6 +31,8 @@ class Row:
     by_entry: bool
     # The project in which this change made the naseem/ folder.
     started_project: int | None
+    # On the newest standing change of an Apply: how many of its changes stand.
+    applied_together: int
 
     @property
     def shown(self) -> list[diffs.Difference]:
@@ -57,7 +59,12 @@ def rows_of(changes: Sequence[Change]) -> list[Row]:
             files[pk].append(diffs.of_bytes(key, removed, inserted))
         if not before_hash:
             started[pk] = places.project_id(key)
-    return [Row(c, entries.get(c.pk) or files[c.pk], c.pk in entries, started.get(c.pk)) for c in changes]
+    standing = Change.objects.filter(batch__in={c.batch for c in changes if c.batch}, undone=False)
+    together = dict(standing.values("batch").annotate(last=Max("pk"), n=Count("pk")).values_list("last", "n"))
+    return [
+        Row(c, entries.get(c.pk) or files[c.pk], c.pk in entries, started.get(c.pk), together.get(c.pk, 0))
+        for c in changes
+    ]
 
 
 def recent(request: HttpRequest) -> HttpResponse:
@@ -73,9 +80,9 @@ def not_filed(request: HttpRequest) -> HttpResponse:
 @action
 def undo(request: HttpRequest, pk: int) -> HttpResponse:
     try:
-        return done(undo_change(pk, force="force" in request.GET))
+        return done(undo_change(pk, force="force" in request.GET, whole_batch="all" in request.GET))
     except NeedsConfirmation as error:
-        return ask(str(error), "Undo anyway", f"{request.path}?force")
+        return ask(str(error), "Undo anyway", f"{request.path}?force{'&all' * ('all' in request.GET)}")
 
 
 @action
