@@ -2,10 +2,11 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import uuid
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -54,6 +55,12 @@ class Naseem:
         done = self.run(*arguments, check=False, **options)
         assert done.returncode and len(done.stderr.splitlines()) == 1, done.stdout + done.stderr
         return done.stderr
+
+    def kill(self):
+        """End the daemon as a crash would, and return once it is gone."""
+        with suppress(ProcessLookupError):
+            os.kill(int(self.read("run/daemon.lock")), signal.SIGKILL)
+        self("stop")
 
     def context(self, cwd=None):
         return self.json("context", cwd=cwd)["text"]

@@ -1,0 +1,93 @@
+import shutil
+
+from tests.harness import answer
+
+
+def remember(naseem, text, folder):
+    return naseem("remember", text, "--scope", "project", cwd=folder)
+
+
+def test_folders_with_like_names_share_nothing(naseem):
+    folders = [naseem.project(name) for name in ("work/app", "personal/app", "a-b", "a/b")]
+    words = ["Postgres", "MongoDB", "Cassandra", "DynamoDB"]
+    for folder, word in zip(folders, words, strict=True):
+        remember(naseem, f"The database is {word}", folder)
+    (naseem.data / "memory.md").write_text("## Project: app\n\n- Ambiguous database\n")
+    for folder, word in zip(folders, words, strict=True):
+        found = naseem.json("search", "database", cwd=folder)
+        surfaces = naseem.context(folder) + naseem.conversation(folder).start() + str(found)
+        assert [each for each in [*words, "Ambiguous"] if each in surfaces] == [word]
+        assert found["elsewhere"] == 4
+    assert "database" not in naseem.context()
+
+
+def test_a_worktree_a_subfolder_and_a_renamed_folder_are_one_project(naseem):
+    project = naseem.project()
+    naseem.git(project, "commit", "--allow-empty", "-m", "Start")
+    worktree = naseem.home / "feature"
+    naseem.git(project, "worktree", "add", worktree)
+    (project / "src").mkdir()
+    remember(naseem, "The queue is RabbitMQ", worktree)
+    naseem.git(project, "worktree", "remove", worktree)
+    assert "RabbitMQ" in naseem.context(project / "src")
+
+    renamed = project.rename(naseem.home / "renamed")
+    assert "RabbitMQ" in naseem.context(renamed)
+    naseem("undo", naseem.json("changes")[0]["id"])
+    assert "RabbitMQ" not in naseem.context(renamed)
+
+
+def test_the_home_folder_is_no_project_and_a_plain_folder_can_be_added(naseem):
+    naseem.git(naseem.home, "init", "-q")
+    thesis = naseem.home / "thesis"
+    thesis.mkdir()
+    assert naseem.json("status", cwd=thesis)["project"] is None
+    assert "home folder" in naseem.fails("add-project")
+    naseem("add-project", cwd=thesis)
+    assert naseem.json("status", cwd=thesis)["project"] == str(thesis)
+
+
+def test_a_note_waits_while_the_folder_cannot_be_written(naseem):
+    project = naseem.project()
+    project.chmod(0o555)
+    assert "read-only" in remember(naseem, "The queue is RabbitMQ", project)
+    naseem("stop")
+    assert [note["outcome"] for note in naseem.json("notes")] == ["waiting"]
+    project.chmod(0o755)
+    naseem("wait")
+    assert "RabbitMQ" in (project / "naseem/memory.md").read_text()
+
+
+def test_a_link_that_leaves_the_project_is_neither_read_nor_written(naseem):
+    project, private = naseem.project(), naseem.home / "private.md"
+    private.write_text("- Something private\n")
+    (project / "naseem").mkdir()
+    (project / "naseem/memory.md").symlink_to(private)
+    assert "leaves the project" in remember(naseem, "The queue is RabbitMQ", project)
+    assert "Something private" not in naseem.context(project)
+    assert private.read_text() == "- Something private\n"
+
+
+def test_keeping_out_of_git_adds_and_removes_only_its_own_line(naseem):
+    project = naseem.project()
+    remember(naseem, "The queue is RabbitMQ", project)
+    exclude = project / ".git/info/exclude"
+    with naseem.web() as web:
+
+        def switch(on):
+            return answer(web.post("/projects/1/switch/excluded/", data={"on": on}))
+
+        for before in ("*.log", "*.log\r\n"):
+            exclude.write_bytes(before.encode())
+            switch("true")
+            assert naseem.git(project, "status", "--porcelain") == ""
+            switch("")
+            assert exclude.read_bytes() == before.encode()
+        shutil.rmtree(exclude.parent)
+        assert "naseem:done" in switch("true")
+
+        exclude.write_text("naseem/\n")
+        assert 'aria-checked="true"' in web.get("/projects/1/menu/").text.split("out of git")[0]
+        assert "naseem:failed" in switch("")
+    assert exclude.read_text() == "naseem/\n"
+    assert not (project / ".gitignore").exists()
