@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from memory.errors import NaseemError
 from memory.models import By, Project
@@ -15,10 +14,11 @@ class Caller:
     # The part of the caller's environment that the thin client passes on.
     environment: Mapping[str, str] = field(default_factory=dict)
     is_person: bool = False
+    project: Project | None = field(init=False)
 
-    @cached_property
-    def project(self) -> Project | None:
-        return project_for(self.cwd)
+    def __post_init__(self) -> None:
+        # At once rather than on demand, so that a project is registered before anything lists them all.
+        object.__setattr__(self, "project", project_for(self.cwd))
 
     @property
     def session(self) -> str:

@@ -36,12 +36,12 @@ def staged(path: Path, content: bytes, mode: int = 0o600) -> Iterator[Path]:
     target = path.resolve()
     sibling = None
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
         if target.exists():
             mode = stat.S_IMODE(target.stat().st_mode)
         # A rename would go through a read-only file, and root through a read-only folder.
-        if not mode & target.parent.stat().st_mode & 0o200:
+        if not mode & next(filter(Path.exists, target.parents)).stat().st_mode & 0o200:
             raise Unavailable(f"{path} cannot be written: it or its folder is read-only.")
+        target.parent.mkdir(parents=True, exist_ok=True)
         descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=STAGED_PREFIX)
         sibling = Path(name)
         with open(descriptor, "wb") as file:

@@ -1,5 +1,6 @@
 """What Naseem records beside the Markdown: projects, the journal, proposals and notes."""
 
+import os
 from pathlib import Path
 
 from django.db import models
@@ -25,7 +26,7 @@ class Project(models.Model):
 
     @property
     def available(self) -> bool:
-        return self.folder.is_dir()
+        return os.path.isdir(self.path)
 
 
 class By(models.TextChoices):

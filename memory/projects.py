@@ -2,6 +2,7 @@
 
 import os
 import threading
+from functools import cache
 from pathlib import Path
 
 from memory import events
@@ -13,7 +14,26 @@ from memory.models import Project, Snapshot
 PROJECT_FOLDER = "naseem"
 PLAN_FILES = ("project.md", "roadmap.md", "journal.md")
 _OWN_FILES = {"memory.md", "lessons.md", *PLAN_FILES}
-_registering = threading.Lock()
+_registering = threading.RLock()
+
+
+def all_projects() -> list[Project]:
+    """Kept in memory, since every hook needs it. Whoever changes a project publishes "projects"."""
+    with _registering:
+        return _load_projects()
+
+
+@cache
+def _load_projects() -> list[Project]:
+    return list(Project.objects.all())
+
+
+def _reload_projects(_topic: str) -> None:
+    with _registering:
+        _load_projects.cache_clear()
+
+
+events.subscribe("projects", _reload_projects)
 
 
 def project_for(cwd: str | Path) -> Project | None:
@@ -25,9 +45,9 @@ def project_for(cwd: str | Path) -> Project | None:
     if not os.path.isdir(folder) and (known := _last_known_at(folders)):
         return known
     for candidate in folders:
-        if os.path.exists(candidate / ".git"):
+        if os.path.exists(f"{candidate}/.git"):
             return _register(_main_worktree(candidate), seen_at=candidate)
-    added = {project.path: project for project in Project.objects.filter(path__in=map(str, folders))}
+    added = {project.path: project for project in all_projects()}
     for candidate in folders:
         if str(candidate) in added:
             return added[str(candidate)]
@@ -48,7 +68,9 @@ def add_project(path: str) -> Project:
 
 def project_named(name: str) -> Project | None:
     """The project that a `## Project: NAME` heading means. A name that two projects share means neither."""
-    matches = list(Project.objects.filter(path=name) or Project.objects.filter(name__iexact=name)[:2])
+    matches = [
+        each for each in all_projects() if name == each.path or name.casefold() == each.name.casefold()
+    ]
     return matches[0] if len(matches) == 1 else None
 
 
@@ -62,11 +84,13 @@ def git_folder(worktree: Path) -> Path:
 
 
 def _folder_and_parents(folder: Path) -> list[Path]:
-    user_home = Path.home().resolve()
-    return [each for each in (folder, *folder.parents) if each.name and not user_home.is_relative_to(each)]
+    user_home = os.path.realpath(os.path.expanduser("~")) + os.sep
+    return [each for each in (folder, *folder.parents) if each.name and not user_home.startswith(f"{each}/")]
 
 
 def _main_worktree(worktree: Path) -> Path:
+    if os.path.isdir(f"{worktree}/.git"):
+        return worktree
     shared = git_folder(worktree)
     # A submodule's or a bare repository's git folder lies in no main worktree.
     return shared.parent if shared.name == ".git" and shared.is_dir() else worktree
@@ -83,13 +107,14 @@ def _holds_our_folder(folder: Path) -> bool:
 
 
 def _last_known_at(folders: list[Path]) -> Project | None:
-    known = {path: each for each in Project.objects.all() for path in (*each.other_paths, each.path)}
+    known = {path: each for each in all_projects() for path in (*each.other_paths, each.path)}
     return next((known[str(folder)] for folder in folders if str(folder) in known), None)
 
 
 def _register(root: Path, seen_at: Path) -> Project:
     with _registering:
-        project = Project.objects.filter(path=str(root)).first()
+        path = str(root)
+        project = next((each for each in all_projects() if each.path == path), None)
         if project is None:
             project = _moved_to(root) or Project()
             if project.path:

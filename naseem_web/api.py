@@ -89,14 +89,16 @@ async def api(scope: Scope, receive: Receive, send: Send) -> None:
     except ValueError:
         return await respond(send, 400, b"", [])
     handler, threads = _ROUTES[scope["path"]]
-    caller = Caller(cwd, environment, is_person=scope["role"] == "owner")
     loop = asyncio.get_running_loop()
     frames: asyncio.Queue[bytes | None] = asyncio.Queue()
 
     def emit(frame: bytes | None) -> None:
         loop.call_soon_threadsafe(frames.put_nowait, frame)
 
-    handling = threads.submit(handler, caller, arguments, payload, emit)
+    def handle() -> None:
+        handler(Caller(cwd, environment, is_person=scope["role"] == "owner"), arguments, payload, emit)
+
+    handling = threads.submit(handle)
     handling.add_done_callback(lambda _: emit(None))
     frame = await frames.get()
     if frame is None and (error := handling.exception()):

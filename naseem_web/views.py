@@ -13,23 +13,21 @@ from django.views.static import serve
 from assistant.connect.views import is_first_run
 from memory import config, health, meaning, privacy, proposals
 from memory.home import home
-from memory.models import Project
+from memory.projects import all_projects
 from memory.web import action, done
 
 
 def sidebar(request: HttpRequest) -> dict[str, Any]:
     """Each value is a function, so that a fragment without the sidebar makes none of its queries."""
 
-    @cache
-    def projects() -> list[Project]:
-        return list(Project.objects.all())
-
     def shared_names() -> set[str]:
-        return {name for name, count in Counter(project.name for project in projects()).items() if count > 1}
+        return {
+            name for name, count in Counter(project.name for project in all_projects()).items() if count > 1
+        }
 
     return {
-        "projects": projects,
-        "projects_by_id": cache(lambda: {project.pk: project for project in projects()}),
+        "projects": all_projects,
+        "projects_by_id": cache(lambda: {project.pk: project for project in all_projects()}),
         "shared_names": cache(shared_names),
         "inbox_count": cache(proposals.pending().count),
         "paused": cache(privacy.paused),

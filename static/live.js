@@ -5,7 +5,7 @@ let fetching = false;
 let wanted = false;
 
 // What the person is typing, and whatever is marked data-keep, is never touched.
-const isKept = (node) => node.matches?.("form[data-dirty], [data-keep]");
+const isKept = (node) => node.matches?.("form[data-dirty], [data-keep], form[data-filter] input:focus");
 
 const callbacks = {
   beforeNodeMorphed: (node) => !isKept(node),
@@ -38,7 +38,7 @@ function show(fresh) {
   const app = document.getElementById("app");
   const rows = [...app.querySelectorAll(".row")];
   const focused = rows.findIndex((row) => row.contains(document.activeElement));
-  Idiomorph.morph(app, fresh, { callbacks, ignoreActiveValue: true });
+  Idiomorph.morph(app, fresh, { callbacks });
   htmx.process(app);
   const now = [...app.querySelectorAll(".row")];
   const before = new Set(rows);

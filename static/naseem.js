@@ -19,9 +19,14 @@ function tell(message, { undo, failed } = {}) {
   toastTimer = setTimeout(tell, failed || undo ? 10000 : 4000);
 }
 
+document.addEventListener("htmx:beforeRequest", ({ target }) => {
+  const form = target.closest("form[data-dirty]");
+  if (form) form.dataset.dirty = "sent";
+});
 document.addEventListener("naseem:done", ({ target, detail }) => {
   const form = target.closest?.("form");
-  if (form) {
+  // Typing that went on after the form was sent is kept.
+  if (form?.dataset.dirty === "sent") {
     delete form.dataset.dirty;
     if ("reset" in form.dataset) form.reset();
   }

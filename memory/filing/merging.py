@@ -25,6 +25,9 @@ class Merge:
 
 def merge(text: str, scope: str, project: Project | None, replaces: str = "") -> Merge:
     """`replaces` is the id of an entry that the caller says the note takes the place of."""
+    # An echo of the assistant's own "Name: …" line says nothing of the person's name.
+    if not replaces and reading.read(places.AGENT).find(text):
+        return Merge(Scope.PRINCIPLE)
     if scope == Scope.USER and (values := profile_values(text)):
         return _set_lines(scope, places.USER, values, text)
     if scope == Scope.PRINCIPLE and (values := assistant_values(text)):

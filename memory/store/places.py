@@ -10,7 +10,7 @@ from pathlib import Path
 from memory.errors import NaseemError, Unavailable
 from memory.home import home
 from memory.models import Project
-from memory.projects import PROJECT_FOLDER
+from memory.projects import PROJECT_FOLDER, all_projects
 
 AGENT = "AGENT.md"
 USER = "USER.md"
@@ -37,7 +37,8 @@ def project_id(key: str) -> int | None:
 
 
 def project_of(key: str) -> Project | None:
-    return Project.objects.filter(pk=pk).first() if (pk := project_id(key)) else None
+    pk = project_id(key)
+    return next((project for project in all_projects() if project.pk == pk), None) if pk else None
 
 
 def file_name(key: str) -> str:
@@ -66,7 +67,7 @@ def path_of(key: str, project: Project | None = None) -> Path:
 
 def all_documents() -> list[tuple[str, Project | None]]:
     personas = [f"personas/{path.name}" for path in sorted((home() / "personas").glob("*.md"))]
-    in_projects = [(key_in(each, name), each) for each in Project.objects.all() for name in (MEMORY, LESSONS)]
+    in_projects = [(key_in(each, name), each) for each in all_projects() for name in (MEMORY, LESSONS)]
     return [*((key, None) for key in (*_TITLES, *personas)), *in_projects]
 
 

@@ -8,8 +8,7 @@ from watchfiles import watch
 
 from memory import events, work
 from memory.home import home
-from memory.models import Project
-from memory.projects import PROJECT_FOLDER
+from memory.projects import PROJECT_FOLDER, all_projects
 from memory.store import reading
 
 log = logging.getLogger(__name__)
@@ -50,5 +49,5 @@ def watch_documents() -> None:
 
 
 def _folders() -> list[Path]:
-    in_projects = (project.folder / PROJECT_FOLDER for project in Project.objects.all())
+    in_projects = (project.folder / PROJECT_FOLDER for project in all_projects())
     return [folder for folder in (home(), home() / "personas", *in_projects) if folder.is_dir()]

@@ -9,7 +9,7 @@ from django.shortcuts import render
 from memory import facts, profiles
 from memory.diffs import Difference
 from memory.errors import Stale
-from memory.models import Project
+from memory.projects import all_projects
 from memory.search import search_documents
 from memory.store import places, reading
 from memory.store.journal import digest
@@ -27,7 +27,7 @@ def memory(request: HttpRequest) -> HttpResponse:
         return render(request, "memory/search.html", {"query": query, "page": page, "hits": hits})
     general = reading.read(places.MEMORY)
     page = page_of(request, newest_first(general.entries, pinned), 25)
-    documents = [(p, reading.read(places.key_in(p, places.MEMORY), p)) for p in Project.objects.all()]
+    documents = [(p, reading.read(places.key_in(p, places.MEMORY), p)) for p in all_projects()]
     latest = [entry for _, document in documents for entry in document.entries[-SHOWN_PER_PROJECT:]]
     rows = defaultdict(list)
     for row in rows_of([*page, *reversed(latest)]):

@@ -29,7 +29,7 @@ def test_typos_phrases_and_other_scripts(naseem):
         "cafe": 6,
     }.items():
         assert found(query) == [entry], query
-    for query in ('"database staging"', "海上", 'AND ( " * ~ :', "--force", "", "\\"):
+    for query in ('"database staging"', "海上", 'NEAR( " * ~ :', "--force", "", "\\"):
         assert found(query) == [], query
 
     (naseem.data / "memory.md").write_text(f"- {ENTRIES[1]}\n")

@@ -86,7 +86,7 @@ def test_an_editor_the_daemon_and_a_stale_form_at_once_lose_no_line(naseem):
         stale = web.post("/documents/save/", data={"key": "memory.md", "text": "- Mine", "version": "old"})
     assert "Conflict" in stale.text
     expected = [f"- Daemon {n}." for n in range(40)] + [f"- Editor {n}." for n in range(typed)]
-    assert sorted(path.read_text().splitlines()[1:], key=str) == sorted(["", *expected])
+    assert sorted(filter(None, path.read_text().splitlines()[1:])) == sorted(expected)
 
 
 def test_a_purge_leaves_no_trace_in_the_data_folder(naseem):

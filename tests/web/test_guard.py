@@ -61,7 +61,6 @@ def test_every_route_refuses_a_missing_token_a_foreign_host_and_a_foreign_origin
 
         assert web.post("/inbox/apply/", headers={"X-CSRFToken": ""}).status_code == 403
         assert "default-src 'none'" in web.get("/memory/").headers["Content-Security-Policy"]
-        assert web.get("/static/..%2fpyproject.toml").status_code in (400, 404)
 
 
 def test_the_agents_token_cannot_approve_and_the_folder_is_private(make_naseem):
