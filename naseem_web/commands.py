@@ -11,10 +11,12 @@ from memory.home import home
 from memory.models import Note
 from memory.terminal import Group, Terminal, pass_terminal
 from naseem_web import __version__
+from skills.commands import commands as skills_commands
 
 commands = Group("naseem")
 for room in (
     memory_commands,
+    skills_commands,
     assistant_commands,
     connect_commands,
 ):

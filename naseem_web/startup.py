@@ -16,6 +16,7 @@ from memory.redaction import redact
 from memory.store.changes import roll_back_unfinished
 from naseem_web.client.lifecycle import FORMAT_VERSION
 from naseem_web.client.wire import DaemonError
+from skills.upkeep import open_library
 
 
 class RedactingFormatter(logging.Formatter):
@@ -34,6 +35,7 @@ def open_data_folder(folder: Path) -> None:
             write_atomically(folder / "format-version", b"%d\n" % FORMAT_VERSION)
         roll_back_unfinished()
         create_first_files()
+        open_library()
     except DatabaseError as error:
         message = (
             f"{database} cannot be used: {error}. If it is damaged, move it away: your Markdown is not in it."

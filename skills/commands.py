@@ -1,0 +1,72 @@
+"""`naseem skills …`"""
+
+import click
+
+from memory.store.operations import excerpt
+from memory.terminal import Group, Terminal, pass_terminal
+from skills import editing, library, links
+from skills.review.commands import review
+
+commands = Group()
+commands.add_command(review)
+
+
+@commands.group(invoke_without_command=True)
+@pass_terminal
+def skills(terminal: Terminal) -> None:
+    """List the skills, or import, switch, show or delete them."""
+    if click.get_current_context().invoked_subcommand:
+        return
+    links.keep_in_step()
+    on, found = set(library.switched_on()), library.all_skills()
+    rows = [
+        {
+            "name": skill.name,
+            "description": skill.description,
+            "enabled": skill.name in on,
+            "triggers": skill.triggers,
+            "not_for": skill.not_for,
+            "problems": _problems(skill),
+        }
+        for skill in found
+    ]
+    lines = []
+    for skill in found:
+        lines.append(f"- {skill.name} ({'on' if skill.name in on else 'off'}): {excerpt(skill.description)}")
+        lines += [f"  {problem}" for problem in _problems(skill)]
+    terminal.show(rows, "\n".join(lines) or "No skills yet. `naseem skills import SOURCE` brings some in.")
+
+
+def _problems(skill: library.Skill) -> list[str]:
+    return [skill.problem] if skill.problem else links.trouble_with(skill.name)
+
+
+@skills.command("on")
+@click.argument("names", metavar="NAME…", nargs=-1, required=True)
+@pass_terminal
+def switch_on(terminal: Terminal, names: tuple[str, ...]) -> None:
+    """Give skills to your agents."""
+    terminal.caller.require_person("Switching a skill on")
+    change = editing.switch(names, True)
+    links.keep_in_step()
+    clashes = [reason for name in names for reason in links.trouble_with(name)]
+    terminal.say("\n".join([f"{change.summary}." if change else "Already on.", *clashes]))
+
+
+@skills.command("off")
+@click.argument("names", metavar="NAME…", nargs=-1, required=True)
+@pass_terminal
+def switch_off(terminal: Terminal, names: tuple[str, ...]) -> None:
+    """Hide skills from your agents. Their files stay."""
+    change = editing.switch(names, False, terminal.caller.by)
+    terminal.say(f"{change.summary}." if change else "Already off.")
+
+
+@skills.command()
+@click.argument("name")
+@pass_terminal
+def delete(terminal: Terminal, name: str) -> None:
+    """Delete a skill. `naseem undo` brings it back."""
+    terminal.caller.require_person("Deleting a skill")
+    if change := editing.delete(name):
+        terminal.say(f"{change.summary}. To undo: naseem undo {change.pk}")

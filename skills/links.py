@@ -1,0 +1,67 @@
+"""Each skill that is on is a link in every connected agent's skills folder.
+
+A link into Naseem's library is Naseem's by that fact, so nothing else in those folders is ever touched.
+"""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from memory import agents
+from memory.store import journal
+from skills import library
+
+# By agent and skill: why the link could not be made.
+_trouble: dict[tuple[str, str], str] = {}
+# An agent's folder leaves the record when it is disconnected, and its links have yet to go.
+_folders_served: set[Path] = set()
+
+
+def keep_in_step(_topic: str = "") -> None:
+    global _trouble, _folders_served
+    with journal.lock:
+        folders = agents.skills_folders()
+        wanted = {skill.name for skill in library.enabled_skills()} if folders else set()
+        for folder in _folders_served - set(folders.values()):
+            _make_links(folder, set())
+        _folders_served = set(folders.values())
+        _trouble = {
+            (agent, name): reason
+            for agent, folder in folders.items()
+            for name, reason in _make_links(folder, wanted).items()
+        }
+
+
+def trouble_with(name: str | None = None) -> list[str]:
+    """Name clashes and folders that cannot be written: for one skill, or for all."""
+    return [reason for (_, skill), reason in _trouble.items() if name in (None, skill)]
+
+
+def not_served(agent: str) -> list[library.Skill]:
+    """The skills that are on, and that this agent will not find in a folder of its own."""
+    has_folder = agent in agents.skills_folders()
+    return [skill for skill in library.enabled_skills() if not has_folder or (agent, skill.name) in _trouble]
+
+
+def _make_links(folder: Path, wanted: set[str]) -> dict[str, str]:
+    root = str(library.root())
+    # The person may have linked the whole folder to the library, which then serves it as it is.
+    if os.path.realpath(folder) == os.path.realpath(root):
+        return {}
+    ours, trouble = set(), {}
+    with suppress(OSError), os.scandir(folder) as entries:
+        ours = {
+            each.name for each in entries if each.is_symlink() and os.readlink(each) == f"{root}/{each.name}"
+        }
+    for name in ours ^ wanted:
+        try:
+            if name in ours:
+                (folder / name).unlink()
+            elif os.path.lexists(folder / name):
+                trouble[name] = f"Name clash: {folder / name} is not Naseem's, so it is left as it is."
+            else:
+                folder.mkdir(parents=True, exist_ok=True)
+                (folder / name).symlink_to(f"{root}/{name}", target_is_directory=True)
+        except OSError as error:
+            trouble[name] = f"{folder / name} cannot be written: {error.strerror}."
+    return trouble

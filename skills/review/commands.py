@@ -1,0 +1,37 @@
+"""The two steps of a codebase review that need no model."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from memory.terminal import Group, Terminal, pass_terminal
+from skills.review.findings import render_findings, verify_review
+from skills.review.plan import DEPTHS, plan_review
+
+review = Group("review", help="Size a codebase review, and check its findings.")
+
+
+@review.command()
+@click.argument("folder", default=".")
+@click.option("--depth", type=click.Choice(DEPTHS), default="full", help="How thorough (default: full).")
+@pass_terminal
+def plan(terminal: Terminal, folder: str, depth: str) -> None:
+    """Count the source, and say how many reviewers and calls each depth takes."""
+    planned = plan_review(Path(terminal.caller.cwd, folder), depth)
+    totals = {"files": len(planned.sources), "lines": planned.lines, "calls": planned.calls()}
+    terminal.show({**totals, "reviewers": planned.reviewers(), **asdict(planned)}, str(planned))
+
+
+@review.command()
+@click.argument("findings", required=False)
+@click.option("--root", default=".", help="The folder that was reviewed (default: this one).")
+@pass_terminal
+def verify(terminal: Terminal, findings: str | None, root: str) -> None:
+    """Check the file, line and quotation of each finding in a file or folder (default: the newest)."""
+    here = Path(terminal.caller.cwd)
+    checked = verify_review(here / root, here / findings if findings else None)
+    kept, thrown_out = [each for each in checked if not each.fault], [each for each in checked if each.fault]
+    lines = [f"{len(kept)} kept, {len(thrown_out)} thrown out."]
+    lines += [f"- Thrown out: {each.title} ({each.fault})" for each in thrown_out]
+    terminal.show({"kept": kept, "thrown_out": thrown_out}, "\n".join([*lines, "", render_findings(kept)]))
