@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -44,6 +44,8 @@ CREATE INDEX prompts ON messages (id) WHERE kind = 'prompt';
 -- A fingerprint of every message ever met, stored or not. It keeps out the copies that resumes and
 -- forks make, including copies of what was forgotten or said off the record.
 CREATE TABLE seen (key INTEGER PRIMARY KEY);
+-- Random keys would dirty a page of `seen` each, so they gather here and move over in bulk.
+CREATE TABLE seen_lately (key INTEGER PRIMARY KEY);
 
 CREATE TABLE sources (
     path BLOB PRIMARY KEY,
@@ -76,7 +78,6 @@ CREATE TABLE committed (message INTEGER PRIMARY KEY);
 class Database:
     name: str
     schema: str
-    prepare: Callable[[sqlite3.Connection], None] | None = None
     # Requests come on short-lived threads, so connections are lent out instead of kept per thread.
     _idle: defaultdict[Path, list[sqlite3.Connection]] = field(default_factory=lambda: defaultdict(list))
 
@@ -87,14 +88,15 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
         path = self.path
+        idle = self._idle[path]
         try:
-            db = self._idle[path].pop()
+            db = idle.pop()
         except IndexError:
             db = self._connect(path)
         try:
             yield db
         finally:
-            self._idle[path].append(db)
+            idle.append(db)
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
@@ -102,10 +104,27 @@ class Database:
             db.execute("BEGIN IMMEDIATE")
             yield db
 
+    def scrub(self) -> None:
+        """Deleted rows are overwritten in the file, but linger in its log until that is emptied."""
+        with self.reading() as db:
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def discard(self) -> None:
+        """Delete a derived file. The next use starts a new one."""
+        path = self.path
+        with self._lock(path):
+            for db in self._idle.pop(path, []):
+                db.close()
+            for suffix in ("", "-wal", "-shm"):
+                Path(f"{path}{suffix}").unlink(missing_ok=True)
+
+    def _lock(self, path: Path) -> FileLock:
+        return FileLock(path.with_name(f".{self.name}.lock"), mode=0o600)
+
     def _connect(self, path: Path) -> sqlite3.Connection:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         # Switching a new file to WAL fails at once, without waiting, if two connections try together.
-        with FileLock(path.with_name(f".{self.name}.lock"), mode=0o600):
+        with self._lock(path):
             if not path.exists():
                 path.touch(mode=0o600)
             db = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
@@ -117,8 +136,6 @@ class Database:
         db.executescript(
             "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 16777216;"
         )
-        if self.prepare:
-            self.prepare(db)
         return db
 
 

@@ -33,7 +33,7 @@ class Counts(msgspec.Struct):
 
 def ingest_file(path: Path, agent: str) -> Counts:
     """Store what was appended since the last call. A file that is not there yet holds nothing."""
-    return sum((store_batch(batch) for batch in unread(path, agent)), Counts())
+    return sum((store_batches([batch]) for batch in unread(path, agent)), Counts())
 
 
 def skip_file(path: Path, agent: str) -> None:
@@ -56,22 +56,23 @@ def unread(path: Path, agent: str) -> Iterator[Batch]:
     yield from batches(path, agent, Bookmark(*row or ()))
 
 
-def store_batch(batch: Batch) -> Counts:
-    """The messages and the bookmark go in together, so an interrupted import resumes exactly."""
-    reader = batch.reader
+def store_batches(group: list[Batch]) -> Counts:
+    """Messages and bookmarks go in together, so an interrupted import resumes exactly."""
     with record.writing() as db:
-        drafts = _allowed(db, store.unseen(db, batch.drafts))
-        sessions = store.add_messages(db, batch.agent, drafts)
-        if reader.title and not reader.thread:
-            db.execute(
-                "UPDATE conversations SET title = ?, title_rank = ?2 WHERE session = ? AND title_rank <= ?2",
-                [reader.title[: store.TITLE_LENGTH], reader.title_rank, reader.session],
-            )
-        if reader.parent:
-            db.execute(
-                "UPDATE conversations SET parent = ? WHERE session = ?", [reader.parent, reader.session]
-            )
-        _save_bookmark(db, batch)
+        return sum((_store(db, batch) for batch in group), Counts())
+
+
+def _store(db: sqlite3.Connection, batch: Batch) -> Counts:
+    drafts = _allowed(db, store.unseen(db, batch.drafts))
+    sessions = store.add_messages(db, batch.agent, drafts)
+    if batch.title:
+        db.execute(
+            "UPDATE conversations SET title = ?, title_rank = ?2 WHERE session = ? AND title_rank <= ?2",
+            [batch.title[: store.TITLE_LENGTH], batch.title_rank, batch.session],
+        )
+    if batch.parent:
+        db.execute("UPDATE conversations SET parent = ? WHERE session = ?", [batch.parent, batch.session])
+    _save_bookmark(db, batch)
     return Counts(len(sessions), len(drafts), batch.skipped_lines)
 
 

@@ -10,6 +10,7 @@ from history.readers.base import Draft
 
 # A title is redacted before it is shortened for display, so more is kept than is shown.
 TITLE_LENGTH = 2000
+LATELY = 20_000
 _encode = msgspec.json.Encoder().encode
 
 
@@ -21,8 +22,12 @@ def as_json(values: Iterable[object]) -> str:
 def unseen(db: sqlite3.Connection, drafts: list[Draft]) -> list[Draft]:
     """The drafts that were never met before. From now on they all count as met."""
     keys = as_json([draft.key for draft in drafts] + [draft.original for draft in drafts if draft.original])
-    seen = {key for (key,) in db.execute("SELECT value FROM json_each(?) WHERE value IN seen", [keys])}
-    db.execute("INSERT OR IGNORE INTO seen SELECT value FROM json_each(?)", [keys])
+    met = db.execute("SELECT value FROM json_each(?) WHERE value IN seen OR value IN seen_lately", [keys])
+    seen = {key for (key,) in met}
+    db.execute("INSERT OR IGNORE INTO seen_lately SELECT value FROM json_each(?)", [keys])
+    if db.execute("SELECT count(*) FROM seen_lately").fetchone()[0] > LATELY:
+        db.execute("INSERT OR IGNORE INTO seen SELECT key FROM seen_lately")
+        db.execute("DELETE FROM seen_lately")
     fresh = []
     for draft in drafts:
         if draft.key not in seen and draft.original not in seen:

@@ -38,10 +38,14 @@ class Batch(msgspec.Struct):
     path: Path
     agent: str
     drafts: list[Draft]
-    reader: Reader
     bookmark: Bookmark
     size: int
     skipped_lines: int
+    # What the file has said of its conversation so far.
+    session: str
+    parent: str
+    title: str
+    title_rank: int
 
 
 def stamp_of(status: os.stat_result) -> str:
@@ -77,7 +81,8 @@ def batches(path: Path, agent: str, mark: Bookmark) -> Iterator[Batch]:
             tail = (tail + b"".join(line[-TAIL_BYTES:] for line in lines[-TAIL_BYTES:]))[-TAIL_BYTES:]
             stamp = stamp_of(status) if finished else ""
             mark = Bookmark(stamp, offset, zlib.crc32(tail), msgspec.json.encode(reader), skipped_in_all)
-            yield Batch(path, agent, drafts, reader, mark, size, skipped)
+            about = reader.session, reader.parent, "" if reader.thread else reader.title, reader.title_rank
+            yield Batch(path, agent, drafts, mark, size, skipped, *about)
 
 
 def _resume(file: IO[bytes], mark: Bookmark) -> bytes | None:

@@ -2,7 +2,7 @@
 
 import re
 from datetime import UTC, datetime
-from hashlib import blake2b
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, Self
 
@@ -83,7 +83,7 @@ class Reader(msgspec.Struct):
 
 
 def fingerprint(text: str) -> int:
-    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
+    return int.from_bytes(sha256(text.encode()).digest()[:8], signed=True)
 
 
 def typed(text: str) -> str:

@@ -13,7 +13,7 @@ UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # Paths, hosts, versions and identifiers stay whole, since they are values.
 _TOKEN = re.compile(rf"[{UNSPACED}]+|[^\W{UNSPACED}]+(?:[./:@'][^\W{UNSPACED}]+)*[+#]*")
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]")
-_MARKS = re.compile("[\u0300-\u036f\u064b-\u0652]")
+_MARKS = re.compile("[\u0300-\u036f\u0640\u064b-\u065f\u0670]")
 
 
 def word_set(listed: str) -> frozenset[str]:
