@@ -1,10 +1,15 @@
 """The commands that match the agent tools."""
 
+from dataclasses import replace
+
 import click
 
-from assistant import following, noting, recall
+from assistant import following, noting, recall, searching
 from assistant.briefing.compose import compose
 from assistant.briefing.sections import Audience
+from assistant.tools import folder_of
+from history import reading
+from history.search.filters import AGENTS, ROLE_CHOICES, Filters, between
 from memory.errors import NaseemError
 from memory.filing import filer
 from memory.models import Scope
@@ -54,7 +59,7 @@ def remember(terminal: Terminal, text: tuple[str, ...], scope: str | None) -> No
 @click.option("--purge", is_flag=True, help="Clear it from the journal too. This cannot be undone.")
 @pass_terminal
 def forget(terminal: Terminal, reference: str, purge: bool) -> None:
-    """Remove an entry, by its id or words; with neither, the last one filed here."""
+    """Remove an entry (by id or words), a commit or session:ID; with none, the last entry filed here."""
     terminal.say(noting.forget(reference, terminal.caller, purge))
 
 
@@ -72,9 +77,48 @@ def context(terminal: Terminal) -> None:
 @commands.command(context_settings=FREE_TEXT)
 @click.argument("query", nargs=-1, required=True)
 @click.option("--top", type=click.IntRange(min=1), default=10, help="How many hits to show.")
+@click.option("--in", "within", type=click.Choice(["memory", "history"]), help="Only one of the two.")
+@click.option(
+    "--role", type=click.Choice(list(ROLE_CHOICES)), default="conversation", help="`all` includes tool calls."
+)
+@click.option("--agent", type=click.Choice(AGENTS), help="Only this agent's conversations.")
+@click.option(
+    "--since", default="", metavar="DATE", help="From this day on, such as 2026-03-14 or yesterday."
+)
+@click.option("--until", default="", metavar="DATE", help="Up to the end of this day.")
+@click.option("--project", metavar="NAME", help="Another project, by name or folder.")
 @click.option("--everywhere", is_flag=True, help="Include other projects.")
 @pass_terminal
-def search(terminal: Terminal, query: tuple[str, ...], top: int, everywhere: bool) -> None:
-    """Search this project, and what belongs to none."""
-    results = recall.search(" ".join(query), terminal.caller, top=top, everywhere=everywhere)
-    terminal.show(results, results.for_agent())
+def search(
+    terminal: Terminal,
+    query: tuple[str, ...],
+    top: int,
+    within: str | None,
+    role: str,
+    agent: str | None,
+    since: str,
+    until: str,
+    project: str | None,
+    everywhere: bool,
+) -> None:
+    """Search memory and past conversations: this project's, and those that belong to none."""
+    caller = replace(terminal.caller, cwd=folder_of(project, terminal.caller)) if project else terminal.caller
+    start, end = between(since, until)
+    narrowed = Filters(roles=ROLE_CHOICES[role], agent=agent or "", since=start, until=end)
+    results = searching.search(
+        " ".join(query), caller, top=top, everywhere=everywhere, within=within or "", narrowed=narrowed
+    )
+    terminal.show(results, results.for_person(), results.for_agent())
+
+
+@commands.command()
+@click.argument("reference", metavar="REF")
+@pass_terminal
+def read(terminal: Terminal, reference: str) -> None:
+    """Print HEAD, a commit by its hash, session:ID, the place around a message, or an entry."""
+    if reading.is_reference(reference):
+        found = reading.read(reference, terminal.caller.project)
+        terminal.show(found.as_data(), found.as_markdown(), "\n\n".join(found.for_agent()))
+    else:
+        entry = recall.entry_named(reference, terminal.caller)
+        terminal.show({"title": entry.text, "messages": []}, entry.text)

@@ -1,6 +1,9 @@
 """Noting and forgetting on request, from the command line or a tool."""
 
 from assistant import following, recall
+from history import forgetting
+from history import reading as history
+from history.messages import message_number
 from memory import facts
 from memory.caller import Caller
 from memory.errors import NaseemError
@@ -24,6 +27,8 @@ def forget(reference: str, caller: Caller, purge: bool = False) -> str:
     """Takes an entry's id or words, or nothing for "forget that"."""
     if purge:
         caller.require_person("A purge cannot be undone, so it")
+    if history.is_reference(reference):
+        return _forget_in_history(reference, caller, purge)
     try:
         entry = recall.entry_named(reference, caller) if reference else _last_filed(caller)
     except NaseemError:
@@ -32,9 +37,30 @@ def forget(reference: str, caller: Caller, purge: bool = False) -> str:
         return f"Forgotten for good. {STILL_HELD}"
     session = following.running_reply(caller.session, caller.project) or caller.session
     change = facts.forget_entry(entry, by=caller.by, purge=purge, source=Source(session=session))
-    return (
-        f"{change.summary}. Undo: naseem undo {change.pk}" if change else f"Forgotten for good. {STILL_HELD}"
-    )
+    if change:
+        return f"{change.summary}. Undo: naseem undo {change.pk}"
+    kept = [f"naseem forget {hash[:8]} --purge" for hash in forgetting.commits_holding(entry.text)]
+    in_commits = f" A commit holds it too, and never changes. To delete that: {'; '.join(kept)}" * bool(kept)
+    return f"Forgotten for good. {STILL_HELD}{in_commits}"
+
+
+def _forget_in_history(reference: str, caller: Caller, purge: bool) -> str:
+    caller.require_person("Removing from History cannot be undone, so it")
+    if message_number(reference):
+        session = history.conversation_holding(reference).session
+        raise NaseemError(f"A message goes only with its conversation: naseem forget session:{session}")
+    if not reference.startswith("session:"):
+        if not purge:
+            raise NaseemError("A commit can only be deleted for good. Add --purge to do that.")
+        forgetting.forget_commit(history.commit_named(reference, caller.project).hash)
+        return f"The commit is deleted. {STILL_HELD}"
+    session = reference.removeprefix("session:")
+    if not forgetting.is_known(session):
+        raise NaseemError(f"There is no conversation {session!r} in History. See `naseem sessions`.")
+    commits = forgetting.forget_conversations([session], purge=purge)
+    if purge:
+        return f"Forgotten for good, with its commits ({commits}). Entries filed from it stay. {STILL_HELD}"
+    return f"It is out of History for good. Its quotes and commits ({commits}) stay; --purge takes those."
 
 
 def _last_filed(caller: Caller) -> Entry:

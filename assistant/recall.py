@@ -1,62 +1,37 @@
-"""Finding things again: one search for the command line and the agent tools."""
+"""Opening what a briefing or a search has named."""
 
-from dataclasses import dataclass
-from datetime import datetime
-
+from history import reading as history
+from history import scope
 from memory import facts
 from memory.caller import Caller
 from memory.errors import NaseemError
-from memory.models import Project
-from memory.search import search_documents
-from memory.store import places, reading
+from memory.store import reading
 from memory.store.entries import Entry
 from memory.store.operations import excerpt
 
-
-@dataclass(frozen=True)
-class Hit:
-    kind: str
-    id: str
-    text: str
-    score: float
-    date: datetime | None
-    project: str | None
-    session: str | None = None
-    role: str | None = None
+# Well under the 25,000 tokens that Claude Code accepts from a tool.
+CHARACTERS_FOR_AGENT = 24_000
 
 
-@dataclass(frozen=True)
-class Results:
-    query: str
-    hits: list[Hit]
-    elsewhere: int
-
-    def for_agent(self) -> str:
-        lines = [f"- [{hit.id}] {excerpt(hit.text, 400)}" for hit in self.hits] or ["Nothing found."]
-        return "\n".join(lines + [f"{self.elsewhere} more in other projects."] * bool(self.elsewhere))
-
-
-def search(query: str, caller: Caller, *, top: int = 10, everywhere: bool = False) -> Results:
-    found = search_documents(query)
-    visible = {
-        place: facts.is_visible(*place, caller.project)
-        for place in {(h.entry.key, h.entry.owner) for h in found}
-    }
-    here = [hit for hit in found if everywhere or visible[hit.entry.key, hit.entry.owner]]
-    origins = facts.origins(hit.entry for hit in here[:top])
-    paths = dict(Project.objects.values_list("pk", "path"))
-    hits = [
-        Hit(
-            kind="lesson" if places.file_name(hit.entry.key) == places.LESSONS else "memory",
-            id=hit.entry.id,
-            text=hit.entry.text,
-            score=round(hit.score, 3),
-            date=origins[hit.entry.id].at if hit.entry.id in origins else None,
-            project=paths.get(places.project_id(hit.entry.key) or 0) or hit.entry.owner or None,
-        )
-        for hit in here[:top]
-    ]
-    return Results(query, hits, len(found) - len(here))
+def read_for_agent(reference: str, caller: Caller) -> str:
+    """An entry, or a part of History that fits an agent's context and says how to go on."""
+    reference = reference.strip().strip("[]")
+    name, _, skipped = reference.partition("+")
+    if not history.is_reference(name):
+        return entry_named(reference, caller).text
+    found = history.read(name, caller.project)
+    if not scope.seen_from(caller.project)(found.cwd):
+        raise NaseemError(f"{name} belongs to another project. Name that project to read it.")
+    title, *messages = found.for_agent()
+    start = int(skipped) if skipped.isdecimal() else 0
+    parts, room = [title], CHARACTERS_FOR_AGENT
+    for place, message in enumerate(messages[start:], start):
+        if len(message) > room and place > start:
+            parts.append(f"[{len(messages) - place} more messages: read {name}+{place}]")
+            break
+        parts.append(message if len(message) <= room else f"{message[:room]}…")
+        room -= len(message)
+    return "\n\n".join(parts)
 
 
 def entry_named(reference: str, caller: Caller) -> Entry:
@@ -69,4 +44,4 @@ def entry_named(reference: str, caller: Caller) -> Entry:
     for entry in facts.visible_entries(caller.project):
         if entry.text.rstrip(".").casefold() == words:
             return entry
-    raise NaseemError(f"There is no entry “{excerpt(reference, 60)}” here. A search gives each entry's id.")
+    raise NaseemError(f"There is no entry or commit “{excerpt(reference, 60)}” here. A search gives the ids.")

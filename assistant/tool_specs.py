@@ -49,10 +49,23 @@ TOOLS = (
         "search",
         "Search memory and past conversations.",
         {"query": text("Words, a question or a pasted error.")},
+        {
+            "everywhere": {"type": "boolean", "description": "Other projects too."},
+            "tools": {"type": "boolean", "description": "Tool calls and their output too."},
+        },
         read_only=True,
     ),
     ToolSpec(
-        "read", "Read an entry in full.", {"id": text("An id from a briefing or search.")}, read_only=True
+        "read",
+        "Read an entry, a commit, a conversation, or the messages around a hit.",
+        {"id": text("An id from a briefing or search, HEAD, or session:ID.")},
+        read_only=True,
+    ),
+    ToolSpec(
+        "commit",
+        "Once a decision is settled, keep this conversation's last messages as a copy that never changes.",
+        {"message": text("What was decided and why, for someone searching months later.")},
+        {"last": {"type": "integer", "description": "How many messages, tool calls included. Default 20."}},
     ),
     ToolSpec(
         "forget",

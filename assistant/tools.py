@@ -5,11 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from assistant import recall
+from assistant import following, recall, searching
 from assistant.briefing.compose import compose
 from assistant.briefing.sections import Audience
 from assistant.noting import forget, note
 from assistant.tool_specs import TOOLS
+from history import commits, staging, sweep
+from history.conversations import fetch_messages
+from history.scope import chosen_conversation
+from history.search.filters import ROLE_CHOICES, Filters
+from history.sources import agent_folders
 from memory import facts
 from memory.caller import Caller
 from memory.errors import NaseemError
@@ -33,11 +38,11 @@ def call_tool(name: str, arguments: dict[str, Any], caller: Caller) -> str:
         if not isinstance(given.get(key), _JSON_TYPES[properties[key]["type"]]):
             raise NaseemError(f"{name} needs {key}, of type {properties[key]['type']}.")
     if project := given.pop("project", ""):
-        caller = replace(caller, cwd=_folder_of(project, caller))
+        caller = replace(caller, cwd=folder_of(project, caller))
     return redact(_HANDLERS[name](caller, **given))
 
 
-def _folder_of(project: str, caller: Caller) -> str:
+def folder_of(project: str, caller: Caller) -> str:
     if named := project_named(project):
         return named.path
     folder = Path(caller.cwd, project)
@@ -66,12 +71,22 @@ def _note(caller: Caller, text: str, scope: str = "", replaces: str = "") -> str
     return "\n".join(["Noted. It is filed after your reply.", *hint, *lines])
 
 
-def _search(caller: Caller, query: str) -> str:
-    return recall.search(query, caller).for_agent()
+def _search(caller: Caller, query: str, everywhere: bool = False, tools: bool = False) -> str:
+    narrowed = Filters(roles=ROLE_CHOICES["all" if tools else "conversation"])
+    return searching.search(query, caller, everywhere=everywhere, narrowed=narrowed).for_agent()
 
 
 def _read(caller: Caller, id: str) -> str:
-    return recall.entry_named(id, caller).text
+    return recall.read_for_agent(id, caller)
+
+
+def _commit(caller: Caller, message: str, last: int = 20) -> str:
+    sweep.sweep(agent_folders(caller.environment))
+    conversation = chosen_conversation(caller, following.running_reply(caller.session, caller.project))
+    made = commits.create_commit(
+        conversation, fetch_messages(staging.last_messages(conversation, last)), message
+    )
+    return f"Committed {len(made.messages)} messages as {made.hash[:8]}."
 
 
 def _forget(caller: Caller, id: str = "") -> str:
@@ -84,4 +99,5 @@ _HANDLERS: dict[str, Callable[..., str]] = {
     "search": _search,
     "read": _read,
     "forget": _forget,
+    "commit": _commit,
 }

@@ -4,20 +4,24 @@ import hashlib
 import sqlite3
 import time
 from collections import Counter
+from collections.abc import Callable
 from datetime import UTC, datetime
 
 import msgspec
 
 from history import store
-from history.conversations import Conversation, shorten
+from history.conversations import Conversation
 from history.database import record
 from history.messages import Kind, Message, Role
 from history.readers.base import YEAR_3000, Draft
+from memory import events
 from memory.errors import NaseemError
-from memory.redaction import redact_counting
+from memory.redaction import redact, redact_counting
+from memory.store.operations import excerpt
 
 # The agent of the conversation under which a commit's text is indexed.
 COMMIT_AGENT = "commit"
+_STARTS_WITH = "hash >= ?1 AND hash < ?1 || 'g'"
 KINDS: dict[Role, Kind] = {"user": "prompt", "assistant": "reply", "reasoning": "thought", "tool": "result"}
 
 
@@ -68,9 +72,19 @@ def timestamp(at: float) -> str:
     return datetime.fromtimestamp(at, UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
 
 
+def day(at: float) -> str:
+    return f"{datetime.fromtimestamp(at):%Y-%m-%d}"
+
+
+def copy_of(message: Message, mask: Callable[[str], str] = redact) -> Copy:
+    return Copy(message.id, message.role, mask(message.labelled), timestamp(message.at))
+
+
 def create_commit(conversation: Conversation, messages: list[Message], message: str) -> Commit:
     if not message.strip():
         raise NaseemError("A commit needs a message that says what was settled.")
+    if not messages:
+        raise NaseemError("Nothing is staged. Run `naseem add -L 20` first.")
     masked: Counter[str] = Counter()
 
     def mask(text: str) -> str:
@@ -83,8 +97,8 @@ def create_commit(conversation: Conversation, messages: list[Message], message: 
         at=round(time.time(), 3),
         agent=conversation.agent,
         session=conversation.session,
-        title=shorten(conversation.title),
-        messages=tuple(Copy(m.id, m.role, mask(m.labelled), timestamp(m.at)) for m in messages),
+        title=excerpt(conversation.title, 80),
+        messages=tuple(copy_of(m, mask) for m in messages),
         redacted=dict(masked),
     )
     commit = msgspec.structs.replace(commit, hash=hash_of(commit))
@@ -93,6 +107,7 @@ def create_commit(conversation: Conversation, messages: list[Message], message: 
         _insert(db, commit, conversation.cwd)
         db.execute("INSERT OR IGNORE INTO committed SELECT value FROM json_each(?)", numbers)
         db.execute("DELETE FROM staged WHERE message IN (SELECT value FROM json_each(?))", numbers)
+    events.publish("history")
     return commit
 
 
@@ -104,7 +119,10 @@ def import_commit(commit: Commit, cwd: str = "") -> bool:
     if not verify(commit) or not 0 < commit.at < YEAR_3000:
         raise NaseemError(f"Commit {commit.hash[:8]!r} does not match its hash: it was changed or damaged.")
     with record.writing() as db:
-        return commit.hash not in store.barred(db, "commit") and _insert(db, commit, cwd)
+        added = commit.hash not in store.barred(db, "commit") and _insert(db, commit, cwd)
+    if added:
+        events.publish("history")
+    return added
 
 
 def move_commit(hash: str, cwd: str) -> None:
@@ -142,13 +160,21 @@ def list_commits() -> list[Logged]:
         return [Logged(*row) for row in rows]
 
 
+def has_commit(prefix: str) -> bool:
+    with record.reading() as db:
+        return bool(db.execute(f"SELECT 1 FROM commits WHERE {_STARTS_WITH}", [prefix.lower()]).fetchone())
+
+
+def folder_of(hash: str) -> str:
+    with record.reading() as db:
+        return str(db.execute("SELECT cwd FROM commits WHERE hash = ?", [hash]).fetchone()[0])
+
+
 def read_commit(prefix: str) -> Commit:
     """The commit whose hash starts so."""
     prefix = prefix.lower()
     with record.reading() as db:
-        rows = db.execute(
-            "SELECT body FROM commits WHERE hash >= ?1 AND hash < ?1 || 'g' LIMIT 2", [prefix]
-        ).fetchall()
+        rows = db.execute(f"SELECT body FROM commits WHERE {_STARTS_WITH} LIMIT 2", [prefix]).fetchall()
     if not rows:
         raise NaseemError(f"No commit starts with {prefix!r}. See `naseem log`.")
     if len(rows) > 1:

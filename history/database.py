@@ -56,7 +56,7 @@ CREATE TABLE sources (
     skipped_lines INTEGER NOT NULL
 );
 
--- What must not be stored: a 'session', a 'commit' or a 'folder'.
+-- What must not be stored: a 'session' or a 'commit'.
 CREATE TABLE barred (kind TEXT NOT NULL, name TEXT NOT NULL, PRIMARY KEY (kind, name));
 
 CREATE TABLE commits (

@@ -8,11 +8,13 @@ from pathlib import Path
 
 import msgspec
 
-from history import store
+from history import admission, store
+from history.admission import Rules
 from history.database import record
 from history.messages import Detail, Kind, message_id
 from history.readers.base import Draft, clip, fingerprint
 from history.transcript import Batch, Bookmark, batches
+from memory import events
 from memory.turn import Turn
 
 
@@ -33,7 +35,12 @@ class Counts(msgspec.Struct):
 
 def ingest_file(path: Path, agent: str) -> Counts:
     """Store what was appended since the last call. A file that is not there yet holds nothing."""
-    return sum((store_batches([batch]) for batch in unread(path, agent)), Counts())
+    counts = Counts()
+    for batch in unread(path, agent):
+        counts += store_batches([batch], admission.rules_for(folders_in([batch])))
+    if counts.messages:
+        events.publish("history")
+    return counts
 
 
 def skip_file(path: Path, agent: str) -> None:
@@ -56,16 +63,24 @@ def unread(path: Path, agent: str) -> Iterator[Batch]:
     yield from batches(path, agent, Bookmark(*row or ()))
 
 
-def store_batches(group: list[Batch]) -> Counts:
+def folders_in(group: list[Batch]) -> set[str]:
+    return {draft.cwd for batch in group for draft in batch.drafts}
+
+
+def store_batches(group: list[Batch], rules: Rules) -> Counts:
     """Messages and bookmarks go in together, so an interrupted import resumes exactly."""
     with record.writing() as db:
-        return sum((_store(db, batch) for batch in group), Counts())
+        rules.sessions |= store.barred(db, "session")
+        return sum((_store(db, batch, rules) for batch in group), Counts())
 
 
-def _store(db: sqlite3.Connection, batch: Batch) -> Counts:
-    drafts = _allowed(db, store.unseen(db, batch.drafts))
+def _store(db: sqlite3.Connection, batch: Batch, rules: Rules) -> Counts:
+    fresh = store.unseen(db, batch.drafts)
+    drafts = rules.admit(fresh, batch.written, last=bool(batch.bookmark.stamp))
     sessions = store.add_messages(db, batch.agent, drafts)
-    if batch.title:
+    # An agent's title sums up everything it has seen, on the record or off.
+    withheld = len(drafts) < len(fresh) or batch.session in rules.sessions or rules.paused_at(batch.written)
+    if batch.title and not withheld:
         db.execute(
             "UPDATE conversations SET title = ?, title_rank = ?2 WHERE session = ? AND title_rank <= ?2",
             [batch.title[: store.TITLE_LENGTH], batch.title_rank, batch.session],
@@ -74,11 +89,6 @@ def _store(db: sqlite3.Connection, batch: Batch) -> Counts:
         db.execute("UPDATE conversations SET parent = ? WHERE session = ?", [batch.parent, batch.session])
     _save_bookmark(db, batch)
     return Counts(len(sessions), len(drafts), batch.skipped_lines)
-
-
-def _allowed(db: sqlite3.Connection, drafts: list[Draft]) -> list[Draft]:
-    sessions = store.barred(db, "session")
-    return [draft for draft in drafts if draft.session not in sessions]
 
 
 def _save_bookmark(db: sqlite3.Connection, batch: Batch) -> None:
@@ -95,10 +105,13 @@ def record_turn(turn: Turn) -> str:
     for place, (kind, text, detail) in enumerate(_parts(turn)):
         key = fingerprint(f"{turn.session}/{turn.id}/{turn.position}/{at}/{place}/{text}")
         drafts.append(Draft(turn.session, kind, text, at, key, turn.cwd, detail=detail))
+    rules = admission.rules_for({turn.cwd})
     with record.writing() as db:
-        drafts = _allowed(db, store.unseen(db, drafts))
+        rules.sessions |= store.barred(db, "session")
+        drafts = rules.admit(store.unseen(db, drafts), time.time(), last=True)
         store.add_messages(db, turn.agent, drafts)
         (last,) = db.execute("SELECT last_insert_rowid()").fetchone()
+    events.publish("history")
     return message_id(last - len(drafts) + 1) if drafts else ""
 
 

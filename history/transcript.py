@@ -40,6 +40,8 @@ class Batch(msgspec.Struct):
     drafts: list[Draft]
     bookmark: Bookmark
     size: int
+    # When the file was last written.
+    written: float
     skipped_lines: int
     # What the file has said of its conversation so far.
     session: str
@@ -55,7 +57,7 @@ def stamp_of(status: os.stat_result) -> str:
 def open_transcript(path: Path) -> IO[bytes]:
     if path.suffix == ".zst":
         stream = zstandard.ZstdDecompressor().stream_reader(path.open("rb"), read_across_frames=True)
-        return io.BufferedReader(stream)  # type: ignore[type-var]
+        return io.BufferedReader(stream)
     return path.open("rb", buffering=64 * 1024)
 
 
@@ -80,9 +82,9 @@ def batches(path: Path, agent: str, mark: Bookmark) -> Iterator[Batch]:
             offset, skipped_in_all = offset + size, skipped_in_all + skipped
             tail = (tail + b"".join(line[-TAIL_BYTES:] for line in lines[-TAIL_BYTES:]))[-TAIL_BYTES:]
             stamp = stamp_of(status) if finished else ""
-            mark = Bookmark(stamp, offset, zlib.crc32(tail), msgspec.json.encode(reader), skipped_in_all)
+            mark = Bookmark(stamp, offset, zlib.crc32(tail), reader.saved(), skipped_in_all)
             about = reader.session, reader.parent, "" if reader.thread else reader.title, reader.title_rank
-            yield Batch(path, agent, drafts, mark, size, skipped, *about)
+            yield Batch(path, agent, drafts, mark, size, status.st_mtime, skipped, *about)
 
 
 def _resume(file: IO[bytes], mark: Bookmark) -> bytes | None:

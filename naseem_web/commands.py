@@ -5,6 +5,9 @@ from dataclasses import asdict
 
 from assistant.commands import commands as assistant_commands
 from assistant.connect.commands import commands as connect_commands
+from history.commands import commands as history_commands
+from history.scope import active_conversation
+from history.staging import status_of
 from memory import health, privacy, proposals, work
 from memory.commands import commands as memory_commands
 from memory.home import home
@@ -17,6 +20,7 @@ commands = Group("naseem")
 for room in (
     memory_commands,
     skills_commands,
+    history_commands,
     assistant_commands,
     connect_commands,
 ):
@@ -41,6 +45,7 @@ def status(terminal: Terminal) -> None:
         "version": __version__,
         "data_folder": str(home()),
         "project": project.path if project else None,
+        **status_of(active_conversation(terminal.caller)),
         "paused": privacy.paused(),
         "waiting_notes": Note.objects.filter(outcome=Note.Outcome.WAITING).count(),
         "inbox": proposals.pending().count(),

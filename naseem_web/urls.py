@@ -9,5 +9,6 @@ urlpatterns = [
     path("settings/set/<slug:name>/", views.change_setting, name="change_setting"),
     path("settings/pause/", views.switch_pause, name="switch_pause"),
     path("", include("memory.urls")),
+    path("", include("history.urls")),
     path("", include("assistant.urls")),
 ]

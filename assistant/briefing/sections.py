@@ -3,11 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from history.commits import day
+from history.reading import log_of
 from memory import facts
 from memory.models import Project
 from memory.projects import PLAN_FILES, PROJECT_FOLDER
 from memory.store import places, reading
 from memory.store.entries import Entry
+from memory.store.operations import excerpt
 
 
 @dataclass(frozen=True)
@@ -44,9 +47,14 @@ def pointers_for(audience: Audience) -> list[Section]:
     project = audience.project
     keys = [places.AGENT, places.USER, places.MEMORY, places.key_in(project, places.MEMORY)]
     problems = {reading.read(key, project).problem for key in keys} - {""}
+    commits = log_of(project, alone=True)[:3]
     paths = [project.folder / PROJECT_FOLDER / name for name in PLAN_FILES] if project else []
     return [
         Section("The project's plan, to read when you need it", lines=[str(p) for p in paths if p.is_file()]),
+        Section(
+            "Latest commits; `read` opens one",
+            lines=[f"[{each.hash[:8]}] {day(each.at)}: {excerpt(each.message, 120)}" for each in commits],
+        ),
         Section("Could not be read; tell the user", lines=sorted(problems)),
     ]
 

@@ -54,6 +54,8 @@ class Reader(msgspec.Struct):
     title: str = ""
     # A title replaces one of lower rank. The first prompt has rank 1.
     title_rank: int = 0
+    # Titles by the id of the line they end at. One may be another conversation's, so it waits for that line.
+    summaries: dict[str, str] = {}
 
     @classmethod
     def for_file(cls, path: Path) -> Self:
@@ -61,6 +63,10 @@ class Reader(msgspec.Struct):
 
     def read(self, line: bytes) -> list[Draft]:
         raise NotImplementedError
+
+    def saved(self) -> bytes:
+        """Without titles: a bookmark outlives a purge, so it must hold nothing that was said."""
+        return msgspec.json.encode(msgspec.structs.replace(self, title="", title_rank=0, summaries={}))
 
     def set_time(self, stamp: object) -> None:
         """A line without a usable time keeps that of the line before."""

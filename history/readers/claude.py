@@ -76,8 +76,6 @@ class ClaudeReader(Reader):
     named: bool = False
     # Lines without a uuid are told apart by their count.
     nameless: int = 0
-    # A summary may describe another conversation, so it waits until its last line shows up here.
-    summaries: dict[str, str] = {}
     last_uuid: str = ""
 
     @classmethod

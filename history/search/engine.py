@@ -1,33 +1,20 @@
 """Answers a query with hits."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from history import store
 from history.database import record
-from history.messages import ROLES, Message, Role
+from history.messages import ROLES, Message
 from history.search import catalogue, index, ranking
 from history.search.catalogue import Catalogue, Mask, Numbers, Scores
+from history.search.filters import Filters
 from history.search.ordering import Candidate, order
 from history.search.postings import holding_all, read_postings
 from history.search.query import Query
 
-CONVERSATION_ROLES: tuple[Role, ...] = ("user", "assistant", "reasoning")
-# A search indexes this many new messages itself, and leaves more to the import that brought them.
-INDEXED_ON_DEMAND = 2000
 CANDIDATES = 80
-
-
-@dataclass(frozen=True)
-class Filters:
-    # Whether conversations held in a folder are searched (True), counted (False) or hidden (None).
-    folder: Callable[[str], bool | None] = lambda cwd: True
-    roles: tuple[Role, ...] = CONVERSATION_ROLES
-    agent: str = ""
-    since: float | None = None
-    until: float | None = None
 
 
 @dataclass
@@ -40,12 +27,12 @@ class Found:
 def find(query: Query, filters: Filters, top: int) -> Found:
     if not query.terms and not query.period:
         return Found()
-    if index.backlog() <= INDEXED_ON_DEMAND:
+    if index.backlog() <= index.ON_DEMAND:
         index.catch_up()
-    tables = [t for t in index.TABLES if any((role == "tool") == (t == "tools") for role in filters.roles)]
+    tables = sorted({index.table_for(role) for role in filters.roles})
     with index.words.reading() as db:
         known = catalogue.current(db)
-        allowed, counted = _masks(known, filters)
+        allowed, counted = masks(known, filters)
         if query.required:
             exact = np.zeros(known.size, np.bool_)
             exact[holding_all(db, tables, query.required, known.size)] = True
@@ -53,12 +40,12 @@ def find(query: Query, filters: Filters, top: int) -> Found:
             counted &= exact
         words = ranking.score_words(read_postings(db, tables, query.terms, known.size), known, allowed)
     numbers, scores = ranking.rank(query, words, known, allowed, max(CANDIDATES, 3 * top))
-    best = np.lexsort((-numbers, -scores))[: 2 * top + 10]
+    best = ranking.leading(scores, numbers, known, top + 10)
     candidates = order(query, _candidates(numbers[best], scores[best]))
     return Found(candidates[:top], int(np.count_nonzero(counted[words.strong])))
 
 
-def _masks(known: Catalogue, filters: Filters) -> tuple[Mask, Mask]:
+def masks(known: Catalogue, filters: Filters) -> tuple[Mask, Mask]:
     """The messages to search, and those that only the project keeps out."""
     with record.reading() as db:
         groups = db.execute(

@@ -5,8 +5,9 @@ import sqlite3
 import struct
 from collections.abc import Iterator
 
+from history import store
 from history.database import Database, record
-from history.messages import ROLES, Kind
+from history.messages import ROLES, Kind, Role
 from memory.judgement.words import UNSPACED, fold
 
 TOKENIZER = "porter unicode61 remove_diacritics 0 categories 'L* N* Co M*'"
@@ -14,6 +15,8 @@ TOKENIZER = "porter unicode61 remove_diacritics 0 categories 'L* N* Co M*'"
 TABLES = ("talk", "tools")
 # FTS5 writes a segment per transaction, and few large ones are twice as fast to build.
 STEP = 25_000
+# So many new messages are indexed by whoever needs them. More are left to an import.
+ON_DEMAND = 2000
 # Per message, what ranking needs: its number, conversation, time, length and kind.
 SHAPE = struct.Struct("<iifHB")
 KINDS: list[Kind] = list(ROLES)
@@ -41,6 +44,10 @@ def indexable(text: str) -> str:
     if text.isascii() or not _BEYOND_ASCII_AND_SYMBOLS.search(text):
         return text
     return _UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", fold(text).replace("\ufe0f", ""))
+
+
+def table_for(role: Role) -> str:
+    return "tools" if role == "tool" else "talk"
 
 
 def backlog() -> int:
@@ -82,7 +89,37 @@ def _index_step(db: sqlite3.Connection, source: sqlite3.Connection) -> None:
 
     for table in TABLES:
         kinds: dict[str, int] = {
-            kind: code for code, kind in enumerate(KINDS) if (ROLES[kind] == "tool") == (table == "tools")
+            kind: code for code, kind in enumerate(KINDS) if table_for(ROLES[kind]) == table
         }
         db.executemany(f"INSERT INTO {table} (rowid, text) VALUES (?, ?)", texts(kinds))
     db.execute("INSERT INTO shapes VALUES (?, ?)", [last, shapes])
+
+
+def remove(db: sqlite3.Connection, source: sqlite3.Connection, numbers: list[int]) -> None:
+    """Call while the record still holds them: the index keeps no text, and must be told it again."""
+    for table, number, text in _indexed_texts(db, source, numbers):
+        db.execute(f"INSERT INTO {table} ({table}, rowid, text) VALUES ('delete', ?, ?)", [number, text])
+
+
+def restore(db: sqlite3.Connection, source: sqlite3.Connection, numbers: list[int]) -> None:
+    """Put removed messages back, as the record has them now."""
+    for table, number, text in _indexed_texts(db, source, numbers):
+        db.execute(f"INSERT INTO {table} (rowid, text) VALUES (?, ?)", [number, text])
+
+
+def _indexed_texts(
+    db: sqlite3.Connection, source: sqlite3.Connection, numbers: list[int]
+) -> Iterator[tuple[str, int, str]]:
+    rows = source.execute(
+        "SELECT id, kind, text FROM messages WHERE id <= ? AND id IN (SELECT value FROM json_each(?))",
+        [_indexed(db), store.as_json(numbers)],
+    )
+    return ((table_for(ROLES[kind]), number, indexable(text)) for number, kind, text in rows)
+
+
+def compact() -> None:
+    """Removed words stay in the file, marked as removed, until its segments are merged."""
+    with words.writing() as db:
+        for table in TABLES:
+            db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
+    words.scrub()

@@ -11,7 +11,7 @@ from history.search.snippets import flatten
 
 VERBATIM = 0.5
 # Each further hit from one conversation counts this much less, down to a floor.
-CROWDING, CROWDING_FLOOR = 0.95, 0.7
+CROWDING, CROWDING_FLOOR = 0.95, 0.5
 # How well a later message must match, beside an earlier one, to count as being about the same thing.
 SAME_SUBJECT = 0.6
 _AMENDS = re.compile(

@@ -5,11 +5,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from history.search import vectors
 from history.search.catalogue import Catalogue, Mask, Numbers, Scores
 from history.search.dates import Period
 from history.search.index import KINDS
+from history.search.ordering import CROWDING, CROWDING_FLOOR
 from history.search.postings import Postings
 from history.search.query import Query
 from memory import meaning
@@ -62,7 +64,7 @@ def score_words(postings: Iterable[Postings], catalogue: Catalogue, allowed: Mas
         rarity = term.weight * _rarity(len(numbers), len(members))
         whole += rarity
         length = 1 - LENGTH_BIAS + LENGTH_BIAS * catalogue.length.take(numbers) / np.float32(average)
-        scores = rarity * _saturated(counts, length)
+        scores = rarity * _saturated(counts, length.astype(np.float32))
         own[numbers] += scores
         _spread(numbers, scores, catalogue, spread, exchange)
 
@@ -79,7 +81,8 @@ def _rarity(holding: int | np.integer, total: int | np.integer) -> float:
 
 
 def _saturated(counts: Scores, length: Scores) -> Scores:
-    return counts * (SATURATION + 1) / (counts + SATURATION * length)
+    saturated: Scores = counts * (SATURATION + 1) / (counts + SATURATION * length)
+    return saturated
 
 
 def _spread(numbers: Numbers, scores: Scores, catalogue: Catalogue, best: Scores, total: Scores) -> None:
@@ -115,8 +118,9 @@ def rank(
     # Newest first, so that the newest win among equals.
     numbers = np.flatnonzero(found & allowed)[::-1].astype(np.int32)
     if len(numbers) > count:
-        scores = by_words(numbers) * WORTH[catalogue.kind[numbers]]
-        numbers = numbers[scores >= np.partition(scores, -count)[-count]][: 2 * count]
+        numbers = numbers[
+            leading(by_words(numbers) * WORTH[catalogue.kind[numbers]], numbers, catalogue, count)
+        ]
     closeness: Scores | float = 0.0
     if len(query.terms) > 1 and len((known := vectors.signs()).numbers) and meaning.ready():
         question = meaning.embed([query.text])[0]
@@ -129,6 +133,20 @@ def rank(
         embedded = cosines[~np.isnan(cosines)]
         closeness = MEANING * np.nan_to_num(cosines, nan=float(embedded.mean()) if len(embedded) else 0)
     return numbers, (by_words(numbers) + closeness) * WORTH[catalogue.kind[numbers]]
+
+
+def leading(scores: Scores, numbers: Numbers, catalogue: Catalogue, count: int) -> NDArray[np.intp]:
+    """The places of the best `count`, without letting one conversation take them all."""
+    places = np.arange(len(scores))
+    if len(scores) > (wide := 10 * count):
+        least = np.partition(scores, -wide)[-wide]
+        places = np.concatenate([np.flatnonzero(scores > least), np.flatnonzero(scores == least)[:wide]])
+    conversations = catalogue.conversation[numbers[places]]
+    grouped = np.lexsort((-numbers[places], -scores[places], conversations))
+    places, conversations = places[grouped], conversations[grouped]
+    ahead = np.arange(len(places)) - np.searchsorted(conversations, conversations)
+    crowded = scores[places] * np.maximum(CROWDING**ahead, CROWDING_FLOOR)
+    return places[np.lexsort((-numbers[places], -crowded))[:count]]
 
 
 def _within(period: Period, times: Scores) -> Scores:

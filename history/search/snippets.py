@@ -22,7 +22,7 @@ def flatten(text: str) -> str:
 
 
 def _beginnings(terms: list[Term]) -> set[str]:
-    """How the words that match a term begin: a stem, less the last letter that stemming may add."""
+    """How the words that match a term begin: stemming cuts the end off, and turns y into i."""
     found = set()
     for term in terms:
         if _UNSPACED.match(term.words[0]):
@@ -33,7 +33,7 @@ def _beginnings(terms: list[Term]) -> set[str]:
             term.words if len(term.words) == 1 else [w for w in term.words if len(w) > 2] or term.words
         ):
             stem = next(iter(stems(word)), word)
-            found |= {stem, word} if word.startswith(stem) else {stem, word, stem[:-1] + "y"}
+            found |= {word, stem, re.sub("i$", "y", stem)}
     return found
 
 

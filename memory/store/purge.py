@@ -11,7 +11,7 @@ from memory import events
 from memory.models import Change, EntryEdit, FileEdit, Note, Proposal, Purged
 from memory.store import journal
 
-# Upper rooms add a function that clears their own records of these words.
+# Upper rooms add a function that clears their own records of an entry, or of the words it came from.
 erasers: list[Callable[[str], None]] = []
 
 STILL_HELD = (
@@ -58,7 +58,10 @@ def _wordings(text: str) -> set[str]:
 def _erase(text: str) -> None:
     edits = EntryEdit.objects.filter(Q(before=text) | Q(after=text))
     touched = list(edits.values_list("change", flat=True))
-    Note.objects.filter(Q(change__in=touched) | Q(text=text)).delete()
+    notes = Note.objects.filter(Q(change__in=touched) | Q(text=text))
+    sources = (notes, Change.objects.filter(pk__in=touched))
+    quotes = {quote for rows in sources for quote in rows.exclude(quote="").values_list("quote", flat=True)}
+    notes.delete()
     edits.delete()
     EntryEdit.objects.filter(followed=text).update(followed="")
     # A change that also touched other entries stays, and can still be undone entry by entry.
@@ -75,7 +78,8 @@ def _erase(text: str) -> None:
         blanked.update(before_hash="purged", after_hash="purged", removed=b"", inserted=b"")
     Proposal.objects.extra(where=[holding.format("operations")], params=[start]).delete()
     for eraser in erasers:
-        eraser(text)
+        for words in sorted({text, *quotes}, key=len, reverse=True):
+            eraser(words)
 
 
 def _overwrite_freed_pages() -> None:

@@ -1,0 +1,23 @@
+from functools import partial
+
+from django.apps import AppConfig
+
+
+class HistoryConfig(AppConfig):
+    name = "history"
+
+    def ready(self) -> None:
+        from history import admission, checks, follow, forgetting, scope
+        from memory import events, health, work
+        from memory.store import purge
+
+        admission.rules_for = scope.current_rules
+        events.subscribe("projects", scope.forget_projects)
+        follower = follow.Follower()
+        for watch in follower.watches:
+            work.add_watcher(partial(follower.keep_watching, watch))
+        events.subscribe("privacy", follower.read_up_to_now)
+        work.add_job("history index", follow.update_indexes, wakes_on=["history", "meaning"])
+        purge.erasers.append(forgetting.erase_words)
+        health.add_check(checks.transcripts)
+        health.add_check(checks.search_index)

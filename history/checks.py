@@ -1,0 +1,32 @@
+"""What `naseem doctor` says of History."""
+
+import os
+import sqlite3
+from collections.abc import Iterator, Mapping
+
+from history import sweep
+from history.search import index
+from history.sources import files_with_bad_lines
+from memory.health import Finding
+
+
+def transcripts(_environment: Mapping[str, str]) -> Iterator[Finding]:
+    unreadable = [(path, cause) for path, cause in sweep.unreadable.copy().items() if os.path.exists(path)]
+    for path, cause in unreadable[:5]:
+        yield Finding(
+            "transcripts", False, f"{path} cannot be read: {cause}.", "Mend it and run `naseem ingest`."
+        )
+    if bad := files_with_bad_lines():
+        lines = sum(count for _, count in bad)
+        yield Finding("transcripts", True, f"Bad lines skipped: {lines}, most of them in {bad[0][0]}.")
+    elif not unreadable:
+        yield Finding("transcripts", True, "Every line was read.")
+
+
+def search_index(_environment: Mapping[str, str]) -> Iterator[Finding]:
+    try:
+        waiting = index.backlog()
+    except sqlite3.DatabaseError as error:
+        yield Finding("history index", False, f"It cannot be read: {error}.", "Run `naseem reindex`.")
+    else:
+        yield Finding("history index", True, f"{waiting:,} messages wait." if waiting else "Up to date.")

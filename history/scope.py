@@ -1,0 +1,84 @@
+"""Which project a conversation belongs to, and so who sees it."""
+
+from collections.abc import Callable
+
+from history.admission import Rules
+from history.conversations import Conversation, conversations_in, find_conversation, folders, newest_numbers
+from history.readers.base import YEAR_3000
+from memory import privacy
+from memory.caller import Caller
+from memory.errors import NaseemError
+from memory.models import Project
+from memory.projects import project_for
+
+_projects: dict[str, Project | None] = {}
+
+
+def project_of(cwd: str) -> Project | None:
+    """Remembered, since a search asks it of every folder in History."""
+    try:
+        return _projects[cwd]
+    except KeyError:
+        project = _projects[cwd] = project_for(cwd)
+        return project
+
+
+def forget_projects(_topic: str) -> None:
+    _projects.clear()
+
+
+def project_path(cwd: str) -> str | None:
+    return project.path if (project := project_of(cwd)) else None
+
+
+def current_rules(cwds: set[str]) -> Rules:
+    """Looking each folder up now also ties a worktree to its project before the worktree is removed."""
+    excluded = {cwd for cwd in cwds if (project := project_of(cwd)) and not project.keep_history}
+    pauses = [(start, min(end, YEAR_3000)) for start, end in privacy.paused_periods()]
+    return Rules(privacy.off_record_sessions(), excluded, pauses)
+
+
+def seen_from(
+    project: Project | None, *, everywhere: bool = False, alone: bool = False
+) -> Callable[[str], bool | None]:
+    """Whether a folder's conversations are in view: the project's and, unless `alone`, those of none.
+
+    None for an excluded project's, which are not even counted.
+    """
+
+    def standing(cwd: str) -> bool | None:
+        owner = project_of(cwd)
+        if owner and not owner.keep_history:
+            return None
+        return everywhere or owner == project or (owner is None and not alone)
+
+    return standing
+
+
+def folders_in_view(standing: Callable[[str], bool | None]) -> list[str]:
+    return [cwd for cwd in folders() if standing(cwd)]
+
+
+def conversation_named(session: str) -> Conversation:
+    conversation = find_conversation(session.removeprefix("session:"))
+    if conversation is None:
+        raise NaseemError(f"There is no conversation {session!r} in History. See `naseem sessions`.")
+    return conversation
+
+
+def active_conversation(caller: Caller) -> Conversation | None:
+    """The one that the caller runs in, or else the newest in this project."""
+    if caller.session:
+        return find_conversation(caller.session)
+    own = folders_in_view(seen_from(caller.project, alone=True))
+    if caller.project is None and caller.cwd in own:
+        own = [caller.cwd]
+    return next(iter(conversations_in(newest_numbers(own)[:1])), None)
+
+
+def chosen_conversation(caller: Caller, session: str = "") -> Conversation:
+    if session or caller.session:
+        return conversation_named(session or caller.session)
+    if conversation := active_conversation(caller):
+        return conversation
+    raise NaseemError("There is no conversation in this project yet. Name one with --session.")

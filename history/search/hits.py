@@ -1,0 +1,60 @@
+"""Search as commands, tools and pages call it: hits that are safe to show."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from history.search.filters import Filters
+from history.search.ordering import Candidate
+from history.search.query import Term, parse
+from history.search.snippets import excerpt, find_terms
+from memory.redaction import redact
+
+TEXT_LENGTH = 2000
+SNIPPET_LENGTH = 280
+
+
+@dataclass(frozen=True)
+class Hit:
+    found: Candidate
+    terms: list[Term]
+
+    @property
+    def is_commit(self) -> bool:
+        return self.found.agent == "commit"
+
+    @property
+    def id(self) -> str:
+        """What `read` opens it by."""
+        return self.found.session if self.is_commit else self.found.message.id
+
+    @cached_property
+    def text(self) -> str:
+        """The whole message, or of a long one the part that matches."""
+        return self._part_of(redact(self.found.message.labelled), TEXT_LENGTH)
+
+    @cached_property
+    def snippet(self) -> str:
+        return self._part_of(" ".join(self.text.split()), SNIPPET_LENGTH)
+
+    @property
+    def pieces(self) -> Iterator[tuple[str, bool]]:
+        """The snippet in runs, each with whether it matched."""
+        shown = 0
+        for start, end in find_terms(self.snippet, self.terms):
+            yield from ((self.snippet[shown:start], False), (self.snippet[start:end], True))
+            shown = end
+        yield self.snippet[shown:], False
+
+    def _part_of(self, text: str, length: int) -> str:
+        return text if len(text) <= length else excerpt(text, find_terms(text, self.terms), length)
+
+
+def search_history(text: str, filters: Filters, top: int, *, as_typed: bool = False) -> tuple[list[Hit], int]:
+    """The best hits, and how many more lie in other projects."""
+    # numpy is loaded by the first search, not by every daemon.
+    from history.search.engine import find
+
+    query = parse(text, as_typed=as_typed)
+    found = find(query, filters, top)
+    return [Hit(candidate, query.terms) for candidate in found.best], found.elsewhere

@@ -1,0 +1,115 @@
+"""Brings in everything that is new, one import at a time, and says how far it has come."""
+
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import msgspec
+
+from history import admission
+from history.admission import Rules
+from history.importer import Report, read_sources
+from history.ingest import Counts
+from history.search import index
+from history.sources import Place, Source, changed_sources
+from memory import events, work
+from memory.errors import NaseemError
+
+# More than this goes to a process of its own, where it neither slows hooks nor swells the daemon.
+BYTES_IN_DAEMON = 2 * 2**20
+REPORT_EVERY = 0.3
+
+
+@dataclass
+class Import:
+    total_bytes: int
+    report: Report = field(default_factory=Report)
+
+    @property
+    def percent(self) -> int:
+        return min(99, 100 * self.report.bytes_read // max(1, self.total_bytes))
+
+    def __str__(self) -> str:
+        if self.report.bytes_read >= self.total_bytes:
+            return "Indexing for search…"
+        return f"Reading conversations: {self.percent}%, {self.report.counts.messages:,} messages"
+
+
+_one_at_a_time = threading.Lock()
+running: Import | None = None
+# Why a transcript could not be read the last time it was tried, by path.
+unreadable: dict[str, str] = {}
+
+
+def sweep(places: Iterable[Place], show: Callable[[str], None] = lambda progress: None) -> Counts:
+    """Returns when the text is searchable. An import that was under way counts as part of this one."""
+    global running
+    joined = running
+    while not _one_at_a_time.acquire(timeout=REPORT_EVERY):
+        joined = joined or running
+        show(str(running or ""))
+    try:
+        sources = changed_sources(places)
+        current = Import(sum(source.unread for source in sources))
+        # What a compressed file holds is not known from its size.
+        compressed = any(source.path.endswith(".zst") for source in sources)
+        if compressed or current.total_bytes > BYTES_IN_DAEMON or index.backlog() > index.ON_DEMAND:
+            running = current
+            _import_apart(sources, current, show)
+        else:
+            current.report = read_sources(sources, lambda report: admission.rules_for(report.folders))
+        index.catch_up()
+        for source in sources:
+            unreadable.pop(source.path, None)
+        unreadable.update(current.report.unreadable)
+    finally:
+        was_shown, running = running, None
+        _one_at_a_time.release()
+    if was_shown or current.report.counts.messages:
+        events.publish("history")
+    return current.report.counts + (joined.report.counts if joined else Counts())
+
+
+def _import_apart(sources: list[Source], current: Import, show: Callable[[str], None]) -> None:
+    command, pipe, shown_at = [sys.executable, "-P", "-m", "history.importer"], subprocess.PIPE, 0.0
+    with tempfile.TemporaryFile() as errors:
+        with (
+            suppress(BrokenPipeError),
+            subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=errors) as child,
+        ):
+
+            def send(message: list[Source] | Rules) -> None:
+                assert child.stdin
+                child.stdin.write(msgspec.json.encode(message) + b"\n")
+                child.stdin.flush()
+
+            send(sources)
+            for line in child.stdout or ():
+                if work.stopping.is_set():
+                    break
+                current.report = msgspec.json.decode(line, type=Report)
+                send(admission.rules_for(current.report.folders))
+                if time.monotonic() - shown_at > REPORT_EVERY or current.percent == 99:
+                    shown_at = time.monotonic()
+                    show(str(current))
+                    events.publish("import progress")
+        if child.returncode:
+            errors.seek(0)
+            cause = errors.read().decode(errors="replace").strip().rpartition("\n")[2] or "it was stopped"
+            raise NaseemError(f"The import did not finish ({cause}). `naseem ingest` goes on from there.")
+
+
+def rebuild_index(show: Callable[[str], None]) -> None:
+    """From the record alone: the transcripts may be long gone."""
+    from history.search.vectors import vectors
+
+    with _one_at_a_time:
+        index.words.discard()
+        vectors.discard()
+    sweep([], show)
+    events.publish("history")

@@ -1,0 +1,30 @@
+"""The log, and one commit."""
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from history import commits, reading, scope
+from history.conversations import find_conversation
+from memory.errors import NaseemError
+from memory.web import chosen_project, page_of
+
+
+def log(request: HttpRequest) -> HttpResponse:
+    chosen = chosen_project(request)
+    page = page_of(request, reading.log_of(chosen, everywhere=chosen is None, alone=True))
+    rows = [(each, scope.project_of(each.cwd)) for each in page]
+    return render(request, "history/commits.html", {"page": page, "rows": rows, "chosen": chosen})
+
+
+def commit(request: HttpRequest, hash: str) -> HttpResponse:
+    try:
+        found = commits.read_commit(hash)
+    except NaseemError as error:
+        raise Http404 from error
+    context = {
+        "commit": found,
+        "verified": commits.verify(found),
+        "source": find_conversation(found.session),
+        "page": page_of(request, found.messages, 60),
+    }
+    return render(request, "history/commit.html", context)

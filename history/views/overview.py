@@ -1,0 +1,58 @@
+"""The History page: activity and conversations, or the hits of a search."""
+
+from contextlib import suppress
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from history import scope, sweep
+from history.conversations import conversations_in, newest_numbers
+from history.search.filters import AGENTS, CONVERSATION, ROLE_CHOICES, Filters, between
+from history.search.hits import search_history
+from memory.errors import NaseemError
+from memory.store.operations import excerpt
+from memory.web import chosen_project, page_of
+
+HITS = 30
+
+
+def history(request: HttpRequest) -> HttpResponse:
+    asked, chosen = request.GET, chosen_project(request)
+    since = until = None
+    # A date that is still being typed filters nothing.
+    with suppress(NaseemError):
+        since, until = between(asked.get("since", ""), asked.get("until", ""))
+    in_view = scope.seen_from(chosen, everywhere=chosen is None, alone=True)
+    roles = ROLE_CHOICES["all"] if asked.get("tools") else CONVERSATION
+    filters = Filters(in_view, roles, asked.get("agent", ""), since, until)
+    query = asked.get("q", "")
+    context = _hits(query, filters) if query.strip() else _conversations(request, filters)
+    context |= {
+        "chosen": chosen,
+        "agents": AGENTS,
+        "importing": sweep.running,
+        "filtered": any(asked.values()),
+    }
+    return render(request, "history/history.html", context)
+
+
+def _hits(query: str, filters: Filters) -> dict[str, Any]:
+    hits, elsewhere = search_history(query, filters, HITS, as_typed=True)
+    rows = [(hit, excerpt(hit.found.title, 60), scope.project_of(hit.found.cwd)) for hit in hits]
+    return {"searching": True, "hits": rows, "elsewhere": elsewhere}
+
+
+def _conversations(request: HttpRequest, filters: Filters) -> dict[str, Any]:
+    numbers = newest_numbers(
+        scope.folders_in_view(filters.folder), filters.agent, filters.since, filters.until
+    )
+    if not numbers:
+        return {}
+    from history.activity import activity
+
+    page = page_of(request, numbers, 30)
+    rows = [
+        (each, excerpt(each.title, 120), scope.project_of(each.cwd)) for each in conversations_in(list(page))
+    ]
+    return {"page": page, "conversations": rows, "activity": activity(filters)}
