@@ -19,7 +19,9 @@ def write_transcripts(claude: Path, project: Path, *, tuning: bool) -> list[Case
     folder = claude / "projects" / project.name
     folder.mkdir(parents=True, exist_ok=True)
     cases = []
-    for place, case in enumerate(tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))["case"]):
+    for place, case in enumerate(
+        tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))["case"]
+    ):
         talks = {
             "decision": (case["asked"], case["settled"]),
             "amendment": (case.get("amended"), "Understood, I have noted that."),
@@ -36,7 +38,9 @@ def write_transcripts(claude: Path, project: Path, *, tuning: bool) -> list[Case
             if prompt:
                 (folder / f"{session}.jsonl").write_text("".join(f"{json.dumps(line)}\n" for line in lines))
         if (place % 2 == 0) == tuning:
-            cases.append(Case(case["question"], f"decision-{place}", case.get("amended") and f"amendment-{place}"))
+            cases.append(
+                Case(case["question"], f"decision-{place}", case.get("amended") and f"amendment-{place}")
+            )
     return cases
 
 

@@ -65,6 +65,6 @@ def _turn(words: Words, call: str) -> list[tuple[str, object]]:
             "assistant",
             [{"type": "tool_use", "id": call, "name": "Bash", "input": {"command": words.about(12)}}],
         ),
-        ("user", [{"type": "tool_result", "tool_use_id": call, "content": words.about(290)}]),
+        ("user", [{"type": "tool_result", "tool_use_id": call, "content": words.about(320)}]),
         ("assistant", [{"type": "text", "text": words.about(230)}]),
     ]

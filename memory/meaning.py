@@ -45,7 +45,7 @@ def download() -> None:
         "import sys, huggingface_hub as hub\n"
         "for name in sys.argv[3:]: hub.hf_hub_download(sys.argv[2], name, cache_dir=sys.argv[1])"
     )
-    command = [sys.executable, "-P", "-c", script, str(_hub_cache()), REPOSITORY, VOCABULARY, NETWORK]
+    command = [sys.executable, "-P", "-c", script, str(hub_cache()), REPOSITORY, VOCABULARY, NETWORK]
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
     if done.returncode:
         cause = done.stderr.strip().rpartition("\n")[2]
@@ -77,14 +77,14 @@ def _head(text: str) -> str:
     return text[: MAX_TOKENS * 12].encode(errors="replace").decode()
 
 
-def _hub_cache() -> Path:
+def hub_cache() -> Path:
     env = os.environ
     hub_home = env.get("HF_HOME") or Path(env.get("XDG_CACHE_HOME") or "~/.cache", "huggingface")
     return Path(env.get("HF_HUB_CACHE") or Path(hub_home, "hub")).expanduser()
 
 
 def _snapshot() -> Path | None:
-    snapshots = _hub_cache() / f"models--{REPOSITORY.replace('/', '--')}" / "snapshots"
+    snapshots = hub_cache() / f"models--{REPOSITORY.replace('/', '--')}" / "snapshots"
     for folder in snapshots.glob("*"):
         if (folder / NETWORK).exists() and (folder / VOCABULARY).exists():
             return folder
