@@ -13,6 +13,7 @@ from history.search.filters import AGENTS, ROLE_CHOICES, Filters, between
 from memory.errors import NaseemError
 from memory.filing import filer
 from memory.models import Scope
+from memory.personas import profiles as personas
 from memory.terminal import FREE_TEXT, Group, Terminal, pass_terminal
 
 commands = Group()
@@ -64,11 +65,14 @@ def forget(terminal: Terminal, reference: str, purge: bool) -> None:
 
 
 @commands.command()
+@click.option("--persona", default="", help="Brief as this persona (default: NASEEM_PERSONA).")
 @pass_terminal
-def context(terminal: Terminal) -> None:
+def context(terminal: Terminal, persona: str) -> None:
     """Print the briefing for this folder."""
     caller = terminal.caller
-    audience = Audience(caller.project, caller.cwd, environment=caller.environment)
+    if persona := persona or caller.persona:
+        persona = personas.named(persona).name
+    audience = Audience(caller.project, caller.cwd, environment=caller.environment, persona=persona)
     briefing = compose(audience)
     briefing.keep_receipt("Asked for", audience, caller.session)
     terminal.show({"text": briefing.text, "tokens": briefing.tokens}, briefing.text)

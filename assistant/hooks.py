@@ -17,6 +17,7 @@ from history.readers import READERS
 from memory import agents, privacy
 from memory.caller import Caller
 from memory.models import By, Change, FileEdit
+from memory.personas.runs import cast
 from memory.store.operations import excerpt
 
 # Enough for any statement that a person types; the rest of a huge paste is read from the transcript.
@@ -44,12 +45,13 @@ def handle_hook(agent: str, payload: bytes, environment: Mapping[str, str], miss
     if agent not in READERS or event.hook_event_name not in _EVENTS:
         return b""
     caller = Caller(event.cwd or "", environment)
-    audience = Audience(caller.project, caller.cwd, agent, environment)
+    audience = Audience(caller.project, caller.cwd, agent, environment, caller.persona)
     if event.hook_event_name == "SubagentStart":
         briefing = compose(audience)
         briefing.keep_receipt("Subagent", audience, event.session_id)
         return _reply(event, briefing.text)
     with following.lock:
+        cast(event.session_id, caller.persona)
         conversation = _conversation(event, audience, missed_at or time.time())
         _record(event, conversation, caller, missed_at or time.time())
         reply = b"" if missed_at else _answer(event, conversation, audience)

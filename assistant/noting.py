@@ -9,6 +9,7 @@ from memory.caller import Caller
 from memory.errors import NaseemError
 from memory.filing.notes import jot
 from memory.models import By, EntryEdit, Note
+from memory.personas.profiles import SUMMARY
 from memory.store import reading
 from memory.store.entries import Entry
 from memory.store.journal import Source
@@ -65,7 +66,7 @@ def _forget_in_history(reference: str, caller: Caller, purge: bool) -> str:
 
 def _last_filed(caller: Caller) -> Entry:
     filed = EntryEdit.objects.filter(change__outside=False, change__undoes=None).exclude(after="")
-    for edit in filed.exclude(change__by=By.SYNC).order_by("-pk")[:50]:
+    for edit in filed.exclude(change__by=By.SYNC).exclude(section=SUMMARY).order_by("-pk")[:50]:
         if facts.is_visible(edit.key, edit.owner, caller.project):
             if entry := reading.read(edit.key).by_id.get(edit.after_id):
                 return entry

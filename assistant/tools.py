@@ -54,7 +54,7 @@ def folder_of(project: str, caller: Caller) -> str:
 def _context(caller: Caller) -> str:
     # Any other MCP client may or may not load instruction files, so nothing is left out for it.
     agent = "claude" if "CLAUDE_CODE_SESSION_ID" in caller.environment else "mcp"
-    audience = Audience(caller.project, caller.cwd, agent, caller.environment)
+    audience = Audience(caller.project, caller.cwd, agent, caller.environment, caller.persona)
     briefing = compose(audience)
     briefing.keep_receipt("Asked for", audience, caller.session)
     return briefing.text

@@ -27,6 +27,10 @@ class Caller:
         return next((self.environment[name] for name in names if self.environment.get(name)), "")
 
     @property
+    def persona(self) -> str:
+        return self.environment.get("NASEEM_PERSONA", "").strip()
+
+    @property
     def off_record(self) -> bool:
         return self.environment.get("NASEEM_OFF", "") not in ("", "0")
 

@@ -2,7 +2,7 @@
 
 import tomllib
 from functools import lru_cache
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -20,6 +20,10 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     model_daily_dollars: Annotated[float, msgspec.Meta(ge=0, le=100_000)] = 2.0
     model_daily_calls: Annotated[int, msgspec.Meta(ge=0)] = 300
     model_timeout: Annotated[float, msgspec.Meta(gt=0, le=3600)] = 60.0
+    risk_tolerance: Literal["low", "medium", "high"] = "medium"
+    approval_strictness: Literal["strict", "balanced", "relaxed"] = "strict"
+    publish_aggressiveness: Literal["cautious", "balanced", "bold"] = "cautious"
+    client_tone: str = ""
 
 
 # A broken file may have held a "no" that we cannot read, so nothing optional runs until it is mended.

@@ -11,7 +11,10 @@ from history.staging import status_of
 from memory import health, privacy, proposals, work
 from memory.commands import commands as memory_commands
 from memory.home import home
+from memory.llm.commands import commands as model_commands
 from memory.models import Note
+from memory.personas.commands import commands as persona_commands
+from memory.studio.commands import commands as studio_commands
 from memory.terminal import Group, Terminal, pass_terminal
 from naseem_web import __version__
 from skills.commands import commands as skills_commands
@@ -19,6 +22,9 @@ from skills.commands import commands as skills_commands
 commands = Group("naseem")
 for room in (
     memory_commands,
+    model_commands,
+    persona_commands,
+    studio_commands,
     skills_commands,
     history_commands,
     assistant_commands,

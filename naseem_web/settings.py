@@ -22,6 +22,8 @@ ASGI_APPLICATION = "naseem_web.asgi.application"
 INSTALLED_APPS = [
     "memory",
     "memory.llm",
+    "memory.personas",
+    "memory.studio",
     "history",
     "lessons",
     "skills",

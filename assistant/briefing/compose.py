@@ -1,12 +1,13 @@
 """The briefing: all that applies, cut to a budget, with an account of what went in and what did not."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from assistant.briefing.instructions import already_said, wording
-from assistant.briefing.sections import Audience, Section, pointers_for, sections_for
+from assistant.briefing.sections import Audience, pointers_for, sections_for
 from assistant.models import Receipt
 from memory import facts
+from memory.personas.profiles import PARTS
 from memory.profiles import PRINCIPLES
 from memory.redaction import redact
 from memory.store.document import DEFAULT_SECTION
@@ -61,14 +62,16 @@ def compose(audience: Audience) -> Briefing:
         fresh = [e for e in section.entries if wording(e.text) not in said] if said else section.entries
         briefing.left_out += Counter({"In CLAUDE.md or AGENTS.md": len(section.entries) - len(fresh)})
         if fresh or section.lines:
-            sections.append(Section(section.title, fresh, section.lines))
+            sections.append(replace(section, entries=fresh))
     fixed = [_OPENING, _CUT, *(f"## {s.title}\n{_LEFT_OUT}\n- " + "\n- ".join(s.lines) for s in sections)]
     room = BUDGET_TOKENS * BYTES_PER_TOKEN - _size(wrap(fixed))
     # Short sections go first and whole; the long ones share what is left.
     bodies: dict[int, list[str]] = {}
-    by_length = sorted(range(len(sections)), key=lambda at: sum(len(e.text) for e in sections[at].entries))
-    for done, at in enumerate(by_length):
-        bodies[at] = _fit(sections[at].entries, room // (len(sections) - done), pinned, briefing)
+    needs = [sum(len(entry.text) for entry in section.entries) / section.weight for section in sections]
+    weight_left = sum(section.weight for section in sections)
+    for at in sorted(range(len(sections)), key=needs.__getitem__):
+        bodies[at] = _fit(sections[at].entries, room * sections[at].weight // weight_left, pinned, briefing)
+        weight_left -= sections[at].weight
         room -= sum(map(_size, bodies[at]))
     parts = [_OPENING + (f" {_CUT}" if "By title" in briefing.included.values() else "")]
     for at, section in enumerate(sections):
@@ -91,6 +94,7 @@ def line_for(entry: Entry, most: int | None = None) -> str:
         "",
         DEFAULT_SECTION,
         PRINCIPLES,
+        *PARTS,
         f"Project: {entry.owner}",
     )
     heading = "" if plain else f"({excerpt(entry.section, 40)}) "

@@ -7,10 +7,14 @@ from history.commits import day
 from history.reading import log_of
 from memory import facts
 from memory.models import Project
+from memory.personas import profiles as personas
 from memory.projects import PLAN_FILES, PROJECT_FOLDER
 from memory.store import places, reading
 from memory.store.entries import Entry
 from memory.store.operations import excerpt
+from memory.studio import policies
+
+PERSONA_WEIGHT = 8
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,8 @@ class Audience:
     # "claude", "codex", or "" when it is not known which agent will read it.
     agent: str = ""
     environment: Mapping[str, str] = field(default_factory=dict)
+    # The name of the persona that it runs as, if any.
+    persona: str = ""
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,8 @@ class Section:
     entries: list[Entry] = field(default_factory=list)
     # A few short lines that always go in.
     lines: list[str] = field(default_factory=list)
+    # Its share of the room, beside the others, when not everything fits.
+    weight: int = 1
 
 
 def sections_for(audience: Audience) -> list[Section]:
@@ -36,6 +44,7 @@ def sections_for(audience: Audience) -> list[Section]:
     project = audience.project
     return [
         Section("Your profile", reading.read(places.AGENT).entries),
+        *_persona_parts(audience, [part for part in personas.PARTS if part != personas.SUMMARY]),
         Section("The user", reading.read(places.USER).entries),
         Section("True everywhere", facts.general_entries()),
         Section(f"This project ({project.name if project else ''})", facts.project_entries(project)),
@@ -50,6 +59,8 @@ def pointers_for(audience: Audience) -> list[Section]:
     commits = log_of(project, alone=True)[:3]
     paths = [project.folder / PROJECT_FOLDER / name for name in PLAN_FILES] if project else []
     return [
+        *_persona_parts(audience, [personas.SUMMARY]),
+        Section("The studio", lines=_studio_lines(audience)),
         Section("The project's plan, to read when you need it", lines=[str(p) for p in paths if p.is_file()]),
         Section(
             "Latest commits; `read` opens one",
@@ -63,3 +74,30 @@ def concerns(key: str, owner: str, audience: Audience) -> bool:
     """Whether a conversation may have been told an entry of this file, under this project heading."""
     briefed = (places.AGENT, places.USER, places.MEMORY, places.LESSONS)
     return places.file_name(key) in briefed and facts.is_visible(key, owner, audience.project)
+
+
+def concerns_persona(key: str, section: str, audience: Audience) -> bool:
+    """Its summary is left out: that changes with every turn, and the conversation knows what it did."""
+    persona = personas.find(audience.persona) if audience.persona else None
+    return persona is not None and key == persona.key and personas.part_headed(section) != personas.SUMMARY
+
+
+def _persona_parts(audience: Audience, parts: list[str]) -> list[Section]:
+    persona = personas.find(audience.persona) if audience.persona else None
+    if persona is None:
+        return []
+    return [Section(f"{persona.name}: {part}", persona.parts[part], weight=PERSONA_WEIGHT) for part in parts]
+
+
+def _studio_lines(audience: Audience) -> list[str]:
+    if not audience.persona:
+        return policies.for_prompt(tone_only=audience.agent != "naseem")
+    persona = personas.find(audience.persona)
+    if persona is None:
+        return [f"Tell the user that there is no persona “{excerpt(audience.persona, 40)}”."]
+    if persona.document.problem:
+        return [f"Tell the user: {persona.document.problem}"]
+    tone = reading.read(places.AGENT).labelled("Tone")
+    voice = [f"The studio's voice: {excerpt(tone.labelled[1], 200)}"] if tone and tone.labelled else []
+    role = f"You are {persona.name} here. Where {persona.name}'s parts differ from your profile, they win."
+    return [role, *voice, *policies.for_prompt()]

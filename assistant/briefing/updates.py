@@ -3,7 +3,7 @@
 from django.db.models import Max
 
 from assistant.briefing.compose import NO_ROOM, Briefing, compose, line_for, wrap
-from assistant.briefing.sections import Audience, concerns, sections_for
+from assistant.briefing.sections import Audience, concerns, concerns_persona, sections_for
 from assistant.models import Conversation
 from memory.judgement.nearest import relevant
 from memory.models import EntryEdit
@@ -38,7 +38,10 @@ def update(conversation: Conversation, audience: Audience, prompt: str) -> str:
         edits = list(since.order_by("pk"))
     if edits:
         conversation.briefed_to = edits[-1].pk
-    new, gone = _net_changes([e for e in edits if concerns(e.key, e.owner, audience)], entries)
+    edits = [
+        e for e in edits if concerns(e.key, e.owner, audience) or concerns_persona(e.key, e.section, audience)
+    ]
+    new, gone = _net_changes(edits, entries)
     parts = []
     if gone:
         more = [f"- and {len(gone) - MOST_CHANGES} more"] * (len(gone) > MOST_CHANGES)

@@ -11,6 +11,7 @@ from memory.caller import Caller
 from memory.errors import NaseemError
 from memory.judgement.statements import lasting_statements
 from memory.models import Note, Project, Scope
+from memory.personas import runs
 from memory.store.operations import clean
 from memory.turn import Turn
 
@@ -54,6 +55,8 @@ def new_note(text: str, caller: Caller, scope: str = "") -> Note:
 
 def note_what_was_said(turn: Turn, project: Project | None, live: bool) -> None:
     for statement in lasting_statements(turn.human):
+        if live and runs.claims(turn, statement.quote):
+            continue
         doubt = "" if statement.sure else "It may hold for this task only."
         Note.objects.create(
             text=clean(statement.text),

@@ -5,10 +5,12 @@ pydantic-ai takes a second to import, so it is loaded by the first call.
 
 import asyncio
 import importlib
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, TypeVar
 
+from memory import config
 from memory.errors import CapReached, ModelError
 from memory.llm.failures import explain
 from memory.llm.setup import configured, required
@@ -16,9 +18,14 @@ from memory.llm.setup import configured, required
 if TYPE_CHECKING:
     from memory.llm.metered import MeteredModel
 
-__all__ = ["CapReached", "ModelError", "ask", "configured", "explain", "open_model"]
+__all__ = ["CapReached", "ModelError", "ask", "ask_in_background", "configured", "explain", "open_model"]
 
 Output = TypeVar("Output")
+
+FAILURES_BEFORE_REST = 5
+REST_SECONDS = 60.0
+# By setup: how many background calls have failed in a row, and until when none is made.
+_troubles: dict[str, tuple[int, float]] = {}
 
 
 def ask(instructions: str, prompt: str, output_type: type[Output], *, purpose: str) -> Output:
@@ -30,6 +37,25 @@ def ask(instructions: str, prompt: str, output_type: type[Output], *, purpose: s
     from memory.llm.asking import answer
 
     return asyncio.run(answer(setup, instructions, prompt, output_type, purpose))
+
+
+def ask_in_background(instructions: str, prompt: str, output_type: type[Output], *, purpose: str) -> Output:
+    """`ask`, for work that can do without: a backlog must not keep calling a failing or hung server."""
+    setup = required().fingerprint
+    failures, resting_until = _troubles.get(setup, (0, 0.0))
+    if (started := time.monotonic()) < resting_until:
+        raise ModelError("The model keeps failing, and is left alone for a minute.")
+    try:
+        output = ask(instructions, prompt, output_type, purpose=purpose)
+    except CapReached:
+        raise
+    except ModelError:
+        now = time.monotonic()
+        rests = failures + 1 >= FAILURES_BEFORE_REST or now - started >= config.settings().model_timeout
+        _troubles[setup] = (failures + 1, now + REST_SECONDS * rests)
+        raise
+    _troubles.pop(setup, None)
+    return output
 
 
 @asynccontextmanager
