@@ -38,8 +38,8 @@ def forget_conversations(sessions: list[str], *, purge: bool) -> int:
     return len(hashes)
 
 
-def forget_commit(hash: str) -> None:
-    _remove([], [hash])
+def forget_commit(*hashes: str) -> None:
+    _remove([], list(hashes))
 
 
 def purge_project(project: Project) -> int:

@@ -41,11 +41,7 @@ _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "G
 
 
 class GitError(NaseemError):
-    """A git command failed. `output` is what it printed on standard output."""
-
-    def __init__(self, message: str, output: bytes = b"") -> None:
-        super().__init__(message)
-        self.output = output
+    """A git command failed."""
 
 
 class TreeFile(NamedTuple):
@@ -161,7 +157,7 @@ def _run(args: list[str], env: Mapping[str, str], stdin: bytes, url: str, timeou
         process.wait()
         raise GitError(f"{subject}: no answer within {timeout:g} seconds.") from None
     if process.returncode:
-        raise GitError(f"{subject}: {_reason(errors.decode(errors='replace'))}", output)
+        raise GitError(f"{subject}: {_reason(errors.decode(errors='replace'))}")
     return output
 
 

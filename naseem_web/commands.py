@@ -8,6 +8,7 @@ from assistant.connect.commands import commands as connect_commands
 from history.commands import commands as history_commands
 from history.scope import active_conversation
 from history.staging import status_of
+from history.sync.commands import commands as sync_commands
 from memory import health, privacy, proposals, work
 from memory.commands import commands as memory_commands
 from memory.home import home
@@ -29,6 +30,7 @@ for room in (
     history_commands,
     assistant_commands,
     connect_commands,
+    sync_commands,
 ):
     commands.commands.update(room.commands)
 

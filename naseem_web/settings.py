@@ -25,6 +25,7 @@ INSTALLED_APPS = [
     "memory.personas",
     "memory.studio",
     "history",
+    "history.sync",
     "lessons",
     "skills",
     "assistant",

@@ -1,0 +1,192 @@
+"""Three-way merge of a Markdown document, entry by entry."""
+
+import re
+from collections.abc import Callable, Collection, Iterable
+from functools import lru_cache
+from typing import NamedTuple, TypeVar
+
+from history.sync.pieces import HEADING, Piece, PieceKey, Section, SectionKey, join, split
+from memory.redaction import has_placeholder
+from memory.store.document import Document
+
+Key = TypeVar("Key")
+
+_LABEL = re.compile(r"[*_]*(\w[\w ]{0,24}?)[*_]*\s*:[*_]*\s")
+# Scripts that are written without spaces count by the character.
+_WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W\u0e00-\u0eff\u3040-\u9fff]+")
+_REWORDING = 0.5
+
+
+class Clash(NamedTuple):
+    """Both sides changed one piece. `kept` are the masked words now in the file."""
+
+    kept: str
+    other: str  # the other side's lines; empty when it removed the piece
+
+
+def merge(
+    base: Document,
+    ours: Document,
+    theirs: Document,
+    *,
+    one_value_a_label: bool = False,
+    refuses: Callable[[str], bool] = lambda _: False,
+) -> tuple[str, list[Clash]]:
+    """`base` and `theirs` are masked; `ours` keeps its secrets. Additions that `refuses` names stay out."""
+    merger = _Merger(base, ours, theirs, one_value_a_label, refuses)
+    return merger.text(), merger.clashes
+
+
+class _Side:
+    def __init__(self, document: Document) -> None:
+        self.sections = split(document)
+        self.pieces = {key[0]: piece for section in self.sections.values() for key, piece in section.items()}
+
+    def section(self, key: SectionKey) -> Section:
+        return self.sections.get(key, {})
+
+
+class _Merger:
+    def __init__(
+        self,
+        base: Document,
+        ours: Document,
+        theirs: Document,
+        one_value: bool,
+        refuses: Callable[[str], bool],
+    ) -> None:
+        self.base, self.ours, self.theirs = _Side(base), _Side(ours), _Side(theirs)
+        self.one_value, self.refuses = one_value, refuses
+        self.clashes: list[Clash] = []
+        self.placeholder_arrived = any(map(has_placeholder, self.theirs.pieces.keys() - self.base.pieces))
+
+    def text(self) -> str:
+        merged = {key: self._section(key) for key in {**self.ours.sections, **self.theirs.sections}}
+        # A heading that one side removed comes back for what the other side put under it.
+        wanted = {key[:depth] for key, pieces in merged.items() if pieces for depth in range(len(key) + 1)}
+        for key in wanted - {()}:
+            if not merged[key] or merged[key][0].block.kind != "heading":
+                merged[key].insert(0, self._version(key, HEADING))
+        sides = self.base.sections, self.ours.sections, self.theirs.sections
+        order = _weave(*sides, wanted, lambda key, arriving: not key or key[-1][0] > arriving[-1][0])
+        return join([piece for key in order for piece in merged[key]])
+
+    def _section(self, section: SectionKey) -> list[Piece]:
+        base, ours, theirs = (side.section(section) for side in (self.base, self.ours, self.theirs))
+        our_new = [key for key in ours if key not in base and key not in theirs]
+        their_new = [key for key in theirs if key not in base and key not in ours]
+        our_new = [key for key in our_new if not self._was_removed(key, self.theirs)]
+        their_new = [
+            key for key in their_new if not (self._was_removed(key, self.ours) or self.refuses(key[0]))
+        ]
+        wanted = {*(ours.keys() & theirs), *our_new, *their_new}
+
+        gone = [
+            key for key in base if self._was_removed(key, self.ours) and self._was_removed(key, self.theirs)
+        ]
+        for our_key, their_key in self._rivals(section, gone, our_new, their_new):
+            if our_key and their_key:
+                wanted.remove(their_key)
+                self.clashes.append(Clash(our_key[0], theirs[their_key].typed))
+            elif edited := our_key or their_key:
+                self.clashes.append(Clash(edited[0], ""))
+        # What looks like a removal may be a rewording, which would leave a placeholder for the secret.
+        for key, piece in ours.items():
+            if (
+                piece.typed != piece.masked
+                and self.placeholder_arrived
+                and self._was_removed(key, self.theirs)
+            ):
+                wanted.add(key)
+                self.clashes.append(Clash(key[0], ""))
+
+        order = _weave(base, ours, theirs, wanted, lambda key, _: key not in base)
+        return [self._version(section, key) for key in sorted(order, key=lambda key: key != HEADING)]
+
+    def _was_removed(self, key: PieceKey, side: _Side) -> bool:
+        """From the whole document, as opposed to moved within it."""
+        return key != HEADING and key[0] in self.base.pieces and key[0] not in side.pieces
+
+    def _rivals(
+        self, section: SectionKey, gone: list[PieceKey], our_new: list[PieceKey], their_new: list[PieceKey]
+    ) -> Iterable[tuple[PieceKey | None, PieceKey | None]]:
+        """What each side made of a piece that neither kept, and values that both gave to one label."""
+        agreed = [
+            (words, 0) for words in self.ours.pieces.keys() & self.theirs.pieces - self.base.pieces.keys()
+        ]
+        ours, theirs = (
+            [key for key in new if key != HEADING and key[0] not in self.base.pieces]
+            for new in (our_new, their_new)
+        )
+        for key in gone:
+            if not _take_likest(key, agreed):
+                yield _take_likest(key, ours), _take_likest(key, theirs)
+        if self.one_value and not section:
+            their_labels = {_label(key[0]): key for key in theirs}
+            for key in ours:
+                if (label := _label(key[0])) and label in their_labels:
+                    yield key, their_labels.pop(label)
+
+    def _version(self, section: SectionKey, key: PieceKey) -> Piece:
+        """Their way of typing it, unless we retyped it or ours holds the secret that theirs masks."""
+        base, ours, theirs = (side.section(section).get(key) for side in (self.base, self.ours, self.theirs))
+        if theirs is None:
+            return self.ours.section(section)[key]
+        original = ours or (self.ours.pieces.get(key[0]) if key != HEADING else None)
+        if original and original.typed != original.masked:
+            return theirs._replace(typed=original.typed)
+        return ours if ours and base and ours.masked != base.masked else theirs
+
+
+def _weave(
+    base: Collection[Key],
+    ours: Collection[Key],
+    theirs: Collection[Key],
+    wanted: Collection[Key],
+    goes_before: Callable[[Key, Key], bool],
+) -> list[Key]:
+    """The wanted keys in one side's order, with the other side's additions after what they followed."""
+    we_reordered = [key for key in ours if key in base] != [key for key in base if key in ours]
+    lead, other = (ours, theirs) if we_reordered else (theirs, ours)
+    following: dict[Key | None, list[Key]] = {}
+    anchor = None
+    for key in other:
+        if key in lead:
+            anchor = key
+        elif key in wanted:
+            following.setdefault(anchor, []).append(key)
+    order: list[Key] = []
+    arriving = following.get(None, [])
+    for key in lead:
+        if arriving and not goes_before(key, arriving[0]):
+            order, arriving = order + arriving, []
+        if key in wanted:
+            order.append(key)
+        arriving += following.get(key, [])
+    return order + arriving
+
+
+def _take_likest(key: PieceKey, candidates: list[PieceKey]) -> PieceKey | None:
+    """Remove and return the candidate that is a rewording of this piece, if one is."""
+    likest = max(candidates, key=lambda candidate: _likeness(key[0], candidate[0]), default=None)
+    if likest is None or _likeness(key[0], likest[0]) < _REWORDING:
+        return None
+    candidates.remove(likest)
+    return likest
+
+
+def _likeness(one: str, other: str) -> float:
+    words, other_words = _words(one), _words(other)
+    shared = 2 * len(words & other_words) / (len(words) + len(other_words) or 1)
+    return max(shared, _REWORDING) if _label(one) and _label(one) == _label(other) else shared
+
+
+@lru_cache(maxsize=4096)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(text.casefold()))
+
+
+@lru_cache(maxsize=4096)
+def _label(text: str) -> str:
+    match = _LABEL.match(text)
+    return match[1].casefold() if match else ""

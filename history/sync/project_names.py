@@ -1,0 +1,33 @@
+"""Names a project by its git remote, which is the same on every machine that has it."""
+
+import re
+
+from memory.git import GitError, Repository
+from memory.models import Project
+from memory.projects import git_folder
+from memory.redaction import redact
+
+_ADDRESS = re.compile(r"(?:\w+://(?:[^/]*@)?([^/:]*)(?::\d+)?|(?:[^/@]*@)?([^/:]+):)(.*)")
+
+
+def shared_names(project: Project) -> list[str]:
+    """One for each of its remotes, `origin` first."""
+    if not (project.folder / ".git").exists():
+        return []
+    try:
+        listing = Repository(git_folder(project.folder)).run(
+            "config", "-z", "--get-regexp", r"^remote\..*\.url$"
+        )
+    except GitError:  # It has no remote.
+        return []
+    remotes = [row.partition("\n") for row in listing.decode(errors="replace").split("\0")[:-1]]
+    return [
+        shared_name(url) for key, _, url in sorted(remotes, key=lambda row: row[0] != "remote.origin.url")
+    ]
+
+
+def shared_name(url: str) -> str:
+    """`github.com/team/app` for its https and ssh addresses alike, without credentials."""
+    match = _ADDRESS.fullmatch(url)
+    name = f"{match[1] or match[2] or ''}/{match[3].lstrip('/')}" if match else url
+    return redact(name).rstrip("/").removesuffix(".git").lower()

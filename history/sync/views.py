@@ -1,0 +1,35 @@
+"""The Sync section of Settings."""
+
+from pathlib import Path
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+
+from history.sync import remotes, run
+from history.sync.models import Remote
+from memory.web import action, ask, done
+
+
+def sync_page(request: HttpRequest) -> HttpResponse:
+    return render(request, "settings/sync.html", {"remotes": Remote.objects.all(), "syncing": run.syncing})
+
+
+@action
+def add(request: HttpRequest) -> HttpResponse:
+    remotes.add_remote("origin", request.POST.get("url", ""), Path.home())
+    return done("Added. Nothing is sent until you sync.")
+
+
+@action
+def remove(request: HttpRequest, name: str) -> HttpResponse:
+    if "sure" not in request.GET:
+        question = f"Stop syncing with {name}? The repository and this machine both keep what they have."
+        return ask(question, "Remove", reverse("remove_remote", args=[name], query={"sure": 1}))
+    remotes.remove_remote(name)
+    return done(f"Removed {name}.")
+
+
+@action
+def sync_now(request: HttpRequest, name: str) -> HttpResponse:
+    return done(" ".join(run.sync(remotes.remotes_named(name)[0], {}).lines()))
