@@ -73,9 +73,9 @@ def either(alternatives: str) -> str:
 
 def phrases(alternatives: str) -> re.Pattern[str]:
     """Finds any of the alternatives as whole words, or anywhere in a script without spaces."""
-    letter = rf"[^\W{UNSPACED}]"
-    start, end = rf"(?:(?<!{letter})|(?!{letter}))", rf"(?:(?!{letter})|(?<!{letter}))"
-    return re.compile(start + either(alternatives) + end, re.IGNORECASE)
+    # Not between two letters of an alphabet. A class naming the unspaced scripts takes 30 ms to compile.
+    edge = r"(?-i:(?!(?<=\w)\w(?<=[\0-\u1fff]{2})))"
+    return re.compile(edge + either(alternatives) + edge, re.IGNORECASE)
 
 
 def lexicon(name: str) -> dict[str, Any]:
