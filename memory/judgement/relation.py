@@ -28,7 +28,7 @@ MAY_REPLACE = 0.4
 _COEXISTING = {"database", "language", "format", "host", "protocol", "tongue", "name", "identifier", "mixed"}
 
 
-def compare(new: str, old: str) -> Relation:
+def compare(new: str, old: str, *, by_meaning: bool = True) -> Relation:
     from memory.judgement import linear  # Brings numpy, which a daemon at rest does without.
 
     if fold(new).rstrip(". ").split() == fold(old).rstrip(". ").split():
@@ -38,7 +38,7 @@ def compare(new: str, old: str) -> Relation:
     difference = Difference(new, old)
     if not difference.related or difference.other_qualifier:
         return "distinct"
-    by_meaning = meaning.ready()
+    by_meaning = by_meaning and meaning.ready()
     model = linear.load("relation-meaning" if by_meaning else "relation-words")
     return decide(model.chances(features(new, old, by_meaning)), difference)
 
