@@ -22,6 +22,8 @@ _PASSWORD_WORDS = (
 _CUES = (*_PASSWORD_WORDS, "secret", "token", "key", "credential")
 
 _NAME_START = re.compile(r"[A-Za-z0-9_.-]{0,60}\Z")
+# "the token limit", "keyboard layout": most cues are ordinary words, and this settles them at a glance.
+_PROSE = re.compile(r"[a-z]*+ (?!(?:for|of|to|on|in|at|is|was|es|est|ist)\b)[a-z]{1,11}+[.,]?(?:\s|\Z)")
 _AFTER_CUE = re.compile(
     r"""
     (?P<name_end>[A-Za-z0-9_-]{0,40}+)
@@ -99,10 +101,11 @@ def labelled_secrets(text: str, lowered: str) -> Iterator[tuple[int, int, str]]:
     for cue in _CUES:
         position = lowered.find(cue)
         while position >= 0:
-            match = _AFTER_CUE.match(text, position + len(cue))
-            if match and (secret := _judge(text, position, match)):
-                yield secret
-            position = lowered.find(cue, position + len(cue))
+            end = position + len(cue)
+            is_prose = cue not in _PASSWORD_WORDS and _PROSE.match(text, end)
+            if not is_prose and (match := _AFTER_CUE.match(text, end)):
+                yield from filter(None, [_judge(text, position, match)])
+            position = lowered.find(cue, end)
 
 
 def is_stand_in(value: str) -> bool:
