@@ -9,6 +9,7 @@ from watchfiles import watch
 from memory import events, work
 from memory.files import write_atomically
 from memory.health import Finding
+from memory.store import places
 from skills import library, links, matching
 from skills.manifest import FILE_NAME
 
@@ -20,10 +21,12 @@ RECOMMENDED = ("prove-it-works", "keep-the-plan-current")
 
 def open_library() -> None:
     """At start-up. The shipped skills are copied once, so one that the person deletes stays deleted."""
+    sources = SHIPPED.glob(f"*/{FILE_NAME}")
+    places.shipped.update({library.key_of(source.parent.name): source for source in sources})
     marker = library.root() / ".shipped"
     if not marker.exists():
-        for source in SHIPPED.glob(f"*/{FILE_NAME}"):
-            if not (target := library.root() / source.relative_to(SHIPPED)).exists():
+        for key, source in places.shipped.items():
+            if not (target := places.path_of(key)).exists():
                 write_atomically(target, source.read_bytes())
         write_atomically(marker, b"")
 

@@ -1,4 +1,4 @@
-"""Pulls and exports the data folder's Markdown: profiles, memory, lessons, studio notes and personas."""
+"""Pulls and exports the data folder's Markdown: profiles, memory, lessons, personas and the like."""
 
 from django.db import transaction
 
@@ -34,7 +34,7 @@ def pull(exchange: Exchange) -> set[str]:
 
 def export(exchange: Exchange, stuck: set[str]) -> None:
     here = [key for key, project in places.all_documents() if project is None]
-    for key in sorted({*here, *exchange.theirs(DOCUMENT)} - stuck):
+    for key in sorted({*here, "skills/on.md", *exchange.theirs(DOCUMENT)} - stuck):
         document = reading.read(key)
         if document.problem:
             exchange.warn(f"{key} was not synced: {document.problem}")

@@ -9,7 +9,9 @@ from history.sync.models import Remote
 from memory.files import MAX_FILE_BYTES
 from memory.git import Repository, TreeFile
 
-DOCUMENT = re.compile(r"(?:AGENT|USER|memory|lessons|studio)\.md|personas/\w[^/\\\x00-\x1f\x7f]{0,100}\.md")
+DOCUMENT = re.compile(
+    r"(?:AGENT|USER|memory|lessons|studio|skills/on)\.md|personas/\w[^/\\\x00-\x1f\x7f]{0,100}\.md"
+)
 
 
 @dataclass

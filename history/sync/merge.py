@@ -118,6 +118,10 @@ class _Merger:
             [key for key in new if key != HEADING and key[0] not in self.base.pieces]
             for new in (our_new, their_new)
         )
+        # A passage stands for its heading, however thoroughly each side rewrote it.
+        is_passage = section and all(self.base.pieces[key[0]].block.kind == "paragraph" for key in gone)
+        if is_passage and len(gone) == len(ours) == len(theirs) == 1:
+            yield ours.pop(), theirs.pop()
         for key in gone:
             if not _take_likest(key, agreed):
                 yield _take_likest(key, ours), _take_likest(key, theirs)

@@ -21,13 +21,13 @@ from memory.git import TreeFile
 from memory.home import home
 from memory.models import By, Proposal
 from memory.redaction import has_placeholder, redact, redact_counting
-from memory.store import changes, journal
+from memory.store import changes, journal, places
 from memory.store.operations import Write
 
 KIND = proposals.Kind("sync-skill", "Skill from sync")
 MAX_SKILL_BYTES = 50 * 2**20
 _NOT_SHARED = (".git", ".venv", "node_modules", "__pycache__", ".ds_store", ".env", ".", "..")
-_SKILL_FILE = re.compile(r"skills/\w[\w.-]{0,63}(?:/[^/\\\x00-\x1f\x7f]{1,200}){1,20}")
+_SKILL_FILE = re.compile(r"skills/\w[\w .-]{0,63}(?:/[^/\\\x00-\x1f\x7f]{1,200}){1,20}")
 
 
 class LocalFile(NamedTuple):
@@ -40,7 +40,7 @@ def pull(exchange: Exchange) -> None:
     remote, skills = exchange.remote, _their_skills(exchange)
     for folder in sorted({*skills, *(name for name in remote.bases if name.startswith("skills/"))}):
         theirs = skills.get(folder, {})
-        their_base, _, our_base = remote.bases.get(folder, "").partition(" ")
+        their_base, our_base = _bases(exchange, folder)
         if (their_version := _version(theirs)) == their_base:
             continue
         try:
@@ -71,7 +71,7 @@ def export(exchange: Exchange) -> None:
     folders = {f"skills/{path.parent.name}" for path in (home() / "skills").glob("*/SKILL.md")}
     for folder in sorted({*skills, *folders} - in_review):
         theirs = skills.get(folder, {})
-        their_base, _, our_base = remote.bases.get(folder, "").partition(" ")
+        their_base, our_base = _bases(exchange, folder)
         try:
             here = _read_skill(folder)
         except NaseemError as error:
@@ -88,6 +88,15 @@ def export(exchange: Exchange) -> None:
         exchange.report.exported_files.append(folder)
         for file in here.values():
             exchange.report.redacted.update(file.secrets)
+
+
+def _bases(exchange: Exchange, folder: str) -> tuple[str, str]:
+    """The remote's version and ours when they were last compared."""
+    if folder in exchange.remote.bases:
+        theirs, _, ours = exchange.remote.bases[folder].partition(" ")
+        return theirs, ours
+    sources = {key: path for key, path in places.shipped.items() if key.startswith(f"{folder}/")}
+    return "", _version({key: Blob(_read_file(path).masked.content) for key, path in sources.items()})
 
 
 def _is_shared(path: str) -> bool:

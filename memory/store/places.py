@@ -22,6 +22,10 @@ _TITLES = {AGENT: "Agent", USER: "User", MEMORY: "Memory", LESSONS: "Lessons", S
 _DOCUMENT = re.compile(r"(@\d+/|personas/|skills/)?[^/]+\.md")
 _WRITABLE = re.compile(r"[^/]+\.md|(@\d+|personas|skills)/.+", re.DOTALL)
 
+# By key, the source of each file that an upper room puts in every new data folder. Sync has no need
+# to send one that is still as it came.
+shipped: dict[str, Path] = {}
+
 
 class FolderMissing(Unavailable):
     pass

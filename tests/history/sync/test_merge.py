@@ -45,6 +45,11 @@ def test_two_edits_of_one_entry_clash(entry):
     assert merged(base, "", theirs) == (theirs, [Clash(entry.format(90), "")])
 
 
+def test_two_rewrites_of_a_passage_clash():
+    base, ours, theirs = (f"## Voice\n\n{text}\n" for text in ("Calm.", "Blunt and dry.", "Warm, patient."))
+    assert merged(base, ours, theirs) == (ours, [Clash("Blunt and dry.", "Warm, patient.\n")])
+
+
 def test_a_profile_keeps_one_value_for_each_label():
     ours, theirs = "- Name: Dana\n", "- Name: Sam\n"
     assert merged("", ours, theirs, one_value_a_label=True) == (ours, [Clash("Name: Dana", theirs)])

@@ -17,11 +17,14 @@ def test_a_pulled_skill_waits_for_review(laptop, desktop):
     write(laptop, SKILL, "---\nname: deploy\ndescription: Deploys the site.\n---\nRun the script.\n")
     write(laptop, SCRIPT, f"export API_KEY={secret}\nmake\n")
     (laptop.data / SCRIPT).chmod(0o700)
-    assert "1 skill to review" in sync(laptop, desktop)
+    laptop("skills", "on", "deploy")
+    assert "prove-it-works" not in sync(laptop)
+    assert "1 skill to review" in sync(desktop)
     sync(desktop, laptop)
     assert not (desktop.data / SKILL).exists()
     settle(desktop, "approve")
     assert desktop.read(SCRIPT) == "export API_KEY=[redacted: env-secret]\nmake\n"
+    assert [skill["name"] for skill in desktop.json("skills") if skill["enabled"]] == ["deploy"]
     assert (desktop.data / SCRIPT).stat().st_mode & 0o100
     assert "Already in step" in sync(desktop)
 
