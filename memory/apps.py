@@ -13,6 +13,7 @@ class MemoryConfig(AppConfig):
         after_turn.steps.append(note_what_was_said)
         proposals.register_kind(proposals.Kind("filing", "To file"))
         proposals.register_kind(proposals.Kind("merge", "Merge"))
+        proposals.register_kind(proposals.Kind("project", "Project memory"))
         work.add_job("outside edits", watching.catch_up, wakes_on=["files", "projects", "changes"])
         work.add_job("undo", undo.complete_waiting_undos, wakes_on=["undo waiting", "projects"])
         work.add_job("embedding download", Download(), wakes_on=["settings"])

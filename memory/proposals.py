@@ -17,7 +17,7 @@ from memory.models import By, Change, Proposal
 from memory.redaction import redact
 from memory.store import changes, journal
 from memory.store.journal import Source
-from memory.store.operations import Keep, Operation
+from memory.store.operations import Keep, Operation, Remove, Replace
 
 
 @dataclass(frozen=True)
@@ -145,6 +145,15 @@ def renew(earlier: Iterable[Proposal], offers: Sequence[Offer]) -> list[Proposal
 
 def operations_of(proposal: Proposal) -> list[Operation]:
     return msgspec.msgpack.decode(proposal.operations, type=list[Operation])
+
+
+def entries_named(proposal: Proposal) -> set[tuple[str, str]]:
+    """The file and words of each entry that the proposal needs to find in place."""
+    return {
+        (operation.key, operation.old if isinstance(operation, Replace) else operation.text)
+        for operation in operations_of(proposal)
+        if isinstance(operation, Replace | Remove | Keep)
+    }
 
 
 def pending() -> QuerySet[Proposal]:

@@ -1,5 +1,6 @@
 from django.urls import path
 
+from memory.tidy import views as tidy
 from memory.views import backups, entries, facts, inbox, projects, recent
 
 urlpatterns = [
@@ -13,6 +14,8 @@ urlpatterns = [
     path("inbox/apply/", inbox.apply, name="apply_proposals"),
     path("settings/backups/", backups.listing, name="backups"),
     path("settings/backups/<slug:name>/restore/", backups.restore, name="restore_backup"),
+    path("tidy/<slug:subject>/", tidy.tidy, name="tidy"),
+    path("memory/move-older/", tidy.move_project_memory, name="move_project_memory"),
     path("memory/", facts.memory, name="memory"),
     path("memory/add/", facts.add, name="add_fact"),
     path("documents/save/", facts.save, name="save_document"),

@@ -17,12 +17,14 @@ from memory.models import Note
 from memory.personas.commands import commands as persona_commands
 from memory.studio.commands import commands as studio_commands
 from memory.terminal import Group, Terminal, pass_terminal
+from memory.tidy.commands import commands as tidy_commands
 from naseem_web import __version__
 from skills.commands import commands as skills_commands
 
 commands = Group("naseem")
 for room in (
     memory_commands,
+    tidy_commands,
     model_commands,
     persona_commands,
     studio_commands,

@@ -13,6 +13,7 @@ from memory.projects import all_projects
 from memory.search import search_documents
 from memory.store import places, reading
 from memory.store.journal import digest
+from memory.tidy.older import older_entries
 from memory.views.entries import newest_first, rows_of
 from memory.web import action, chosen_project, done, page_of
 
@@ -37,7 +38,7 @@ def memory(request: HttpRequest) -> HttpResponse:
         "general": general,
         "page": page,
         "rows": rows[places.MEMORY],
-        "has_older": any(entry.owner for entry in general.entries),
+        "has_older": bool(older_entries()),
         "in_projects": [(p, doc, rows[doc.key]) for p, doc in documents if doc.entries or doc.problem],
     }
     return render(request, "memory/memory.html", context)

@@ -1,0 +1,156 @@
+"""Groups the entries that repeat or contradict one another, and picks the one to keep."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from memory.judgement.difference import Difference
+from memory.judgement.relation import compare
+from memory.profiles import PROFILES
+from memory.store import places
+from memory.store.entries import Entry
+from memory.tidy.ages import Ages
+from memory.tidy.pairs import Pool, pairs_between, pairs_within
+
+# The lines of a profile that hold one value.
+_SINGLE_LABELS = ("Name", "Location", "Mission", "Tone")
+
+# The entries that are served together: a project's id or heading, and for lessons a heading such as a tool's.
+Audience = tuple[int | str, str]
+EVERYONE: Audience = ("", "")
+
+
+@dataclass
+class Group:
+    kept: Entry
+    repeats: list[Entry] = field(default_factory=list)
+    outdated: list[Entry] = field(default_factory=list)
+
+    @property
+    def others(self) -> list[Entry]:
+        return self.outdated + self.repeats
+
+
+def audience(entry: Entry) -> Audience:
+    for_tool = places.file_name(entry.key) == places.LESSONS and entry.section.casefold().startswith("tool")
+    return places.project_id(entry.key) or entry.owner.casefold(), entry.section.casefold() * for_tool
+
+
+def grouped(entries: Sequence[Entry], pinned: set[str], ages: Ages) -> list[Group]:
+    """Every entry is in exactly one group, so proposals for different groups never touch the same one."""
+    grouping = _Grouping(pinned, ages)
+    audiences: dict[Audience, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        audiences[audience(entry)].append(entry)
+    distinct = {name: grouping.without_copies(members) for name, members in audiences.items()}
+    pools = {name: Pool([entry.text for entry in members]) for name, members in distinct.items()}
+    for name, members in distinct.items():
+        pairs = [(members[a], members[b]) for a, b in pairs_within(pools[name])]
+        grouping.weigh([*_rival_lines(members), *pairs])
+    for name, members in distinct.items():
+        wider = ("", name[1])
+        if name[0] and wider in pools:
+            # A project may differ from what holds elsewhere, so only a repeat counts.
+            for a, b in pairs_between(pools[name], pools[wider]):
+                if compare(members[a].text, distinct[wider][b].text, by_meaning=False) == "same":
+                    grouping.join(members[a], distinct[wider][b])
+    return grouping.groups(entries)
+
+
+def _rival_lines(entries: list[Entry]) -> Iterator[tuple[Entry, Entry]]:
+    last: dict[tuple[str, str], Entry] = {}
+    for entry in entries:
+        if line := _profile_line(entry):
+            if line in last:
+                yield last[line], entry
+            last[line] = entry
+
+
+def _profile_line(entry: Entry) -> tuple[str, str] | None:
+    labelled = entry.labelled if entry.key in PROFILES else None
+    return (entry.key, labelled[0]) if labelled and labelled[0] in _SINGLE_LABELS else None
+
+
+class _Grouping:
+    def __init__(self, pinned: set[str], ages: Ages) -> None:
+        self._pinned, self._ages = pinned, ages
+        self._yields_to: dict[Entry, Entry] = {}
+        self._outdated: set[Entry] = set()
+
+    def without_copies(self, entries: list[Entry]) -> list[Entry]:
+        copies: dict[tuple[str, object], list[Entry]] = defaultdict(list)
+        for entry in entries:
+            # The person's name and the assistant's may read alike.
+            copies[" ".join(entry.text.casefold().split()).rstrip("."), _profile_line(entry)].append(entry)
+        distinct = []
+        for same in copies.values():
+            if len(same) > 1:
+                same.sort(key=lambda entry: (self._standing(entry), self._ages.order(entry)))
+            distinct.append(same[-1])
+            for copy in same[:-1]:
+                self.join(copy, same[-1])
+        return distinct
+
+    def weigh(self, pairs: list[tuple[Entry, Entry]]) -> None:
+        ordered = (sorted(pair, key=self._ages.order) for pair in pairs)
+        repeats = []
+        # The newest goes first, and repeats last, so that a value which came back wins in the end.
+        for old, new in sorted(ordered, key=lambda pair: self._ages.order(pair[1]), reverse=True):
+            if self._root(old) is self._root(new):
+                continue
+            match self._relation(new, old):
+                case "same":
+                    repeats.append((old, new))
+                case "replaces":
+                    self.join(old, new, outdated=True)
+                case "replaced":
+                    self.join(new, old, outdated=True)
+        for pair in repeats:
+            lesser, fuller = sorted(pair, key=lambda entry: (self._standing(entry), len(entry.text)))
+            if compare(lesser.text, fuller.text, by_meaning=False) == "same":
+                self.join(lesser, fuller)
+            elif self._standing(lesser) == self._standing(fuller):
+                self.join(fuller, lesser)
+
+    def _relation(self, new: Entry, old: Entry) -> str:
+        if _profile_line(new) or _profile_line(old):
+            return "replaces" if _profile_line(new) == _profile_line(old) else "distinct"
+        difference = Difference(new.text, old.text)
+        if difference.other_subject or difference.other_modifier:
+            return "distinct"
+        relation: str = compare(new.text, old.text, by_meaning=False)
+        only_values_differ = difference.conflicts and not (difference.added or difference.lost)
+        if relation == "unsure" and (only_values_differ or difference.announces_change):
+            relation = "replaces"
+        if relation == "replaces" and self._ages.said_at(new) == self._ages.said_at(old):
+            # With no dates to go by, "now" says more than a place in the file.
+            backwards = Difference(old.text, new.text).announces_change and not difference.announces_change
+            return "replaced" if backwards else relation
+        adds_detail = relation == "distinct" and not difference.lost and not difference.lost_values
+        return "same" if adds_detail and compare(old.text, new.text, by_meaning=False) == "same" else relation
+
+    def join(self, entry: Entry, kept: Entry, outdated: bool = False) -> None:
+        if entry not in self._yields_to and self._root(kept) is not entry and entry.id not in self._pinned:
+            self._yields_to[entry] = kept
+            if outdated:
+                self._outdated.add(entry)
+
+    def groups(self, entries: Sequence[Entry]) -> list[Group]:
+        groups = {entry: Group(entry) for entry in entries if entry not in self._yields_to}
+        for entry in self._yields_to:
+            chain = list(self._chain(entry))
+            group = groups[chain[-1]]
+            (group.outdated if self._outdated.intersection(chain) else group.repeats).append(entry)
+        return list(groups.values())
+
+    def _standing(self, entry: Entry) -> tuple[bool, bool]:
+        return entry.id in self._pinned, entry.key == places.AGENT
+
+    def _chain(self, entry: Entry) -> Iterator[Entry]:
+        yield entry
+        while entry in self._yields_to:
+            entry = self._yields_to[entry]
+            yield entry
+
+    def _root(self, entry: Entry) -> Entry:
+        return [*self._chain(entry)][-1]

@@ -1,0 +1,23 @@
+"""The buttons that offer a tidy-up, and lead to the Inbox when there is one."""
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.urls import reverse
+
+from memory.tidy import older
+from memory.tidy.commands import SUBJECTS
+from memory.web import action, done, go_to
+
+
+@action
+def tidy(request: HttpRequest, subject: str) -> HttpResponse:
+    from memory.tidy.run import tidy_up  # Its patterns are compiled only when wanted.
+
+    if subject not in SUBJECTS:
+        raise Http404
+    return go_to(reverse("inbox")) if tidy_up(subject) else done("Nothing to tidy up.")
+
+
+@action
+def move_project_memory(request: HttpRequest) -> HttpResponse:
+    waiting, remark = older.offer_moves()
+    return go_to(f"{reverse('inbox')}?kind={older.KIND}") if waiting else done(f"Nothing to move. {remark}")
