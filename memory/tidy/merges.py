@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from memory.judgement.difference import Difference
+from memory.judgement.facts import QUANTITIES
 from memory.judgement.relation import compare
 from memory.profiles import PROFILES
 from memory.store import places
@@ -71,6 +72,19 @@ def _profile_line(entry: Entry) -> tuple[str, str] | None:
     return (entry.key, labelled[0]) if labelled and labelled[0] in _SINGLE_LABELS else None
 
 
+def _can_both_hold(it: Difference) -> bool:
+    """Stricter than filing: nobody has just said that the old entry is wrong."""
+    if it.other_subject or it.other_modifier or (it.narrowed and not it.lost):
+        return True
+    if it.new.denied and it.old.denied and it.clashes - QUANTITIES and not it.announces_change:
+        return True
+    # "Makefiles are indented with tabs" beside "Indent with tabs".
+    return any(
+        any(word.in_subject for word in extra) and not any(word.in_subject for word in other)
+        for extra, other in ((it.added, it.old.words), (it.lost, it.new.words))
+    ) and not (it.conflicts or it.announces_change)
+
+
 class _Grouping:
     def __init__(self, pinned: set[str], ages: Ages) -> None:
         self._pinned, self._ages = pinned, ages
@@ -116,7 +130,7 @@ class _Grouping:
         if _profile_line(new) or _profile_line(old):
             return "replaces" if _profile_line(new) == _profile_line(old) else "distinct"
         difference = Difference(new.text, old.text)
-        if difference.other_subject or difference.other_modifier:
+        if _can_both_hold(difference):
             return "distinct"
         relation: str = compare(new.text, old.text, by_meaning=False)
         only_values_differ = difference.conflicts and not (difference.added or difference.lost)
@@ -126,7 +140,7 @@ class _Grouping:
             # With no dates to go by, "now" says more than a place in the file.
             backwards = Difference(old.text, new.text).announces_change and not difference.announces_change
             return "replaced" if backwards else relation
-        adds_detail = relation == "distinct" and not difference.lost and not difference.lost_values
+        adds_detail = relation == "distinct" and not any(word.in_subject for word in difference.added)
         return "same" if adds_detail and compare(old.text, new.text, by_meaning=False) == "same" else relation
 
     def join(self, entry: Entry, kept: Entry, outdated: bool = False) -> None:

@@ -1,4 +1,4 @@
-"""Entries in the wrong file. As with one-offs, plain words and the classifier both have to say so."""
+"""Entries in the wrong file."""
 
 import os
 import re
@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from memory.facts import moving
 from memory.filing.merging import merge
+from memory.judgement.cues import cues
 from memory.judgement.profile import assistant_values, profile_values
-from memory.judgement.scope import chances
 from memory.judgement.words import fold, phrases, terms, word_set
 from memory.models import Project, Scope
 from memory.profiles import PRINCIPLES, PROFILES
@@ -17,9 +17,8 @@ from memory.store import places
 from memory.store.entries import Entry
 from memory.store.operations import Add, Operation, removing
 from memory.tidy.named_files import named_files
+from memory.tidy.signs import LONGEST, reads_as
 
-SURE = 0.7
-LONGEST = 400
 # How many words a sentence may hold beside the values that a profile takes from it.
 FRAME_WORDS = 3
 
@@ -37,7 +36,8 @@ _ANSWERS = phrases(r"""
 """)
 _OWN_THINGS = phrases(r"""
     (?:my|user's) (?:\w+ )?(?:laptop|macbook|mac|machine|computer|desktop|editor|shell|terminal|dotfiles),
-    (?:my|user's) (?:wife|husband|partner|daughter|son|dog|cat), (?:i'm|i am|user is) (?:allergic|colou?r.?blind),
+    (?:my|user's) (?:wife|husband|partner|daughter|son|dog|cat),
+    (?:i'm|i am|user is) (?:allergic|colou?r.?blind),
     (?:all|every|any)(?: of)?(?: my| their| the user's)? (?:projects?|repos?), (?:i|user) uses? \S+ as
 """)
 _A_PROJECT = r"(?:project|repo|repository|codebase)"
@@ -60,7 +60,8 @@ class Move:
 
 
 class Mover:
-    def __init__(self, projects: Sequence[Project], here: Project | None) -> None:
+    def __init__(self, projects: Sequence[Project], here: Project | None, thorough: bool) -> None:
+        self._thorough = thorough
         self._projects = [project for project in projects if project.available]
         self._here = here or (self._projects[0] if len(projects) == len(self._projects) == 1 else None)
         counts = Counter(fold(project.name) for project in projects)
@@ -74,12 +75,16 @@ class Mover:
             return None
         folded = fold(entry.text)
         in_project = entry.key.startswith("@") or bool(entry.owner)
+
+        def belongs(scope: str, signs: re.Pattern[str]) -> bool:
+            return reads_as(entry.text, scope, sign=signs.search(folded), thorough=self._thorough)
+
         if places.file_name(entry.key) != places.LESSONS:
-            if entry.key != places.USER and _PERSON.search(folded) and _is(entry, Scope.USER):
+            if entry.key != places.USER and belongs(Scope.USER, _PERSON):
                 return _to_profile(entry, Scope.USER, profile_values(entry.text))
-            if entry.key != places.AGENT and _ANSWERS.search(folded) and _is(entry, Scope.PRINCIPLE):
+            if entry.key != places.AGENT and belongs(Scope.PRINCIPLE, _ANSWERS):
                 return None if _THIS_PROJECT.search(folded) else _to_principles(entry)
-            if in_project and _OWN_THINGS.search(folded) and _is(entry, Scope.GENERAL):
+            if in_project and belongs(Scope.GENERAL, _OWN_THINGS):
                 return _to_file(entry, None, "It is about you, and holds in every project.")
         return None if in_project else self._to_project(entry, folded, repeated_in)
 
@@ -99,9 +104,11 @@ class Mover:
         project = self._named[name] if name and name not in _PLAIN_NAMES else self._holder_of(entry.text)
         if entry.key != places.LESSONS:
             project = project or repeated_in
-        if project and _is(entry, Scope.PROJECT):
+        if project and reads_as(entry.text, Scope.PROJECT, sign=True):
             return _to_file(entry, project, f"It is about {project.name} alone.")
-        if entry.key == places.USER and _is(entry, Scope.PROJECT, 0.85):
+        if entry.key == places.USER and reads_as(
+            entry.text, Scope.PROJECT, sign="software" in cues(folded), thorough=True
+        ):
             return _to_file(entry, self._here, "USER.md is about you only.")
         return None
 
@@ -109,10 +116,6 @@ class Mover:
         paths = [path for path in named_files(text) if "/" in path and not path.startswith(("/", "."))]
         holders = [p for p in self._projects if paths and all(os.path.exists(p.folder / f) for f in paths)]
         return holders[0] if len(holders) == 1 else None
-
-
-def _is(entry: Entry, scope: str, at_least: float = SURE) -> bool:
-    return chances(entry.text, "notes", by_meaning=False)[scope] >= at_least
 
 
 def _is_profile_line(entry: Entry) -> bool:

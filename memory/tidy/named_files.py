@@ -25,11 +25,12 @@ _NO_FILE = re.compile(
     r"(?:[A-Z][\w.]*|node|next|nuxt|vue|three|d3|chart|express)\.js$|[\w.-]+\.[a-z]{2,}/|\.\./"
 )
 _NEED_NOT_EXIST = phrases(r"""
-    no longer, removed, deleted, renamed, used to, formerly, replaced, there is no, no such, without, not have,
-    creat\w+, add(?:ing)? an?, generat\w+, writes?, written to, outputs?, produces?, emits?, saved?s? (?:to|as),
-    (?:git)?ignored?, not (?:committed|checked in|tracked), optional, if \S+ exists, copy, named, naming, like,
-    such as, e\.g, for example, will, planned, branch\w*, bucket, endpoint, route, url, served?s?, container,
-    on the \w+ (?:server|host|box), (?:other|separate|\w+-\w+) repo\w*, upstream, instead of, not
+    no longer, removed, deleted, renamed, used to, formerly, replaced, there is no, no such, without,
+    not have, creat\w+, add(?:ing)? an?, generat\w+, writes?, written to, outputs?, produces?, emits?,
+    saved?s? (?:to|as), (?:git)?ignored?, not (?:committed|checked in|tracked), optional, if \S+ exists,
+    copy, named, naming, like, such as, e\.g, for example, will, planned, branch\w*, bucket, url, container,
+    served (?:at|from|as), on the \w+ (?:server|host|box), (?:other|separate|\w+-\w+) repo\w*, upstream,
+    (?:instead of|not|no) `?file
 """)
 
 

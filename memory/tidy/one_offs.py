@@ -1,14 +1,11 @@
-"""Entries that were true for a moment. Plain words have to say so, and the classifier has to agree."""
+"""Entries that were true for a moment."""
 
-from memory.judgement.scope import chances
 from memory.judgement.words import either, fold, phrases
-
-SURE = 0.6
-LONGEST = 400
+from memory.tidy.signs import LONGEST, reads_as
 
 _DOING = either("""
-    waiting, working on, trying, debugging, investigating, looking, reading, running the, tried, (?:re-?)?ran,
-    fixed, finished, pushed, committed, opened, looked, checked, restarted, asked, said
+    waiting, working on, trying, debugging, investigating, looking, reading, running the, tried,
+    (?:re-?)?ran, fixed, finished, pushed, committed, opened, looked, checked, restarted, asked, said
 """)
 _SIGNS = {
     "It was true only for the moment.": phrases(r"""
@@ -23,8 +20,8 @@ _SIGNS = {
         ^(?:(?:i|we|user|the user|agent)(?:'m|'re| am| is| are)? )?(?:just |still |now )?{_DOING}
     """),
     "It is the result of one run.": phrases(r"""
-        (?:is|are|still) failing, failed (?:once|twice|with|on|at|because), timed out, exit(?:ed with)? code \d+,
-        (?:on|at) line \d+, \d+ (?:tests? )?(?:passed|failed), tests passed, traceback, crashed
+        (?:is|are|still) failing, failed (?:once|twice|with|on|at|because), timed out, traceback, crashed,
+        exit(?:ed with)? code \d+, (?:on|at) line \d+, \d+ (?:tests? )?(?:passed|failed), tests passed
     """),
     "It is small talk.": phrases(
         r"^(?:thanks?|ok|okay|great|nice|cool|hmm+|hello|hi|perfect), lol, haha, brb"
@@ -37,12 +34,11 @@ _ADVICE = phrases(r"""
 """)
 
 
-def why_one_off(text: str) -> str:
+def why_one_off(text: str, thorough: bool) -> str:
     """Empty for an entry that may last."""
-    if len(text) > LONGEST:
-        return ""
-    folded = fold(text)
+    folded = fold(text[:LONGEST])
     reason = next((reason for reason, sign in _SIGNS.items() if sign.search(folded)), "")
-    if not reason or _ADVICE.search(folded):
-        return ""
-    return reason if chances(text, "notes", by_meaning=False)["drop"] >= SURE else ""
+    if (reason or thorough) and not _ADVICE.search(folded):
+        lasts = not reads_as(text, "drop", sign=reason, thorough=thorough)
+        return "" if lasts else reason or "It reads as a one-off detail."
+    return ""

@@ -18,6 +18,7 @@ from memory.tidy.merges import Group, grouped
 from memory.tidy.moves import Move, Mover
 from memory.tidy.named_files import Folder
 from memory.tidy.one_offs import why_one_off
+from memory.tidy.signs import SMALL_MEMORY
 
 QUOTED_CHARACTERS = 300
 _one_at_a_time = threading.Lock()
@@ -65,7 +66,9 @@ class _Run:
         self._entries = [entry for document in documents for entry in document.entries]
         self._owners = {owner: project_named(owner) for owner in {e.owner for e in self._entries} if owner}
         self._folders = {project: Folder(project.folder) for project in everyone if project.available}
-        self._mover = Mover(everyone, here)
+        # The classifier knows facts, and would take the failure that a lesson tells of for a one-off.
+        self._thorough = subject == "memory" and len(self._entries) <= SMALL_MEMORY
+        self._mover = Mover(everyone, here, self._thorough)
         self._pinned = facts.pinned_ids()
         self._ages = Ages()
         self._lines_set: set[tuple[str, str]] = set()
@@ -103,9 +106,9 @@ class _Run:
 
     def _why_remove(self, entry: Entry) -> str:
         project = self._project_of(entry)
-        if project in self._folders and project and (gone := self._folders[project].missing(entry.text)):
+        if project and project in self._folders and (gone := self._folders[project].missing(entry.text)):
             return f"It names {', '.join(gone)}, which {project.name} no longer has."
-        return "" if entry.key == places.AGENT else why_one_off(entry.text)
+        return "" if entry.key == places.AGENT else why_one_off(entry.text, self._thorough)
 
     def _move(self, group: Group, alone: set[Entry]) -> Move | None:
         repeated_in = {project for entry in group.others if (project := self._project_of(entry))}
