@@ -79,6 +79,7 @@ class _Merger:
         their_new = [
             key for key in their_new if not (self._was_removed(key, self.ours) or self.refuses(key[0]))
         ]
+        their_order = list(theirs)
         wanted = {*(ours.keys() & theirs), *our_new, *their_new}
 
         gone = [
@@ -86,7 +87,7 @@ class _Merger:
         ]
         for our_key, their_key in self._rivals(section, gone, our_new, their_new):
             if our_key and their_key:
-                wanted.remove(their_key)
+                their_order[their_order.index(their_key)] = our_key
                 self.clashes.append(Clash(our_key[0], theirs[their_key].typed))
             elif edited := our_key or their_key:
                 self.clashes.append(Clash(edited[0], ""))
@@ -100,7 +101,7 @@ class _Merger:
                 wanted.add(key)
                 self.clashes.append(Clash(key[0], ""))
 
-        order = _weave(base, ours, theirs, wanted, lambda key, _: key not in base)
+        order = _weave(base, ours, dict.fromkeys(their_order), wanted, lambda key, _: key not in base)
         return [self._version(section, key) for key in sorted(order, key=lambda key: key != HEADING)]
 
     def _was_removed(self, key: PieceKey, side: _Side) -> bool:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from history.sync.exchange import Exchange
+from history.sync.exchange import DOCUMENT, Exchange
 from history.sync.mirror import Blob
 from memory import proposals
 from memory.errors import NaseemError
@@ -38,7 +38,8 @@ class LocalFile(NamedTuple):
 
 def pull(exchange: Exchange) -> None:
     remote, skills = exchange.remote, _their_skills(exchange)
-    for folder in sorted({*skills, *(name for name in remote.bases if name.startswith("skills/"))}):
+    known = {name for name in remote.bases if name.startswith("skills/") and not DOCUMENT.fullmatch(name)}
+    for folder in sorted({*skills, *known}):
         theirs = skills.get(folder, {})
         their_base, our_base = _bases(exchange, folder)
         if (their_version := _version(theirs)) == their_base:

@@ -42,6 +42,7 @@ def test_changes_to_different_entries_all_survive(base, ours, theirs, expected):
 def test_two_edits_of_one_entry_clash(entry):
     base, ours, theirs = (f"- {entry.format(value)}\n" for value in (30, 60, 90))
     assert merged(base, ours, theirs) == (ours, [Clash(entry.format(60), theirs)])
+    assert merged(base, ours, theirs + "- b\n")[0] == ours + "- b\n"
     assert merged(base, "", theirs) == (theirs, [Clash(entry.format(90), "")])
 
 
