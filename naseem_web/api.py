@@ -64,7 +64,7 @@ def _explain(error: Exception) -> str:
         return str(error)
     log.error("A request failed", exc_info=error)
     if isinstance(error, DatabaseError | OSError):
-        return f"The data folder {home()} could not be used: {error}."
+        return f"The data folder {home()} could not be used: {error}. Is the disk full or read-only?"
     return f"Something went wrong ({type(error).__name__}). Details are in {home()}/logs/naseem.log"
 
 

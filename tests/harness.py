@@ -2,15 +2,16 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
+import time
 import uuid
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 import httpx
+import psutil
 
 COMMAND = str(Path(sys.executable).with_name("naseem"))
 # Only what a process needs to run and to fetch the embedding model: no key or agent setting gets through.
@@ -58,9 +59,11 @@ class Naseem:
 
     def kill(self):
         """End the daemon as a crash would, and return once it is gone."""
-        with suppress(ProcessLookupError):
-            os.kill(int(self.read("run/daemon.lock")), signal.SIGKILL)
-        self("stop")
+        with suppress(psutil.NoSuchProcess):
+            daemon = psutil.Process(int(self.read("run/daemon.lock")))
+            daemon.kill()
+            while daemon.status() != psutil.STATUS_ZOMBIE or daemon.num_threads() > 1:
+                time.sleep(0.005)
 
     def context(self, cwd=None):
         return self.json("context", cwd=cwd)["text"]

@@ -7,6 +7,7 @@ import click
 from naseem_web import __version__
 from naseem_web.client import lifecycle, wire
 from naseem_web.client.entry import in_agent_shell
+from naseem_web.client.service import service
 
 
 class AllCommands(click.Group):
@@ -111,9 +112,14 @@ def hook(agent: str, home: str | None) -> None:
     # Declared for help and completion; entry.main runs the hook without loading click.
 
 
+cli.add_command(service)
+
+
 def run_locally(arguments: list[str]) -> int:
     try:
         return int(cli.main(arguments, "naseem", standalone_mode=False) or 0)
+    except click.exceptions.NoArgsIsHelpError as error:
+        raise wire.DaemonError(f"Choose a command. See `{error.ctx.command_path} --help`.") from error
     except click.ClickException as error:
         raise wire.DaemonError(error.format_message()) from error
     except click.Abort:

@@ -1,0 +1,80 @@
+"""Starting Naseem at login, as a launchd agent or a systemd user unit."""
+
+import os
+import plistlib
+import sys
+from pathlib import Path
+
+import click
+
+from naseem_web.client import lifecycle, wire
+
+_KEPT_VARIABLES = ("PATH", "NASEEM_PORT", "CLAUDE_CONFIG_DIR", "CODEX_HOME")
+_UNIT = """\
+[Unit]
+Description=Naseem, one memory for your AI agents
+
+[Service]
+ExecStart={command}
+Environment={environment}
+Restart=on-failure
+RestartSec=10
+
+[Install]
+WantedBy=default.target
+"""
+
+
+@click.group()
+def service() -> None:
+    """Start Naseem at login, or no longer."""
+
+
+@service.command()
+def install() -> None:
+    """Start Naseem at each login, and now."""
+    folder = wire.data_folder()
+    command = [str(Path(sys.executable).with_name("naseem")), "serve", "--no-browser"]
+    environment = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
+    environment["NASEEM_HOME"] = folder
+    definition, *links = _files()
+    try:
+        definition.parent.mkdir(parents=True, exist_ok=True)
+        definition.write_bytes((_plist if sys.platform == "darwin" else _unit)(command, environment))
+        for link in links:
+            link.parent.mkdir(exist_ok=True)
+            link.unlink(missing_ok=True)
+            link.symlink_to(definition)
+    except OSError as error:
+        raise wire.DaemonError(f"{error.filename} cannot be written: {error.strerror}.") from error
+    lifecycle.start_daemon(folder)
+    click.echo(f"Naseem is running, and {definition} starts it at each login.")
+
+
+@service.command()
+def uninstall() -> None:
+    """No longer start Naseem at login."""
+    for path in _files():
+        path.unlink(missing_ok=True)
+    click.echo("Naseem no longer starts at login. Hooks and commands still start it when they need it.")
+
+
+def _files() -> list[Path]:
+    """The definition, then the link that `systemctl enable` would make."""
+    if sys.platform == "darwin":
+        return [Path.home() / "Library/LaunchAgents/naseem.plist"]
+    units = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "systemd/user"
+    return [units / "naseem.service", units / "default.target.wants/naseem.service"]
+
+
+def _plist(command: list[str], environment: dict[str, str]) -> bytes:
+    job = {"Label": "naseem", "ProgramArguments": command, "EnvironmentVariables": environment}
+    return plistlib.dumps({**job, "RunAtLoad": True, "KeepAlive": {"SuccessfulExit": False}})
+
+
+def _unit(command: list[str], environment: dict[str, str]) -> bytes:
+    def quoted(word: str) -> str:
+        return '"' + word.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%") + '"'
+
+    assignments = (quoted(f"{name}={value}") for name, value in environment.items())
+    return _UNIT.format(command=" ".join(map(quoted, command)), environment=" ".join(assignments)).encode()

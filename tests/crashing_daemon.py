@@ -1,0 +1,29 @@
+"""Runs the daemon, and kills it just before the Nth step that touches the disk after N is written to `crash-at`."""
+
+import os
+import signal
+from pathlib import Path
+
+from django.db.backends.base.base import BaseDatabaseWrapper
+
+from naseem_web.daemon import main
+
+CRASH_AT = Path(os.environ["NASEEM_HOME"], "crash-at")
+steps = 0
+
+
+def counted(function):
+    def step(*arguments, **options):
+        global steps
+        if CRASH_AT.exists():
+            steps += 1
+            if steps == int(CRASH_AT.read_text()):
+                os.kill(os.getpid(), signal.SIGKILL)
+        return function(*arguments, **options)
+
+    return step
+
+
+os.fsync, os.replace, os.rename = counted(os.fsync), counted(os.replace), counted(os.rename)
+BaseDatabaseWrapper.commit = counted(BaseDatabaseWrapper.commit)
+main("--announce")

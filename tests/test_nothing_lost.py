@@ -1,0 +1,78 @@
+import itertools
+import resource
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from benchmarks.crashes import run_trial
+
+CRASHING_DAEMON = [sys.executable, "-P", Path(__file__).with_name("crashing_daemon.py")]
+
+
+def crash_at_each_step(naseem, act):
+    """Yields after each crash, and ends when `act` gets through with none."""
+    for step in itertools.count(1):
+        naseem("stop")
+        with subprocess.Popen(CRASHING_DAEMON, env=naseem.env, stdout=subprocess.PIPE) as daemon:
+            daemon.stdout.readline()
+            naseem("wait")
+            (naseem.data / "crash-at").write_text(str(step))
+            survived = act().returncode == 0
+            (naseem.data / "crash-at").unlink()
+            daemon.kill()
+        if survived:
+            assert step > 5
+            return
+        naseem("wait")
+        assert not list(naseem.root.rglob(".naseem-staged-*"))
+        yield
+
+
+def test_a_fact_is_filed_once_wherever_the_daemon_dies(naseem):
+    def remember():
+        return naseem.run("remember", "My shell is fish", "--scope", "general", check=False)
+
+    for _ in crash_at_each_step(naseem, remember):
+        assert naseem.read("memory.md") == "# Memory\n\n- My shell is fish\n"
+        added = naseem.json("changes")[0]
+        assert added["summary"].startswith("Added") and not added["undone"]
+        naseem("undo", added["id"])
+
+
+def test_an_apply_across_two_files_is_whole_or_absent_wherever_the_daemon_dies(naseem):
+    project = naseem.project("shop")
+    general, own = naseem.data / "memory.md", project / "naseem/memory.md"
+    general.write_text("# Memory\n\n## Project: shop\n\n- The queue is RabbitMQ\n")
+    naseem("remember", "Invoices are stored in S3", "--scope", "project", cwd=project)
+    before = general.read_bytes(), own.read_bytes()
+    naseem("move-project-memory")
+
+    def approve():
+        (proposal,) = naseem.json("inbox")
+        return naseem.run("approve", proposal["id"], check=False)
+
+    for _ in crash_at_each_step(naseem, approve):
+        assert (general.read_bytes(), own.read_bytes()) == before
+    assert "RabbitMQ" in own.read_text() and "RabbitMQ" not in general.read_text()
+
+
+def test_random_kills_under_eight_writers_and_an_editor(naseem):
+    result = run_trial(naseem, kills=5)
+    assert result["acknowledged"] and not (result["lost"] or result["doubled"] or result["torn"])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux can limit a running process.")
+def test_a_full_disk_gives_a_clear_message_and_recovers(naseem):
+    naseem("remember", "My shell is fish", "--scope", "general")
+    naseem("wait")
+    daemon = psutil.Process(naseem.json("status")["pid"])
+    daemon.rlimit(resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))
+    assert "disk" in naseem.fails("remember", "My editor is Helix", "--scope", "general")
+    assert "fish" in naseem.conversation().start() + naseem.read("memory.md")
+    daemon.rlimit(resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY, resource.RLIM_INFINITY))
+    naseem("remember", "My editor is Helix", "--scope", "general")
+    assert naseem.read("memory.md") == "# Memory\n\n- My shell is fish\n- My editor is Helix\n"
+    (naseem.data / "logs/naseem.log").write_text("")
