@@ -1,0 +1,185 @@
+"""Times hooks, commands, MCP and pages as users call them, and weighs the daemon at rest.
+
+uv run python -m benchmarks.speed [ENTRIES [MESSAGES]]
+"""
+
+import asyncio
+import itertools
+import json
+import random
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import psutil
+from mcp import Client, StdioServerParameters
+from playwright.sync_api import sync_playwright
+
+from benchmarks.history_corpus import Words, write_corpus
+from naseem_web.client import wire
+from tests.harness import COMMAND, Naseem
+
+PAGES = "recent/ memory/ memory/?q={q} projects/1/ inbox/ lessons/ skills/ history/ history/?q={q} chat/"
+PAGES += " personas/ briefing/?project=1 inspector/?project=1 settings/"
+words = Words(seed=2)
+
+
+def fact() -> str:
+    return f"The {' '.join(random.sample(words.words[20:9000], 3))} is {words.text(5)}"
+
+
+def timed(call: Callable[[], object], times: int = 40) -> list[float]:
+    call()
+    durations = []
+    for _ in range(times):
+        start = time.perf_counter()
+        call()
+        durations.append((time.perf_counter() - start) * 1000)
+        # Nobody calls again at once, and work left to the background belongs to the call before.
+        time.sleep(0.02)
+    return durations
+
+
+def report(name: str, durations: list[float], baseline: float | None = None) -> float:
+    median, slow = statistics.median(durations), sorted(durations)[int(len(durations) * 0.95)]
+    ratio = f"  {median / baseline:.2f} × bare Python" if baseline else ""
+    print(f"{name:44} {median:7.1f} ms median {slow:7.1f} ms p95{ratio}", flush=True)
+    return median
+
+
+def fill(naseem: Naseem, entries: int, messages: int) -> Path:
+    project = naseem.project("project-0")
+    naseem("status", cwd=project)
+    write_corpus(naseem.home / ".claude", naseem.home, messages)
+    (project / "naseem").mkdir(exist_ok=True)
+    (project / "naseem/memory.md").write_text("".join(f"- {fact()}\n" for _ in range(entries * 3 // 4)))
+    (naseem.data / "memory.md").write_text("".join(f"- {fact()}\n" for _ in range(entries // 4)))
+    naseem("lessons", "add", "Use pnpm, not npm", cwd=project)
+    naseem("ingest")
+    naseem("wait")
+    return project
+
+
+def time_processes(naseem: Naseem, project: Path) -> None:
+    def process(*command: str, stdin: str = "") -> None:
+        pipes = {"input": stdin.encode(), "stdout": subprocess.PIPE}
+        subprocess.run(command, cwd=project, env=naseem.env, check=True, **pipes)
+
+    bare = report("bare Python", timed(lambda: process(sys.executable, "-c", "pass")))
+    sessions = itertools.count()
+
+    def event(name: str, **fields: object) -> str:
+        return json.dumps({"hook_event_name": name, "session_id": "timed", "cwd": str(project), **fields})
+
+    events = {
+        "start hook": lambda: event("SessionStart", session_id=f"s{next(sessions)}"),
+        "prompt hook": lambda: event("UserPromptSubmit", prompt=f"fix the {words.text(14)}"),
+        "tool hook": lambda: event("PreToolUse", tool_name="Bash", tool_input={"command": "ls -la && make"}),
+        "stop hook": lambda: event("Stop"),
+    }
+    for name, make in events.items():
+        hook = (COMMAND, "hook", "--agent", "claude")
+        report(f"{name}, whole process", timed(lambda: process(*hook, stdin=make())), bare)  # noqa: B023
+        ask = lambda: list(wire.call(str(naseem.data), "hook", wire.pack(["claude"], make().encode())))  # noqa: B023, E731
+        report(f"{name}, request to the daemon", timed(ask))
+    commands = {
+        "search, 3 words": lambda: ["search", words.text(3)],
+        "search, 15 words": lambda: ["search", words.text(15)],
+        "note": lambda: ["note", fact()],
+        "remember": lambda: ["remember", fact(), "--scope", "project"],
+        **{name: name.split for name in ("context", "changes", "status", "inbox", "lessons", "sessions")},
+    }
+    for name, make in commands.items():
+        report(f"naseem {name}", timed(lambda: process(COMMAND, *make())), bare)  # noqa: B023
+        naseem("wait")
+
+
+async def time_mcp(naseem: Naseem, project: Path) -> None:
+    calls = {
+        "search": lambda: {"query": words.text(3)},
+        "context": dict,
+        "note": lambda: {"text": fact(), "scope": "project"},
+    }
+    async with Client(StdioServerParameters(command=COMMAND, args=["mcp"], env=naseem.env, cwd=project)) as mcp:
+        for tool, make in calls.items():
+            durations = []
+            for _ in range(61):
+                arguments, start = make(), time.perf_counter()
+                assert not (await mcp.call_tool(tool, arguments)).is_error
+                durations.append((time.perf_counter() - start) * 1000)
+            report(f"MCP {tool}", durations[1:])
+    naseem("wait")
+
+
+def time_pages(naseem: Naseem) -> None:
+    with naseem.web() as web:
+        for path in PAGES.split():
+            report(f"page /{path}", timed(lambda: web.get(path.format(q=words.text(3))).raise_for_status(), 20))  # noqa: B023
+
+
+def time_stop_to_screen(naseem: Naseem, project: Path) -> None:
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.goto(naseem.sign_in_url())
+        page.wait_for_selector("body[data-live]")
+        conversation, durations = naseem.conversation(project), []
+        for _ in range(20):
+            text = fact()
+            conversation.write(f"Remember that {text}.")
+            time.sleep(0.3)
+            start = time.perf_counter()
+            conversation.hook("Stop")
+            page.evaluate(_UNTIL_SHOWN, text[4:30])
+            durations.append((time.perf_counter() - start) * 1000)
+        report("Stop hook to row on screen", durations)
+
+
+_UNTIL_SHOWN = """text => new Promise(shown => {
+  const look = () => document.getElementById("changes").textContent.includes(text) ? shown() : requestAnimationFrame(look);
+  look();
+})"""
+
+
+def weigh_at_rest(naseem: Naseem, when: str) -> None:
+    naseem("wait")
+    daemon = psutil.Process(naseem.json("status")["pid"])
+    time.sleep(5)
+    busy = sum(daemon.cpu_times()[:2])
+    time.sleep(10)
+    share = (sum(daemon.cpu_times()[:2]) - busy) * 10
+    print(f"daemon at rest, {when}: {daemon.memory_info().rss / 1e6:.0f} MB, {share:.1f}% of a core")
+
+
+def main(entries: int = 2000, messages: int = 100_000) -> None:
+    random.seed(2)
+    with tempfile.TemporaryDirectory() as root:
+        naseem = Naseem(root, embeddings=Path(root, "hub"))
+        try:
+            project = fill(naseem, entries, messages)
+            print(f"{entries:,} entries, {messages:,} messages")
+            time_processes(naseem, project)
+            asyncio.run(time_mcp(naseem, project))
+            time_pages(naseem)
+            time_stop_to_screen(naseem, project)
+            weigh_at_rest(naseem, "after all of the above")
+            naseem("stop")
+            report("start hook with the daemon down", timed(lambda: _cold_start(naseem, project), 3))
+            naseem.conversation(project).say(f"Remember that {fact()}.")
+            naseem("search", words.text(3), cwd=project)
+            weigh_at_rest(naseem, "restarted, model loaded")
+        finally:
+            naseem("stop")
+
+
+def _cold_start(naseem: Naseem, project: Path) -> None:
+    assert "naseem-memory" in naseem.conversation(project).start()
+    naseem.kill()
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
