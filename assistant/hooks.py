@@ -14,7 +14,7 @@ from assistant.briefing.updates import brief, update
 from assistant.models import Conversation
 from history.ingest import skip_file
 from history.readers import READERS
-from memory import agents, privacy
+from memory import agents, events, privacy
 from memory.caller import Caller
 from memory.models import By, Change, FileEdit
 from memory.personas.runs import cast
@@ -54,6 +54,9 @@ def handle_hook(agent: str, payload: bytes, environment: Mapping[str, str], miss
         cast(event.session_id, caller.persona)
         conversation = _conversation(event, audience, missed_at or time.time())
         _record(event, conversation, caller, missed_at or time.time())
+        if missed_at and event.hook_event_name in ("SessionStart", "UserPromptSubmit"):
+            # Whatever it was to be told never arrived, so its next prompt gets the whole briefing.
+            conversation.briefed_to = None
         reply = b"" if missed_at else _answer(event, conversation, audience)
         conversation.save()
     following.changed(conversation)
@@ -100,8 +103,7 @@ def _answer(event: HookEvent, conversation: Conversation, audience: Audience) ->
 
 def _notice(conversation: Conversation) -> str:
     """One quiet line for the person about what this conversation has had filed since the last one."""
-    since = Change.objects.filter(session=conversation.session, pk__gt=conversation.announced_to)
-    filed = [c for c in since.order_by("pk") if c.complete and not c.undone and c.by != By.YOU]
+    filed = _filed_since(conversation.session, conversation.announced_to)
     if not filed or not conversation.session:
         return ""
     conversation.announced_to = filed[-1].pk
@@ -110,6 +112,12 @@ def _notice(conversation: Conversation) -> str:
     if FileEdit.objects.filter(change__in=filed, key__startswith="@", before_hash="").exists():
         line += " (naseem/ is new in this project; its menu in the dashboard can keep it out of git)"
     return line
+
+
+@events.cached_until("changes")
+def _filed_since(session: str, change_id: int) -> list[Change]:
+    since = Change.objects.filter(session=session, pk__gt=change_id).order_by("pk")
+    return [change for change in since if change.complete and not change.undone and change.by != By.YOU]
 
 
 def _reply(event: HookEvent, context: str, notice: str = "") -> bytes:

@@ -11,7 +11,7 @@ from history.search.hits import search_history
 from memory import facts
 from memory.caller import Caller
 from memory.judgement.words import terms
-from memory.models import Project
+from memory.projects import all_projects
 from memory.search import Hit as MemoryHit
 from memory.search import search_documents
 from memory.store import places
@@ -113,7 +113,7 @@ def _search_memory(query: str, caller: Caller, top: int, everywhere: bool) -> tu
     visible = {home: facts.is_visible(*home, caller.project) for home in homes}
     here = [hit for hit in found if everywhere or visible[hit.entry.key, hit.entry.owner]]
     origins = facts.origins(hit.entry for hit in here[:top])
-    paths = dict(Project.objects.values_list("pk", "path"))
+    paths = {project.pk: project.path for project in all_projects()}
 
     def converted(hit: MemoryHit) -> Hit:
         entry = hit.entry

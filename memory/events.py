@@ -1,14 +1,21 @@
 """Hints that something changed. The database holds the facts, so a missed hint loses nothing."""
 
+import itertools
 import logging
 from collections import defaultdict
 from collections.abc import Callable
+from functools import lru_cache, wraps
+from typing import Any, ParamSpec, TypeVar
 
 log = logging.getLogger(__name__)
 
 Listener = Callable[[str], None]
 EVERYTHING = "*"
 _listeners: defaultdict[str, list[Listener]] = defaultdict(list)
+_publications = itertools.count(1)
+_last_published: dict[str, int] = {}
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
 def subscribe(topic: str, listener: Listener) -> None:
@@ -16,7 +23,27 @@ def subscribe(topic: str, listener: Listener) -> None:
     _listeners[topic].append(listener)
 
 
+def cached_until(*topics: str) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
+    """Keeps a query's result until one of the topics is published. A hook has no time for the ORM."""
+
+    def decorate(query: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+        # The counts are part of the key, so a result that raced with a change is never served after it.
+        @lru_cache(maxsize=128)
+        def at(_counts: tuple[int, ...], *args: Any, **kwargs: Any) -> Result:
+            return query(*args, **kwargs)
+
+        @wraps(query)
+        def cached(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+            return at(tuple(_last_published.get(topic, 0) for topic in topics), *args, **kwargs)
+
+        return cached
+
+    return decorate
+
+
 def publish(topic: str) -> None:
+    """Publish once the change is committed."""
+    _last_published[topic] = next(_publications)
     for listener in (*_listeners[topic], *_listeners[EVERYTHING]):
         try:
             listener(topic)

@@ -1,5 +1,6 @@
 """What holds in a project, and the person's own edits to it."""
 
+import json
 from collections.abc import Iterable
 
 from memory import events
@@ -90,6 +91,7 @@ def purge_removed(entry_id: str) -> bool:
     return edit is not None
 
 
+@events.cached_until("pins", "changes")
 def pinned_ids() -> set[str]:
     return set(Pin.objects.values_list("entry_id", flat=True))
 
@@ -104,5 +106,11 @@ def set_pinned(entry: Entry, pinned: bool) -> None:
 
 def origins(entries: Iterable[Entry]) -> dict[str, Change]:
     """By entry id, the change that last wrote it. An entry that was in the file from the start has none."""
-    edits = EntryEdit.objects.filter(after_id__in=[entry.id for entry in entries], change__complete=True)
-    return {edit.after_id: edit.change for edit in edits.select_related("change").order_by("pk")}
+    ids = [entry.id for entry in entries]
+    # Raw, because every search calls this and building the query took the ORM a third of a search's time.
+    written = Change.objects.raw(
+        "SELECT c.*, e.after_id FROM memory_change c JOIN memory_entryedit e ON e.change_id = c.id"
+        " WHERE e.after_id IN (SELECT value FROM json_each(%s)) AND +c.complete ORDER BY e.id",
+        [json.dumps(ids)],
+    )
+    return {vars(change)["after_id"]: change for change in written} if ids else {}

@@ -1,5 +1,7 @@
 """Going off the record: everywhere for a while, or for one conversation."""
 
+import time
+
 from django.utils import timezone
 
 from memory import events
@@ -7,7 +9,7 @@ from memory.models import OffRecordSession, Pause
 
 
 def paused() -> bool:
-    return Pause.objects.filter(ended=None).exists()
+    return paused_at(time.time())
 
 
 def paused_at(moment: float) -> bool:
@@ -25,6 +27,7 @@ def resume() -> None:
     events.publish("privacy")
 
 
+@events.cached_until("privacy")
 def paused_periods() -> list[tuple[float, float]]:
     """Start and end of each pause, in seconds since the epoch."""
     return [
@@ -34,8 +37,11 @@ def paused_periods() -> list[tuple[float, float]]:
 
 
 def take_off_record(session: str) -> None:
-    OffRecordSession.objects.get_or_create(session=session)
+    if session not in off_record_sessions():
+        OffRecordSession.objects.get_or_create(session=session)
+        events.publish("privacy")
 
 
+@events.cached_until("privacy")
 def off_record_sessions() -> set[str]:
     return set(OffRecordSession.objects.values_list("session", flat=True))

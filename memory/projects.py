@@ -2,7 +2,6 @@
 
 import os
 import threading
-from functools import cache
 from pathlib import Path
 
 from memory import events
@@ -14,26 +13,12 @@ from memory.models import Project, Snapshot
 PROJECT_FOLDER = "naseem"
 PLAN_FILES = ("project.md", "roadmap.md", "journal.md")
 _OWN_FILES = {"memory.md", "lessons.md", *PLAN_FILES}
-_registering = threading.RLock()
+_registering = threading.Lock()
 
 
+@events.cached_until("projects")
 def all_projects() -> list[Project]:
-    """Kept in memory, since every hook needs it. Whoever changes a project publishes "projects"."""
-    with _registering:
-        return _load_projects()
-
-
-@cache
-def _load_projects() -> list[Project]:
     return list(Project.objects.all())
-
-
-def _reload_projects(_topic: str) -> None:
-    with _registering:
-        _load_projects.cache_clear()
-
-
-events.subscribe("projects", _reload_projects)
 
 
 def project_for(cwd: str | Path) -> Project | None:

@@ -13,6 +13,8 @@ log = logging.getLogger(__name__)
 Step = Callable[[bool], float | None]
 
 RETRY_AFTER_FAILURE = 30.0
+# Lets the request that woke a job finish first, and a burst of them count as one.
+SETTLE = 0.015
 stopping = threading.Event()
 
 
@@ -34,7 +36,9 @@ class Job:
     def run_forever(self) -> None:
         while not stopping.is_set():
             self._woken.clear()
-            self._woken.wait(self._run(hurry=False))
+            delay = self._run(hurry=False)
+            if delay != 0 and self._woken.wait(delay):
+                stopping.wait(SETTLE)
 
     def finish(self) -> bool:
         """Do all that can be done now. False when there was no new reason to."""

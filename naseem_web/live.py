@@ -6,7 +6,7 @@ from typing import Any
 from channels.generic.websocket import AsyncWebsocketConsumer
 from channels.layers import get_channel_layer
 
-from memory import events
+from memory import events, work
 
 GROUP = "dashboards"
 
@@ -31,6 +31,7 @@ def relay_events(loop: asyncio.AbstractEventLoop) -> None:
     queued: set[str] = set()
 
     async def broadcast(topic: str) -> None:
+        await asyncio.sleep(work.SETTLE)
         queued.discard(topic)
         await get_channel_layer().group_send(GROUP, {"type": "changed", "topic": topic})
 

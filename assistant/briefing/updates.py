@@ -5,6 +5,7 @@ from django.db.models import Max
 from assistant.briefing.compose import NO_ROOM, Briefing, compose, line_for, wrap
 from assistant.briefing.sections import Audience, concerns, concerns_persona, sections_for
 from assistant.models import Conversation
+from memory import events
 from memory.judgement.nearest import relevant
 from memory.models import EntryEdit
 from memory.store import journal
@@ -34,8 +35,10 @@ def update(conversation: Conversation, audience: Audience, prompt: str) -> str:
         return brief(conversation, audience, "First prompt")
     with journal.lock:
         entries = [entry for section in sections_for(audience) for entry in section.entries]
-        since = EntryEdit.objects.filter(pk__gt=conversation.briefed_to, change__complete=True)
-        edits = list(since.order_by("pk"))
+        is_behind = _journal_position() > conversation.briefed_to
+        edits = (
+            list(EntryEdit.objects.filter(pk__gt=conversation.briefed_to).order_by("pk")) if is_behind else []
+        )
     if edits:
         conversation.briefed_to = edits[-1].pk
     edits = [
@@ -82,6 +85,7 @@ def _net_changes(edits: list[EntryEdit], entries: list[Entry]) -> tuple[list[Ent
     return new, list(dict.fromkeys(edit.before for edit in edits if edit.before and edit.before not in now))
 
 
+@events.cached_until("changes")
 def _journal_position() -> int:
     with journal.lock:
         return EntryEdit.objects.aggregate(last=Max("pk"))["last"] or 0

@@ -40,9 +40,9 @@ def read_strictly(key: str, project: Project | None = None) -> Document:
             if known:
                 _record_outside_edit(known, document, path)
             save_snapshot(document)
+        if known:
+            events.publish("changes")
         _seen[key] = document
-    if known:
-        events.publish("changes")
     return document
 
 
