@@ -11,6 +11,7 @@ def test_long_memory_fits_keeps_pinned_and_new_and_says_what_is_left_out(naseem)
     with naseem.web() as web:
         web.post(f"/entries/{hit['id']}/pin/")
 
+    naseem("wait")
     conversation = naseem.conversation(project)
     briefing = conversation.start()
     assert len(briefing) < 6000
