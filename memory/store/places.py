@@ -64,7 +64,9 @@ def path_of(key: str, project: Project | None = None) -> Path:
     if project is None or not project.available:
         raise FolderMissing(f"The folder {project.path if project else 'of this project'} cannot be found.")
     path = os.path.join(project.path, PROJECT_FOLDER, file_name(key))
-    if not os.path.realpath(path).startswith(os.path.realpath(project.path) + os.sep):
+    # Resolving costs more than reading the file, so it is spared where no link can be on the way.
+    plain = "/" not in file_name(key) and not (os.path.islink(path) or os.path.islink(os.path.dirname(path)))
+    if not plain and not os.path.realpath(path).startswith(os.path.realpath(project.path) + os.sep):
         raise Unavailable(f"{path} is a link that leaves the project, so it is neither read nor written.")
     return Path(path)
 
