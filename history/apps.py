@@ -17,7 +17,7 @@ class HistoryConfig(AppConfig):
         for watch in follower.watches:
             work.add_watcher(partial(follower.keep_watching, watch))
         events.subscribe("privacy", follower.read_up_to_now)
-        work.add_job("history index", follow.update_indexes, wakes_on=["history", "meaning"])
+        work.add_job("history index", follow.Indexer(), wakes_on=["history", "meaning"])
         purge.erasers.append(forgetting.erase_words)
         health.add_check(checks.transcripts)
         health.add_check(checks.search_index)

@@ -115,13 +115,24 @@ class Follower:
                 ingest_file(Path(source.path), source.agent)
 
 
-def update_indexes(_hurry: bool) -> float | None:
-    if sweep.running:
-        return None
-    if index.backlog():
-        sweep.sweep([])
-    if not meaning.ready():
-        return None
-    from history.search.vectors import embed_step
+class Indexer:
+    """The job that brings the indexes up to date, in steps short enough to leave searches alone."""
 
-    return 0 if embed_step() else None
+    def __init__(self) -> None:
+        self._merged_after = 0
+        self._merging = False
+
+    def __call__(self, _hurry: bool) -> float | None:
+        if sweep.running:
+            return None
+        if index.backlog():
+            sweep.sweep([])
+        if self._merging or self._merged_after < sweep.large_imports:
+            first, self._merged_after = not self._merging, sweep.large_imports
+            self._merging = index.merge_step(first=first)
+            return 0
+        if not meaning.ready():
+            return None
+        from history.search.vectors import embed_step
+
+        return 0 if embed_step() else None

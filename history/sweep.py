@@ -42,13 +42,14 @@ class Import:
 
 _one_at_a_time = threading.Lock()
 running: Import | None = None
+large_imports = 0
 # Why a transcript could not be read the last time it was tried, by path.
 unreadable: dict[str, str] = {}
 
 
 def sweep(places: Iterable[Place], show: Callable[[str], None] = lambda progress: None) -> Counts:
     """Returns when the text is searchable. An import that was under way counts as part of this one."""
-    global running
+    global running, large_imports
     joined = running
     while not _one_at_a_time.acquire(timeout=REPORT_EVERY):
         joined = joined or running
@@ -61,6 +62,7 @@ def sweep(places: Iterable[Place], show: Callable[[str], None] = lambda progress
         if compressed or current.total_bytes > BYTES_IN_DAEMON or index.backlog() > index.ON_DEMAND:
             running = current
             _import_apart(sources, current, show)
+            large_imports += current.report.counts.messages > index.ON_DEMAND or not sources
         else:
             current.report = read_sources(sources, lambda report: admission.rules_for(report.folders))
         index.catch_up()

@@ -29,6 +29,7 @@ def find(query: Query, filters: Filters, top: int) -> Found:
         return Found()
     if index.backlog() <= index.ON_DEMAND:
         index.catch_up()
+    asking = ranking.start_embedding(query)
     tables = sorted({index.table_for(role) for role in filters.roles})
     with index.words.reading() as db:
         known = catalogue.current(db)
@@ -39,7 +40,7 @@ def find(query: Query, filters: Filters, top: int) -> Found:
             allowed &= exact
             counted &= exact
         words = ranking.score_words(read_postings(db, tables, query.terms, known.size), known, allowed)
-    numbers, scores = ranking.rank(query, words, known, allowed, max(CANDIDATES, 3 * top))
+    numbers, scores = ranking.rank(query, words, known, allowed, max(CANDIDATES, 3 * top), asking)
     best = ranking.leading(scores, numbers, known, top + 10)
     candidates = order(query, _candidates(numbers[best], scores[best]))
     return Found(candidates[:top], int(np.count_nonzero(counted[words.strong])))

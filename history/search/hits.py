@@ -6,8 +6,8 @@ from functools import cached_property
 
 from history.search.filters import Filters
 from history.search.ordering import Candidate
-from history.search.query import Term, parse
-from history.search.snippets import excerpt, find_terms
+from history.search.query import parse
+from history.search.snippets import beginnings, excerpt, find_terms
 from memory.redaction import redact
 
 TEXT_LENGTH = 2000
@@ -17,7 +17,8 @@ SNIPPET_LENGTH = 280
 @dataclass(frozen=True)
 class Hit:
     found: Candidate
-    terms: list[Term]
+    # How the matching words begin.
+    starts: frozenset[str]
 
     @property
     def is_commit(self) -> bool:
@@ -41,13 +42,13 @@ class Hit:
     def pieces(self) -> Iterator[tuple[str, bool]]:
         """The snippet in runs, each with whether it matched."""
         shown = 0
-        for start, end in find_terms(self.snippet, self.terms):
+        for start, end in find_terms(self.snippet, self.starts):
             yield from ((self.snippet[shown:start], False), (self.snippet[start:end], True))
             shown = end
         yield self.snippet[shown:], False
 
     def _part_of(self, text: str, length: int) -> str:
-        return text if len(text) <= length else excerpt(text, find_terms(text, self.terms), length)
+        return text if len(text) <= length else excerpt(text, find_terms(text, self.starts), length)
 
 
 def search_history(text: str, filters: Filters, top: int, *, as_typed: bool = False) -> tuple[list[Hit], int]:
@@ -57,4 +58,5 @@ def search_history(text: str, filters: Filters, top: int, *, as_typed: bool = Fa
 
     query = parse(text, as_typed=as_typed)
     found = find(query, filters, top)
-    return [Hit(candidate, query.terms) for candidate in found.best], found.elsewhere
+    starts = beginnings(query.terms) if found.best else frozenset()
+    return [Hit(candidate, starts) for candidate in found.best], found.elsewhere

@@ -17,6 +17,7 @@ TABLES = ("talk", "tools")
 STEP = 25_000
 # So many new messages are indexed by whoever needs them. More are left to an import.
 ON_DEMAND = 2000
+MERGE_PAGES = 200
 # Per message, what ranking needs: its number, conversation, time, length and kind.
 SHAPE = struct.Struct("<iifHB")
 KINDS: list[Kind] = list(ROLES)
@@ -123,3 +124,15 @@ def compact() -> None:
         for table in TABLES:
             db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
     words.scrub()
+
+
+def merge_step(*, first: bool) -> bool:
+    """An import leaves many segments, and a search looks in each. False when they are one."""
+    with words.writing() as db:
+        before = db.total_changes
+        for table in TABLES:
+            db.execute(
+                f"INSERT INTO {table} ({table}, rank) VALUES ('merge', ?)",
+                [-MERGE_PAGES if first else MERGE_PAGES],
+            )
+        return db.total_changes - before > len(TABLES)

@@ -1,6 +1,7 @@
 """The last word on order, once the best candidates' texts are at hand."""
 
 import re
+import string
 from collections import Counter
 
 import msgspec
@@ -9,6 +10,7 @@ from history.messages import Message
 from history.search.query import Query, words_of
 from history.search.snippets import flatten
 
+_SEPARATORS = f"{string.punctuation}{string.whitespace}\0".encode()
 VERBATIM = 0.5
 # Each further hit from one conversation counts this much less, down to a floor.
 CROWDING, CROWDING_FLOOR = 0.95, 0.5
@@ -36,11 +38,10 @@ class Candidate(msgspec.Struct):
 
 
 def order(query: Query, candidates: list[Candidate]) -> list[Candidate]:
-    phrase = words_of(query.text)
-    verbatim = re.compile(r"[\W_]*".join(map(re.escape, phrase))) if len(phrase) > 1 else None
     texts = {candidate.message.number: flatten(candidate.message.text[:20_000]) for candidate in candidates}
-    for candidate in candidates:
-        if verbatim and verbatim.search(texts[candidate.message.number]):
+    phrase = _bare(flatten(query.text))
+    for candidate in candidates if len(words_of(query.text)) > 1 else ():
+        if phrase in _bare(texts[candidate.message.number]):
             candidate.score *= 1 + VERBATIM
     _sort(candidates)
     if not query.period and not _ASKS_FOR_THE_PAST.search(query.text):
@@ -52,6 +53,11 @@ def order(query: Query, candidates: list[Candidate]) -> list[Candidate]:
         taken[candidate.session] += 1
     _sort(candidates)
     return candidates
+
+
+def _bare(text: str) -> bytes:
+    """Without spaces and punctuation, which change when an error is copied."""
+    return text.encode().translate(None, _SEPARATORS)
 
 
 def _sort(candidates: list[Candidate]) -> None:

@@ -11,9 +11,9 @@ from history.search.catalogue import Numbers, Scores
 from history.search.query import Term, stems
 
 # Matches read for one query. The rarest terms go first: the commonest cost most and say least.
-BUDGET = 12_000
-ALWAYS_READ = 3
-SAMPLE = 400
+BUDGET = 10_000
+ALWAYS_READ, MOST_READ = 3, 12
+SAMPLE = 200
 # Above this many matches, counting a word's repeats costs more than it tells.
 COUNTED = 3000
 
@@ -35,7 +35,9 @@ def read_postings(
             begun = replace(term, prefix=True)
             estimates[begun] = sum(_estimate(db, table, begun, size) for table in tables)
     spent = 0
-    for place, term in enumerate(sorted(filter(estimates.get, estimates), key=estimates.__getitem__)):
+    for place, term in enumerate(
+        sorted(filter(estimates.get, estimates), key=estimates.__getitem__)[:MOST_READ]
+    ):
         if place >= ALWAYS_READ and spent + estimates[term] > BUDGET:
             return
         found = np.concatenate([_occurrences(db, table, term, estimates[term]) for table in tables])

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,6 +30,7 @@ NEAR = 0.35
 DAY = 86_400
 _WORTH = {"commit": 1.25, "prompt": 1.0, "feedback": 1.0, "reply": 1.0, "task": 0.8, "thought": 0.8}
 WORTH = np.array([_WORTH.get(kind, 0.45) for kind in KINDS], np.float32)
+_embedder = ThreadPoolExecutor(1)
 
 
 @dataclass
@@ -101,8 +103,20 @@ def _spread(numbers: Numbers, scores: Scores, catalogue: Catalogue, best: Scores
     best[targets] = 0
 
 
+def start_embedding(query: Query) -> Future[Scores] | None:
+    """The model reads the question on another core while its words are looked up."""
+    if query.literal or not query.terms or not len(vectors.signs().numbers) or not meaning.ready():
+        return None
+    return _embedder.submit(meaning.embed, [query.text])
+
+
 def rank(
-    query: Query, words: WordScores, catalogue: Catalogue, allowed: Mask, count: int
+    query: Query,
+    words: WordScores,
+    catalogue: Catalogue,
+    allowed: Mask,
+    count: int,
+    asking: Future[Scores] | None,
 ) -> tuple[Numbers, Scores]:
     """About `count` candidates or more, with their scores, in no order."""
 
@@ -122,10 +136,9 @@ def rank(
             leading(by_words(numbers) * WORTH[catalogue.kind[numbers]], numbers, catalogue, count)
         ]
     closeness: Scores | float = 0.0
-    if len(query.terms) > 1 and len((known := vectors.signs()).numbers) and meaning.ready():
-        question = meaning.embed([query.text])[0]
-        near = numbers if query.literal else vectors.nearest(known, question, allowed, count)
-        numbers = np.union1d(numbers, near)
+    if asking:
+        question = asking.result()[0]
+        numbers = np.union1d(numbers, vectors.nearest(vectors.signs(), question, allowed, count))
         cosines = vectors.similarities(question, numbers)
         kept = found[numbers] | (cosines >= NEAR)
         numbers, cosines = numbers[kept], cosines[kept]

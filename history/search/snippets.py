@@ -1,6 +1,8 @@
 """Finds a query's terms in a text, to show the part that matters."""
 
 import re
+from bisect import bisect
+from collections.abc import Sequence
 from functools import lru_cache
 
 from history.search.index import UNSPACED_SCRIPTS
@@ -9,6 +11,7 @@ from memory.judgement.words import fold
 
 Span = tuple[int, int]
 _UNSPACED = re.compile(f"[{UNSPACED_SCRIPTS}]")
+_REST_OF_WORD = re.compile(rf"[^\W_{UNSPACED_SCRIPTS}]+")
 
 
 @lru_cache(maxsize=4096)
@@ -21,7 +24,7 @@ def flatten(text: str) -> str:
     return text.lower() if text.isascii() else re.sub(r"[^\0-\x7f]", lambda c: _plain(c[0]), text).lower()
 
 
-def _beginnings(terms: list[Term]) -> set[str]:
+def beginnings(terms: list[Term]) -> frozenset[str]:
     """How the words that match a term begin: stemming cuts the end off, and turns y into i."""
     found = set()
     for term in terms:
@@ -29,27 +32,30 @@ def _beginnings(terms: list[Term]) -> set[str]:
             found.add("".join(term.words))
             continue
         found.update(term.forms)
-        for word in (
-            term.words if len(term.words) == 1 else [w for w in term.words if len(w) > 2] or term.words
-        ):
+        for word in [word for word in term.words if len(word) > 2] or term.words:
             stem = next(iter(stems(word)), word)
-            found |= {word, stem, re.sub("i$", "y", stem)}
-    return found
+            found |= {stem, re.sub("i$", "y", stem)} | (set() if word.startswith(stem) else {word})
+    return frozenset(found - {""})
 
 
-def find_terms(text: str, terms: list[Term]) -> list[Span]:
-    """Where the terms are, as whole words, in order and without overlaps."""
+def find_terms(text: str, starts: frozenset[str]) -> list[Span]:
+    """Where the words with these beginnings are, in order and without overlaps."""
     flat, spans = flatten(text), []
-    marked = "\0" in flat
-    for start in _beginnings(terms):
-        unspaced = _UNSPACED.match(start)
-        if not marked and start not in flat:
-            continue
-        letters = ("\0*" if marked else "").join(map(re.escape, start))
-        for match in re.finditer(letters if unspaced else rf"{letters}[^\W_{UNSPACED_SCRIPTS}]*\0*", flat):
-            before = flat[match.start() - 1 : match.start()]
-            if unspaced or not before.isalnum() or _UNSPACED.match(before):
-                spans.append(match.span())
+    # With marks taken out, `places` leads back to positions in the text.
+    places: Sequence[int] = range(len(flat) + 1)
+    if "\0" in flat:
+        places = [place for place, character in enumerate(f"{flat} ") if character != "\0"]
+        flat = flat.replace("\0", "")
+    for start in starts:
+        at = flat.find(start)
+        while at >= 0:
+            end, before = at + len(start), flat[at - 1 : at]
+            if _UNSPACED.match(start):
+                spans.append((places[at], places[end]))
+            elif not before.isalnum() or _UNSPACED.match(before):
+                rest = _REST_OF_WORD.match(flat, end)
+                spans.append((places[at], places[rest.end() if rest else end]))
+            at = flat.find(start, end)
     merged: list[Span] = []
     for begin, end in sorted(spans):
         if merged and begin <= merged[-1][1]:
@@ -62,12 +68,13 @@ def excerpt(text: str, spans: list[Span], length: int) -> str:
     """The stretch of about `length` characters with the most different matches."""
     if len(text) <= length:
         return text
-    spans = spans[:60]
+    spans = spans[:200]
+    starts, words = [start for start, _ in spans], [text[start:end].lower() for start, end in spans]
 
-    def variety(first: Span) -> int:
-        return len({text[a:b].lower() for a, b in spans if first[0] <= a and b <= first[0] + length * 3 // 4})
+    def variety(place: int) -> int:
+        return len(set(words[place : bisect(starts, starts[place] + length * 2 // 3)]))
 
-    anchor = max(spans, key=variety)[0] if spans else 0
+    anchor = starts[max(range(len(spans)), key=variety)] if spans else 0
     start = max(0, min(anchor - length // 4, len(text) - length))
     end = start + length
     if start:
