@@ -2,6 +2,10 @@
 
 import os
 from dataclasses import asdict
+from datetime import datetime
+from pathlib import Path
+
+import click
 
 from assistant.commands import commands as assistant_commands
 from assistant.connect.commands import commands as connect_commands
@@ -19,6 +23,7 @@ from memory.studio.commands import commands as studio_commands
 from memory.terminal import Group, Terminal, pass_terminal
 from memory.tidy.commands import commands as tidy_commands
 from naseem_web import __version__
+from naseem_web.export import export_to
 from skills.commands import commands as skills_commands
 
 commands = Group("naseem")
@@ -79,3 +84,15 @@ def doctor(terminal: Terminal) -> None:
     lines = (f"- {'ok' if f.ok else 'PROBLEM'}, {f.name}: {f.detail} {f.fix}".rstrip() for f in findings)
     healthy = all(finding.ok for finding in findings)
     terminal.show({"pid": os.getpid(), "ok": healthy, "checks": [*map(asdict, findings)]}, "\n".join(lines))
+
+
+@commands.command()
+@click.argument("folder", required=False)
+@pass_terminal
+def export(terminal: Terminal, folder: str | None) -> None:
+    """Write everything to a new folder, as Markdown and JSON Lines."""
+    terminal.caller.require_person("Exporting")
+    target = Path(terminal.caller.cwd, folder or f"naseem-export-{datetime.now():%Y-%m-%d-%H%M%S}")
+    counts = export_to(target)
+    listed = ", ".join(f"{count} {name}" for name, count in counts.items())
+    terminal.show({"folder": str(target), **counts}, f"Exported to {target}, with secrets masked: {listed}.")

@@ -40,7 +40,7 @@ class Entry(msgspec.Struct, frozen=True, gc=False):
 @lru_cache(maxsize=65536)
 def entry_id(key: str, owner: str, text: str) -> str:
     """Derived from the words, so that the files need no hidden ids."""
-    return "m" + hashlib.blake2s(f"{key}\0{owner}\0{text}".encode(), digest_size=5).hexdigest()
+    return "k" + hashlib.blake2s(f"{key}\0{owner}\0{text}".encode(), digest_size=5).hexdigest()
 
 
 def find_entries(key: str, lines: Sequence[str], blocks: list[Block]) -> list[Entry]:

@@ -1,0 +1,93 @@
+"""Everything that Naseem holds, as Markdown and JSON Lines, with secrets masked."""
+
+import shutil
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from django.db.models import Model
+
+from assistant.models import Receipt
+from history.commits import copy_of, list_commits, read_commit
+from history.conversations import fetch_messages, outline, recent_conversations
+from memory import proposals
+from memory.errors import NaseemError
+from memory.home import home
+from memory.models import Change, EntryEdit, Note, Pin, Project, Proposal
+from memory.projects import PLAN_FILES, all_projects
+from memory.redaction import redact
+from memory.store import places
+from memory.store.operations import Write
+from memory.terminal import masked
+
+_TABLES: dict[str, type[Model]] = {
+    "projects": Project,
+    "changes": Change,
+    "entry-edits": EntryEdit,
+    "notes": Note,
+    "pins": Pin,
+    "receipts": Receipt,
+}
+
+
+def export_to(folder: Path) -> dict[str, int]:
+    """Returns how much of each kind was written. Tokens and the model's key are never part of it."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise NaseemError(f"{folder} is not empty. Name a new folder.")
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        rows: dict[str, Iterable[Any]] = {
+            **{name: table._default_manager.order_by("pk").values().iterator() for name, table in _TABLES.items()},
+            "proposals": map(_proposal, Proposal.objects.order_by("pk").iterator()),
+            "conversations": _conversations(),
+            "commits": (read_commit(logged.hash) for logged in list_commits()),
+        }
+        counts = {"files": sum(_copy(source, folder / name) for name, source in list(_files()))}
+        return counts | {name: _write_lines(folder / f"{name}.jsonl", each) for name, each in rows.items()}
+    except OSError as error:
+        raise NaseemError(f"The export stopped at {error.filename or folder}: {error.strerror}.") from error
+
+
+def _files() -> Iterator[tuple[str, Path]]:
+    for pattern in ("*.md", "config.toml", "personas/*.md", "skills/**/*"):
+        yield from ((f"files/{path.relative_to(home())}", path) for path in home().glob(pattern))
+    for project in all_projects():
+        for name in (places.MEMORY, places.LESSONS, *PLAN_FILES):
+            try:
+                yield f"projects/{project.pk}-{project.name}/{name}", places.path_of(places.key_in(project, name))
+            except NaseemError:
+                continue
+
+
+def _copy(source: Path, target: Path) -> bool:
+    if not source.is_file():
+        return False
+    target.parent.mkdir(parents=True, exist_ok=True)
+    text = source.read_bytes().decode(errors="surrogateescape")
+    target.write_bytes(redact(text).encode(errors="surrogateescape"))
+    shutil.copymode(source, target)
+    return True
+
+
+def _write_lines(path: Path, rows: Iterable[Any]) -> int:
+    with path.open("wb") as file:
+        return sum(bool(file.write(msgspec.json.encode(masked(msgspec.to_builtins(row))) + b"\n")) for row in rows)
+
+
+def _proposal(proposal: Proposal) -> dict[str, Any]:
+    operations = [
+        {"type": "Write", "key": each.key, "content": (each.content or b"").decode(errors="replace")}
+        if isinstance(each, Write)
+        else each
+        for each in proposals.operations_of(proposal)
+    ]
+    fields = {field.attname: getattr(proposal, field.attname) for field in Proposal._meta.fields}
+    return fields | {"operations": operations}
+
+
+def _conversations() -> Iterator[dict[str, Any]]:
+    for conversation in recent_conversations():
+        messages = [copy_of(message, str) for message in fetch_messages(outline(conversation))]
+        about = {"id": conversation.session, "agent": conversation.agent, "folder": conversation.cwd}
+        yield about | {"title": conversation.title, "messages": messages}
