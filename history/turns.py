@@ -83,7 +83,13 @@ def _calls(messages: list[Message]) -> list[ToolCall]:
         detail = message.detail
         if message.kind == "call":
             calls.append(
-                ToolCall(name=detail.name, input=message.text, command=detail.command, edited=detail.edited)
+                ToolCall(
+                    name=detail.name,
+                    input=message.text,
+                    command=detail.command,
+                    folder=detail.cwd,
+                    edited=detail.edited,
+                )
             )
             by_id[detail.call] = calls[-1]
         elif message.kind == "result" and (call := by_id.get(detail.call)):

@@ -12,6 +12,8 @@ class ToolCall(msgspec.Struct, kw_only=True):
     input: str = ""
     # The shell command line, when the call ran one.
     command: str = ""
+    # The folder that the call asked to run in, when it named one.
+    folder: str = ""
     # Files that the call wrote to.
     edited: tuple[str, ...] = ()
     output: str = ""

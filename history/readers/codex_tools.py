@@ -57,7 +57,8 @@ def describe_call(item: dict[str, Any], arguments: Any) -> tuple[str, Detail]:
     if command.startswith("apply_patch"):
         command = ""
     call = str(item.get("call_id") or item.get("id") or "")
-    return clip(text), Detail(name=name, call=call, command=clip(command), edited=edited)
+    folder = text_of(arguments.get("workdir")) if command and isinstance(arguments, dict) else ""
+    return clip(text), Detail(cwd=folder, name=name, call=call, command=clip(command), edited=edited)
 
 
 def _command_line(command: Any) -> str:
