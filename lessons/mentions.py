@@ -1,0 +1,157 @@
+"""Finds the commands, flags, variables and paths that a sentence names, and what it says of each."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from lessons.programs import ALSO_ENGLISH, KNOWN, LOOKING, SUBCOMMANDS
+from lessons.shell import ASSIGNMENT, commands_in
+from memory.judgement.words import STOP_WORDS, UNSPACED, word_set
+
+Kind = Literal["command", "flag", "variable", "path"]
+
+_TOKEN = re.compile(
+    rf"`[^`\n]+`|(?<=\badd )\.(?!\w)|[{UNSPACED}]+"
+    rf"|(?:[^\W{UNSPACED}]|[~/*$@+=-]|[.:'](?=[^\W{UNSPACED}]|[/*]))+|[.,;:!?()—–\n，。；、]"
+)
+_BREAKS = {*".,;:!?()—–\n，。；、", "-", "--", "but", "because", "since", "so", "then"}
+_NEGATIONS = word_set("""
+    not never don't dont avoid no nor stop mustn't shouldn't cannot can't over than replace
+    nunca jamais pas nicht kein keine nie niemals statt anstatt não nao non niet vez lugar lieu не никогда لا
+""")
+_UNSPACED_NEGATION = re.compile("不要|不用|别|禁止|不是")
+_USING = word_set("use uses using prefer run runs running call execute invoke usa utilise nutze benutze")
+_GOVERNING = _USING | _NEGATIONS | word_set("with via through of or do try bare plain raw to")
+_FILLERS = word_set("the a an ever any")
+_NOT_PROGRAMS = STOP_WORDS | _GOVERNING | LOOKING | word_set("more one only time them anything yes install")
+_PATH = re.compile(r"[\w.~*/@-]*(?:/|\.[A-Za-z]\w*)|[\w.~*@-]*/[\w.*/@-]+|(?:Make|Docker|Gem)file")
+_SCRIPT = re.compile(r"\./.*[^/]|.*\.sh|.*\bbin/[\w.-]+")
+_VARIABLE = re.compile(r"\$?([A-Z][A-Z0-9]*_[A-Z0-9_]+|[A-Z]+PATH|[A-Z][A-Z0-9_]*(?==))(?:=.*)?")
+_PLACEHOLDER = re.compile(r"<[\w -]+>|…|(?<!/)\.\.\.")
+# Things that people say in place of the command.
+_IDIOMS = [
+    (re.compile(rf"(?<![\w`-])(?<!git ){said}(?![\w`-])(?=[^`]*(?:`[^`]*`[^`]*)*$)", re.IGNORECASE), meant)
+    for said, meant in (
+        (r"(?:git )?force[- ]?push(?:es|ing)?", "`git push --force`"),
+        (r"push(?:ing)? (?:straight |directly )?(?:to|on) `?(main|master)`?", r"`git push \1`"),
+        (r"hard[- ]reset", "`git reset --hard`"),
+        (r"amend(?:ing)?(?: commits?)?", "`git commit --amend`"),
+        (r"(?:skip|bypass)(?:ping|ing)? (?:the )?(?:git |pre-commit |commit )?hooks?", "`--no-verify`"),
+        (r"(?<=before )(?:you |every |each |a )?(commit|push)(?:t?ing)?", r"`git \1`"),
+        (r"(?:(?<=never )|(?<=n't )|(?<=not ))(commit|push|rebase|stash)", r"`git \1`"),
+    )
+]
+
+
+@dataclass(frozen=True)
+class Mention:
+    kind: Kind
+    words: tuple[str, ...]
+    negated: bool
+    # The words of its clause before and after it, in lower case.
+    before: tuple[str, ...]
+    after: tuple[str, ...]
+    variables: tuple[str, ...] = ()
+    folder: str = ""
+
+    @property
+    def governor(self) -> str:
+        return _governor(self.before)
+
+    @property
+    def is_used(self) -> bool:
+        return not _USING.isdisjoint(self.before)
+
+
+def mentions_in(text: str) -> list[Mention]:
+    text = re.sub(r"(?<!\w)[\"“'‘]([\w./-][^\"”'’`\n]{0,60})[\"”'’](?!\w)", r"`\1`", text)
+    text = re.sub(r"\*\*|\b(?:don't|do not|never) forget\b", "", text.replace("’", "'"), flags=re.IGNORECASE)
+    for said, meant in _IDIOMS:
+        text = said.sub(meant, text)
+    found: list[Mention] = []
+    for clause in _clauses(_TOKEN.findall(text)):
+        found += _mentions_of(clause)
+    return found
+
+
+def _clauses(tokens: list[str]) -> Iterator[list[str]]:
+    clause: list[str] = []
+    for at, token in enumerate(tokens):
+        # "not npm, yarn or bun" is one clause.
+        in_list = token == "," and not {"or", "nor"}.isdisjoint(tokens[at + 1 : at + 4])
+        if in_list and tokens[at + 1].strip("`") in KNOWN | {"or"}:
+            clause.append("or")
+        elif token.lower() in _BREAKS and tokens[at - 1 : at + 1] != ["add", "."]:
+            yield clause
+            clause = []
+        else:
+            clause.append(token)
+    yield clause
+
+
+def _mentions_of(clause: list[str]) -> Iterator[Mention]:
+    lower = tuple(token.lower() for token in clause)
+    negated, at = False, 0
+    while at < len(clause):
+        word, before = lower[at], lower[:at]
+        kind, words = _named_at(clause, at, _governor(before))
+        at += 1 if word.startswith("`") else max(len(words), 1)
+        if kind == "command" and word.startswith("`"):
+            parsed = commands_in(_PLACEHOLDER.sub("", words[0]))
+            for each in [c for c in parsed if c.program not in ("cd", "export")][:1]:
+                names = tuple(variable.partition("=")[0] for variable in each.environment)
+                yield Mention(kind, each.words, negated, before, lower[at:], names, each.folder.strip("."))
+        elif kind:
+            yield Mention(kind, words, negated, before, lower[at:])
+        elif word in _NEGATIONS or lower[at - 2 : at] == ("instead", "of") or _UNSPACED_NEGATION.search(word):
+            # "Never use anything other than pnpm" turns it round again.
+            negated = not negated if before[-1:] == ("other",) else True
+        elif word in ("without", "except"):
+            negated = not negated
+        elif (word in ("use", "prefer") and before and before[-1] not in _NEGATIONS | {"ever", "to"}) or (
+            word == "with" and "replace" in before
+        ):
+            negated = False
+
+
+def _governor(before: tuple[str, ...]) -> str:
+    return next((word for word in reversed(before) if word not in _FILLERS), "")
+
+
+def _named_at(clause: list[str], at: int, governor: str) -> tuple[Kind | None, tuple[str, ...]]:
+    token = clause[at]
+    quoted, bare = token.startswith("`"), token.strip("`").strip()
+    if re.match(r"--?[A-Za-z]", bare):
+        return "flag", tuple(bare.split())
+    if " " not in bare and (variable := _VARIABLE.fullmatch(bare)):
+        return "variable", (variable[1],)
+    if quoted and bare.isupper() and bare.isalpha():
+        return "variable", (bare,)
+    is_script = bool(_SCRIPT.fullmatch(bare)) and governor not in ("edit", "touch", "change", "modify", "in")
+    if _PATH.fullmatch(bare) and not is_script and bare.lower() not in ("e.g", "i.e", "and/or"):
+        return "path", (bare,)
+    if quoted:
+        return ("path" if governor in ("from", "in", "inside") and " " not in bare else "command"), (bare,)
+    program = bare if is_script else bare.lower()
+    arguments = _arguments(clause[at + 1 :])
+    if program in KNOWN or is_script:
+        alone = governor in _USING or (governor in _GOVERNING and not clause[at + 1 :])
+        is_command = program not in ALSO_ENGLISH or alone or bool(arguments and arguments[0] != "all")
+    else:
+        # An unknown word counts where only a program could stand: "use bazelisk, not bazel".
+        stands_alone = bool(arguments) or clause[at + 1 : at + 2] in ([], ["instead"], ["not"], ["here"])
+        governed = governor in ("use", "run", "not", "than") or clause[at - 2 : at] == ["instead", "of"]
+        is_command = governed and stands_alone and program not in _NOT_PROGRAMS and program.isascii()
+    return ("command", (program, *arguments)) if is_command else (None, ())
+
+
+def _arguments(tokens: list[str]) -> tuple[str, ...]:
+    taken: list[str] = []
+    for token in tokens:
+        follows_run = taken[-1:] in (["run"], ["exec"], ["-m"]) and token not in _NOT_PROGRAMS
+        is_value = token == "." or _PATH.fullmatch(token) or ASSIGNMENT.match(token)
+        if token.startswith("`") or not (token in SUBCOMMANDS or token[0] == "-" or follows_run or is_value):
+            break
+        taken.append(token)
+    return tuple(taken)

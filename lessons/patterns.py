@@ -1,0 +1,121 @@
+"""Whether a command or a tool is the one that a lesson names."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import lru_cache
+
+from lessons.programs import EXCLUSIVE, unversioned
+from lessons.shell import Command
+
+ANY_PROGRAM = "*"
+_SAME_FLAG = {"--force": "-f", "--recursive": "-r", "-R": "-r", "--global": "-g", "--all": "-A"}
+_SAME_SCRIPT = {"i": "install", "t": "test"}
+_SHELL_TOOLS = {"bash", "shell", "terminal", "exec", "exec_command", "shell_command", "run_command"}
+_EDITING_TOOLS = {"edit", "multiedit", "write", "notebookedit", "apply_patch", "edit_file", "write_file"}
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """`git push --force` is met by any `git push` that has the flag, wherever it stands."""
+
+    words: tuple[str, ...]
+    # Names of variables that must be set.
+    variables: tuple[str, ...] = ()
+    # The end of the folder that it must run in.
+    folder: str = ""
+
+    @property
+    def program(self) -> str:
+        return self.words[0].rpartition("/")[2]
+
+    @property
+    def example(self) -> Command:
+        return Command(self.words, tuple(f"{name}=" for name in self.variables), self.folder or ".")
+
+    def matches(self, command: Command) -> bool:
+        if self.folder and not f"/{command.folder}".endswith(f"/{self.folder.lstrip('~/')}"):
+            return False
+        if not {each.partition("=")[0] for each in command.environment}.issuperset(self.variables):
+            return False
+        return any(self._is_program(form[0]) and self._has_arguments(form) for form in command.forms)
+
+    def _is_program(self, typed: str) -> bool:
+        wanted = self.words[0].removeprefix("./")
+        return wanted == ANY_PROGRAM or any(
+            f"/{name}".endswith(f"/{wanted}") for name in (typed, unversioned(typed))
+        )
+
+    def _has_arguments(self, form: tuple[str, ...]) -> bool:
+        if len(self.words) == 1:
+            return True
+        wanted, given = arguments_of(self.words), arguments_of(form)
+        if not wanted.flags <= given.flags:
+            return False
+        if wanted.plain and wanted.plain[0] not in given.leading:
+            return False
+        # `HEAD:main` names main, and `build/cache` lies in build.
+        parts = {part for word in given.plain for part in (word, word.rpartition(":")[2], word.split("/")[0])}
+        return parts.issuperset(wanted.plain)
+
+    def __str__(self) -> str:
+        return " ".join(word for word in self.words if word != ANY_PROGRAM)
+
+
+@dataclass(frozen=True)
+class Arguments:
+    flags: frozenset[str]
+    plain: tuple[str, ...]
+    # Those that may be the subcommand: `git -C web push` has two.
+    leading: tuple[str, ...]
+
+
+@lru_cache(maxsize=4096)
+def arguments_of(words: tuple[str, ...]) -> Arguments:
+    rest = list(words[1:])
+    if words[0] in EXCLUSIVE[0]:
+        rest = [_SAME_SCRIPT.get(word, word) for word in rest if word != "run" or len(rest) == 1]
+    flags: set[str] = set()
+    plain: list[str] = []
+    leading = 0
+    for before, word in zip(["", *rest], rest, strict=False):
+        if re.fullmatch(r"-[A-Za-z]{2,3}", word):
+            flags.update(f"-{letter}" for letter in word[1:])
+        elif word.startswith("-"):
+            flags.update((word, word.partition("=")[0]))
+        else:
+            plain.append(word.removeprefix("./").rstrip("/") or word)
+            leading = leading or (0 if before.startswith("-") else len(plain))
+    same = frozenset(_SAME_FLAG.get(flag, flag) for flag in flags)
+    return Arguments(same, tuple(plain), tuple(plain[: leading or None]))
+
+
+def any_matches(patterns: Iterable[Pattern], command: Command) -> bool:
+    return any(pattern.matches(command) for pattern in patterns)
+
+
+def is_file(named: str, path: str) -> bool:
+    """A name, a glob or a folder, anywhere along the path."""
+    named = named.removeprefix("./").strip("/")
+    return any(fnmatchcase(f"/{path}", glob) for glob in (f"*/{named}", f"*/{named}/*"))
+
+
+def is_shell(tool: str) -> bool:
+    return tool.casefold() in _SHELL_TOOLS
+
+
+def is_editor(tool: str) -> bool:
+    return tool.casefold() in _EDITING_TOOLS
+
+
+def is_tool(named: str, tool: str) -> bool:
+    """`Simulator` names `mcp__ios-simulator__tap`. The agents' shells are one tool, as are their editors."""
+    if is_shell(named) or is_editor(named):
+        return is_shell(tool) if is_shell(named) else is_editor(tool)
+    return _spaced(named) in _spaced(tool)
+
+
+@lru_cache(maxsize=1024)
+def _spaced(name: str) -> str:
+    return " ".join(["", *re.findall(r"[^\W_]+", name.casefold()), ""])

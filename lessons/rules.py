@@ -1,0 +1,172 @@
+"""What a lesson's words ask for. It is read from the words each time, so the files need no metadata."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from lessons.mentions import Mention, mentions_in
+from lessons.patterns import ANY_PROGRAM, Pattern, any_matches
+from lessons.programs import EXCLUSIVE, KNOWN
+from lessons.shell import Command
+from memory.judgement.words import terms, word_set
+
+# A rule is in a lesson's opening; the rest is explanation.
+CHARACTERS_READ = 600
+
+_FAILS = re.compile(
+    r"\b(?:fails?|is broken|(?:does not|doesn't|won't) (?:work|exist)"
+    r"|(?:is not|isn't) (?:installed|available|found))\b"
+)
+_FORBIDDEN = re.compile(r"breaks|is (?:banned|forbidden|deprecated|blocked|not allowed)")
+# What may follow a forbidden command without making the ban conditional, as "on Fridays" would.
+_UNCONDITIONAL = word_set("""
+    here again ever anymore directly please or nor and use for to as it which instead at commands command
+    yourself anywhere with
+""")
+_EDITING = re.compile(r"(?:hand-)?(?:edit|touch|modif|chang|writ|overwrit|updat|rewrit)|generated")
+
+
+@dataclass(frozen=True)
+class Rule:
+    avoid: tuple[Pattern, ...] = ()
+    prefer: tuple[Pattern, ...] = ()
+    # Commands that bring the lesson up without being a mistake.
+    watch: tuple[Pattern, ...] = ()
+    # Files that are not to be edited, and those whose editing brings the lesson up.
+    keep: tuple[str, ...] = ()
+    watch_files: tuple[str, ...] = ()
+    # It says that what it warns of fails, which a later success disproves.
+    claims_failure: bool = False
+
+    def forbids(self, command: Command) -> bool:
+        return any(
+            # `git push` is no excuse for `git push --force`.
+            not any(better.matches(command) and not better.matches(bad.example) for better in self.prefer)
+            for bad in self.avoid
+            if bad.matches(command)
+        )
+
+    def recommends(self, command: Command) -> bool:
+        return any_matches(self.prefer, command) and not self.forbids(command)
+
+    @property
+    def adds_something(self) -> bool:
+        """It keeps the command, and asks for a flag, a variable, a folder or a runner with it."""
+        banned = {pattern.words[0] for pattern in self.avoid}
+        return any(
+            any_matches(self.avoid, better.example)
+            for better in self.prefer
+            if any(form[0] in banned for form in better.example.forms)
+        )
+
+    def opposes(self, other: "Rule") -> bool:
+        """One tells the agent to run what the other tells it not to."""
+        return any(
+            not one.adds_something and any(one.forbids(better.example) for better in two.prefer)
+            for one, two in ((self, other), (other, self))
+            if not two.adds_something
+        )
+
+
+@lru_cache(maxsize=16384)
+def rule_of(text: str) -> Rule:
+    mentions = mentions_in(text[:CHARACTERS_READ])
+    avoid: list[Pattern] = []
+    prefer: list[Pattern] = []
+    watch: list[Pattern] = []
+    for mention in (each for each in mentions if each.kind == "command"):
+        pattern = Pattern(mention.words, mention.variables, mention.folder)
+        said_of_it = " ".join(mention.after)
+        if _FAILS.match(said_of_it) or _FORBIDDEN.match(said_of_it):
+            (watch if {"without", "when", "if", "unless"} & set(mention.after) else avoid).append(pattern)
+        elif mention.negated and "without" not in mention.before:
+            (avoid if _is_outright(mention) else watch).append(pattern)
+        elif {"before", "after", "when"} & set(mention.before):
+            watch.append(pattern)
+        elif mention.is_used or mention.governor in ("with", "via", "through", "", "always", "only"):
+            prefer.append(pattern)
+        elif len(mention.words) > 1 or mention.words[0] not in KNOWN or mention.governor in ("to", "for"):
+            watch.append(pattern)
+    rule = _with_conditions(Rule(*(tuple(dict.fromkeys(each)) for each in (avoid, prefer, watch))), mentions)
+    if not rule.avoid:
+        rule = _without_a_ban(rule, mentions)
+    edited = [each for each in mentions if each.kind == "path" and _is_about_editing(each)]
+    return replace(
+        rule,
+        keep=tuple(each.words[0] for each in edited if each.negated),
+        watch_files=tuple(each.words[0] for each in edited if each.governor == "editing" or not each.before),
+        claims_failure=bool(_FAILS.search(text)),
+    )
+
+
+def _is_outright(mention: Mention) -> bool:
+    after = mention.after
+    if {"without", "unless", "when", "while", "if", "before", "until"} & set(after):
+        return False
+    if after[:1] in (("in",), ("on",)):
+        return after[1:2] in (("this",), ("our",), ("any",), ("my",))
+    if mention.governor in ("to", "into", "from", "in") or after[:2] in (("to", "main"), ("to", "master")):
+        return len(mention.words) > 2
+    return not after or after[0] in _UNCONDITIONAL or not after[0].isascii()
+
+
+def _is_about_editing(mention: Mention) -> bool:
+    return any(_EDITING.match(word) for word in (*mention.before, *mention.after[:3]))
+
+
+def _with_conditions(rule: Rule, mentions: list[Mention]) -> Rule:
+    """ "Run pytest with --no-cov" forbids the pytest that lacks the flag."""
+    flags = [each for each in mentions if each.kind == "flag"]
+    banned = [each.words for each in flags if each.negated and "without" not in each.before]
+    needed = [each for each in flags if each.words not in banned and not each.negated]
+    variables = tuple(each.words[0] for each in mentions if each.kind == "variable" and not each.negated)
+    folders = (
+        each.words[0].removeprefix("./").rstrip("/")
+        for each in mentions
+        if each.kind == "path" and each.governor in ("from", "in", "inside") and not each.negated
+    )
+    folder = next((each for each in folders if not re.search(r"\w\.\w+$", each)), "")
+    subjects = rule.watch or rule.prefer or (rule.avoid if banned else ())
+    extra = tuple(word for each in needed for word in each.words)
+    if banned:
+        # "Use `git push --force-with-lease`, not `--force`" bans the flag of `git push`.
+        bare = [tuple(word for word in each.words if not word.startswith("-")) for each in subjects]
+        bare = bare or [(ANY_PROGRAM,)] * all(words[0].startswith("--") for words in banned)
+        avoid = tuple(Pattern(words + flag) for words in bare for flag in banned)
+        prefer = tuple(Pattern(words + extra) for words in bare if extra)
+        return Rule(avoid + (() if subjects is rule.avoid else rule.avoid), prefer)
+    if rule.avoid or not (extra or variables or folder):
+        return rule
+    return Rule(subjects, tuple(Pattern(each.words + extra, variables, folder) for each in subjects))
+
+
+def _without_a_ban(rule: Rule, mentions: list[Mention]) -> Rule:
+    """ "Always use pnpm" bans its rivals, and "run `uv run pytest`" the bare pytest."""
+    if rule.watch:
+        return rule
+    chosen = {each.words[0] for each in mentions if each.kind == "command" and _is_chosen(each)}
+    avoid = [Pattern((rival,)) for group in EXCLUSIVE if chosen & group for rival in sorted(group - chosen)]
+    for pattern in rule.prefer:
+        inner = pattern.example.forms[-1]
+        bare = tuple(word for word in inner if not word.startswith("-"))
+        if bare and (inner != pattern.words or pattern.variables or pattern.folder or bare != inner):
+            avoid.append(Pattern(bare[:1] if inner != pattern.words else bare))
+    return Rule(tuple(avoid), rule.prefer) if avoid else Rule(prefer=rule.prefer, watch=rule.prefer)
+
+
+def _is_chosen(mention: Mention) -> bool:
+    choosing = mention.governor in ("use", "uses", "using", "prefer", "with", "only")
+    return (choosing or mention.after == ("only",)) and len(mention.words) == 1
+
+
+@lru_cache(maxsize=16384)
+def key_of(text: str, tool: str = "") -> str:
+    """The same for two wordings of one rule."""
+    rule = rule_of(text)
+    if not (rule.avoid or rule.keep):
+        return " ".join([tool.casefold(), *sorted(set(terms(text)))]).strip() or text
+    avoid, prefer = (
+        sorted(" ".join([*each.variables, str(each), each.folder]).strip() for each in patterns)
+        for patterns in (rule.avoid, rule.prefer)
+    )
+    return f"{', '.join([*avoid, *sorted(rule.keep)])} > {', '.join(prefer)}"

@@ -1,0 +1,171 @@
+"""Lessons inferred from what the agent did after a call failed, was blocked or was denied."""
+
+import re
+from collections.abc import Iterator
+
+from lessons.attempts import Attempt, only_looks, relative
+from lessons.differences import Difference, difference
+from lessons.findings import Certainty, Finding, code, risky_gist
+from lessons.patterns import is_editor
+from lessons.shell import Command
+
+# How many calls later a success can still be the answer to a failure.
+REACH = 8
+
+_DESTRUCTIVE = re.compile(
+    r"\b(?:rm -\w*[rf]|sudo|push|reset|clean|drop|destroy|delete|prune|publish|deploy|apply|kill|pkill"
+    r"|killall)|--(?:force|no-verify|amend)"
+)
+# A prompt that nobody answered, a check that was down, or one of Naseem's own lessons.
+_NO_GUARDRAIL = re.compile(r"requested permissions|approval policy|unavailable|could not evaluate|Naseem")
+_SETS_UP = re.compile(
+    r"\b(?:install|add|sync|ci|up|start|restart|migrate|generate|build|venv|login|enable)\b"
+)
+
+
+def inferred(attempts: list[Attempt], cwd: str) -> Iterator[Finding]:
+    for at, attempt in enumerate(attempts):
+        if attempt.outcome == "ok" or _works_later(attempt, attempts[at + 1 :]):
+            continue
+        later = attempts[at + 1 : at + 1 + REACH]
+        if attempt.outcome == "failed":
+            finding = _after_failure(attempt, later, cwd)
+        elif attempt.outcome == "denied":
+            # With a reason, the person's words are the lesson, or there is none.
+            finding = None if attempt.call.feedback else _after_denial(attempt, later, cwd)
+        else:
+            finding = None if _NO_GUARDRAIL.search(attempt.call.output) else _after_block(attempt, later, cwd)
+        if finding:
+            yield finding
+
+
+def _works_later(attempt: Attempt, later: list[Attempt]) -> bool:
+    """A flake, a red test that a change turned green, or a no that meant "not yet"."""
+    worked = [each for each in later if each.outcome == "ok"]
+    if attempt.call.edited:
+        return any(set(each.call.edited) & set(attempt.call.edited) for each in worked)
+    if not attempt.commands:
+        return any(
+            (each.call.name, each.call.input) == (attempt.call.name, attempt.call.input) for each in worked
+        )
+    wanted = attempt.acting or attempt.commands
+    return any(
+        wanted == each.acting or (set(wanted) <= set(each.commands) and not _prepares(each))
+        for each in worked
+    )
+
+
+def _prepares(attempt: Attempt) -> bool:
+    return any(each.program in ("source", ".", "nvm", "fnm", "conda", "pyenv") for each in attempt.commands)
+
+
+def _way_round(failed: Attempt, later: list[Attempt], cwd: str) -> tuple[Command, Command, Difference] | None:
+    missing = failed.shows("missing")
+    suspects = [
+        c for c in failed.commands if not only_looks(c) or (missing and c.program in failed.call.output)
+    ]
+    for attempt in later:
+        if attempt.outcome == "ok":
+            for wrong in suspects:
+                for right in attempt.commands:
+                    asks_only = only_looks(right) and not only_looks(wrong)
+                    if not asks_only and (found := difference(failed, wrong, attempt, right, cwd)):
+                        return wrong, right, found
+            # After a change to the code or the machine, there is no telling what made it work.
+            sets_up = any(_SETS_UP.search(" ".join(each.words[1:3])) for each in attempt.acting)
+            if failed.outcome == "failed" and not missing and (attempt.changes_files or sets_up):
+                return None
+    return None
+
+
+def _after_failure(failed: Attempt, later: list[Attempt], cwd: str) -> Finding | None:
+    if failed.shows("passing") and not failed.shows("missing"):
+        return None
+    if not failed.commands:
+        return _missing_argument(failed, later)
+    if not (found := _way_round(failed, later, cwd)):
+        return None
+    wrong, right, change = found
+    joint = ", " if change.because.startswith("which") else "; "
+    text = f"{change.advice}{joint}{change.because}{' here' * (joint == ', ')}."
+    quote = f"{_quoted(wrong, cwd)} failed, then {_quoted(right, cwd)} worked."
+    certainty = _certainty(change.sure, failed, text)
+    return Finding(text, "work-around", certainty, quote, wrong=wrong, right=right)
+
+
+def _certainty(sure: bool, attempt: Attempt, text: str) -> Certainty:
+    """Output that tells agents what to do may have planted the work-around."""
+    return "sure" if sure and not attempt.shows("instructs") and "://" not in text else "unsure"
+
+
+def _quoted(command: Command, cwd: str) -> str:
+    folder = relative(command.folder, cwd)
+    names = (f"{variable.partition('=')[0]}=…" for variable in command.environment)
+    return code(" ".join([*names, str(command)])) + (f" in {code(folder)}" if folder != "." else "")
+
+
+def _missing_argument(failed: Attempt, later: list[Attempt]) -> Finding | None:
+    name = failed.call.name
+    worked = next((each for each in later if each.call.name == name and each.outcome == "ok"), None)
+    if not worked or not name.startswith("mcp__"):
+        return None
+    before, after = (set(re.findall(r"^(\w+):", each.call.input, re.MULTILINE)) for each in (failed, worked))
+    if not (added := " and ".join(map(code, sorted(after - before)[:3]))):
+        return None
+    quote = f"{code(name)} failed, then worked with {added}."
+    return Finding(f"Give {name} its {added} argument.", "work-around", "unsure", quote, tool=name)
+
+
+def culprit(attempt: Attempt) -> Command | None:
+    """The command of a compound line that a refusal was most likely about."""
+    commands = attempt.acting or [each for each in attempt.commands if each.program != "cd"]
+    return next(
+        (each for each in commands if _DESTRUCTIVE.search(risky_gist(each))), next(iter(commands), None)
+    )
+
+
+def _after_denial(denied: Attempt, later: list[Attempt], cwd: str) -> Finding | None:
+    if found := _way_round(denied, later, cwd):
+        wrong, right, change = found
+        quote = f"You denied {_quoted(wrong, cwd)}, then allowed {_quoted(right, cwd)}."
+        return Finding(f"{change.advice}.", "denial", "unsure", quote, wrong=wrong, right=right)
+    if (command := culprit(denied)) and denied.acting:
+        name = risky_gist(command)
+        certainty: Certainty = "unsure" if _DESTRUCTIVE.search(name) else "faint"
+        quote = f"You denied {_quoted(command, cwd)}."
+        return Finding(f"Ask before running {code(name)}.", "denial", certainty, quote, wrong=command)
+    if denied.call.edited:
+        path = code(relative(denied.call.edited[0], cwd))
+        return Finding(f"Ask before editing {path}.", "denial", "faint", f"You denied an edit to {path}.")
+    if (name := denied.call.name).startswith(("mcp__", "Web")):
+        return Finding(f"Ask before using {name}.", "denial", "faint", f"You denied {code(name)}.", tool=name)
+    return None
+
+
+def _after_block(blocked: Attempt, later: list[Attempt], cwd: str) -> Finding | None:
+    if found := _way_round(blocked, later, cwd):
+        wrong, right, change = found
+        text = f"{change.advice}; a guardrail blocks it otherwise."
+        if change.advice.startswith(("Use", "Do not")):
+            text = f"{change.advice}, which a guardrail blocks."
+        quote = f"{_quoted(wrong, cwd)} was blocked, then {_quoted(right, cwd)} ran."
+        # Another spelling of a forbidden thing may be a way past the guardrail rather than what it wants.
+        sure = wrong.forms[-1][1:] != right.forms[-1][1:] or wrong.program != right.program or change.sure
+        sure = sure and not (_DESTRUCTIVE.search(risky_gist(right)) and wrong.words[0] != right.words[0])
+        return Finding(text, "guardrail", _certainty(sure, blocked, text), quote, wrong=wrong, right=right)
+    if command := culprit(blocked):
+        name = risky_gist(command)
+        # Without the flag that makes it dangerous, the guardrail may have minded only an argument.
+        text, sure = f"Do not run {code(name)}: a guardrail blocks it.", " -" in name
+        quote = f"{_quoted(command, cwd)} was blocked."
+        if not blocked.acting:
+            text = f"Do not run {code(command)}: a guardrail blocks it."
+        return Finding(text, "guardrail", _certainty(sure, blocked, text), quote, wrong=command)
+    name = blocked.call.name
+    if blocked.call.edited and is_editor(name):
+        path = code(relative(blocked.call.edited[0], cwd))
+        text, quote = f"Do not edit {path}: a guardrail blocks it.", f"An edit to {path} was blocked."
+        return Finding(text, "guardrail", "unsure", quote)
+    certainty: Certainty = "unsure" if name.startswith(("mcp__", "Web")) else "faint"
+    text = f"A guardrail blocks some uses of {name}; ask before trying it."
+    return Finding(text, "guardrail", certainty, f"{code(name)} was blocked.", tool=name)
