@@ -142,7 +142,12 @@ def redact(text: str) -> str:
     return redact_counting(text)[0]
 
 
-def redact_counting(text: str) -> tuple[str, Counter[str]]:
+def redact_keeping_lines(text: str) -> str:
+    """For a file: each line keeps its number, though a key of many lines becomes one placeholder."""
+    return redact_counting(text, keep_lines=True)[0]
+
+
+def redact_counting(text: str, keep_lines: bool = False) -> tuple[str, Counter[str]]:
     """The redacted text, and how many secrets of each kind it held."""
     counts: Counter[str] = Counter()
     # Masking one secret can bare the edge of the next, so go on until nothing is found.
@@ -152,6 +157,8 @@ def redact_counting(text: str) -> tuple[str, Counter[str]]:
             if start >= position:
                 pieces += [text[position:start], f"[redacted: {kind}]"]
                 counts[kind] += 1
+            if keep_lines:
+                pieces.append("\n" * text.count("\n", max(start, position), end))
             position = max(position, end)
         text = "".join(pieces) + text[position:]
     return text, counts
