@@ -30,16 +30,21 @@ def call_tool(name: str, arguments: dict[str, Any], caller: Caller) -> str:
     spec = next((spec for spec in TOOLS if spec.name == name), None)
     if spec is None:
         raise NaseemError(f"There is no tool {name!r}.")
-    properties = spec.schema["properties"]
+    given = checked_arguments(name, spec.schema, arguments)
+    if project := given.pop("project", ""):
+        caller = replace(caller, cwd=folder_of(project, caller))
+    return redact(_HANDLERS[name](caller, **given))
+
+
+def checked_arguments(name: str, schema: dict[str, Any], arguments: dict[str, Any]) -> dict[str, Any]:
+    properties = schema["properties"]
     given = {key: value for key, value in arguments.items() if value is not None}
-    for key in {*spec.required, *given}:
+    for key in {*schema["required"], *given}:
         if key not in properties:
             raise NaseemError(f"{name} takes {', '.join(properties)}, not {key}.")
         if not isinstance(given.get(key), _JSON_TYPES[properties[key]["type"]]):
             raise NaseemError(f"{name} needs {key}, of type {properties[key]['type']}.")
-    if project := given.pop("project", ""):
-        caller = replace(caller, cwd=folder_of(project, caller))
-    return redact(_HANDLERS[name](caller, **given))
+    return given
 
 
 def folder_of(project: str, caller: Caller) -> str:

@@ -97,7 +97,8 @@ def plan_review(root: Path, depth: str = "full") -> Plan:
     if not os.path.isdir(root):
         raise NaseemError(f"{root} is not a folder.")
     root = root.resolve()
-    counted = {path: lines for path in _paths(root) if _is_source(path) and (lines := _lines(root / path))}
+    sources = filter(_is_source, paths_under(root))
+    counted = {path: lines for path in sources if (lines := _lines(root / path))}
     if not counted:
         raise NaseemError(f"{root} holds no source code, so there is nothing for a codebase review to read.")
     today = reviews_folder(root) / date.today().isoformat()
@@ -110,7 +111,8 @@ def reviews_folder(root: Path) -> Path:
     return root / PROJECT_FOLDER / "reviews"
 
 
-def _paths(root: Path) -> list[str]:
+def paths_under(root: Path) -> list[str]:
+    """A folder's files, without what git ignores or, outside git, other people's packages."""
     if top := next((each for each in (root, *root.parents) if os.path.exists(each / ".git")), None):
         # A repository's own configuration could otherwise name a program for git to run.
         options = ("-c", "core.fsmonitor=false", "-C", str(root), f"--work-tree={top}")
