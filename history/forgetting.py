@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+from collections.abc import Callable
 
 from history import store
 from history.commits import list_commits
@@ -16,6 +17,8 @@ from memory.store.purge import purge_session
 ERASED = "[forgotten]"
 # Anything shorter would strike out words that have nothing to do with the purged entry.
 SHORTEST_ERASED = 12
+# An upper room that keeps its own copy of conversations adds a function that drops these sessions.
+session_erasers: list[Callable[[list[str]], None]] = []
 
 
 def is_known(session: str) -> bool:
@@ -32,6 +35,8 @@ def forget_conversations(sessions: list[str], *, purge: bool) -> int:
     """
     hashes = [commit.hash for commit in list_commits() if commit.session in sessions]
     _remove(sessions, hashes if purge else [])
+    for eraser in session_erasers:
+        eraser(sessions)
     if purge:
         for session in sessions:
             purge_session(session)
@@ -66,12 +71,17 @@ def _remove(sessions: list[str], hashes: list[str]) -> None:
     _leave_no_trace(numbers)
 
 
+def words_to_erase(text: str) -> re.Pattern[str] | None:
+    text = text.strip().rstrip(".")
+    words = r"\s+".join(map(re.escape, text.split()))
+    return re.compile(words, re.IGNORECASE) if len(text) >= SHORTEST_ERASED else None
+
+
 def erase_words(text: str) -> None:
     """Strike a purged entry's words out of every conversation. Commits never change, so they keep them."""
     text = text.strip().rstrip(".")
-    if len(text) < SHORTEST_ERASED:
+    if (pattern := words_to_erase(text)) is None:
         return
-    pattern = re.compile(r"\s+".join(map(re.escape, text.split())), re.IGNORECASE)
     with record.reading() as db:
         numbers = [number for number, *_ in _holding(db, text, pattern, commits=False)]
     if not numbers:
