@@ -1,5 +1,6 @@
 """Who is asking, from where."""
 
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -14,6 +15,8 @@ class Caller:
     # The part of the caller's environment that the thin client passes on.
     environment: Mapping[str, str] = field(default_factory=dict)
     is_person: bool = False
+    # Set once a command's client has gone, as after Ctrl-C.
+    hung_up: threading.Event = field(default_factory=threading.Event, compare=False)
     project: Project | None = field(init=False)
 
     def __post_init__(self) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
@@ -95,8 +96,13 @@ async def api(scope: Scope, receive: Receive, send: Send) -> None:
     def emit(frame: bytes | None) -> None:
         loop.call_soon_threadsafe(frames.put_nowait, frame)
 
+    hung_up = threading.Event()
+    if handler is run_command:
+        # With the body read, the next message comes when the client goes or the response ends.
+        asyncio.ensure_future(receive()).add_done_callback(lambda _: hung_up.set())
+
     def handle() -> None:
-        handler(Caller(cwd, environment, is_person=scope["role"] == "owner"), arguments, payload, emit)
+        handler(Caller(cwd, environment, scope["role"] == "owner", hung_up), arguments, payload, emit)
 
     handling = threads.submit(handle)
     handling.add_done_callback(lambda _: emit(None))

@@ -7,7 +7,7 @@ from naseem_web.client import wire
 
 # Everything else is parsed and run by the daemon.
 LOCAL_COMMANDS = ("serve", "start", "stop", "open", "mcp", "service", "demo")
-AGENT_SHELL_MARKS = ("CLAUDECODE", "CODEX_THREAD_ID")
+AGENT_SHELL_MARKS = ("CLAUDECODE", "CODEX_THREAD_ID", "NASEEM_CHAT")
 
 
 def main() -> int:

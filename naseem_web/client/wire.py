@@ -18,6 +18,7 @@ _PASSED_ON = (
     "CODEX_HOME",
     "CODEX_THREAD_ID",
     "HOME",
+    "PATH",
     "XDG_CONFIG_HOME",
     "SSH_AUTH_SOCK",
 )
