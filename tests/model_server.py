@@ -64,7 +64,7 @@ def _strings(data):
     if isinstance(data, str):
         yield data
     elif isinstance(data, dict | list):
-        for value in data.values() if isinstance(data, dict) else data:
+        for value in [v for k, v in data.items() if k != "type"] if isinstance(data, dict) else data:
             yield from _strings(value)
 
 

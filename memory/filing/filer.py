@@ -10,7 +10,7 @@ from django.utils import timezone
 from memory import events, facts
 from memory.caller import Caller
 from memory.errors import NaseemError, Stale, Unavailable
-from memory.filing import trust
+from memory.filing import by_model, trust
 from memory.filing.merging import Merge, merge
 from memory.filing.notes import new_note
 from memory.judgement.scope import classify
@@ -67,7 +67,8 @@ def _file_now(note: Note, turns: Sequence[Turn]) -> Note:
 
 
 def file_note(note: Note, turns: Sequence[Turn]) -> None:
-    verdict = classify(note.text)
+    ruling = by_model.consult(note)
+    verdict = ruling.verdict if ruling else classify(note.text)
     scope = (
         note.asked_scope or verdict.scope or (verdict.best_scope if note.insisted or note.replaces else "")
     )
@@ -80,7 +81,10 @@ def file_note(note: Note, turns: Sequence[Turn]) -> None:
         if not Note.objects.filter(pk=note.pk, outcome=Note.Outcome.WAITING).exists():
             return None
         try:
-            return _file(note, merge(note.text, scope, note.project, note.replaces), backed, turns)
+            plan = (
+                ruling.merge(note, scope) if ruling else merge(note.text, scope, note.project, note.replaces)
+            )
+            return _file(note, plan, backed, turns)
         except (Unavailable, Stale) as error:
             return _postpone(note, str(error))
         except NaseemError as error:

@@ -10,9 +10,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, TypeVar
 
-from memory import config
 from memory.errors import CapReached, ModelError
-from memory.llm.failures import explain
+from memory.llm.failures import TIMED_OUT, explain
 from memory.llm.setup import configured, required
 
 if TYPE_CHECKING:
@@ -43,16 +42,15 @@ def ask_in_background(instructions: str, prompt: str, output_type: type[Output],
     """`ask`, for work that can do without: a backlog must not keep calling a failing or hung server."""
     setup = required().fingerprint
     failures, resting_until = _troubles.get(setup, (0, 0.0))
-    if (started := time.monotonic()) < resting_until:
+    if time.monotonic() < resting_until:
         raise ModelError("The model keeps failing, and is left alone for a minute.")
     try:
         output = ask(instructions, prompt, output_type, purpose=purpose)
     except CapReached:
         raise
-    except ModelError:
-        now = time.monotonic()
-        rests = failures + 1 >= FAILURES_BEFORE_REST or now - started >= config.settings().model_timeout
-        _troubles[setup] = (failures + 1, now + REST_SECONDS * rests)
+    except ModelError as error:
+        rests = failures + 1 >= FAILURES_BEFORE_REST or str(error) == TIMED_OUT
+        _troubles[setup] = (failures + 1, time.monotonic() + REST_SECONDS * rests)
         raise
     _troubles.pop(setup, None)
     return output

@@ -5,6 +5,7 @@ from memory.redaction import redact
 
 UNUSABLE = "The model's answer was not in the form that was asked for. A stronger model may do better."
 BROKEN_OFF = "The model's reply broke off before its end. Try again."
+TIMED_OUT = "The model timed out before it answered. Try again, or raise model_timeout in config.toml."
 _BY_STATUS = {
     401: "The model's server refused the key (401). Check the key in Settings → Model.",
     403: "The model's server denied access (403). Check that the key may use this model.",
@@ -25,7 +26,7 @@ def explain(error: BaseException) -> str:
         case exceptions.ModelHTTPError(status_code=status) if status in _BY_STATUS:
             return _BY_STATUS[status]
         case exceptions.ModelTimeoutError() | exceptions.ModelRequestTimeout() | TimeoutError():
-            return "The model timed out before it answered. Try again, or raise model_timeout in config.toml."
+            return TIMED_OUT
         case exceptions.ModelContextWindowExceededError():
             return "The conversation is too long for this model. Start a new one, or choose a larger model."
         case exceptions.ModelHTTPError(status_code=status):
