@@ -1,5 +1,6 @@
 """The one door: Host, Origin and token are checked here for pages, files, the API and WebSockets alike."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, MutableMapping
 from secrets import compare_digest
 from typing import Any
@@ -7,6 +8,7 @@ from urllib.parse import parse_qs
 
 from django.http import parse_cookie
 
+from naseem_web.guest import GUEST_PATH, guest_content
 from naseem_web.tokens import cookie_name, load_tokens
 
 Scope = MutableMapping[str, Any]
@@ -55,6 +57,8 @@ class Guard:
             await _refuse(scope, send_safely, 403)
         elif scope["path"] == SIGN_IN_PATH and scope["type"] == "http":
             await self._sign_in(scope, send_safely)
+        elif scope.get("method") == "GET" and (guest := GUEST_PATH.fullmatch(scope["path"])):
+            await _show_guest(scope, send_safely, *guest.groups())
         elif role := self._role(scope, headers):
             await self.application({**scope, "role": role}, receive, send_safely)
         else:
@@ -77,6 +81,15 @@ class Guard:
             return
         cookie = f"{self.cookie}={token}; Path=/; HttpOnly; SameSite=Lax; Max-Age={COOKIE_SECONDS}"
         await respond(send, 302, b"", [(b"location", b"/"), (b"set-cookie", cookie.encode())])
+
+
+async def _show_guest(scope: Scope, send: Send, token: str, stylesheet: str | None) -> None:
+    """The link is looked up for each request and sets no cookie, so revoking it takes effect at once."""
+    if found := await asyncio.to_thread(guest_content, token, stylesheet):
+        body, kind = found
+        await respond(send, 200, body, [(b"content-type", kind), (b"cache-control", b"no-store")])
+    else:
+        await _refuse(scope, send, 401)
 
 
 def _is_from_here(scope: Scope, headers: dict[str, str]) -> bool:

@@ -10,6 +10,9 @@ urlpatterns = [
     path("settings/pause/", views.switch_pause, name="switch_pause"),
     path("settings/sync/", include("history.sync.urls")),
     path("", include("memory.urls")),
+    path("", include("memory.llm.urls")),
+    path("", include("memory.personas.urls")),
+    path("", include("memory.studio.urls")),
     path("", include("history.urls")),
     path("", include("assistant.urls")),
 ]

@@ -62,18 +62,23 @@ def variables_in_use() -> list[str]:
     return list(_variables)
 
 
+def chosen() -> tuple[str, str]:
+    """The model and its address, as they were typed."""
+    variables, saved = _variables, config.settings()
+    model = variables.get("NASEEM_MODEL", saved.model)
+    saved_url = saved.model_url if model.partition(":")[0] == saved.model.partition(":")[0] else ""
+    return model, variables.get("NASEEM_MODEL_URL", saved_url)
+
+
 def configured() -> bool:
-    return not config.problem() and bool(_variables.get("NASEEM_MODEL") or config.settings().model)
+    return bool(chosen()[0]) and not config.problem()
 
 
 def required() -> Setup:
     if not configured():
         raise ModelError(config.problem() or NOT_SET)
-    variables, saved = _variables, config.settings()
-    model = variables.get("NASEEM_MODEL", saved.model)
-    saved_url = saved.model_url if model.partition(":")[0] == saved.model.partition(":")[0] else ""
-    named = _parse(model, variables.get("NASEEM_MODEL_URL", saved_url))
-    key = _checked(variables.get("NASEEM_MODEL_KEY") or _stored_key(named.url))
+    named = _parse(*chosen())
+    key = _checked(_variables.get("NASEEM_MODEL_KEY") or _stored_key(named.url))
     if not key and named.url in OFFICIAL_URLS.values():
         raise ModelError(f"{named} needs a key. Add it in Settings → Model, or set NASEEM_MODEL_KEY.")
     return Setup(named.provider, named.name, named.url, key)
@@ -96,8 +101,9 @@ def switch_off() -> None:
     config.change_settings({"model": "", "model_url": ""})
 
 
-def has_stored_key() -> bool:
-    return _key_file().exists()
+def key_saved_at() -> int:
+    """In nanoseconds; 0 when no key is stored."""
+    return _key_file().stat().st_mtime_ns if _key_file().exists() else 0
 
 
 def _parse(model: str, url: str) -> Setup:

@@ -1,7 +1,11 @@
+import json
+
 import click
 
+from memory.home import home
 from memory.models import By
-from memory.studio import notes, policies
+from memory.studio import guests, notes, policies
+from memory.studio.models import GuestLink
 from memory.terminal import Group, Terminal, pass_terminal
 
 commands = Group()
@@ -44,3 +48,38 @@ def policy(terminal: Terminal, name: str | None, value: str | None) -> None:
         policies.set_policy(name, value)
     lines = (f"- {each.name}: {each.value or 'none'}. {each.effect}".rstrip() for each in policies.POLICIES)
     terminal.show({each.name: each.value for each in policies.POLICIES}, "\n".join(lines))
+
+
+@commands.group("guests", invoke_without_command=True)
+@click.pass_context
+def guest_links(context: click.Context) -> None:
+    """List the guest links."""
+    context.obj.caller.require_person("Managing guests")
+    if context.invoked_subcommand is None:
+        links = list(GuestLink.objects.order_by("pk").values("id", "label", "sees_policies"))
+        lines = (
+            f"- {each['id']}: {each['label']}{', sees policies' * each['sees_policies']}" for each in links
+        )
+        context.obj.show(links, "\n".join(lines) or "No guest links. `naseem guests invite` makes one.")
+
+
+@guest_links.command()
+@click.argument("label", default="")
+@click.option("--policies", "sees_policies", is_flag=True, help="Let this guest see the policies too.")
+@pass_terminal
+def invite(terminal: Terminal, label: str, sees_policies: bool) -> None:
+    """Make a link that shows the personas' profiles. It is printed once."""
+    link, path = guests.invite(label, sees_policies)
+    _pid, port, _version = (home() / "run" / "address").read_text().split()
+    url = f"http://127.0.0.1:{port}{path}"
+    # Written unmasked, since the link is the secret that was asked for.
+    terminal.write((json.dumps({"id": link.pk, "url": url}) if terminal.format == "json" else url) + "\n")
+
+
+@guest_links.command()
+@click.argument("link", metavar="ID", type=click.IntRange(1, 2**31))
+@pass_terminal
+def revoke(terminal: Terminal, link: int) -> None:
+    """End a guest's access."""
+    guests.revoke(link)
+    terminal.say("Revoked.")

@@ -1,0 +1,35 @@
+"""All that a guest link opens: one page and its stylesheet.
+
+A guest's request never reaches the dashboard's routes, so one added later is closed to guests too.
+"""
+
+import re
+
+from django.conf import settings
+from django.template.loader import render_to_string
+
+from memory.personas import profiles
+from memory.studio import guests, policies
+
+GUEST_PATH = re.compile(r"/guest/([\w-]+)/(style\.css)?", re.ASCII)
+
+
+def guest_content(token: str, stylesheet: str | None) -> tuple[bytes, bytes] | None:
+    """The body and its content type; None for a link that is unknown or revoked."""
+    link = guests.link_for(token)
+    if link is None:
+        return None
+    if stylesheet:
+        return (settings.STATIC_FOLDER / "naseem.css").read_bytes(), b"text/css"
+    context = {
+        "personas": [(persona.name, _public_parts(persona)) for persona in profiles.all_personas()],
+        "policies": policies.POLICIES if link.sees_policies else (),
+    }
+    # With no request, the sidebar's context is not even there to be shown.
+    return render_to_string("personas/guest.html", context).encode(), b"text/html; charset=utf-8"
+
+
+def _public_parts(persona: profiles.Persona) -> list[tuple[str, list[str]]]:
+    """The memory summary quotes the owner's conversations, so it stays private."""
+    parts = ((part, entries) for part, entries in persona.parts.items() if part != profiles.SUMMARY)
+    return [(part, [*map(profiles.words_of, entries)]) for part, entries in parts if entries]

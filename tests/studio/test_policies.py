@@ -1,0 +1,78 @@
+import pytest
+
+from memory.studio.policies import needs_approval, set_policy
+from memory.studio.risks import Action, Risk, risks_of
+
+ACTIONS = {
+    "read": Action("command", "git status && ls src | wc -l"),
+    "edit": Action("edit", "src/app.py"),
+    "run": Action("command", "pytest -q 2>&1"),
+    "destroy": Action("command", "rm -rf build"),
+    "publish": Action("command", "git push origin main"),
+}
+
+
+@pytest.mark.parametrize(
+    ("chosen", "in_approval_mode", "when_autonomous"),
+    [
+        ({}, "", "read edit run"),
+        ({"risk_tolerance": "low"}, "", "read edit"),
+        ({"risk_tolerance": "high"}, "", "read edit run destroy"),
+        ({"approval_strictness": "balanced"}, "read", "read edit run"),
+        ({"approval_strictness": "relaxed"}, "read edit", "read edit run"),
+        (
+            {"publish_aggressiveness": "balanced", "approval_strictness": "balanced"},
+            "read",
+            "read edit run publish",
+        ),
+        (
+            {"publish_aggressiveness": "bold", "approval_strictness": "balanced"},
+            "read publish",
+            "read edit run publish",
+        ),
+        ({"publish_aggressiveness": "bold"}, "", "read edit run publish"),
+    ],
+)
+def test_what_goes_ahead_unasked(chosen, in_approval_mode, when_autonomous):
+    for name, value in chosen.items():
+        set_policy(name, value)
+    for autonomous, expected in ((False, in_approval_mode), (True, when_autonomous)):
+        assert [
+            n for n, action in ACTIONS.items() if not needs_approval(action, autonomous)
+        ] == expected.split()
+
+
+def test_everything_waits_while_the_settings_cannot_be_read(tmp_path):
+    (tmp_path / "config.toml").write_text('risk_tolerance = "lo')
+    assert needs_approval(ACTIONS["edit"], autonomous=True)
+
+
+@pytest.mark.parametrize(
+    ("command", "risk"),
+    [
+        ("git -C api push", Risk.PUBLISHES),
+        ("sh -c 'git \"push\"'", Risk.PUBLISHES),
+        ("ls\nnpm publish", Risk.PUBLISHES),
+        ("gh release create v1", Risk.PUBLISHES),
+        ("curl -sd @post.json localhost/send", Risk.PUBLISHES),
+        ("./scripts/deploy.sh", Risk.PUBLISHES),
+        ("git push --force", Risk.DESTROYS),
+        ("git reset --hard", Risk.DESTROYS),
+        ("find . -name x -delete", Risk.DESTROYS),
+        ("echo $(/bin/rm x)", Risk.DESTROYS),
+        ("echo x > app.py", Risk.RUNS),
+        ("cat ../other/notes.txt", Risk.RUNS),
+        ("cat ~/notes.txt", Risk.RUNS),
+        ("git diff --output=app.py", Risk.RUNS),
+        ("python tool.py git push", Risk.RUNS),
+        ("lsof", Risk.RUNS),
+        ("grep -rn 'git push' docs", Risk.READS),
+    ],
+)
+def test_commands_are_judged_by_their_riskiest_part(command, risk):
+    assert risk in risks_of(Action("command", command))
+
+
+def test_an_edit_to_gits_own_files_is_no_ordinary_edit():
+    assert risks_of(Action("edit", ".git/hooks/pre-commit")) == {Risk.DESTROYS}
+    assert risks_of(Action("edit", ".gitignore")) == {Risk.EDITS}
