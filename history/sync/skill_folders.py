@@ -28,6 +28,8 @@ KIND = proposals.Kind("sync-skill", "Skill from sync")
 MAX_SKILL_BYTES = 50 * 2**20
 _NOT_SHARED = (".git", ".venv", "node_modules", "__pycache__", ".ds_store", ".env", ".", "..")
 _SKILL_FILE = re.compile(r"skills/\w[\w .-]{0,63}(?:/[^/\\\x00-\x1f\x7f]{1,200}){1,20}")
+# Looking for secrets takes far longer than hashing, and a library seldom changes.
+_without_secrets: set[str] = set()
 
 
 class LocalFile(NamedTuple):
@@ -133,12 +135,17 @@ def _read_skill(folder: str) -> dict[str, LocalFile]:
 
 def _read_file(path: Path) -> LocalFile:
     content = read_bytes(path) or b""
+    as_it_is = Blob(content, bool(path.stat().st_mode & 0o100))
+    if (sha := as_it_is.sha) in _without_secrets:
+        return LocalFile(content, as_it_is, Counter())
     # Without its NULs, UTF-16 reads as the text that it is.
     text, secrets = redact_counting(content.replace(b"\0", b"").decode(errors="surrogateescape"))
     if secrets and b"\0" in content:
         raise NaseemError(f"{path.name} holds a secret and is not UTF-8 text, so it cannot be masked.")
+    if not secrets:
+        _without_secrets.add(sha)
     masked = text.encode(errors="surrogateescape") if secrets else content
-    return LocalFile(content, Blob(masked, bool(path.stat().st_mode & 0o100)), secrets)
+    return LocalFile(content, as_it_is._replace(content=masked), secrets)
 
 
 def _masked(files: dict[str, LocalFile]) -> dict[str, Blob]:
