@@ -7,8 +7,7 @@ import posixpath
 import re
 from dataclasses import dataclass, replace
 
-from lessons.programs import LOOKING
-from lessons.shell import Command, commands_in
+from memory.shell import Command, commands_in, only_looks
 from memory.turn import Outcome, ToolCall, Turn
 
 _EDGE = 2000
@@ -36,8 +35,6 @@ _WRITES = re.compile(
     r"|\b(?:patch|mv|cp|rm|mkdir|touch|ln|chmod)\s|\bgit (?:apply|checkout|switch|stash|pull|restore|reset"
     r"|rebase|merge)|--fix|--write"
 )
-_GIT_LOOKING = {"status", "diff", "log", "show", "ls-files", "rev-parse", "grep", "blame", "remote"}
-_ASKING = {"--help", "-h", "--version", "-V", "help", "--dry-run", "--list", "--collect-only"}
 
 
 @dataclass(frozen=True)
@@ -58,14 +55,6 @@ class Attempt:
     @property
     def changes_files(self) -> bool:
         return self.outcome == "ok" and bool(self.call.edited or _WRITES.search(self.call.command))
-
-
-def only_looks(command: Command) -> bool:
-    words = command.words
-    if command.program == "git" and words[1:2] and words[1] in _GIT_LOOKING:
-        return True
-    reads = command.program == "sed" and "-n" in words
-    return command.program in LOOKING or reads or not _ASKING.isdisjoint(words) or words[1:] == ("-v",)
 
 
 def attempts_in(turn: Turn) -> list[Attempt]:

@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from lessons.attempts import Attempt, only_looks, relative
+from lessons.attempts import Attempt, relative
 from lessons.findings import code, gist
 from lessons.patterns import arguments_of
 from lessons.programs import KNOWN, are_rivals
-from lessons.shell import Command
 from memory.redaction import redact
+from memory.shell import Command, only_looks
 
 # Flags that change what is printed or picked, and so fix nothing.
 _INCIDENTAL = re.compile(

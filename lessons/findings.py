@@ -6,8 +6,8 @@ from typing import Literal
 
 from lessons.programs import SUBCOMMANDS
 from lessons.rules import key_of
-from lessons.shell import Command
 from memory.redaction import redact
+from memory.shell import Command
 
 # Sure: file it. Unsure: propose it. Faint: propose it only once it has happened again.
 Certainty = Literal["sure", "unsure", "faint"]

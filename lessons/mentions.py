@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from lessons.programs import ALSO_ENGLISH, KNOWN, LOOKING, SUBCOMMANDS
-from lessons.shell import ASSIGNMENT, commands_in
+from lessons.programs import ALSO_ENGLISH, KNOWN, SUBCOMMANDS
 from memory.judgement.words import STOP_WORDS, UNSPACED, word_set
+from memory.shell import ASSIGNMENT, LOOKING, commands_in
 
 Kind = Literal["command", "flag", "variable", "path"]
 

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from lessons.programs import EXCLUSIVE, unversioned
-from lessons.shell import Command
+from memory.shell import Command
 
 ANY_PROGRAM = "*"
 _SAME_FLAG = {"--force": "-f", "--recursive": "-r", "-R": "-r", "--global": "-g", "--all": "-A"}

@@ -61,12 +61,6 @@ SUBCOMMANDS = word_set("""
     compose up down restart stop prune system volume image apply plan destroy delete create get generate
     migrate db drop pip venv mod tidy vet clippy nextest pr issue api config all fix s3 login seed bench
 """)
-# They only look, and their failure is an answer: no such file, no match.
-LOOKING = word_set("""
-    ls cat head tail grep rg ag egrep find fd which type whereis command test [ [[ stat file wc diff cmp pwd
-    tree echo printf printenv sort uniq cut tr nl less more du df ps pgrep lsof true false sleep date tee
-    awk jq whoami id uname cd pushd popd export set for
-""")
 
 
 def are_rivals(one: str, other: str) -> bool:

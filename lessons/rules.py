@@ -7,8 +7,8 @@ from functools import lru_cache
 from lessons.mentions import Mention, mentions_in
 from lessons.patterns import ANY_PROGRAM, Pattern, any_matches
 from lessons.programs import EXCLUSIVE, KNOWN
-from lessons.shell import Command
 from memory.judgement.words import terms, word_set
+from memory.shell import Command
 
 # A rule is in a lesson's opening; the rest is explanation.
 CHARACTERS_READ = 600

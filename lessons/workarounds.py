@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from lessons.attempts import Attempt, only_looks, relative
+from lessons.attempts import Attempt, relative
 from lessons.differences import Difference, difference
 from lessons.findings import Certainty, Finding, code, risky_gist
 from lessons.patterns import is_editor
-from lessons.shell import Command
+from memory.shell import Command, only_looks
 
 # How many calls later a success can still be the answer to a failure.
 REACH = 8
