@@ -23,7 +23,7 @@ _CUES = (*_PASSWORD_WORDS, "secret", "token", "key", "credential")
 
 _NAME_START = re.compile(r"[A-Za-z0-9_.-]{0,60}\Z")
 # "the token limit", "keyboard layout": most cues are ordinary words, and this settles them at a glance.
-_PROSE = re.compile(r"[a-z]*+ (?!(?:for|of|to|on|in|at|is|was|es|est|ist)\b)[a-z]{1,11}+[.,]?(?:\s|\Z)")
+_PROSE = re.compile(r"[a-z]{,9}+ (?!(?:for|of|to|on|in|at|is|was|es|est|ist)\b)[a-z]{1,11}+[.,]?(?:\s|\Z)")
 _AFTER_CUE = re.compile(
     r"""
     (?P<name_end>[A-Za-z0-9_-]{0,40}+)
