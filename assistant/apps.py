@@ -6,9 +6,11 @@ class AssistantConfig(AppConfig):
 
     def ready(self) -> None:
         from assistant.connect.state import check_agents
+        from assistant.first_minute import FIND, IMPORT
+        from assistant.first_minute.offering import FirstMinute
         from assistant.following import follow_conversations
         from assistant.models import Receipt
-        from memory import health, work
+        from memory import health, proposals, work
         from memory.store import purge
 
         def erase_receipts(text: str) -> None:
@@ -16,5 +18,8 @@ class AssistantConfig(AppConfig):
             Receipt.objects.filter(text__contains=text.partition("\n")[0][:60]).delete()
 
         work.add_job("filing", follow_conversations, wakes_on=["conversations", "notes", "history"])
+        work.add_job("first minute", FirstMinute(), wakes_on=["history", "projects", "privacy"])
+        proposals.register_kind(proposals.Kind(FIND, "From your history"))
+        proposals.register_kind(proposals.Kind(IMPORT, "Import"))
         purge.erasers.append(erase_receipts)
         health.add_check(check_agents)

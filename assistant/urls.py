@@ -1,6 +1,7 @@
 from django.urls import path
 
 from assistant.connect import views as connecting
+from assistant.first_minute import views as first_minute
 from assistant.views import briefing
 
 urlpatterns = [
@@ -8,5 +9,6 @@ urlpatterns = [
     path("settings/agents/", connecting.agents_page, name="agents"),
     path("settings/agents/<slug:name>/connect/", connecting.connect, name="connect_agent"),
     path("settings/agents/<slug:name>/disconnect/", connecting.disconnect, name="disconnect_agent"),
+    path("inbox/first-minute/", first_minute.look, name="first_minute"),
     path("briefing/", briefing.preview, name="briefing"),
 ]

@@ -28,10 +28,16 @@ class Source(NamedTuple):
     modified: float
 
 
-def agent_folders(environment: Mapping[str, str]) -> list[Place]:
+def agent_homes(environment: Mapping[str, str]) -> tuple[Path, Path]:
+    """Claude Code's and Codex's."""
     user = Path(environment.get("HOME") or Path.home())
     claude = Path(environment.get("CLAUDE_CONFIG_DIR") or user / ".claude").expanduser()
     codex = Path(environment.get("CODEX_HOME") or user / ".codex").expanduser()
+    return claude, codex
+
+
+def agent_folders(environment: Mapping[str, str]) -> list[Place]:
+    claude, codex = agent_homes(environment)
     folders = {
         claude / "projects": "claude",
         codex / "sessions": "codex",

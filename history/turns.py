@@ -102,14 +102,16 @@ def _calls(messages: list[Message]) -> list[ToolCall]:
     return calls
 
 
-def human_prompts(after: int = 0) -> Iterator[Prompt]:
-    """Every prompt in History whose position is above `after`, in the order they were stored."""
+def human_prompts(*, newest_first: bool = False) -> Iterator[Prompt]:
+    """Every prompt in History, in the order they were stored or its reverse."""
+    after, beyond, order = (2**63 - 1, "<", "DESC") if newest_first else (0, ">", "ASC")
     while True:
         with record.reading() as db:
             rows = db.execute(
-                """SELECT m.id, kind, thread, at, detail, text, agent, session, cwd
-                   FROM messages m JOIN conversations c ON c.id = m.conversation
-                   WHERE kind = 'prompt' AND m.id > ? AND agent != 'commit' ORDER BY m.id LIMIT ?""",
+                f"""SELECT m.id, kind, thread, at, detail, text, agent, session, cwd
+                    FROM messages m JOIN conversations c ON c.id = m.conversation
+                    WHERE kind = 'prompt' AND m.id {beyond} ? AND agent != 'commit'
+                    ORDER BY m.id {order} LIMIT ?""",
                 [after, PAGE],
             ).fetchall()
         for *row, agent, session, cwd in rows:

@@ -9,6 +9,7 @@ import click
 
 from assistant.commands import commands as assistant_commands
 from assistant.connect.commands import commands as connect_commands
+from assistant.first_minute.commands import commands as first_minute_commands
 from history.commands import commands as history_commands
 from history.scope import active_conversation
 from history.staging import status_of
@@ -37,6 +38,7 @@ for room in (
     history_commands,
     assistant_commands,
     connect_commands,
+    first_minute_commands,
     sync_commands,
 ):
     commands.commands.update(room.commands)

@@ -85,7 +85,8 @@ class _Clause:
     chance: float
 
 
-def lasting_statements(prompt: str) -> list[Statement]:
+def lasting_statements(prompt: str, *, weight: float = 1) -> list[Statement]:
+    """`weight` multiplies the odds that it lasts, for what is known beyond the prompt, such as repeats."""
     said = sentences(prompt)
     if len(said) > 2 * EDGE_SENTENCES:
         said = said[:EDGE_SENTENCES] + said[-EDGE_SENTENCES:]
@@ -94,7 +95,7 @@ def lasting_statements(prompt: str) -> list[Statement]:
         before, after = " ".join(said[max(at - 1, 0) : at]), " ".join(said[at + 1 : at + 2])
         # "Remember this." may stand as a sentence of its own, on either side.
         emphasis = max(_emphasis(part) if not _bare(part) else 1 for part in (before, after))
-        for statement in _statements(sentence, before, emphasis):
+        for statement in _statements(sentence, before, max(emphasis, weight)):
             found.setdefault(statement.text, statement)
         if _FICTION.search(sentence):
             break

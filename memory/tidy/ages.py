@@ -11,6 +11,10 @@ from memory.store.entries import Entry
 class Ages:
     """Goes by the words, so that a move, an Undo, a checkout or a restored backup makes nothing new."""
 
+    def __init__(self, times: dict[str, float] | None = None) -> None:
+        """`times`, by text, stand in for the journal's."""
+        self._given = times
+
     def said_at(self, entry: Entry) -> float:
         """0 for what was in the file before Naseem first read it."""
         return self._times.get(entry.text, 0.0)
@@ -21,6 +25,8 @@ class Ages:
 
     @cached_property
     def _times(self) -> dict[str, float]:
+        if self._given is not None:
+            return self._given
         times: dict[str, float] = {}
         edits = EntryEdit.objects.filter(change__complete=True, change__undoes=None).order_by("pk")
         rows = edits.values_list("change", "change__said_at", "change__quote", "before", "after")

@@ -1,0 +1,17 @@
+"""The command that looks through what was there before Naseem."""
+
+from assistant.first_minute.offering import offer_all
+from memory.commands import show_proposals
+from memory.terminal import Group, Terminal, pass_terminal
+
+commands = Group()
+
+
+@commands.command("first-minute")
+@pass_terminal
+def first_minute(terminal: Terminal) -> None:
+    """Offer the best of your earlier conversations, and the agents' own memory and rules."""
+    waiting, problems = offer_all(terminal.caller.environment)
+    for problem in problems:
+        terminal.warn(f"naseem: {problem}")
+    show_proposals(terminal, waiting, "Nothing new was found in your conversations or your agents' files.")

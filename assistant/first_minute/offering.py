@@ -1,0 +1,122 @@
+"""When to look: by itself once old conversations have come in, and whenever the person asks."""
+
+import os
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from django.db.models import QuerySet
+
+from assistant.first_minute import FIND, IMPORT
+from assistant.first_minute.sightings import scan_apart
+from assistant.models import Conversation as Followed
+from history import scope, sweep
+from history.conversations import Conversation, recent_conversations
+from history.sources import agent_folders
+from memory import agents, events, privacy, proposals
+from memory.files import write_atomically
+from memory.home import home
+from memory.models import Project, Proposal
+
+FINDS = 20
+# An import comes in several sweeps, and is looked at when they have stopped.
+QUIET_SECONDS = 3.0
+# Looking again only after this much growth keeps the work small, however History arrives.
+GROWTH = 1.2
+
+_one_at_a_time = threading.Lock()
+
+
+class Looked(msgspec.Struct):
+    """History as it was at the last look."""
+
+    messages: int = 0
+    conversations: int = 0
+    excluded: list[int] = []
+    imports_offered: bool = False
+
+
+def offer_all(environment: Mapping[str, str]) -> tuple[list[Proposal], list[str]]:
+    """On request. Returns what waits in the Inbox, and why any file could not be read."""
+    sweep.sweep(agent_folders(environment))
+    return _look(_old_conversations(), FINDS, environment)
+
+
+class FirstMinute:
+    """The background job. Unasked, it offers twenty finds in all."""
+
+    def __init__(self) -> None:
+        self._due = time.monotonic() + QUIET_SECONDS
+        events.subscribe("history", self._put_off)
+
+    def _put_off(self, _topic: str) -> None:
+        self._due = time.monotonic() + QUIET_SECONDS
+
+    def __call__(self, hurry: bool) -> float | None:
+        if not hurry and (wait := self._due - time.monotonic()) > 0:
+            return wait
+        if sweep.running or privacy.paused():
+            return None
+        old, before = _old_conversations(), _last_look()
+        now = _state(old)
+        # What waits must not outlast the conversation or the project that it came from.
+        lost = now.conversations < before.conversations or now.excluded != before.excluded
+        untried = not (before.messages or before.imports_offered)
+        if untried or now.messages > GROWTH * before.messages or (lost and _waiting().exists()):
+            settled = Proposal.objects.filter(kind=FIND).exclude(state=Proposal.State.PENDING).count()
+            _look(old, max(0, FINDS - settled), os.environ)
+        return None
+
+
+def _look(
+    old: list[Conversation], most: int, environment: Mapping[str, str]
+) -> tuple[list[Proposal], list[str]]:
+    # Imported late: a daemon with nothing to look at starts without their patterns.
+    from assistant.first_minute.finds import best_finds
+    from assistant.first_minute.imports import import_offers
+
+    with _one_at_a_time:
+        state = _state(old)
+        finds = best_finds(scan_apart({each.session for each in old}), most) if old and most else []
+        imports, problems = import_offers(environment)
+        waiting = proposals.renew(_waiting(), [*finds, *imports])
+        state.imports_offered = bool(imports) or _last_look().imports_offered
+        if state != _last_look():
+            write_atomically(_record(), msgspec.json.encode(state))
+        return waiting, problems
+
+
+def _waiting() -> QuerySet[Proposal]:
+    return proposals.pending().filter(kind__in=(FIND, IMPORT))
+
+
+def _old_conversations() -> list[Conversation]:
+    """Not the live ones, which are learned from turn by turn, nor an excluded project's."""
+    followed = set(Followed.objects.values_list("session", flat=True))
+    connected = {agent: each.connected_at for agent, each in agents.connections().items()}
+    in_view = scope.seen_from(None, everywhere=True)
+    return [
+        each
+        for each in recent_conversations()
+        if each.session not in followed
+        and each.ended < (connected.get(each.agent) or float("inf"))
+        and in_view(each.cwd)
+    ]
+
+
+def _state(old: list[Conversation]) -> Looked:
+    excluded = Project.objects.filter(keep_history=False).order_by("pk").values_list("pk", flat=True)
+    return Looked(sum(each.messages for each in old), len(old), list(excluded))
+
+
+def _last_look() -> Looked:
+    with suppress(OSError, msgspec.DecodeError):
+        return msgspec.json.decode(_record().read_bytes(), type=Looked)
+    return Looked()
+
+
+def _record() -> Path:
+    return home() / "first-minute.json"
