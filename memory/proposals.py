@@ -98,7 +98,8 @@ def propose(
 ) -> Proposal | None:
     """None when the same is pending or was skipped. "The same" means equal operations, or equal `identity`.
 
-    `details["quotes"]`, a list of {"quote", "session", "message"}, is shown as evidence.
+    `details["quotes"]`, a list of {"quote", "session", "message"}, is shown as evidence, and
+    `details["headline"]` takes the summary's place above the diff.
     """
     made = propose_all([Offer(kind, summary, operations, reason, source, details, identity)])
     return made[0] if made else None
@@ -122,7 +123,7 @@ def propose_all(offers: Iterable[Offer]) -> list[Proposal]:
 
 
 def renew(earlier: Iterable[Proposal], offers: Sequence[Offer]) -> list[Proposal]:
-    """Put a run's offers in the place of the last run's, and return all that now wait for them.
+    """Put a run's offers in the place of the last run's, and return all that now wait, in the same order.
 
     What is found again keeps its id, and its mark unless it would now do something else.
     """
@@ -140,7 +141,16 @@ def renew(earlier: Iterable[Proposal], offers: Sequence[Offer]) -> list[Proposal
         pending().filter(pk__in=outdated).delete()
     propose_all(offers)
     events.publish("proposals")
-    return list(pending().filter(fingerprint__in=wanted))
+    waiting = {proposal.fingerprint: proposal for proposal in pending().filter(fingerprint__in=wanted)}
+    return [waiting[fingerprint] for fingerprint in wanted if fingerprint in waiting]
+
+
+def show_in_order(ranked: list[Proposal]) -> None:
+    """The Inbox lists the oldest first, so these trade their times."""
+    for proposal, at in zip(ranked, sorted(proposal.at for proposal in ranked), strict=True):
+        proposal.at = at
+    Proposal.objects.bulk_update(ranked, ["at"])
+    events.publish("proposals")
 
 
 def operations_of(proposal: Proposal) -> list[Operation]:
@@ -157,7 +167,7 @@ def entries_named(proposal: Proposal) -> set[tuple[str, str]]:
 
 
 def pending() -> QuerySet[Proposal]:
-    return Proposal.objects.filter(state=Proposal.State.PENDING).order_by("pk")
+    return Proposal.objects.filter(state=Proposal.State.PENDING).order_by("at", "pk")
 
 
 def mark(proposals: QuerySet[Proposal], choice: str) -> None:

@@ -63,7 +63,8 @@ def best_finds(sightings: Sequence[Sighting], most: int) -> list[Offer]:
         for repeat in group.repeats:
             found.include(evidence[repeat])
         # What corrects an earlier statement has been talked about twice.
-        if (found.sure or found.times > 1 or group.outdated) and not found.marks & turned_down:
+        repeats = found.times if entry.key.endswith(places.LESSONS) else found.conversations
+        if (found.sure or repeats > 1 or group.outdated) and not found.marks & turned_down:
             # USER.md has one line for each label, and the newest statement gets it.
             worthy[entry.labelled[0] if entry.key == places.USER and entry.labelled else entry] = entry, found
     ranked = sorted(worthy.values(), key=lambda pair: _rank(*pair), reverse=True)
@@ -132,15 +133,14 @@ def _offer(entry: Entry, found: Evidence) -> Offer:
     what = _WHAT_HAPPENED.get(found.kind, "You told your agents this" if found.times > 1 else "You said this")
     where = f"for {entry.owner}" if entry.owner else f"in {places.label(entry.key)}"
     last = found.occasions[0]
-    quotes = [
-        {"quote": each.quote, "session": each.session, "message": each.message}
-        for each in found.occasions[:QUOTES]
-    ]
+    worded = {each.quote: each for each in found.occasions}
+    quotes = [{"quote": o.quote, "session": o.session, "message": o.message} for o in worded.values()]
+    reason = f"{what} {times}{spread}. Keep it?"
     return Offer(
         FIND,
         f"Keep “{excerpt(entry.text, 400)}” {where}",
         adding(entry),
-        f"{what} {times}{spread}. Keep it?",
+        reason,
         Source(last.quote, last.agent, last.session, last.message, datetime.fromtimestamp(last.at, UTC)),
-        {"quotes": quotes, "marks": sorted(found.marks)},
+        {"headline": reason, "quotes": quotes[:QUOTES], "marks": sorted(found.marks)},
     )

@@ -83,6 +83,8 @@ def _look(
         finds = best_finds(scan_apart({each.session for each in old}), most) if old and most else []
         imports, problems = import_offers(environment)
         waiting = proposals.renew(_waiting(), [*finds, *imports])
+        if waiting:
+            proposals.show_in_order(waiting)
         state.imports_offered = bool(imports) or _last_look().imports_offered
         if state != _last_look():
             write_atomically(_record(), msgspec.json.encode(state))

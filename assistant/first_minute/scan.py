@@ -59,6 +59,8 @@ _MEANT_TO_LAST = (
     {"self", "life"},
 )
 _RULE_LIKE = {"prohibition", "preference", "answer", "habit", "decision"}
+_DENIALS = frozenset(terms("no not don't dont never stop"))
+_FILLERS = frozenset(terms("always again remember ok btw told said"))
 _LABELLED = re.compile(r"[a-z_]+:")
 
 
@@ -91,14 +93,19 @@ def _likeliest_prompts(sessions: set[str]) -> list[Prompt]:
     return [prompt for tier in sorted(tiers) for prompt in tiers[tier]]
 
 
+def _gist(sentence: str) -> frozenset[str]:
+    """The same for "No, don't add emojis" and "Stop adding emojis, please"."""
+    return frozenset("not" if term in _DENIALS else term for term in terms(sentence) if term not in _FILLERS)
+
+
 def _statements(sessions: set[str]) -> Iterator[Sighting]:
-    said: dict[tuple[str, ...], list[tuple[Prompt, str, str]]] = defaultdict(list)
+    said: dict[frozenset[str], list[tuple[Prompt, str, str]]] = defaultdict(list)
     for prompt in _within(SPLITTING_SECONDS, _likeliest_prompts(sessions)):
         own = sentences(prompt.text)
         for sentence in own:
             # The opening goes along, since it may say that all which follows is make-believe.
             context = prompt.text if len(prompt.text) <= SHORT_PROMPT else f"{own[0]}\n{sentence}"
-            said[tuple(terms(sentence))].append((prompt, sentence, context))
+            said[_gist(sentence)].append((prompt, sentence, context))
 
     def promise(times: list[tuple[Prompt, str, str]]) -> tuple[int, int, int]:
         conversations, tier = len({prompt.session for prompt, _, _ in times}), _tier(times[0][1])
@@ -110,9 +117,10 @@ def _statements(sessions: set[str]) -> Iterator[Sighting]:
         is_short = len(prompt.text) <= SHORT_PROMPT
         conversations = len({each.session for each, _, _ in times})
         hints = set(cues(sentence))
-        is_plain = any(signs <= hints for signs in _MEANT_TO_LAST)
-        is_repeated = is_short and conversations >= (2 if is_plain or hints & _RULE_LIKE else 3)
-        if sentence.endswith(":") or not (is_plain or is_repeated or profile_values(sentence)):
+        is_plain = any(signs <= hints for signs in _MEANT_TO_LAST) or bool(profile_values(sentence))
+        is_rule = is_plain or (is_short and bool(hints & _RULE_LIKE))
+        is_repeated = is_short and conversations >= (2 if is_rule else 3)
+        if sentence.endswith(":") or not (is_rule or is_repeated):
             continue
         weight = WEIGHT_OF_REPEATS if is_repeated else 1
         if (context, weight) not in judged:
@@ -122,8 +130,9 @@ def _statements(sessions: set[str]) -> Iterator[Sighting]:
             # "name: x" is a line of a pasted file, where "my name is x" is the person's.
             if found.scope == "user" and _LABELLED.match(sentence):
                 continue
-            if is_short or (found.sure and (found.scope == "user" or hints & {"standing", "remember"})):
-                yield Sighting(found.text, found.scope, found.sure, occasions)
+            stands = bool(hints & {"standing", "remember"})
+            if is_short or (found.sure and (stands or found.scope == "user")):
+                yield Sighting(found.text, found.scope, stands or (is_plain and found.sure), occasions)
 
 
 def _lessons(sessions: set[str]) -> Iterator[Sighting]:

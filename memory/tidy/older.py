@@ -42,15 +42,16 @@ def offers(found: dict[Project, list[Entry]]) -> Iterator[Offer]:
         lessons = sum(entry.key == places.LESSONS for entry in entries)
         counts = ((len(entries) - lessons, "fact"), (lessons, "lesson"))
         what = " and ".join(f"{count} {noun}{'s' * (count > 1)}" for count, noun in counts if count)
+        what += f" to {project.name}/{PROJECT_FOLDER}/"
         quoted = ", ".join(f"“{excerpt(entry.text, 100)}”" for entry in entries[:3]) + "…" * (
             len(entries) > 3
         )
         yield Offer(
             KIND,
-            f"Move {what} to {project.name}/{PROJECT_FOLDER}/: {quoted}",
+            f"Move {what}: {quoted}",
             [operation for entry in entries for operation in moving(entry, project)],
             f"They would then live in {project.path}. If you skip this, they stay and keep working.",
-            details={"change_summary": f"Moved {what} to {project.name}/{PROJECT_FOLDER}/"},
+            details={"change_summary": f"Moved {what}", "headline": f"Move {what}"},
         )
 
 

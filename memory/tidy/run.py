@@ -38,7 +38,8 @@ def tidy_up(subject: str, only: Project | None = None, here: Project | None = No
                 earlier.append(proposal)
             else:
                 spoken_for |= named
-        offers = [replace(offer, details={"tidy": subject}) for offer in run.offers(spoken_for)]
+        # The diff shows what the summary says, so the Inbox leads with the reason.
+        offers = [replace(o, details={"tidy": subject, "headline": o.reason}) for o in run.offers(spoken_for)]
         return proposals.renew(earlier, offers)
 
 

@@ -57,9 +57,10 @@ def test_the_first_minute_in_the_browser(naseem, page):
     page.get_by_role("button", name="Apply").click()
     expect(page.get_by_text("5 applied, 1 skipped.")).to_be_visible()
     told = naseem.context(app)
-    assert all(words in told for words in ("pnpm", "Name: Dana", "60 seconds", "100 characters"))
+    assert all(words in told for words in ("pnpm", "Name: Dana", "60 seconds"))
+    assert "100 characters" in (app / "naseem" / "memory.md").read_text()
     assert "30 seconds" not in told and "pnpm" not in naseem.context()
-    assert "python3" in (naseem.data / "lessons.md").read_text() + told
+    assert "python3" in (app / "naseem" / "lessons.md").read_text()
     assert rules.read_text() == "# CLAUDE.md\n\n## Style\n\n- Wrap lines at 100 characters.\n"
 
     page.get_by_role("button", name="Look through my history").click()
