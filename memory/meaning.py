@@ -5,7 +5,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -70,6 +70,17 @@ def embed(texts: Sequence[str]) -> Vectors:
         summed = np.einsum("btd,bt->bd", states, mask.astype(np.float32))
         rows[batch] = summed / np.linalg.norm(summed, axis=1, keepdims=True)
     return rows
+
+
+@lru_cache(maxsize=512)
+def vector_of(text: str) -> Vectors:
+    """For the filer, which comes back to the same few sentences."""
+    row: Vectors = embed([text])[0]
+    return row
+
+
+def closeness(first: str, second: str) -> float:
+    return float(vector_of(first) @ vector_of(second))
 
 
 def _head(text: str) -> str:

@@ -157,6 +157,10 @@ class Note(Sourced):
     from_person = models.BooleanField(default=False)
     # Asked for with `remember` or "Keep it": never dropped.
     insisted = models.BooleanField(default=False)
+    # Dropped at first, until the person said "Keep it".
+    rescued = models.BooleanField(default=False)
+    # Taken from a prompt, rather than jotted.
+    overheard = models.BooleanField(default=False)
     # Why it may only be proposed, when that is known from the start.
     doubt = models.TextField(blank=True)
     asked_scope = models.TextField(choices=Scope, blank=True)

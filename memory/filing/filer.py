@@ -10,10 +10,12 @@ from django.utils import timezone
 from memory import events, facts
 from memory.caller import Caller
 from memory.errors import NaseemError, Stale, Unavailable
-from memory.filing import by_model, trust
+from memory.filing import trust
+from memory.filing.feedback import precedents
 from memory.filing.merging import Merge, merge
 from memory.filing.notes import new_note
-from memory.judgement.scope import classify
+from memory.filing.placing import place
+from memory.judgement.precedents import Precedent
 from memory.models import By, Change, EntryEdit, Note, Scope
 from memory.proposals import propose
 from memory.store import changes, journal, places
@@ -33,9 +35,11 @@ def file_due_notes(hurry: bool, turns_behind: TurnsBehind) -> float | None:
     waiting = Note.objects.filter(outcome=Note.Outcome.WAITING)
     due = waiting if hurry else waiting.filter(due_at__lte=timezone.now())
     # The person's own words go first, so that an agent's note of the same thing is then already known.
-    for note in due.select_related("project").order_by("-from_person", "said_at", "pk"):
+    notes = list(due.select_related("project").order_by("-from_person", "said_at", "pk"))
+    decided = precedents() if notes else []
+    for note in notes:
         try:
-            file_note(note, () if note.from_person else turns_behind(note))
+            file_note(note, () if note.from_person else turns_behind(note), decided)
         except Exception as error:
             log.exception("Note %s could not be filed", note.pk)
             _postpone(note, f"Filing failed: {error}")
@@ -52,7 +56,7 @@ def remember(text: str, caller: Caller, scope: str, turns_behind: TurnsBehind) -
 
 
 def keep_dropped(note: Note) -> Note:
-    note.insisted = note.from_person = True
+    note.insisted = note.from_person = note.rescued = True
     note.doubt, note.outcome, note.said_at = "", Note.Outcome.WAITING, timezone.now()
     return _file_now(note, ())
 
@@ -62,33 +66,34 @@ def _file_now(note: Note, turns: Sequence[Turn]) -> Note:
     note.due_at = timezone.now() + RETRY_AFTER
     with journal.lock:
         note.save()
-        file_note(note, turns)
+        file_note(note, turns, precedents())
     return note
 
 
-def file_note(note: Note, turns: Sequence[Turn]) -> None:
-    ruling = by_model.consult(note)
-    verdict = ruling.verdict if ruling else classify(note.text)
-    scope = (
-        note.asked_scope or verdict.scope or (verdict.best_scope if note.insisted or note.replaces else "")
-    )
-    if not scope:
-        return _close(note, Note.Outcome.DROPPED, verdict.reason)
-    if not (note.asked_scope or note.insisted or verdict.sure):
-        note.doubt = note.doubt or "Naseem is not sure that this will last, or where it belongs."
+def file_note(note: Note, turns: Sequence[Turn], decided: Sequence[Precedent]) -> None:
+    placing = place(note, decided)
+    if not placing.scope:
+        with journal.lock:
+            return _close(note, Note.Outcome.DROPPED, placing.reason) if _is_waiting(note) else None
+    note.doubt = placing.doubt
     backed = note.from_person or _find_backing(note, turns)
     with journal.lock:
-        if not Note.objects.filter(pk=note.pk, outcome=Note.Outcome.WAITING).exists():
+        if not _is_waiting(note):
             return None
         try:
-            plan = (
-                ruling.merge(note, scope) if ruling else merge(note.text, scope, note.project, note.replaces)
+            hints = {"repeats": placing.repeats, "corrects": placing.corrects}
+            return _file(
+                note, merge(note.text, placing.scope, note.project, note.replaces, **hints), backed, turns
             )
-            return _file(note, plan, backed, turns)
         except (Unavailable, Stale) as error:
             return _postpone(note, str(error))
         except NaseemError as error:
             return _postpone(note, str(error)) if note.insisted else _close(note, "dropped", str(error))
+
+
+def _is_waiting(note: Note) -> bool:
+    """False once it was purged, corrected by its agent or filed by another thread."""
+    return Note.objects.filter(pk=note.pk, outcome=Note.Outcome.WAITING).exists()
 
 
 def _find_backing(note: Note, turns: Sequence[Turn]) -> bool:

@@ -4,13 +4,15 @@ from dataclasses import dataclass, field
 
 from memory import facts
 from memory.judgement.nearest import nearest
-from memory.judgement.profile import assistant_values, profile_values, updated_value
+from memory.judgement.profile import assistant_values, beyond_values, profile_values, updated_value
+from memory.judgement.prose import as_sentence
 from memory.judgement.relation import compare
+from memory.judgement.scope import classify
 from memory.models import Project, Scope
 from memory.profiles import PRINCIPLES
 from memory.store import places, reading
 from memory.store.entries import Entry
-from memory.store.operations import Add, Operation, removing, replacing
+from memory.store.operations import Add, Operation, replacing
 
 
 @dataclass
@@ -23,46 +25,87 @@ class Merge:
     rival: Entry | None = None
 
 
-def merge(text: str, scope: str, project: Project | None, replaces: str = "") -> Merge:
-    """`replaces` is the id of an entry that the caller says the note takes the place of."""
+def merge(
+    text: str,
+    scope: str,
+    project: Project | None,
+    replaces: str = "",
+    *,
+    repeats: str = "",
+    corrects: str = "",
+) -> Merge:
+    """The other arguments are entry ids: `replaces` is the calling agent's word, the last two a model's."""
     # An echo of the assistant's own "Name: …" line says nothing of the person's name.
     if not replaces and reading.read(places.AGENT).find(text):
         return Merge(Scope.PRINCIPLE)
     if scope == Scope.USER and (values := profile_values(text)):
-        return _set_lines(scope, places.USER, values, text)
+        return _with_the_rest(_set_lines(scope, places.USER, values, text), text, values, project)
     if scope == Scope.PRINCIPLE and (values := assistant_values(text)):
-        return _set_lines(scope, places.AGENT, values, text)
+        return _with_the_rest(_set_lines(scope, places.AGENT, values, text), text, values, project)
     if scope == Scope.USER or (scope == Scope.PROJECT and project is None):
         scope = Scope.GENERAL
+    known = facts.visible_entries(project)
+    if replaces and (named := next((entry for entry in known if entry.id == replaces), None)):
+        return _replace(scope, named, text)
+    return _among(known, text, scope, project, repeats, corrects)
+
+
+def closest(text: str, known: list[Entry]) -> list[Entry]:
+    return [known[at] for at in nearest(text, [entry.text for entry in known])]
+
+
+def scope_of(entry: Entry) -> str:
+    return scope_at(entry.key, entry.owner)
+
+
+def scope_at(key: str, owner: str) -> str:
+    if owner or key.startswith("@"):
+        return Scope.PROJECT
+    return {places.USER: Scope.USER, places.AGENT: Scope.PRINCIPLE}.get(key, Scope.GENERAL)
+
+
+def _among(
+    known: list[Entry], text: str, scope: str, project: Project | None, repeats: str = "", corrects: str = ""
+) -> Merge:
+    outdated, rivals = [], []
+    for entry in closest(text, known):
+        relation = "same" if entry.id == repeats else compare(text, entry.text)
+        if entry.id == corrects:
+            # A model's word settles a doubt. Where the wording says that both hold, the person is asked.
+            relation = "unsure" if relation == "distinct" else "replaces"
+        # What one project knows is still news to general memory.
+        if relation == "same" and (scope == Scope.PROJECT or scope_of(entry) != Scope.PROJECT):
+            return Merge(scope)
+        if relation == "replaces" and scope_of(entry) == scope:
+            outdated.append(entry)
+        elif relation in ("replaces", "unsure") and (scope != Scope.PROJECT or scope_of(entry) == scope):
+            rivals.append(entry)
+    # When it fits several entries that differ from each other, nothing says which one it corrects.
+    if outdated and all(compare(other.text, outdated[0].text) != "distinct" for other in outdated[1:]):
+        return _replace(scope, outdated[0], text)
     if scope == Scope.PRINCIPLE:
         addition = Add(places.AGENT, text, PRINCIPLES)
     else:
         addition = Add(places.key_in(project if scope == Scope.PROJECT else None, places.MEMORY), text)
-    known = facts.visible_entries(project)
-    if replaces and (named := next((entry for entry in known if entry.id == replaces), None)):
-        return _replace(scope, [named], text)
-    close = [known[at] for at in nearest(text, [entry.text for entry in known])]
-    relations = [(entry, "same" if entry.text == text else compare(text, entry.text)) for entry in close]
-    # What one project knows is still news to general memory.
-    if any(r == "same" and (scope == Scope.PROJECT or scope_of(e) != Scope.PROJECT) for e, r in relations):
+    return Merge(scope, [addition], rival=next(iter(outdated + rivals), None))
+
+
+def _with_the_rest(lines: Merge, text: str, values: dict[str, str], project: Project | None) -> Merge:
+    """ "I'm Dana and I use fish" says more than a profile line can hold."""
+    for part in beyond_values(text, values):
+        verdict = classify(part)
+        if verdict.scope and verdict.scope != Scope.USER and verdict.chances[verdict.scope] > 0.6:
+            scope = Scope.PRINCIPLE if verdict.scope == Scope.PRINCIPLE else Scope.GENERAL
+            rest = _among(facts.visible_entries(project), as_sentence(part), scope, project)
+            lines.operations += rest.operations
+            lines.replaced += rest.replaced
+    return lines
+
+
+def _replace(scope: str, outdated: Entry, text: str) -> Merge:
+    if outdated.text == text:
         return Merge(scope)
-    if outdated := [e for e, relation in relations if relation == "replaces" and scope_of(e) == scope]:
-        return _replace(scope, outdated[:1], text)
-    rival = next((entry for entry, relation in relations if relation in ("replaces", "unsure")), None)
-    return Merge(scope, [addition], rival=rival)
-
-
-def scope_of(entry: Entry) -> str:
-    if entry.owner or entry.key.startswith("@"):
-        return Scope.PROJECT
-    return {places.USER: Scope.USER, places.AGENT: Scope.PRINCIPLE}.get(entry.key, Scope.GENERAL)
-
-
-def _replace(scope: str, outdated: list[Entry], text: str) -> Merge:
-    first, *others = outdated
-    if first.text == text:
-        return Merge(scope)
-    return Merge(scope_of(first), [replacing(first, text), *map(removing, others)], outdated)
+    return Merge(scope_of(outdated), [replacing(outdated, text)], [outdated])
 
 
 def _set_lines(scope: str, key: str, values: dict[str, str], text: str) -> Merge:

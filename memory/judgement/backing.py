@@ -5,12 +5,13 @@ import re
 from memory.judgement.facts import Fact, read_fact
 from memory.judgement.profile import profile_values
 from memory.judgement.prose import clauses, is_asserted, sentences
-from memory.judgement.words import fold
+from memory.judgement.words import fold, phrases
 
 # How an agent reports a statement; the person did not say these words.
-_REPORTING = re.compile(
-    r"(?i)\b(?:the )?(?:user|person|assistant)(?:'s)?\b|\b(?:said|says|asked|asks|mentioned|stated|confirmed|wishes|responses?)\b"
-)
+_REPORTING = phrases("""
+    (?:the )?(?:user|person|assistant)(?:'s)?, said, says, asked, asks, mentioned, stated, confirmed,
+    wishes
+""")
 _AVERSION = re.compile(r"(?i)\b(?:dislikes?|hates?|can't stand|stop|quit)\b")
 SHARE_OF_WORDS = 0.6
 

@@ -12,7 +12,7 @@ from memory.judgement.facts import (
     read_fact,
     vocabulary,
 )
-from memory.judgement.words import fold
+from memory.judgement.words import fold, tokens
 
 # Values that no list names: they can stand where a value of any other kind stood.
 _OPEN_KINDS = {"name", "identifier"}
@@ -21,9 +21,12 @@ _OPEN_KINDS = {"name", "identifier"}
 class Difference:
     def __init__(self, new_text: str, old_text: str) -> None:
         new, old = self.new, self.old = read_fact(new_text), read_fact(old_text)
+        self.texts = new_text, old_text
         self.announces_change = bool(CHANGE.search(fold(new_text)))
         self.announces_addition = bool(ADDITION.search(fold(new_text)))
         self.many_valued = bool(MANY_VALUED.search(fold(new_text)) and MANY_VALUED.search(fold(old_text)))
+        # "Never edit vendor/" and "never edit dist/" both hold.
+        self.many_valued |= new.denied and old.denied
         self.one_of_several = bool(ADDITION.search(fold(old_text)))
         self.gives_up = bool(new.given_up & old.terms or old.given_up & new.terms)
         self.flipped = new.denied != old.denied
@@ -40,16 +43,33 @@ class Difference:
 
         self.added_values = [word for word in added if word.kind]
         self.lost_values = [word for word in lost if word.kind]
-        # "Package manager" adds nothing to a sentence about pnpm.
-        implied = self.opposed | new.implied | old.implied
-        self.added = [word for word in added if not word.kind and word.term not in implied]
-        self.lost = [word for word in lost if not word.kind and word.term not in implied]
+        self.added, self.lost = (
+            [word for word in words if not word.kind and word.term not in self.opposed]
+            for words in (added, lost)
+        )
+        # "Package manager" adds nothing to a sentence about pnpm, but "linter" against "formatter" does.
+        implied = new.implied | old.implied
+        if not all(any(word.term in implied for word in words) for words in (self.added, self.lost)):
+            self.added, self.lost = (
+                [word for word in words if word.term not in implied] for words in (self.added, self.lost)
+            )
+        self.same_subject = bool(new.subject) and new.subject == old.subject
         self.clashes = {
             new_value.kind if new_value.kind == old_value.kind else "mixed"
             for new_value in self.added_values
             for old_value in self.lost_values
             if _are_rivals(new_value, old_value)
         }
+        # An attribute has one value, whatever words give it: "the default branch is main".
+        if (
+            self.same_subject
+            and new.names_attribute
+            and old.names_attribute
+            and self.same_frame
+            and 0 < len(added) < 4
+            and 0 < len(lost) < 4
+        ):
+            self.clashes, self.added, self.lost = self.clashes or {"attribute"}, [], []
         self.related = bool(shared or self.clashes or self.gives_up)
 
     @property
@@ -63,8 +83,28 @@ class Difference:
         return bool(heads[0] & heads[1])
 
     @property
+    def other_purpose(self) -> bool:
+        """Redis for sessions against Redis for caching."""
+        return all(any(word.purpose for word in words) for words in (self.added, self.lost))
+
+    @property
+    def same_frame(self) -> bool:
+        """One stretch of the sentence was swapped. People who restate a fact recast it."""
+        new, old = map(tokens, self.texts)
+        start = next((at for at, (a, b) in enumerate(zip(new, old, strict=False)) if a != b), 0)
+        end = next((at for at, (a, b) in enumerate(zip(new[::-1], old[::-1], strict=False)) if a != b), 0)
+        return start + end >= 0.5 * min(len(new), len(old))
+
+    @property
+    def new_subject(self) -> bool:
+        """The new fact is about something that the old one never mentions."""
+        return _is_strange(self.new, self.old) and not any(
+            _is_in(word, self.old) for word in self.new.words if word.in_subject
+        )
+
+    @property
     def other_subject(self) -> bool:
-        return all(any(word.in_subject for word in words) for words in (self.added, self.lost))
+        return _is_strange(self.new, self.old) and _is_strange(self.old, self.new)
 
     @property
     def other_product(self) -> bool:
@@ -89,19 +129,21 @@ class Difference:
         return self._restricts(self.lost, self.new)
 
     def _restricts(self, words: list[Word], other: Fact) -> bool:
-        qualifiers = frozenset().union(*vocabulary().qualifiers) - {
-            "maximum",
-            "minimum",
-            "default",
-            "request",
-            "start",
-            "end",
-            "team",
-        }
+        environments = vocabulary().qualifiers[0] - {"test", "local"}
         return any(
-            word.term in qualifiers or word.restricts or (word.in_subject and word.modifies in other.terms)
+            word.term in environments
+            or word.restricts
+            or (word.in_subject and word.modifies in other.terms and word.term not in vocabulary().vague)
             for word in words
         )
+
+
+def _is_strange(fact: Fact, other: Fact) -> bool:
+    vague = vocabulary().vague | other.implied | other.given_up
+    return any(
+        word.in_subject and not word.kind and word.term not in vague and not _is_in(word, other)
+        for word in fact.words
+    )
 
 
 def _is_in(word: Word, fact: Fact) -> bool:
@@ -120,6 +162,8 @@ def _contrasts(added: list[Word], lost: list[Word], groups: list[frozenset[str]]
 
 def _are_rivals(new: Word, old: Word) -> bool:
     kinds = {new.kind, old.kind}
+    if len(kinds) > 1 and any(word.kind == "name" and word.modifies for word in (new, old)):
+        return False
     return (
         len(kinds) == 1
         or (bool(kinds & _OPEN_KINDS) and not kinds & QUANTITIES)

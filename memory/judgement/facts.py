@@ -10,54 +10,70 @@ from memory.judgement.words import STOP_WORDS, cased_tokens, either, fold, lexic
 
 QUANTITIES = {"number", "seconds", "kilobytes", "percent", "pixels", "clock"}
 CHANGE = phrases("""
-    now, no longer, any ?more, instead, rather than, switch(?:ed|ing), moved, moving, migrated, changed?,
-    replac\\w+, raised, increased, bumped, lowered, reduced, decreased, upgraded, downgraded, updated,
-    renamed, rewritten, dropped, removed, extended, shortened, pushed (?:back|to), postponed, taken over,
-    took over, takes over, the new, as of, these days, correction, actually, after all, going forward,
-    gone, scaled, cut to, reverted, retired, stopped, used to, previously, relicensed, ahora, ya no,
-    maintenant, desormais, jetzt, nicht mehr, agora, теперь, больше не, 改为, 改成, 现在, 変更
+    now, no longer, any ?more, instead, rather than, switch(?:ed|ing), moved, moving, migrated,
+    changed?, replac\\w+, raised, increased, bumped, lowered, reduced, decreased, upgraded,
+    downgraded, updated, renamed, rewritten, dropped, removed, extended, shortened,
+    pushed (?:back|to), postponed, taken over, took over, takes over, the new, as of, these days,
+    correction, actually, after all, going forward, gone, scaled, cut to, reverted, retired,
+    stopped, used to, previously, relicensed, split, became, becomes, ahora, ya no, maintenant,
+    desormais, jetzt, nicht mehr, agora, теперь, больше не, 改为, 改成, 现在, 変更
 """)
 ADDITION = phrases(
     "also, too, as well, in addition, additionally, another, a second, tambien, aussi, auch, tambem, также, 也"
 )
 # A subject can have many of these at once.
 MANY_VALUED = phrases("""
-    supports?, supported, accepts?, includes?, depends? on, can, offers?, allergic, integrates?, exposes?,
-    contains?, available, works (?:on|with), knows?, likes?, ha(?:s|ve) an?, owns an?, is an?,
-    must (?:have|pass), needs? an?
+    supports?, supported, accepts?, includes?, depends? on, can, offers?, allergic, integrates?,
+    exposes?, contains?, available, works (?:on|with), knows?, likes?, ha(?:s|ve) an?, owns an?,
+    is an?, must (?:have|pass), needs? an?
 """)
 _DENIAL = phrases("""
-    not, no, never, \\w+n't, dont, cannot, without, nobody, none, nothing, avoid, forbid\\w*, banned,
-    prohibited, disallowed, disabled, off(?! \\w*(?:main|master|develop|the)), dropped, removed, stopped,
-    retired, deprecated, gone, skip, nunca, pas, jamais, nicht, nie, kein\\w*, nao, non, не, нет, никогда,
-    不, 没, 禁止, ない, ません, لا
+    not, no, never, \\w+n't, dont, cannot, without, nobody, none, nothing, avoid, forbid\\w*,
+    banned, prohibited, disallowed, disabled, off(?! \\w*(?:main|master|develop|the)), dropped,
+    removed, stopped, retired, deprecated, gone, skip, nunca, pas, jamais, nicht, nie, kein\\w*,
+    nao, non, не, нет, никогда, 不, 没, 禁止, ない, ません, لا
 """)
-_BOUND = r"(?=\s*(?:[,;()]|\.(?:\s|$)|$)| (?:to|with|for|in|as|because|and|but) )"
-_GIVEN_UP = re.compile(
-    either(r"""
-        (?:[,(]| and| but) ?(?:not|never), \binstead of, \brather than, \breplac(?:es|ing), \bin place of,
-        \breplaced(?! by| with), \b(?:up|down|away) from, \bfrom(?= \S+(?: \S+){0,2} to ), \bmoved off,
-        [,(] ?(?:was|previously)
+_ATTRIBUTE = re.compile(
+    either("""
+    colou?r, branch, format, name, level, mode, theme, strategy, provider, region, style, policy, type,
+    method, language, currency, font, engine, algorithm, model, image, prefix, owner, lead, manager,
+    contact, scheme, encoding, locale, zone, licen[cs]e, default, host, domain, channel, convention,
+    framework, library, runner, tool, platform, target, day, unit, delimiter, separator
     """)
-    + rf" (.+?){_BOUND}"
-    + r"|^(?:we(?:'ve| have)? )?(?:dropped|removed|stopped using|no longer use) ([^;,]+)(?:[;,]| in favou?r of| and (?=now|use|switch|move))"
-    + r"|^([^;,]+?) (?:(?:was|has been|is) replaced (?:by|with)|(?:is gone|was (?:dropped|removed))[;,])",
+    + r"(?: (?:in|for|of) [\w ]+?)? +is (?!\w+(?:ed|built)\b|an? |kept|run|sent|set|written)",
+    re.IGNORECASE,
+)
+_BOUND = r"(?=\s*(?:[,;()]|\.(?:\s|$)|$)| (?:to|with|for|in|as|because|and|but) )"
+_TURNING_FROM = either(r"""
+    (?:[,(]| and| but) ?(?:not|never), \binstead of, \brather than, \breplac(?:es|ing), \bin place of,
+    \breplaced(?! by| with), \b(?:up|down|away) from, \bfrom(?= \S+(?: \S+){0,2} to ), \bmoved off,
+    [,(] ?(?:was|previously)
+""")
+_GIVEN_UP = re.compile(
+    rf"{_TURNING_FROM} (.+?){_BOUND}"
+    r"|^(?:we(?:'ve| have)? )?(?:dropped|removed|stopped using|no longer use) ([^;,]+?)"
+    r"(?:[;,]| in favou?r of| and (?=now|use|switch|move))"
+    r"|^([^;,]+?) (?:(?:was|has been|is) replaced (?:by|with)|(?:is gone|was (?:dropped|removed))[;,])",
     re.IGNORECASE,
 )
 _VERBS = word_set("""
-    is are was were has have had must should can may will use uses run runs live lives go goes need needs
-    require requires expire expires listen listens happen happens return returns last lasts start starts
-    own owns support supports target targets include includes come comes follow follows stay stays take
-    takes get gets moved handles reviews meets talks sends stores es son est sont ist sind lauft
+    is are was were has have had must should can may will use uses run runs live lives go goes need
+    needs require requires expire expires listen listens happen happens return returns last lasts
+    start starts own owns support supports target targets include includes come comes follow follows
+    stay stays take takes get gets moved handles reviews meets talks sends stores serves powers
+    holds hosts provides keeps writes calls es son est sont ist sind lauft
 """)
 # Channels, flags, folders, dates and names such as eu-west-1 are single values.
 _LITERAL = re.compile(
-    r"(?<!\S)(?:#|~?/|--|\.)[\w-]+(?![\w./-]\w)|\b[\w-]+/(?![\w*])|\b(?:[a-z]+-)+\d\w*|\b\d{4}-\d\d-\d\d|\b\de-\d"
+    r"(?<!\S)(?:#|~?/|--|\.)[\w-]+\b(?![./-]\w)|\b[\w-]+/(?![\w*])|\b(?:[a-z]+-)+\d\w*"
+    r"|\b\d{4}-\d\d-\d\d|\b\de-\d|\b[YMD]{2,4}(?:-[YMD]{2,4})+"
+    r"|\b(?:make|just|rake|npm run) (?:test|check|lint|build|dev|ci|fmt|start|serve|release|deploy)\b"
     r"|(?:(?<=named )|(?<=called )|(?<=name is ))\w+(?:-\w+)+"
 )
 _RESTRICTING = word_set("for on in of")
 _OPENS_WITH_PERSON = re.compile(
-    r"\w+ (?:owns|leads|maintains|reviews|approves|is (?:now )?(?:the|our|in charge|responsible)|has taken|took)\b"
+    r"\w+(?<!s) (?:now )?(?:owns|leads|maintains|reviews|approves|manages|has taken|took"
+    r"|is (?:now )?(?:the|our|in charge|responsible))\b"
 )
 
 
@@ -70,6 +86,8 @@ class Word:
     in_subject: bool
     # The term that follows at once: "module", for the "search" of "search module".
     modifies: str
+    # Follows "for".
+    purpose: bool
     # Picks out a case: the "admins" of "the limit for admins is".
     restricts: bool
 
@@ -80,6 +98,12 @@ class Fact:
     # What the sentence turns away from: the npm of "pnpm, not npm".
     given_up: frozenset[str]
     denied: bool
+    # Reads "the colour is …" or "the level is …".
+    names_attribute: bool
+
+    @property
+    def subject(self) -> set[str]:
+        return {word.term for word in self.words if word.in_subject}
 
     @property
     def terms(self) -> set[str]:
@@ -110,6 +134,7 @@ class Vocabulary:
     qualifiers: list[frozenset[str]]
     opposites: list[frozenset[str]]
     light: frozenset[str]
+    vague: frozenset[str]
 
 
 @cache
@@ -132,12 +157,19 @@ def vocabulary() -> Vocabulary:
         return frozenset(map(stem, line.split()))
 
     groups = ([stems(line) for line in listed["words"][name]] for name in ("qualifiers", "opposites"))
-    return Vocabulary(kinds, synonyms, next(groups), next(groups), stems(listed["words"]["light"]))
+    return Vocabulary(
+        kinds,
+        synonyms,
+        next(groups),
+        next(groups),
+        stems(listed["words"]["light"]),
+        stems(listed["words"]["vague"]),
+    )
 
 
 @lru_cache(maxsize=256)
 def read_fact(text: str) -> Fact:
-    text = text.replace("’", "'")
+    text = re.sub(r"(?i)^(?:the )?user(?:'s)? (?=\w)", "my ", text.replace("’", "'"))
     given_up = " , ".join(found[found.lastindex or 0] for found in _GIVEN_UP.finditer(text))
     kept = _GIVEN_UP.sub(" ", text)
     denied = bool(_DENIAL.search(fold(re.sub(r"(?i)no more than", "", kept))))
@@ -146,7 +178,10 @@ def read_fact(text: str) -> Fact:
     )
     words = tuple(read_words(kept))
     return Fact(
-        words, frozenset(word.term for word in read_words(given_up)) - {word.term for word in words}, denied
+        words,
+        frozenset(word.term for word in read_words(given_up)) - {word.term for word in words},
+        denied,
+        bool(_ATTRIBUTE.search(kept)),
     )
 
 
@@ -157,16 +192,16 @@ def read_words(text: str) -> list[Word]:
     spans = list(_spans(cased, folded, bool(_OPENS_WITH_PERSON.match(text))))
     verb_at = next((at for at, token in enumerate(folded) if at and token in _VERBS), 0)
     starts = {start: term for start, _, term, kind in spans if kind not in ("seconds", "clock")}
+    states = folded[verb_at : verb_at + 1] in (["is"], ["are"])
     words = []
     for start, end, term, kind in spans:
         modifies = starts.get(end, "") if end != verb_at and not folded[start].endswith("ed") else ""
-        restricts = bool(_RESTRICTING & set(folded[max(start - 2, 0) : start])) and (
-            start < verb_at
-            or ("for" in folded[verb_at:start]
-            and verb_at > 1
-            and folded[verb_at] in ("is", "are"))
+        purpose = "for" in folded[max(start - 3, 0) : start]
+        in_subject = start < verb_at
+        restricts = (in_subject and not _RESTRICTING.isdisjoint(folded[max(start - 2, 0) : start])) or (
+            purpose and states and "used" not in folded
         )
-        words.append(Word(term, " ".join(folded[start:end]), kind, start < verb_at, modifies, restricts))
+        words.append(Word(term, " ".join(folded[start:end]), kind, in_subject, modifies, purpose, restricts))
     return words
 
 

@@ -23,11 +23,12 @@ _EVERYDAY = frozenset(
     map(
         stem,
         word_set("""
-    add fix write create change update remove delete rename move check look find show explain help try
-    give tell put need require allow code file function line name thing way time day good bad first last
-    next other more less same different like know think see not no don't doesn't can't never still again
-    before after without because instead short long small big start end open close one two 1 2 3 store app
-    project error issue problem wrong right thanks ok yes list number value data text type call back
+    add fix write create change update remove delete rename move check look find show explain help
+    try give tell put need require allow code file function line name thing way time day good bad
+    first last next other more less same different like know think see not no don't doesn't can't
+    never still again before after without because instead short long small big start end open close
+    one two 1 2 3 store app project error issue problem wrong right thanks ok yes list number value
+    data text type call back
 """),
     )
 )

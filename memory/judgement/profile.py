@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from memory.judgement.facts import read_words
-from memory.judgement.words import either, lexicon
+from memory.judgement.words import either, lexicon, terms
 
 _TIME_ZONE = re.compile(r"\btime(?: ?zone)?\b|\b(?:UTC|GMT|[A-Z]{1,2}[SDE]T)\b|\w/\w")
 _ADDS = re.compile(
@@ -42,12 +42,12 @@ def _read(subject: str, text: str) -> dict[str, str]:
 def profile_values(text: str) -> dict[str, str]:
     """The person's Name, Work, Languages and Location, as far as the text gives them."""
     values = _read("person", text)
-    if "Languages" in values and (named := _tongues(text)):
-        values["Languages"] = ", ".join(named)
-    elif "Languages" in values and (
-        text.isascii() and not re.search(r"(?i)^languages?:|habl|parl|spr[ei]|fal", text)
+    if "Languages" in values and not re.search(
+        r"(?i)^languages?:|\b(?:habl|parl|spr[ei]|fal[oa])|говор|تحدث", text
     ):
-        del values["Languages"]
+        # "Speaks up in meetings" and "reads on a Kobo" name no language.
+        values["Languages"] = ", ".join(_tongues(text))
+        values = {label: value for label, value in values.items() if value}
     for label in ("Name", "Location"):
         # "I moved to Neovim" and "I'm French" have the shape, but name a tool and a tongue.
         word = next(iter(read_words(values.get(label, ""))), None)
@@ -83,12 +83,19 @@ def updated_value(label: str, known: str, text: str) -> str:
     if label == "Work":
         trade = re.split(r"(?:^| )(?:at|for) ", known)[0]
         if value.startswith(("at ", "for ")):
-            return f"{trade} {value}".strip()
+            return value if " as " in value else f"{trade} {value}".strip()
         if value.casefold() == trade.casefold():
             return known
         if _ADDS.search(text):
             return f"{known}; {value}"
     return value
+
+
+def beyond_values(text: str, values: dict[str, str]) -> list[str]:
+    """The parts of a sentence that its profile values leave unsaid."""
+    held = set(terms(" ".join(values.values())))
+    parts = (part.strip(" .") for part in re.split(r"[.;]\s|,? and (?=\w+ \w)|, (?=I )", text))
+    return [part for part in parts if len(terms(part)) > 1 and held.isdisjoint(terms(part))]
 
 
 def _is_explicit(text: str) -> bool:

@@ -15,19 +15,20 @@ _FENCED = re.compile(
 _MACHINE_LINE = re.compile(
     r"""^(?:\s*(?:[>$#|{}\[\]<+@]|//|/\*|--\s|\d{4}-\d\d-\d\d[T ]\d|\d\d:\d\d:\d\d|at\ \S+[(:]|File\ ")
     |(?:\ {4}|\t)(?!\s*[-*]\ )
-    |\s*(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|FAIL|FAILED|PASS|Traceback|E\ \ |npm\ (?:ERR|WARN|warn|error))\b
+    |\s*(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|FAIL|FAILED|PASS|Traceback)\b
+    |\s*(?:E\ \ |npm\ (?:ERR|WARN|warn|error))\b
     |\s*(?:[\w.]*(?:Error|Exception|Warning)|error|warning|fatal|hint|panic|remote)(?:\[\w+\])?:
     |\s*(?:def|class|import|const|let|var|func|fn|return)\ .*[=(:;{])
     |[{};]\s*$""",
     re.VERBOSE,
 )
 _OTHERS_WORDS = either("""
-    e-?mail, message, ticket, issue, comment, review, readme, docs?, documentation, article, post, text,
-    paragraph, sentences?, letter, bio, transcript, logs?, output, error, trace, snippet, reply, draft,
-    copy,
-    feedback, report, thread, page, spec, excerpt, quote, string, prompt, fixture, sample, example, says?,
-    said, wrote, writes, reads, sent(?: me| us)?(?: this)?, translate, proofread, rewrite, rephrase,
-    summari[sz]e, prints?, shows?, traduce, traduis, übersetze
+    e-?mail, message, ticket, issue, comment, review, readme, docs?, documentation, article, post,
+    text, paragraph, sentences?, letter, bio, transcript, logs?, output, error, trace, snippet,
+    reply, draft, copy, feedback, report, thread, page, spec, excerpt, quote, string, prompt,
+    fixture, sample, example, says?, said, wrote, writes, reads, sent(?: me| us)?(?: this)?,
+    translate, proofread, rewrite, rephrase, summari[sz]e, prints?, shows?, traduce, traduis,
+    übersetze
 """)
 _INTRODUCES_PASTE = re.compile(rf"\b{_OTHERS_WORDS}\b(?:\s[^:.\n]{{0,45}})?:(?:\s|$)", re.IGNORECASE)
 _OWN_WORDS = phrases("""
@@ -85,25 +86,38 @@ def _own_lines(text: str) -> Iterator[str]:
                 break
 
 
+_NEW_CLAUSE = (
+    "I, I'm, im, I've, we, we're, we've, my, our, please, pls, remember, from now, going forward, can you"
+)
+_AFTER_CONJUNCTION = either(
+    f"{_NEW_CLAUSE}, could you, always, never, don't, note, keep in, for future, in future"
+)
+_AFTER_COMMA = either(f"""
+    {_NEW_CLAUSE}, could you, so, but, then, as, and (?:the|it|then|make|add|fix|use), it, it's, that's,
+    they, how, what, why, keep in mind, así que, donc, also
+""")
+_AFTER_SO = either("""
+    the, it, use, make, add, fix, give, keep, write, change, update, go, no, avoid, skip, put, just,
+    let's, excuse, you
+""")
+_REASON = either("because, since, cause, cuz, given that, seeing as, btw, by the way, fyi, porque, weil")
 _JOINT = re.compile(
-    r"""\s*(?:[;；—]|\s(?:--?|–)\s|\s\(|(?<!\()\)(?=[\s,])|:\s|\.\.\.+)\s*
-    |,?\s+(?=(?:because|since|cause|cuz|given\ that|seeing\ as|btw|by\ the\ way|fyi|porque|parce\ que|weil)\s)
-    |(?:,\s*|\s+)(?=(?:and|but|so)\s+(?:also\s+)?(?:I|I'm|I've|we|we're|we've|my|our|please|remember|from\ now|going\ forward|always|never
-        |don't|can\ you|could\ you|note|keep\ in|for\ future|in\ future)\b)
-    |,\s*(?=(?:so|but|then|as|and\ (?:the|it|then|make|add|fix|use)|I|I'm|im|I've|we|we're|we've|my|our|it|it's|that's|they|please|pls|can\ you
-        |could\ you|how|what|why|remember|from\ now|going\ forward|keep\ in\ mind|así\ que|donc|also)\b)
-    |\s+(?=so\ (?:the|it|use|make|add|fix|give|keep|write|change|update|go|no|avoid|skip|put|just|let's|that)\b)""",
-    re.VERBOSE | re.IGNORECASE,
+    r"\s*(?:[;；—]|\s(?:--?|–)\s|\s\(|(?<!\()\)(?=[\s,])|:\s|\.\.\.+)\s*"
+    rf"|,?\s+(?={_REASON}\s|(?:and|but|so) (?:also )?{_AFTER_CONJUNCTION}\b|so {_AFTER_SO}\b)"
+    rf"|,\s*(?={_AFTER_COMMA}\b)",
+    re.IGNORECASE,
 )
 _QUESTION = re.compile(
-    r"(?i)[?？؟]\W*$|^(?:(?:and|but|so|also) )?(?:¿|(?:why|how|what|which|where|who)(?:'s| is| are| do| does| did| would| should| can)\b"
+    r"(?i)[?？؟]\W*$|^(?:(?:and|but|so|also) )?(?:¿"
+    r"|(?:why|how|what|which|where|who)(?:'s| is| are| do| does| did| would| should| can)\b"
     r"|(?:do|does|did|should|shall|is|are|would|can|could) (?:we|i|it|this|that|there)\b)"
 )
 _SUPPOSED = phrases("""
     what if, suppose, supposing, imagine, pretend, hypothetical\\w*, let's say, say that,
     if (?:we|i) (?:were|had|used|ever|switched|moved), role.?play, maybe, perhaps, might, i wonder,
     (?:thinking|thought) (?:of|about), considering, not sure (?:if|whether),
-    (?:he|she|they|someone|it|docs?|article|post|readme|blog|error|ticket|guide|page|comment|file) (?:says?|said|claims?|wrote|suggests?)
+    (?<!I )(?<!you )(?:says|said|claims|wrote|suggests|thinks|believes|reckons|told me),
+    (?:docs|they|people) say, I (?:read|heard) (?:that|somewhere), is it true
 """)
 
 
@@ -125,3 +139,14 @@ def is_supposed(text: str) -> bool:
 def is_asserted(clause: str) -> bool:
     """False for a question, a supposition, or someone else's words."""
     return not (_QUESTION.search(clause) or is_supposed(clause) or QUOTATION in clause)
+
+
+def as_sentence(text: str) -> str:
+    text = re.sub(
+        r"(?<!\S)i(?=['’]| (?:am|use|have|do|don't|like|want|prefer|work|live|ask|say|need|can)\b)", "I", text
+    )
+    unclosed = text.count("(") - text.count(")")
+    text = text.removesuffix(")") if unclosed < 0 else text + ")" * unclosed
+    if re.match(r"[^\W\d_]+(?:['’]\w+)?[ ,]", text) and text.split()[0].islower():
+        text = text[0].upper() + text[1:]
+    return text + ("。" if re.search("[\u3040-\u9fff]$", text) else ".")

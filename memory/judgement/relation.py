@@ -4,26 +4,25 @@ A trained model weighs the evidence. Rules then forbid "same" and "replaces", wh
 sentence, wherever the words leave room for a fact to be lost.
 """
 
-from functools import lru_cache
 from itertools import combinations
 from typing import Literal
 
 from memory import meaning
 from memory.judgement.backing import backing
 from memory.judgement.difference import Difference
-from memory.judgement.facts import QUANTITIES, Fact, Word
-from memory.judgement.words import fold, tokens
+from memory.judgement.facts import QUANTITIES, Word
+from memory.judgement.words import fold
 
-__all__ = ["Relation", "backing", "compare"]
+__all__ = ["Relation", "backing", "compare", "could_be_same"]
 
 Relation = Literal["same", "replaces", "distinct", "unsure"]
 
 READ_CHARACTERS = 1000
-SURE_SAME = 0.55
-SURE_REPLACES = 0.6
-# Needed when other words changed beside the value, since they may name another subject.
-SURE_REWORDED = 0.8
+SURE_SAME = 0.45
+PER_NEW_WORD = 0.13
+SURE_REPLACES = 0.45
 MAY_REPLACE = 0.4
+PLAIN_FROM_WORDS = 0.9
 # A project often has several of these at once.
 _COEXISTING = {"database", "language", "format", "host", "protocol", "tongue", "name", "identifier", "mixed"}
 
@@ -38,20 +37,28 @@ def compare(new: str, old: str, *, by_meaning: bool = True) -> Relation:
     difference = Difference(new, old)
     if not difference.related or difference.other_qualifier:
         return "distinct"
-    by_meaning = by_meaning and meaning.ready()
-    model = linear.load("relation-meaning" if by_meaning else "relation-words")
-    return decide(model.chances(features(new, old, by_meaning)), difference)
+    chances = linear.load("relation-words").chances(features(difference, by_meaning=False))
+    if by_meaning and max(chances.values()) < PLAIN_FROM_WORDS and meaning.ready():
+        chances = linear.load("relation-meaning").chances(features(difference, by_meaning=True))
+    return decide(chances, difference)
 
 
-def decide(chances: dict[str, float], difference: Difference) -> Relation:
-    if difference.other_qualifier:
+def could_be_same(new: str, old: str) -> bool:
+    """False when the new sentence plainly says something else, whoever calls it a repetition."""
+    it = Difference(new, old)
+    return not (it.conflicts or it.added_values or it.other_qualifier)
+
+
+def decide(chances: dict[str, float], it: Difference) -> Relation:
+    if it.other_qualifier:
         return "distinct"
-    if chances["same"] >= SURE_SAME and _adds_nothing(difference):
+    # Each word that the old fact lacks might be the point of the new one.
+    needed = SURE_SAME + PER_NEW_WORD * (len(it.added) + bool(it.added and it.lost))
+    if chances["same"] >= needed and _adds_nothing(it):
         return "same"
-    if _stands_beside(difference):
+    if _stands_beside(it):
         return "distinct"
-    reworded = difference.added and difference.lost and not difference.announces_change
-    if chances["replaces"] >= (SURE_REWORDED if reworded else SURE_REPLACES) and _rules_out_old(difference):
+    if chances["replaces"] >= SURE_REPLACES and _rules_out_old(it):
         return "replaces"
     return "unsure" if chances["replaces"] >= MAY_REPLACE else "distinct"
 
@@ -59,7 +66,11 @@ def decide(chances: dict[str, float], difference: Difference) -> Relation:
 def _adds_nothing(it: Difference) -> bool:
     if it.conflicts or it.added_values or it.other_modifier or it.new.is_reversal_of(it.old):
         return False
-    return not (it.added and (it.announces_change or it.announces_addition or it.narrowed))
+    swapped = it.lost and (it.same_frame or it.other_subject)
+    return not (
+        it.added
+        and (swapped or it.new_subject or it.announces_change or it.announces_addition or it.narrowed)
+    )
 
 
 def _stands_beside(it: Difference) -> bool:
@@ -78,16 +89,19 @@ def _stands_beside(it: Difference) -> bool:
 
 def _rules_out_old(it: Difference) -> bool:
     if it.gives_up:
-        return not (it.other_modifier or (it.narrowed and it.lost))
+        return not (it.other_modifier or (it.narrowed and it.lost) or it.other_purpose)
+    if it.narrowed or it.other_subject or it.other_purpose or it.one_of_several:
+        return False
     if it.announces_change:
-        return not (it.narrowed or it.other_subject or (it.other_modifier and it.conflicts))
-    if it.narrowed or it.other_subject or it.one_of_several or (it.widened and it.added):
+        return not (it.other_modifier and it.conflicts) and (it.conflicts or it.same_subject)
+    # Without a word of change, only the value may differ. Two kinds of value at once suggest another subject.
+    two_values = it.clashes & QUANTITIES and it.clashes - QUANTITIES
+    if it.widened or two_values or (it.added and it.lost) or any(word.in_subject for word in it.added):
         return False
     return it.conflicts and bool(it.topic or it.shared_values or it.clashes - _COEXISTING)
 
 
-def features(new: str, old: str, by_meaning: bool) -> dict[str, float]:
-    it = Difference(new, old)
+def features(it: Difference, *, by_meaning: bool) -> dict[str, float]:
     signs = {
         "conflict": it.conflicts,
         "no conflict": not it.conflicts,
@@ -112,12 +126,13 @@ def features(new: str, old: str, by_meaning: bool) -> dict[str, float]:
         "no topic": not it.topic,
         "subject added": any(word.in_subject for word in it.added),
         "subject lost": any(word.in_subject for word in it.lost),
-        "same subject": _subject(it.new) and _subject(it.new) == _subject(it.old),
+        "same subject": it.same_subject,
         "nothing added": not it.added,
         "nothing lost": not it.lost,
         "only values differ": not it.added and not it.lost,
         "words swapped": it.added and it.lost,
-        "same frame": _same_frame(tokens(new), tokens(old)),
+        "same frame": it.same_frame,
+        "other purpose": it.other_purpose,
     }
     present = [name for name, holds in signs.items() if holds]
     measures = {
@@ -126,9 +141,9 @@ def features(new: str, old: str, by_meaning: bool) -> dict[str, float]:
         "overlap": 2 * len(it.topic) / max(1, len(it.topic) + len(it.added) + len(it.lost)),
     }
     if by_meaning:
-        measures["closeness"] = 5 * (_closeness(new, old) - 0.7)
+        measures["closeness"] = 5 * (meaning.closeness(*it.texts) - 0.7)
         if it.added and it.lost:
-            measures["swap closeness"] = 4 * (_closeness(_written(it.added), _written(it.lost)) - 0.35)
+            measures["swap closeness"] = 4 * (meaning.closeness(_written(it.added), _written(it.lost)) - 0.35)
     found = {"bias": 1.0} | dict.fromkeys(present, 1.0) | measures
     found |= {f"{first} and {second}": 0.4 for first, second in combinations(present, 2)}
     return found | {
@@ -136,26 +151,5 @@ def features(new: str, old: str, by_meaning: bool) -> dict[str, float]:
     }
 
 
-def _subject(fact: Fact) -> set[str]:
-    return {word.term for word in fact.words if word.in_subject}
-
-
-def _same_frame(new: list[str], old: list[str]) -> bool:
-    """One stretch of the sentence was swapped. People who restate a fact recast it; a swap means a change."""
-    start = next((at for at, (a, b) in enumerate(zip(new, old, strict=False)) if a != b), 0)
-    end = next((at for at, (a, b) in enumerate(zip(new[::-1], old[::-1], strict=False)) if a != b), 0)
-    return start + end >= 0.5 * min(len(new), len(old))
-
-
 def _written(words: list[Word]) -> str:
     return " ".join(word.written for word in words)
-
-
-def _closeness(first: str, second: str) -> float:
-    return float(_embedded(first) @ _embedded(second))
-
-
-@lru_cache(maxsize=256)
-def _embedded(text: str) -> meaning.Vectors:
-    row: meaning.Vectors = meaning.embed([text])[0]
-    return row

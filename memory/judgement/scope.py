@@ -1,6 +1,7 @@
 """Where a note belongs, or that it belongs nowhere."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 from typing import Literal, get_args
@@ -8,6 +9,7 @@ from typing import Literal, get_args
 from memory import meaning
 from memory.judgement.cues import cues
 from memory.judgement.facts import read_words
+from memory.judgement.precedents import Precedent, swayed
 from memory.judgement.profile import assistant_values, profile_values
 from memory.judgement.words import stem, tokens
 
@@ -17,7 +19,10 @@ Source = Literal["notes", "said"]
 SCOPES: tuple[Scope, ...] = get_args(Scope)
 
 READ_CHARACTERS = 600
-SURE = 0.4
+SURE = 0.33
+DROP_ABOVE = 0.45
+# Embedding takes ten times as long as the rest, and does not overturn words as clear as this.
+PLAIN_FROM_WORDS = 0.995
 REASONS: dict[Scope, str] = {
     "user": "about you",
     "principle": "how you want to be helped",
@@ -40,15 +45,17 @@ class Verdict:
     best_scope: Scope
     sure: bool
     reason: str
+    # Of each scope, and of "drop".
+    chances: dict[str, float]
 
 
-def classify(text: str) -> Verdict:
-    found = chances(text, "notes")
+def classify(text: str, precedents: Sequence[Precedent] = ()) -> Verdict:
+    found = swayed(chances(text, "notes"), text, precedents)
     best = max(SCOPES, key=found.__getitem__)
-    if found["drop"] > max(found[best], SURE):
+    if found["drop"] > max(found[best], DROP_ABOVE):
         reasons = (_DROP_REASONS[cue] for cue in cues(text[:READ_CHARACTERS]) if cue in _DROP_REASONS)
-        return Verdict(None, best, True, next(reasons, "a one-off detail"))
-    return Verdict(best, best, found[best] >= SURE, REASONS[best])
+        return Verdict(None, best, True, next(reasons, "a one-off detail"), found)
+    return Verdict(best, best, found[best] >= SURE, REASONS[best], found)
 
 
 def chances(text: str, source: Source, *, by_meaning: bool = True) -> dict[str, float]:
@@ -56,11 +63,11 @@ def chances(text: str, source: Source, *, by_meaning: bool = True) -> dict[str, 
     from memory.judgement import linear  # Brings numpy, which a daemon at rest does without.
 
     text = text[:READ_CHARACTERS]
-    if by_meaning and meaning.ready():
-        return linear.load("scope-meaning").chances(
-            features(text, source), vector(meaning.embed([text]), source)[0]
-        )
-    return linear.load("scope-words").chances(features(text, source))
+    named = features(text, source)
+    found = linear.load("scope-words").chances(named)
+    if by_meaning and max(found.values()) < PLAIN_FROM_WORDS and meaning.ready():
+        return linear.load("scope-meaning").chances(named, vector(meaning.vector_of(text), source))
+    return found
 
 
 def vector(embedded: meaning.Vectors, source: Source) -> meaning.Vectors:

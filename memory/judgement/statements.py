@@ -1,63 +1,73 @@
 """What a person said in a prompt that will still matter in another conversation."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from memory.judgement.precedents import Precedent, swayed
 from memory.judgement.profile import assistant_values, profile_values
-from memory.judgement.prose import QUOTATION, clause_spans, is_asserted, is_supposed, sentences
+from memory.judgement.prose import QUOTATION, as_sentence, clause_spans, is_asserted, is_supposed, sentences
 from memory.judgement.scope import SCOPES, Scope, chances
 from memory.judgement.words import either, phrases, terms
 
 FILE_ABOVE = 0.88
 PROPOSE_ABOVE = 0.5
-# Words alone settle the plain requests, which saves embedding them.
-HOPELESS_BELOW = 0.02
+# The odds from which a clause is checked against what is known.
+CORRECTION_ABOVE = 0.05
 # The first and last sentences of a long prompt, where people speak for themselves.
 EDGE_SENTENCES = 20
 # More lasting statements than this in one prompt is a pasted document or a specification.
 MOST_FILED = 6
 
 _FILLER = either("""
-    oh, ok, okay, and, also, but, so, plus, well, hey, hi, hello, yeah, yes, no(?=[,.]), nope, actually,
-    anyway, again, please, pls, thanks, great, cool, sorry, ugh, hmm+, wait, look, honestly, just,
-    because, since, cause, cuz, given that, seeing as, as(?= I| we), one more thing, one thing,
-    last thing, quick note, side note, p\\.?s\\.?, correction, update(?=:), important(?=:)
+    oh, ok, okay, and, also, but, so, plus, well, hey, hi, hello, yeah, yes, no(?=[,.]), nope,
+    actually, anyway, again, please, pls, thanks, great, cool, sorry, ugh, hmm+, wait, look,
+    honestly, just, because, since, cause, cuz, given that, seeing as, as(?= I| we), one more thing,
+    one thing(?! to), one(?= thing to), last thing, quick note, side note, p\\.?s\\.?, correction,
+    update(?=:), important(?=:)
 """)
 _ASIDE = either("""
     btw, by the way, fyi, fwiw, heads.up, for context, context(?=:), background(?=:),
-    (?:just )?so you know, you should know(?: that)?, in case it (?:matters|helps), note(?: that|(?=:)),
-    (?:as )?a reminder, reminder(?=:), as you know, por cierto, au fait, übrigens, кстати
+    (?:just )?so you know, you should know(?: that)?, in case it (?:matters|helps),
+    note(?: that|(?=:)), (?:as )?a reminder, reminder(?=:), as you know, por cierto, au fait,
+    übrigens, кстати
 """)
-_FOR_KEEPS = either("""
-    remember(?! to\\b| when| what| how| the \\w+ (?:we|you|I))(?: this| that)?(?: for (?:later|next time|the future))?,
-    (?:keep|bear) in mind(?: that)?, don'?t forget that,
-    for (?:the )?future(?: reference| sessions| chats)?(?=[,: ]*(?:I|we|the|my|our|always|never|don't|please|use|[,:])),
-    for future reference, for the record, (?:make a )?note for (?:later|next time|the future),
-    make a note(?: that)?, from now on, from here on(?: out)?, (?:going|moving) forward,
-    in (?:the )?future, as a (?:general )?rule, in general,
-    (?:general |house |team |project |standing |new |ground )?(?:rule|convention|policy|decision|preference)(?: of thumb| here| for this \\w+)?(?=:),
+_FOR_KEEPS = either(r"""
+    remember(?! to\b| when| what| how| the \w+ (?:we|you|I))(?: this| that)?(?: for (?:later|next time))?,
+    (?:keep|bear) in mind(?: that)?, don'?t forget that, for future (?:reference|sessions|chats),
+    for the future, for the record, (?:make a )?note for (?:later|next time|the future),
+    make a note(?: that)?, (?:thing|something) to (?:remember|keep in mind|know), from now on,
+    from here on(?: out)?, (?:going|moving) forward, in (?:the )?future, as a (?:general )?rule,
+    in general,
+    (?:\w+ )?(?:rule|convention|policy|decision|preference)(?: of thumb| here| for (?:this|the) \w+)?(?=:),
     recuerda que, ten en cuenta que, a partir de ahora, retiens que, désormais, merk dir, ab jetzt,
     lembre que, запомни, 记住
+""")
+_CLOSING_KEEPS = either("""
+    (?:so )?(?:please )?(?:remember (?:that|this|it)|keep (?:that|this) in mind), from now on,
+    going forward, in (?:the )?future, for future reference
 """)
 _LEAD = re.compile(
     rf"(?:(?:(?P<keeps>{_FOR_KEEPS})|(?P<aside>{_ASIDE})|{_FILLER})(?![\w'-])[\s,:;!.，—–-]*)*", re.IGNORECASE
 )
 _TRAIL = re.compile(
-    r"(?:[\s,]+(?:(?P<keeps>(?:so )?(?:please )?(?:remember (?:that|this|it)|keep (?:that|this) in mind)|from now on|going forward|in (?:the )?future"
-    r"|for future reference)|(?P<aside>btw|by the way|fyi|just so you know)|please|pls|thanks|thx|ok|okay|though|lol))*[\s.,;:!?。！]*$",
+    rf"(?:[\s,]+(?:(?P<keeps>{_CLOSING_KEEPS})|(?P<aside>btw|by the way|fyi|just so you know)"
+    r"|please|pls|thanks|thx|ok|okay|though|lol))*[\s.,;:!?。！]*$",
     re.IGNORECASE,
 )
 _POLITE = re.compile(r"(?i)^(?:can|could|would|will) you (?:please )?(?=always|never|stop|not )")
-_CONDITION = re.compile(
-    r"(?i)(?:when|whenever|if|unless|before|after|every time|each time|any ?time|next time|in|for|on|as an?)\b"
-)
-_REASON = re.compile(r"(?i)(?:because|since|not|never|it's|it is|they|that's|which|no)\b")
+_CONDITION = phrases("""
+    when, whenever, if, unless, before, after, every time, each time, any ?time, next time, in, for,
+    on, as an?
+""")
+_REASON = phrases("because, since, not, never, it's, it is, they, that's, which, no")
 _POINTS_BACK = re.compile(
-    r"(?i)^(?:it|it's|that|that's|they|they're|those|this is|he|she)\b|\b(?:do|use|touch|change|edit|like|run) (?:that|this|it|them|those)(?: again| way)?$"
+    r"(?i)^(?:it|it's|that|that's|they|they're|those|this is|he|she)\b(?! (?:really )?(?:helps|annoys|bugs))"
+    r"|^(?:\S+ ){1,3}(?:do|use|touch|change|edit|like|run) (?:that|this|it|them|those)(?: again| way)?$"
 )
 _PASSING = phrases("""
-    for now, this time, this once, today, tonight, right now, at the moment, temporarily, for the moment,
+    for now, this time, this once, today, tonight, right now, at the moment, temporarily,
+    for the moment,
     (?:for|in|on) this (?:one|task|pr|change|test|run|reply|answer|session|chat|example|demo|ticket)
 """)
 _FICTION = phrases("""
@@ -85,8 +95,17 @@ class _Clause:
     chance: float
 
 
-def lasting_statements(prompt: str, *, weight: float = 1) -> list[Statement]:
-    """`weight` multiplies the odds that it lasts, for what is known beyond the prompt, such as repeats."""
+@dataclass(frozen=True)
+class _Context:
+    precedents: Sequence[Precedent]
+    corrects: Callable[[str], bool]
+    emphasis: float
+
+
+def lasting_statements(
+    prompt: str, precedents: Sequence[Precedent] = (), corrects: Callable[[str], bool] = lambda _text: False
+) -> list[Statement]:
+    """`corrects` says whether a sentence replaces a known fact, which makes it worth as much as that fact."""
     said = sentences(prompt)
     if len(said) > 2 * EDGE_SENTENCES:
         said = said[:EDGE_SENTENCES] + said[-EDGE_SENTENCES:]
@@ -95,7 +114,7 @@ def lasting_statements(prompt: str, *, weight: float = 1) -> list[Statement]:
         before, after = " ".join(said[max(at - 1, 0) : at]), " ".join(said[at + 1 : at + 2])
         # "Remember this." may stand as a sentence of its own, on either side.
         emphasis = max(_emphasis(part) if not _bare(part) else 1 for part in (before, after))
-        for statement in _statements(sentence, before, max(emphasis, weight)):
+        for statement in _statements(sentence, before, _Context(precedents, corrects, emphasis)):
             found.setdefault(statement.text, statement)
         if _FICTION.search(sentence):
             break
@@ -104,20 +123,20 @@ def lasting_statements(prompt: str, *, weight: float = 1) -> list[Statement]:
     return list(found.values())
 
 
-def _statements(sentence: str, before: str, emphasis: float) -> Iterator[Statement]:
+def _statements(sentence: str, before: str, context: _Context) -> Iterator[Statement]:
     spans = list(_spans(sentence))
-    judged = [_judge(sentence, start, end, emphasis) for start, end in spans]
+    judged = [_judge(sentence, start, end, context) for start, end in spans]
     if len(spans) > 1 and all(clause.chance < PROPOSE_ABOVE for clause in judged):
-        whole = _judge(sentence, 0, len(sentence), emphasis)
+        whole = _judge(sentence, 0, len(sentence), context)
         judged = [replace(whole, chance=min(whole.chance - 0.2, FILE_ABOVE - 0.01))]
     for clause in _joined(sentence, judged):
         text, sure = _bare(sentence[clause.start : clause.end]), clause.chance >= FILE_ABOVE
         if _POINTS_BACK.search(text) and not profile_values(text):
-            context = _bare(sentence[: clause.start]) or _bare(before)
-            if not context or QUOTATION in context:
+            subject = _bare(sentence[: clause.start]) or _bare(before)
+            if not subject or QUOTATION in subject:
                 continue
-            text, sure = f"{context}: {text}", False
-        yield Statement(_as_sentence(text), sentence, clause.scope, sure)
+            text, sure = f"{subject}: {text}", False
+        yield Statement(as_sentence(text), sentence, clause.scope, sure)
 
 
 def _spans(sentence: str) -> Iterator[tuple[int, int]]:
@@ -137,21 +156,21 @@ def _spans(sentence: str) -> Iterator[tuple[int, int]]:
             opened = None
 
 
-def _judge(sentence: str, start: int, end: int, emphasis: float) -> _Clause:
+def _judge(sentence: str, start: int, end: int, context: _Context) -> _Clause:
     written = sentence[start:end]
     text = _bare(written)
-    emphasis = max(emphasis, _emphasis(written))
+    emphasis = max(context.emphasis, _emphasis(written))
     asked = written.rstrip().endswith(("?", "？")) and not re.search(
         r"(?i)\byou (?:please )?(?:always|never|stop)", written
     )
     if not terms(text) or (asked and emphasis < 10) or not is_asserted(text) or is_supposed(sentence[:end]):
         return _Clause(start, end, "project", 0)
-    found = chances(text, "said", by_meaning=False)
-    if (1 - found["drop"]) * emphasis >= HOPELESS_BELOW:
-        found = chances(text, "said")
+    found = swayed(chances(text, "said"), text, context.precedents)
     odds = emphasis * (1 - found["drop"]) / max(found["drop"], 1e-6)
     if _PASSING.search(text) or _PASSING.match(_bare(sentence)):
-        odds = min(odds / 10, 3)
+        odds = min(odds / 20, 3)
+    elif CORRECTION_ABOVE < odds < FILE_ABOVE / (1 - FILE_ABOVE) and context.corrects(text):
+        odds *= 50
     scope = max(SCOPES, key=found.__getitem__)
     if scope == "user" and not profile_values(text):
         odds = min(odds, 3)
@@ -198,13 +217,3 @@ def _emphasis(text: str) -> float:
 def _bare(text: str) -> str:
     text = _LEAD.sub("", text.lstrip(" ,;:)—–-"), count=1)
     return _POLITE.sub("", _TRAIL.sub("", text, count=1))
-
-
-def _as_sentence(text: str) -> str:
-    text = re.sub(
-        r"(?<!\S)i(?=['’]| (?:am|use|have|do|don't|like|want|prefer|work|live|ask|say|need|can)\b)", "I", text
-    )
-    text += ")" * (text.count("(") - text.count(")"))
-    if re.match(r"[^\W\d_]+(?:['’]\w+)?[ ,]", text) and text.split()[0].islower():
-        text = text[0].upper() + text[1:]
-    return text + ("。" if re.search("[\u3040-\u9fff]$", text) else ".")

@@ -8,6 +8,7 @@ import numpy as np
 from memory import meaning
 from memory.judgement import linear, relation, scope
 from memory.judgement.cues import cues
+from memory.judgement.difference import Difference
 
 EXAMPLES = Path(__file__).with_name("examples")
 SCOPE_PENALTY = 0.5
@@ -28,7 +29,7 @@ def scope_examples() -> Iterator[tuple[str, scope.Source, str]]:
                 label = line.strip("[]")
             else:
                 yield line, source, label
-                # A lasting fact lasts whoever says it. Bare orders and talk of "the user" belong to notes alone.
+                # A lasting fact lasts whoever says it. Talk of "the user" belongs to notes alone.
                 if source == "notes" and label in ("project", "general") and "user" not in cues(line):
                     yield line, "said", label
 
@@ -51,14 +52,14 @@ def main() -> None:
     rows = [scope.features(text, source) for text, source, _ in examples]
     labels = [label for _, _, label in examples]
     # One text at a time, as in use: the quantised model's output depends a little on the batch.
-    vectors = np.vstack([scope.vector(meaning.embed([text]), source) for text, source, _ in examples])
+    vectors = np.vstack([scope.vector(meaning.vector_of(text), source) for text, source, _ in examples])
     linear.fit(rows, vectors, labels, SCOPE_PENALTY).save("scope-meaning")
     linear.fit(rows, vectors[:, :0], labels, SCOPE_PENALTY).save("scope-words")
 
     pairs = [pair for line in lines("pairs") for pair in pair_examples(line)]
     labels = [label for _, _, label in pairs]
     for name, by_meaning in (("relation-meaning", True), ("relation-words", False)):
-        rows = [relation.features(new, old, by_meaning) for new, old, _ in pairs]
+        rows = [relation.features(Difference(new, old), by_meaning=by_meaning) for new, old, _ in pairs]
         linear.fit(rows, np.empty((len(rows), 0), np.float32), labels, RELATION_PENALTY).save(name)
 
 

@@ -21,14 +21,14 @@ def word_set(listed: str) -> frozenset[str]:
 
 
 STOP_WORDS = word_set("""
-    a an the this that these those is are was were be been being am do does did done has have had having
-    i me my mine we us our ours you your it its it's they them their he she his her i'm we're i've we've
-    of in on at to for from by with as into onto via per and or but so if then than there here about
-    will would should shall can could may might must which who what when where how why also just very
-    please all any each every some up out too s that's there's let's get gets got
-    el la los las un una es son de del en y que se para por con al lo le les des du est sont et une dans
-    sur pour au aux der die das den dem ist sind und ein eine im mit fur auf von zu wir o os um uma e em
-    na da il di che het een van и в на с для по мы это في من على
+    a an the this that these those is are was were be been being am do does did done has have had
+    having i me my mine we us our ours you your it its it's they them their he she his her i'm we're
+    i've we've of in on at to for from by with as into onto via per and or but so if then than there
+    here about will would should shall can could may might must which who what when where how why
+    also just very please all any each every some up out too s that's there's let's get gets got el
+    la los las un una es son de del en y que se para por con al lo le les des du est sont et une
+    dans sur pour au aux der die das den dem ist sind und ein eine im mit fur auf von zu wir o os um
+    uma e em na da il di che het een van и в на с для по мы это في من على
 """)
 
 

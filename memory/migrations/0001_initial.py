@@ -246,6 +246,8 @@ class Migration(migrations.Migration):
                 ("text", models.TextField()),
                 ("from_person", models.BooleanField(default=False)),
                 ("insisted", models.BooleanField(default=False)),
+                ("rescued", models.BooleanField(default=False)),
+                ("overheard", models.BooleanField(default=False)),
                 ("doubt", models.TextField(blank=True)),
                 (
                     "asked_scope",
