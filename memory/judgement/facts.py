@@ -19,7 +19,8 @@ CHANGE = phrases("""
     desormais, jetzt, nicht mehr, agora, теперь, больше не, 改为, 改成, 现在, 変更
 """)
 ADDITION = phrases(
-    "also, too, as well, in addition, additionally, another, a second, tambien, aussi, auch, tambem, также, 也"
+    "also, too, as well, in addition, additionally, another, a second, tambien, aussi, auch, tambem,
+    также, 也"
 )
 # A subject can have many of these at once.
 MANY_VALUED = phrases("""
