@@ -159,8 +159,6 @@ class Note(Sourced):
     insisted = models.BooleanField(default=False)
     # Dropped at first, until the person said "Keep it".
     rescued = models.BooleanField(default=False)
-    # Taken from a prompt, rather than jotted.
-    overheard = models.BooleanField(default=False)
     # Why it may only be proposed, when that is known from the start.
     doubt = models.TextField(blank=True)
     asked_scope = models.TextField(choices=Scope, blank=True)

@@ -5,7 +5,7 @@ Whom to trust is still the filer's to decide.
 """
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from memory import config, facts, llm
@@ -112,8 +112,8 @@ def _verdict(decision: Decision, note: Note) -> Verdict:
     if local.scope == "user" and profile_values(note.text):
         return local
     if decision.scope != "drop":
-        return Verdict(decision.scope, decision.scope, True, "your model's choice")
+        return replace(local, scope=decision.scope, best_scope=decision.scope, sure=True)
     if local.scope and local.sure:
         # They disagree, so the person is asked.
-        return Verdict(local.scope, local.scope, False, local.reason)
-    return Verdict(None, local.best_scope, True, "Your model judged that it will not last.")
+        return replace(local, sure=False)
+    return replace(local, scope=None, sure=True, reason="Your model judged that it will not last.")

@@ -10,7 +10,7 @@ from django.utils import timezone
 from memory import events, facts
 from memory.caller import Caller
 from memory.errors import NaseemError, Stale, Unavailable
-from memory.filing import trust
+from memory.filing import by_model, trust
 from memory.filing.feedback import precedents
 from memory.filing.merging import Merge, merge
 from memory.filing.notes import new_note
@@ -71,20 +71,22 @@ def _file_now(note: Note, turns: Sequence[Turn]) -> Note:
 
 
 def file_note(note: Note, turns: Sequence[Turn], decided: Sequence[Precedent]) -> None:
-    placing = place(note, decided)
+    ruling = by_model.consult(note)
+    placing = place(note, ruling.verdict if ruling else None, decided)
     if not placing.scope:
         with journal.lock:
             return _close(note, Note.Outcome.DROPPED, placing.reason) if _is_waiting(note) else None
-    note.doubt = placing.doubt
+    note.doubt = note.doubt or placing.reason
+    scope = placing.scope
     backed = note.from_person or _find_backing(note, turns)
     with journal.lock:
         if not _is_waiting(note):
             return None
         try:
-            hints = {"repeats": placing.repeats, "corrects": placing.corrects}
-            return _file(
-                note, merge(note.text, placing.scope, note.project, note.replaces, **hints), backed, turns
+            plan = (
+                ruling.merge(note, scope) if ruling else merge(note.text, scope, note.project, note.replaces)
             )
+            return _file(note, plan, backed, turns)
         except (Unavailable, Stale) as error:
             return _postpone(note, str(error))
         except NaseemError as error:

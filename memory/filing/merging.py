@@ -25,16 +25,8 @@ class Merge:
     rival: Entry | None = None
 
 
-def merge(
-    text: str,
-    scope: str,
-    project: Project | None,
-    replaces: str = "",
-    *,
-    repeats: str = "",
-    corrects: str = "",
-) -> Merge:
-    """The other arguments are entry ids: `replaces` is the calling agent's word, the last two a model's."""
+def merge(text: str, scope: str, project: Project | None, replaces: str = "") -> Merge:
+    """`replaces` is the id of an entry that the caller says the note takes the place of."""
     # An echo of the assistant's own "Name: …" line says nothing of the person's name.
     if not replaces and reading.read(places.AGENT).find(text):
         return Merge(Scope.PRINCIPLE)
@@ -47,7 +39,7 @@ def merge(
     known = facts.visible_entries(project)
     if replaces and (named := next((entry for entry in known if entry.id == replaces), None)):
         return _replace(scope, named, text)
-    return _among(known, text, scope, project, repeats, corrects)
+    return _among(known, text, scope, project)
 
 
 def closest(text: str, known: list[Entry]) -> list[Entry]:
@@ -64,15 +56,10 @@ def scope_at(key: str, owner: str) -> str:
     return {places.USER: Scope.USER, places.AGENT: Scope.PRINCIPLE}.get(key, Scope.GENERAL)
 
 
-def _among(
-    known: list[Entry], text: str, scope: str, project: Project | None, repeats: str = "", corrects: str = ""
-) -> Merge:
+def _among(known: list[Entry], text: str, scope: str, project: Project | None) -> Merge:
     outdated, rivals = [], []
     for entry in closest(text, known):
-        relation = "same" if entry.id == repeats else compare(text, entry.text)
-        if entry.id == corrects:
-            # A model's word settles a doubt. Where the wording says that both hold, the person is asked.
-            relation = "unsure" if relation == "distinct" else "replaces"
+        relation = compare(text, entry.text)
         # What one project knows is still news to general memory.
         if relation == "same" and (scope == Scope.PROJECT or scope_of(entry) != Scope.PROJECT):
             return Merge(scope)

@@ -12,7 +12,6 @@ from memory.errors import NaseemError
 from memory.facts import visible_entries
 from memory.filing.feedback import precedents
 from memory.filing.merging import closest
-from memory.filing.placing import TASK_ONLY
 from memory.judgement.relation import compare
 from memory.judgement.statements import lasting_statements
 from memory.models import Note, Project, Scope
@@ -70,12 +69,11 @@ def note_what_was_said(turn: Turn, project: Project | None, live: bool) -> None:
     for statement in lasting_statements(turn.human, precedents(), corrects_an_entry):
         if live and runs.claims(turn, statement.quote):
             continue
-        doubt = "" if statement.sure else TASK_ONLY
+        doubt = "" if statement.sure else "It may hold for this task only."
         Note.objects.create(
             text=clean(statement.text),
             project=project,
             from_person=True,
-            overheard=True,
             asked_scope=statement.scope,
             doubt=doubt if live else "It comes from an earlier or scripted conversation.",
             **source_of(turn, statement.quote).fields(),

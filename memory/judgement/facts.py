@@ -18,10 +18,10 @@ CHANGE = phrases("""
     stopped, used to, previously, relicensed, split, became, becomes, ahora, ya no, maintenant,
     desormais, jetzt, nicht mehr, agora, теперь, больше не, 改为, 改成, 现在, 変更
 """)
-ADDITION = phrases(
-    "also, too, as well, in addition, additionally, another, a second, tambien, aussi, auch, tambem,
-    также, 也"
-)
+ADDITION = phrases("""
+    also, too, as well, in addition, additionally, another, a second, tambien, aussi, auch, tambem,
+    также, 也
+""")
 # A subject can have many of these at once.
 MANY_VALUED = phrases("""
     supports?, supported, accepts?, includes?, depends? on, can, offers?, allergic, integrates?,

@@ -13,7 +13,7 @@ from memory.judgement.difference import Difference
 from memory.judgement.facts import QUANTITIES, Word
 from memory.judgement.words import fold
 
-__all__ = ["Relation", "backing", "compare", "could_be_same"]
+__all__ = ["Relation", "backing", "compare"]
 
 Relation = Literal["same", "replaces", "distinct", "unsure"]
 
@@ -41,12 +41,6 @@ def compare(new: str, old: str, *, by_meaning: bool = True) -> Relation:
     if by_meaning and max(chances.values()) < PLAIN_FROM_WORDS and meaning.ready():
         chances = linear.load("relation-meaning").chances(features(difference, by_meaning=True))
     return decide(chances, difference)
-
-
-def could_be_same(new: str, old: str) -> bool:
-    """False when the new sentence plainly says something else, whoever calls it a repetition."""
-    it = Difference(new, old)
-    return not (it.conflicts or it.added_values or it.other_qualifier)
 
 
 def decide(chances: dict[str, float], it: Difference) -> Relation:

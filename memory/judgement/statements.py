@@ -103,9 +103,16 @@ class _Context:
 
 
 def lasting_statements(
-    prompt: str, precedents: Sequence[Precedent] = (), corrects: Callable[[str], bool] = lambda _text: False
+    prompt: str,
+    precedents: Sequence[Precedent] = (),
+    corrects: Callable[[str], bool] = lambda _text: False,
+    *,
+    weight: float = 1,
 ) -> list[Statement]:
-    """`corrects` says whether a sentence replaces a known fact, which makes it worth as much as that fact."""
+    """`corrects` says whether a sentence replaces a known fact, which makes it worth as much as that fact.
+
+    `weight` multiplies the odds that it lasts, for what is known beyond the prompt, such as repeats.
+    """
     said = sentences(prompt)
     if len(said) > 2 * EDGE_SENTENCES:
         said = said[:EDGE_SENTENCES] + said[-EDGE_SENTENCES:]
@@ -114,7 +121,7 @@ def lasting_statements(
         before, after = " ".join(said[max(at - 1, 0) : at]), " ".join(said[at + 1 : at + 2])
         # "Remember this." may stand as a sentence of its own, on either side.
         emphasis = max(_emphasis(part) if not _bare(part) else 1 for part in (before, after))
-        for statement in _statements(sentence, before, _Context(precedents, corrects, emphasis)):
+        for statement in _statements(sentence, before, _Context(precedents, corrects, max(emphasis, weight))):
             found.setdefault(statement.text, statement)
         if _FICTION.search(sentence):
             break

@@ -247,7 +247,6 @@ class Migration(migrations.Migration):
                 ("from_person", models.BooleanField(default=False)),
                 ("insisted", models.BooleanField(default=False)),
                 ("rescued", models.BooleanField(default=False)),
-                ("overheard", models.BooleanField(default=False)),
                 ("doubt", models.TextField(blank=True)),
                 (
                     "asked_scope",
