@@ -1,6 +1,7 @@
 """The daemon: uvicorn on loopback, with the background jobs in the same process."""
 
 import asyncio
+import ctypes
 import fcntl
 import gc
 import os
@@ -64,8 +65,17 @@ def _listen() -> socket.socket:
     return listener
 
 
+def _share_one_heap() -> None:
+    """glibc gives each thread a heap of its own and never shrinks them: 45 MB after a few searches."""
+    arena_max = -8
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(arena_max, 1)
+
+
 def _prepare(folder: Path) -> None:
     import django
+
+    _share_one_heap()
 
     # Start-up allocates much and frees little, and a conversation's first hook may be waiting.
     gc.disable()
