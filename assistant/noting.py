@@ -4,6 +4,8 @@ from assistant import following, recall
 from history import forgetting
 from history import reading as history
 from history.messages import message_number
+from history.sources import agent_folders
+from history.sweep import sweep
 from memory import facts
 from memory.caller import Caller
 from memory.errors import NaseemError
@@ -28,6 +30,9 @@ def forget(reference: str, caller: Caller, purge: bool = False) -> str:
     """Takes an entry's id or words, or nothing for "forget that"."""
     if purge:
         caller.require_person("A purge cannot be undone, so it")
+    if purge or reference.startswith("session:"):
+        # What is still unread would otherwise come in afterwards.
+        sweep(agent_folders(caller.environment))
     if history.is_reference(reference):
         return _forget_in_history(reference, caller, purge)
     try:

@@ -54,9 +54,8 @@ def ingest(naseem: Naseem, size: int, project: Path) -> None:
                 importing.wait(0.25)
         seconds = time.perf_counter() - started
         print(importing.communicate()[0].strip())
-    print(
-        f"Ingest of {size / MIB:.0f} MiB: {seconds:.1f} s, {size / MIB / seconds:.1f} MiB/s, {peak / MIB:.0f} MB peak"
-    )
+    print(f"Ingest of {size / MIB:.0f} MiB: {seconds:.1f} s, {size / MIB / seconds:.1f} MiB/s")
+    print(f"Peak of the daemon and its children together: {peak / MIB:.0f} MB")
     show("Prompt hook before the import", quiet)
     show("Prompt hook during the import", hooks)
 
@@ -123,9 +122,8 @@ def main() -> None:
                     f"/history/conversation/{session}/",
                 ):
                     show(f"Page {page[:22]}", (timed(web.get, page) for _ in range(10)))
-            print(
-                f"Daemon at rest: {psutil.Process(naseem.json('status')['pid']).memory_info().rss / MIB:.0f} MB"
-            )
+            resident = psutil.Process(naseem.json("status")["pid"]).memory_info().rss
+            print(f"Daemon at rest: {resident / MIB:.0f} MB")
         finally:
             naseem("stop")
         if not options.no_baseline:

@@ -64,4 +64,6 @@ def activity(filters: Filters) -> Activity | None:
                 segments.append(Segment(agent, count, round(top, 1), round(height, 1)))
         if segments:
             days.append(Day(dates[place], place * STEP, segments))
-    return Activity(dates[0], last, days, {agent: sum(by_day) for agent, by_day in counts.items()})
+    return Activity(
+        dates[0], last, days, {agent: sum(by_day) for agent, by_day in counts.items() if any(by_day)}
+    )

@@ -90,6 +90,8 @@ class Message(msgspec.Struct, gc=False):
             return f"{self.detail.name}: {self.text}"
         if self.kind == "result" and self.detail.outcome != "ok":
             return f"({self.detail.outcome}) {self.text}"
+        if self.kind == "result" and not self.text:
+            return "(no output)"
         return f"Skill: {self.text}" if self.kind == "skill" else self.text
 
 

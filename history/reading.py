@@ -24,15 +24,18 @@ class Reading:
     cwd: str
     messages: list[Copy]
     hash: str | None = None
+    # The conversation that this one was forked or resumed from, which holds the earlier messages.
+    continues: str = ""
 
     def as_data(self) -> dict[str, object]:
-        named = {"hash": self.hash, "verified": True} if self.hash else {}
+        named = {"hash": self.hash, "verified": True} if self.hash else {"continues": self.continues or None}
         return {"title": self.title, "session": self.session, **named, "messages": self.messages}
 
     def as_markdown(self) -> str:
         origin = f"Commit {self.hash} (verified), from conversation" if self.hash else "Conversation"
         parts = (f"## {m.role.capitalize()} · {m.id} · {m.timestamp}\n\n{m.content}" for m in self.messages)
-        return "\n\n".join([f"# {self.title}", f"{origin} {self.session}", *parts])
+        earlier = f", continuing session:{self.continues}" * bool(self.continues)
+        return "\n\n".join([f"# {self.title}", f"{origin} {self.session}{earlier}", *parts])
 
     def for_agent(self) -> Iterator[str]:
         """The title, then a paragraph for each message."""
@@ -90,4 +93,10 @@ def conversation_holding(id: str) -> Conversation:
 
 def _of_conversation(conversation: Conversation, numbers: list[int]) -> Reading:
     copies = [copy_of(message) for message in fetch_messages(numbers)]
-    return Reading(excerpt(conversation.title, 80), conversation.session, conversation.cwd, copies)
+    return Reading(
+        excerpt(conversation.title, 80),
+        conversation.session,
+        conversation.cwd,
+        copies,
+        continues=conversation.parent,
+    )

@@ -9,9 +9,11 @@ from typing import Any, Self
 import msgspec
 
 from history.messages import Detail, Kind
+from memory.redaction import redact
 
 # Characters kept from each end of a tool's input or output.
 KEPT = 1000
+LONGEST = 2 * KEPT + 200
 YEAR_3000 = 32_503_680_000
 
 # Wrappers that agents, editors and hooks put into the person's side of a conversation.
@@ -23,6 +25,7 @@ _INJECTED = (
 )
 _WRAPPED = re.compile(rf"<({_INJECTED})(?:\s[^<>]*)?>.*?</\1>", re.DOTALL)
 _LEFT_OPEN = re.compile(rf"<(?:{_INJECTED})(?:\s[^<>]*)?>")
+_NOT_PROSE = re.compile(r"[0-9_:=-]")
 _REMINDER = re.compile(r"<system-reminder>.*?</system-reminder>", re.DOTALL)
 _PATCHED = re.compile(r"\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)(?=\\n|$)", re.MULTILINE)
 
@@ -130,9 +133,24 @@ def clip(text: str) -> str:
     if "<system-reminder>" in text:
         text = _REMINDER.sub("", text)
     text = text.strip()
-    if len(text) <= 2 * KEPT + 200:
+    if len(text) > LONGEST and _cut_would_split_a_secret(text):
+        text = redact(text)
+    if len(text) <= LONGEST:
         return text
     head, tail = text[:KEPT], text[-KEPT:]
     head = head.rpartition("\n")[0] or head
     tail = tail.partition("\n")[2] or tail
     return f"{head}\n[… {len(text) - len(head) - len(tail):,} characters left out …]\n{tail}"
+
+
+def _cut_would_split_a_secret(text: str) -> bool:
+    """Half a secret is not recognised on its way out. Redacting all output would slow an import."""
+    if "PRIVATE KEY" in text:
+        return True
+    cuts = [KEPT] * ("\n" not in text[1:KEPT]) + [len(text) - KEPT] * ("\n" not in text[-KEPT:])
+    return any(_may_be_secret(text, cut) for cut in cuts)
+
+
+def _may_be_secret(text: str, cut: int) -> bool:
+    around = text[text.rfind(" ", 0, cut - 40) + 1 : cut + 200]
+    return bool(_NOT_PROSE.search(around)) and redact(around) != around

@@ -29,10 +29,10 @@ def find(query: Query, filters: Filters, top: int) -> Found:
         return Found()
     if index.backlog() <= index.ON_DEMAND:
         index.catch_up()
-    asking = ranking.start_embedding(query)
     tables = sorted({index.table_for(role) for role in filters.roles})
     with index.words.reading() as db:
         known = catalogue.current(db)
+        asking = ranking.start_embedding(query, known)
         allowed, counted = masks(known, filters)
         if query.required:
             exact = np.zeros(known.size, np.bool_)

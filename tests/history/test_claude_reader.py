@@ -1,11 +1,15 @@
 import json
+import random
 
 import pytest
 
 from history.conversations import find_conversation, recent_conversations
 from history.ingest import Counts, ingest_file, record_turn, skip_file
+from history.readers.base import KEPT, clip
 from history.turns import human_prompts, turns_of
+from memory.redaction import redact
 from memory.turn import ToolCall, Turn
+from tests.fake_secrets import shaped_secrets
 from tests.history.lines import assistant, call, result, user, write
 
 
@@ -142,3 +146,11 @@ def test_a_chat_turn_reads_back_as_it_was_given(data):
     assert record_turn(turn) == ""
     (stored,) = turns_of("c")
     assert (stored.id, stored.human, stored.reply, stored.calls) == (stored_id, "Hi", "Hello", calls)
+
+
+def test_shortening_never_leaves_half_a_secret():
+    for secret in [secret for _, secret in shaped_secrets(random.Random(1)) if len(secret) >= 20]:
+        half = len(secret) // 2
+        for before, after in [(KEPT - half, 3000), (3000, KEPT - half)]:
+            kept = redact(clip(f"{'a ' * (before // 2)}{secret}{' z' * (after // 2)}"))
+            assert secret[half - 10 : half - 2] not in kept and secret[half + 2 : half + 10] not in kept

@@ -76,6 +76,18 @@ def test_ingest_search_and_outlive_the_transcripts(naseem, talk):
     assert roles == ["user", "assistant", "tool", "tool"]
 
 
+def test_a_damaged_index_is_named_and_rebuilt(make_naseem):
+    naseem = make_naseem()
+    write(naseem.home / ".claude/projects/p/s1.jsonl", user("Use Redis"))
+    naseem("ingest")
+    naseem("stop")
+    for part in naseem.data.glob("history-words.sqlite3*"):
+        part.write_bytes(b"damaged" * 1000)
+    assert "naseem reindex" in naseem.fails("search", "redis")
+    naseem("reindex")
+    assert found(naseem, "redis") == ["Use Redis"]
+
+
 def test_commits(naseem, talk):
     project, other = naseem.project(), naseem.project("other")
     talk("old", "Tabs or spaces?", "Spaces.", cwd=project, at="2026-01-01T09:00:00Z")

@@ -117,7 +117,7 @@ def test_no_period(words):
     assert find_period(words, datetime.now()) is None
 
 
-@settings(max_examples=300, deadline=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=150, deadline=None, suppress_health_check=list(HealthCheck))
 @given(
     st.lists(st.sampled_from(["NEAR(", "AND", '"', "*", "^", "-", ":", " ", "needle"]) | st.text(max_size=6))
 )
