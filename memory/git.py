@@ -22,7 +22,7 @@ TIMEOUT_SECONDS = 120.0
 
 _URL = re.compile(r"(?P<scheme>[A-Za-z]+)://(?:[^/]*@)?(?P<host>\w[\w.-]*|\[[0-9a-fA-F:]+\])(?::\d+)?/\S+")
 _SCP_ADDRESS = re.compile(r"(?:\w[\w.-]*@)?\w[\w.-]*:(?!//)[\w~/.].*")
-_LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
+LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 
 _SETTINGS = ("core.hooksPath=/dev/null", "core.askPass=", "gc.autoDetach=false", "push.gpgSign=false")
 _ENVIRONMENT = {
@@ -108,10 +108,16 @@ def display_url(text: str) -> str:
 
 def clone(url: str, destination: Path, *, branch: str = "", timeout: float = TIMEOUT_SECONDS) -> Repository:
     """Fetch the newest commit of a checked URL into an empty folder, without a working copy."""
-    options = ["--bare", "--quiet", "--depth=1", "--no-local", "--template="]
+    options = ["--bare", "--quiet", "--single-branch", "--no-local", "--template="]
     if branch:
         options.append(f"--branch={branch}")
-    _run(["clone", *options, "--", url, str(destination)], {}, b"", url, timeout)
+    try:
+        _run(["clone", "--depth=1", *options, "--", url, str(destination)], {}, b"", url, timeout)
+    except GitError as error:
+        # A plain file server can only hand over the whole history.
+        if "dumb http" not in str(error).lower():
+            raise
+        _run(["clone", *options, "--", url, str(destination)], {}, b"", url, timeout)
     return Repository(destination)
 
 
@@ -122,7 +128,7 @@ def _protocol(url: str) -> str:
         return "ssh"
     if match := _URL.fullmatch(url):
         scheme = match["scheme"]
-        if scheme in ("https", "ssh") or (scheme == "http" and match["host"] in _LOOPBACK):
+        if scheme in ("https", "ssh") or (scheme == "http" and match["host"] in LOOPBACK):
             return scheme
     raise NaseemError(f"Cannot use {display_url(url)!r}: give an https or ssh URL, or a local folder.")
 
