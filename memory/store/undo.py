@@ -49,6 +49,9 @@ def undo(change_id: int, *, force: bool = False, by: str = By.YOU, whole_batch: 
             Change.objects.filter(pk__in=ids).update(undo_waiting=True)
             events.publish("undo waiting")
             return f"{error} Undo waits, and completes when it is back."
+        # It could bring back a skill that the person had switched off or deleted.
+        if by == By.ASSISTANT and any(operation.key.startswith("skills/") for operation in operations):
+            raise NaseemError("Undoing a change to skills is for the person. Run it in your own terminal.")
 
         def mark(reversal: Change | None) -> None:
             Change.objects.filter(undone_by__in=ids).update(undone=False, undone_by=None)
