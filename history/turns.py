@@ -1,5 +1,6 @@
 """Stored messages as turns: the shape in which filing, lessons and skills read conversations."""
 
+import math
 import re
 from collections.abc import Iterator
 
@@ -12,6 +13,8 @@ from memory.turn import ToolCall, Turn
 
 # Codex has no tool for skills: the model follows one by printing its file.
 _SKILL_READ = re.compile(r"\b(?:cat|sed -n|head|nl|bat)\b[^|;&>\n]*?([\w.-]+)/SKILL\.md")
+# Any agent may also open one with its tool for files, or with Naseem's `read`.
+_SKILL_OPENED = re.compile(r"(?:\bskill:|/skills/(?=[\w.-]+/SKILL\.md))([\w.-]+)")
 PAGE = 1000
 
 
@@ -28,8 +31,8 @@ class Prompt(msgspec.Struct):
     scripted: bool
 
 
-def turns_of(session: str, after: int = 0) -> list[Turn]:
-    """The main thread's turns whose position is above `after`. The last may still be growing."""
+def turns_of(session: str, after: int = 0, *, until: float = math.inf, most: float = math.inf) -> list[Turn]:
+    """The main thread's first turns above position `after`, up to `until`. The last may still be growing."""
     conversation = find_conversation(session)
     if not conversation:
         return []
@@ -44,6 +47,10 @@ def turns_of(session: str, after: int = 0) -> list[Turn]:
         )
         for message in map(Message.from_row, rows):
             if message.kind in ("prompt", "command") or message.number == first:
+                if groups and len(groups[-1]) == 1 and groups[-1][0].kind == "command":
+                    groups.pop()
+                if message.number > until or len(groups) >= most:
+                    break
                 groups.append([])
             if groups:
                 groups[-1].append(message)
@@ -54,11 +61,33 @@ def turns_of(session: str, after: int = 0) -> list[Turn]:
     ]
 
 
+def turns_holding(session: str, first: int, last: int) -> list[Turn]:
+    """The whole turns that the messages from `first` to `last` belong to."""
+    with record.reading() as db:
+        opening = db.execute(
+            """SELECT id FROM messages WHERE conversation = (SELECT id FROM conversations WHERE session = ?)
+               AND id <= ? AND thread = '' AND kind IN ('prompt', 'command') ORDER BY id DESC LIMIT 1""",
+            [session, first],
+        ).fetchone()
+    return turns_of(session, after=opening[0] - 1 if opening else 0, until=last)
+
+
+def _skills_read(calls: list[ToolCall]) -> list[str]:
+    """A skill that the turn went on to edit was being worked on rather than followed."""
+    names = []
+    for call in calls:
+        if call.outcome == "ok":
+            is_reading = call.name.lower().endswith("read")
+            names += _SKILL_OPENED.findall(call.input) if is_reading else _SKILL_READ.findall(call.command)
+    edited = [path for call in calls for path in call.edited] if names else []
+    return [name for name in names if not any(path.endswith(f"{name}/SKILL.md") for path in edited)]
+
+
 def _turn(agent: str, session: str, cwd: str, messages: list[Message]) -> Turn:
     opening = messages[0]
     calls = _calls(messages)
     skills = [message.text for message in messages if message.kind == "skill"]
-    skills += [name for call in calls if call.outcome == "ok" for name in _SKILL_READ.findall(call.command)]
+    skills += _skills_read(calls)
     return Turn(
         agent=agent,
         session=session,

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
-from history import commits, forgetting, scope, staging
+from history import commits, forgetting, reply_lines, scope, staging
 from history.conversations import conversation_of, fetch_messages, find_conversation, outline
 from history.messages import Message, message_id, message_number
 from memory.store.operations import excerpt
@@ -25,6 +25,8 @@ class Block:
 
     messages: list[Message]
     folded: bool
+    # From `reply_lines`.
+    line: str = ""
 
     @property
     def first(self) -> Message:
@@ -49,12 +51,13 @@ class Block:
         return [f"{outcomes.count(outcome)} {outcome}" for outcome in dict.fromkeys(outcomes)]
 
 
-def _blocks(messages: list[Message]) -> list[Block]:
+def _blocks(session: str, messages: list[Message]) -> list[Block]:
     def run_of(message: Message) -> tuple[str, int]:
         stands_alone = not message.thread and message.kind not in ("thought", "call", "result", "skill")
         return message.thread, message.number if stands_alone else 0
 
-    return [Block(list(run), folded=not alone) for (_, alone), run in itertools.groupby(messages, run_of)]
+    lines, runs = reply_lines.lines_for(session, messages), itertools.groupby(messages, run_of)
+    return [Block(list(run), not alone, lines.get(alone, "")) for (_, alone), run in runs]
 
 
 def conversation(request: HttpRequest, session: str) -> HttpResponse:
@@ -72,7 +75,7 @@ def conversation(request: HttpRequest, session: str) -> HttpResponse:
         "owner": scope.project_of(found.cwd),
         "parent": find_conversation(found.parent),
         "page": page,
-        "blocks": _blocks(fetch_messages(list(page))),
+        "blocks": _blocks(session, fetch_messages(list(page))),
         "rendered": RENDERED,
         "sought": message_number(request.GET.get("at", "")),
         "ticked": ticked,
