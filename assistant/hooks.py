@@ -10,7 +10,7 @@ import msgspec
 from assistant import following
 from assistant.briefing.compose import compose
 from assistant.briefing.sections import Audience
-from assistant.briefing.updates import brief, update
+from assistant.briefing.updates import brief, point_to_skill, update
 from assistant.models import Conversation
 from history.ingest import skip_file
 from history.readers import READERS
@@ -95,7 +95,8 @@ def _answer(event: HookEvent, conversation: Conversation, audience: Audience) ->
             occasion = "After compaction" if event.source == "compact" else "Conversation start"
             return _reply(event, brief(conversation, audience, occasion))
         case "UserPromptSubmit":
-            return _reply(event, update(conversation, audience, event.prompt), _notice(conversation))
+            told = [say(conversation, audience, event.prompt) for say in (update, point_to_skill)]
+            return _reply(event, "\n".join(filter(None, told)), _notice(conversation))
         case "Stop":
             return _reply(event, "", _notice(conversation))
     return b""

@@ -8,14 +8,17 @@ from memory.errors import NaseemError
 from memory.store import reading
 from memory.store.entries import Entry
 from memory.store.operations import excerpt
+from skills import library
 
 # Well under the 25,000 tokens that Claude Code accepts from a tool.
 CHARACTERS_FOR_AGENT = 24_000
 
 
 def read_for_agent(reference: str, caller: Caller) -> str:
-    """An entry, or a part of History that fits an agent's context and says how to go on."""
+    """An entry, a skill, or a part of History that fits an agent's context and says how to go on."""
     reference = reference.strip().strip("[]")
+    if reference.startswith("skill:"):
+        return library.read_for_agent(reference.removeprefix("skill:"))
     name, _, skipped = reference.partition("+")
     if not history.is_reference(name):
         return entry_named(reference, caller).text

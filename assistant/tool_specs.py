@@ -57,8 +57,8 @@ TOOLS = (
     ),
     ToolSpec(
         "read",
-        "Read an entry, a commit, a conversation, or the messages around a hit.",
-        {"id": text("An id from a briefing or search, HEAD, or session:ID.")},
+        "Read an entry, a skill, a commit, a conversation, or the messages around a hit.",
+        {"id": text("An id from a briefing or search, HEAD, session:ID or skill:NAME.")},
         read_only=True,
     ),
     ToolSpec(
@@ -66,6 +66,22 @@ TOOLS = (
         "Once a decision is settled, keep this conversation's last messages as a copy that never changes.",
         {"message": text("What was decided and why, for someone searching months later.")},
         {"last": {"type": "integer", "description": "How many messages, tool calls included. Default 20."}},
+    ),
+    ToolSpec(
+        "learn_skill",
+        "Draft a skill from multi-step work that will recur, or from a mistake that the user corrected. "
+        "The name of an existing skill proposes an edit to it. The user approves it first.",
+        {
+            "name": text("Lower case with hyphens, such as cut-release."),
+            "description": text("What it does and when to use it."),
+            "steps": text("The procedure, as Markdown."),
+        },
+        {
+            "triggers": text(
+                "Comma-separated phrases of two or three words that a request for it would have."
+            ),
+            "not_for": text("Comma-separated words that mark a request which it does not fit."),
+        },
     ),
     ToolSpec(
         "forget",

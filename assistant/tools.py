@@ -15,13 +15,16 @@ from history.conversations import fetch_messages
 from history.scope import chosen_conversation
 from history.search.filters import ROLE_CHOICES, Filters
 from history.sources import agent_folders
-from memory import facts
+from memory import facts, privacy
 from memory.caller import Caller
 from memory.errors import NaseemError
 from memory.judgement.nearest import nearest
 from memory.projects import project_named
 from memory.redaction import redact
+from memory.store.journal import Source
 from memory.store.operations import excerpt
+from skills import library
+from skills.learning import drafts
 
 _JSON_TYPES = {"string": str, "integer": int, "boolean": bool, "array": list}
 
@@ -78,7 +81,9 @@ def _note(caller: Caller, text: str, scope: str = "", replaces: str = "") -> str
 
 def _search(caller: Caller, query: str, everywhere: bool = False, tools: bool = False) -> str:
     narrowed = Filters(roles=ROLE_CHOICES["all" if tools else "conversation"])
-    return searching.search(query, caller, everywhere=everywhere, narrowed=narrowed).for_agent()
+    found = searching.search(query, caller, everywhere=everywhere, narrowed=narrowed).for_agent()
+    skills = library.search(query, library.enabled_skills(), in_text=False)[:3]
+    return "\n".join([found, *(f"- [skill:{each.name}] {excerpt(each.description)}" for each in skills)])
 
 
 def _read(caller: Caller, id: str) -> str:
@@ -98,6 +103,15 @@ def _forget(caller: Caller, id: str = "") -> str:
     return forget(id, caller)
 
 
+def _learn_skill(
+    caller: Caller, name: str, description: str, steps: str, triggers: str = "", not_for: str = ""
+) -> str:
+    session = following.running_reply(caller.session, caller.project) or caller.session
+    if caller.off_record or privacy.paused() or session in privacy.off_record_sessions():
+        raise NaseemError("Naseem is off the record, so nothing is learned.")
+    return drafts.learn_skill(name, description, steps, triggers, not_for, Source(session=session))
+
+
 _HANDLERS: dict[str, Callable[..., str]] = {
     "context": _context,
     "note": _note,
@@ -105,4 +119,5 @@ _HANDLERS: dict[str, Callable[..., str]] = {
     "read": _read,
     "forget": _forget,
     "commit": _commit,
+    "learn_skill": _learn_skill,
 }

@@ -2,7 +2,7 @@ from django.urls import path
 
 from assistant.connect import views as connecting
 from assistant.first_minute import views as first_minute
-from assistant.views import briefing
+from assistant.views import briefing, inspector
 
 urlpatterns = [
     path("welcome/", connecting.welcome, name="welcome"),
@@ -10,5 +10,6 @@ urlpatterns = [
     path("settings/agents/<slug:name>/connect/", connecting.connect, name="connect_agent"),
     path("settings/agents/<slug:name>/disconnect/", connecting.disconnect, name="disconnect_agent"),
     path("inbox/first-minute/", first_minute.look, name="first_minute"),
+    path("inspector/", inspector.inspector, name="inspector"),
     path("briefing/", briefing.preview, name="briefing"),
 ]

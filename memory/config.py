@@ -14,6 +14,7 @@ from memory.home import home
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     download_embeddings: bool = True
+    learn_skills: bool = True
     model: str = ""
     model_url: str = ""
     model_files_notes: bool = True
@@ -27,7 +28,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 # A broken file may have held a "no" that we cannot read, so nothing optional runs until it is mended.
-CAUTIOUS = Settings(download_embeddings=False)
+CAUTIOUS = Settings(download_embeddings=False, learn_skills=False)
 
 
 def settings() -> Settings:

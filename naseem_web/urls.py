@@ -14,5 +14,6 @@ urlpatterns = [
     path("", include("memory.personas.urls")),
     path("", include("memory.studio.urls")),
     path("", include("history.urls")),
+    path("", include("skills.urls")),
     path("", include("assistant.urls")),
 ]

@@ -5,8 +5,13 @@ class SkillsConfig(AppConfig):
     name = "skills"
 
     def ready(self) -> None:
-        from memory import events, health, work
-        from skills import links, matching, upkeep
+        from history import reply_lines
+        from history.sync.skill_folders import KIND as PULLED
+        from memory import after_turn, events, health, work
+        from memory.proposals import Kind, register_kind
+        from skills import links, matching, runs, upkeep
+        from skills.importing import proposing
+        from skills.learning import drafts, reading
 
         # Not left to the job: agents' folders must be right by the time that a command returns.
         for topic in ("changes", "agents"):
@@ -14,5 +19,13 @@ class SkillsConfig(AppConfig):
         for topic in ("changes", "skills"):
             events.subscribe(topic, matching.library_changed)
         work.add_job("skills", upkeep.catch_up, wakes_on=["changes", "skills"])
+        work.add_job("learning skills", reading.read_conversations, wakes_on=["history", "turn for skills"])
         work.add_watcher(upkeep.watch_library)
+        after_turn.steps.append(reading.notice_turn)
         health.add_check(upkeep.check)
+        reply_lines.sources.append(runs.lines_under_replies)
+        row = "skills/_proposal.html"
+        register_kind(Kind(drafts.DRAFT, "New skill", row))
+        register_kind(Kind(drafts.EDIT, "Skill edit", row))
+        register_kind(Kind(proposing.KIND, "Skill import", row, proposing.arrive_switched_off))
+        register_kind(Kind(PULLED.name, PULLED.label, row))

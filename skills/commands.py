@@ -1,10 +1,14 @@
 """`naseem skills …`"""
 
+from pathlib import Path
+
 import click
 
+from memory.errors import NaseemError
 from memory.store.operations import excerpt
 from memory.terminal import Group, Terminal, pass_terminal
 from skills import editing, library, links
+from skills.importing.proposing import import_skills
 from skills.review.commands import review
 
 commands = Group()
@@ -14,7 +18,7 @@ commands.add_command(review)
 @commands.group(invoke_without_command=True)
 @pass_terminal
 def skills(terminal: Terminal) -> None:
-    """List the skills, or import, switch, show or delete them."""
+    """List the skills, or import, switch or delete them."""
     if click.get_current_context().invoked_subcommand:
         return
     links.keep_in_step()
@@ -26,19 +30,34 @@ def skills(terminal: Terminal) -> None:
             "enabled": skill.name in on,
             "triggers": skill.triggers,
             "not_for": skill.not_for,
-            "problems": _problems(skill),
+            "problems": links.problems_of(skill),
         }
         for skill in found
     ]
     lines = []
     for skill in found:
         lines.append(f"- {skill.name} ({'on' if skill.name in on else 'off'}): {excerpt(skill.description)}")
-        lines += [f"  {problem}" for problem in _problems(skill)]
+        lines += [f"  {problem}" for problem in links.problems_of(skill)]
     terminal.show(rows, "\n".join(lines) or "No skills yet. `naseem skills import SOURCE` brings some in.")
 
 
-def _problems(skill: library.Skill) -> list[str]:
-    return [skill.problem] if skill.problem else links.trouble_with(skill.name)
+@skills.command("import")
+@click.argument("source")
+@pass_terminal
+def import_from(terminal: Terminal, source: str) -> None:
+    """Propose the skills in a folder, a git repository or the URL of a SKILL.md."""
+    report = import_skills(source, Path(terminal.caller.cwd))
+    refused = [f"{each.path}: {each.reason}" for each in report.skills if each.outcome == "refused"]
+    if len(refused) == len(report.skills) == 1:
+        raise NaseemError(f"Refused {refused[0]}")
+    lines = [
+        f"- {each.outcome}{f' {each.proposal} ({each.name})' if each.proposal else ''}: {each.path}"
+        + f". {each.reason}" * bool(each.reason)
+        for each in sorted(report.skills, key=lambda each: each.outcome == "refused")
+    ]
+    advice = "Nothing is installed until you approve it: review each in the Inbox (`naseem open`)."
+    waits = any(each.proposal for each in report.skills)
+    terminal.show(report, "\n".join([*lines, "", str(report), *[advice] * waits]))
 
 
 @skills.command("on")
@@ -49,7 +68,7 @@ def switch_on(terminal: Terminal, names: tuple[str, ...]) -> None:
     terminal.caller.require_person("Switching a skill on")
     change = editing.switch(names, True)
     links.keep_in_step()
-    clashes = [reason for name in names for reason in links.trouble_with(name)]
+    clashes = [reason for name in names for reason in links.problems_of(library.named(name))]
     terminal.say("\n".join([f"{change.summary}." if change else "Already on.", *clashes]))
 
 

@@ -99,7 +99,7 @@ def named(name: str) -> Skill:
     raise NaseemError(f"There is no skill “{excerpt(name, 70)}”. `naseem skills` lists them.")
 
 
-def search(query: str, skills: Iterable[Skill]) -> list[Skill]:
+def search(query: str, skills: Iterable[Skill], in_text: bool = True) -> list[Skill]:
     """Skills that have every word: by name first, then by description and triggers, then by their text."""
     wanted, typed = terms(query), query.casefold().split()
 
@@ -108,7 +108,7 @@ def search(query: str, skills: Iterable[Skill]) -> list[Skill]:
             return 3
         if wanted and all(f" {term}" in skill.words for term in wanted):
             return 2
-        return all(word in skill.full_text for word in typed)
+        return in_text and all(word in skill.full_text for word in typed)
 
     ranked = [(score, skill) for skill in skills if (score := rank(skill))]
     return [skill for _, skill in sorted(ranked, key=lambda pair: -pair[0])]

@@ -32,9 +32,18 @@ def keep_in_step(_topic: str = "") -> None:
         }
 
 
-def trouble_with(name: str | None = None) -> list[str]:
-    """Name clashes and folders that cannot be written: for one skill, or for all."""
-    return [reason for (_, skill), reason in _trouble.items() if name in (None, skill)]
+def note_folders() -> None:
+    """At start-up, since the very first command may disconnect an agent."""
+    _folders_served.update(agents.skills_folders().values())
+
+
+def problems_of(skill: library.Skill) -> list[str]:
+    """What keeps it from an agent: a file that cannot be read, a name clash, a read-only folder."""
+    return (
+        [skill.problem]
+        if skill.problem
+        else [why for (_, name), why in _trouble.items() if name == skill.name]
+    )
 
 
 def not_served(agent: str) -> list[library.Skill]:
@@ -58,7 +67,9 @@ def _make_links(folder: Path, wanted: set[str]) -> dict[str, str]:
             if name in ours:
                 (folder / name).unlink()
             elif os.path.lexists(folder / name):
-                trouble[name] = f"Name clash: {folder / name} is not Naseem's, so it is left as it is."
+                trouble[name] = (
+                    f"Name clash: {folder / name} is not Naseem's, so it stays. Rename or remove one."
+                )
             else:
                 folder.mkdir(parents=True, exist_ok=True)
                 (folder / name).symlink_to(f"{root}/{name}", target_is_directory=True)

@@ -138,5 +138,5 @@ def _content(phrase: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=8192)
 def _root(token: str) -> str:
-    """Stemmed twice, since once leaves "deployment" apart from "deploy"."""
-    return stem(stem(token))
+    """The stemmer alone leaves "deployment" apart from "deploy", and "planning" from "plan"."""
+    return re.sub(r"([b-df-hj-np-tv-z])\1$", r"\1", stem(re.sub(r"(?<=\w{5})ments?$", "", token)))

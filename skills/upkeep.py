@@ -23,6 +23,7 @@ def open_library() -> None:
     """At start-up. The shipped skills are copied once, so one that the person deletes stays deleted."""
     sources = SHIPPED.glob(f"*/{FILE_NAME}")
     places.shipped.update({library.key_of(source.parent.name): source for source in sources})
+    links.note_folders()
     marker = library.root() / ".shipped"
     if not marker.exists():
         for key, source in places.shipped.items():
@@ -50,8 +51,6 @@ def check(environment: Mapping[str, str]) -> Iterator[Finding]:
     catch_up(hurry=True)
     skills = library.all_skills()
     for skill in skills:
-        if skill.problem:
-            yield Finding("skills", False, skill.problem)
-    for reason in links.trouble_with():
-        yield Finding("skills", False, reason, "Rename or remove one of the two, or switch Naseem's off.")
+        for problem in links.problems_of(skill):
+            yield Finding("skills", False, problem)
     yield Finding("skills", True, f"{len(library.enabled_skills())} of {len(skills)} are on.")

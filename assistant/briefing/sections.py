@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from assistant.briefing import skills
 from history.commits import day
 from history.reading import log_of
 from memory import facts
@@ -61,6 +62,7 @@ def pointers_for(audience: Audience) -> list[Section]:
     return [
         *_persona_parts(audience, [personas.SUMMARY]),
         Section("The studio", lines=_studio_lines(audience)),
+        Section(skills.TITLE, lines=skills.offered(audience.agent)),
         Section("The project's plan, to read when you need it", lines=[str(p) for p in paths if p.is_file()]),
         Section(
             "Latest commits; `read` opens one",

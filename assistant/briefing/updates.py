@@ -2,6 +2,7 @@
 
 from django.db.models import Max
 
+from assistant.briefing import skills
 from assistant.briefing.compose import NO_ROOM, Briefing, compose, line_for, wrap
 from assistant.briefing.sections import Audience, concerns, concerns_persona, sections_for
 from assistant.models import Conversation
@@ -68,6 +69,15 @@ def update(conversation: Conversation, audience: Audience, prompt: str) -> str:
         conversation.told = [*conversation.told, *briefing.included]
         briefing.text = wrap(parts)
         briefing.keep_receipt("Prompt", audience, conversation.session)
+    return briefing.text
+
+
+def point_to_skill(conversation: Conversation, audience: Audience, prompt: str) -> str:
+    """One line when the prompt has the triggers of a skill that is on, and otherwise nothing."""
+    if not (line := skills.pointer(prompt)):
+        return ""
+    briefing = Briefing(wrap([line]).replace("\n", ""))
+    briefing.keep_receipt("Skill pointer", audience, conversation.session)
     return briefing.text
 
 

@@ -1,0 +1,31 @@
+"""Skills in the briefing, for agents whose own folder lacks them, and the pointer that a prompt may get."""
+
+from memory.store.operations import excerpt
+from skills import links, matching, runs
+
+MOST_LISTED = 8
+DESCRIPTION_CHARACTERS = 110
+TITLE = "Skills; when one fits the request, `read` its id and follow it"
+
+
+def offered(agent: str) -> list[str]:
+    """When not all fit, the most used come first."""
+    skills = links.not_served(agent)
+    if len(skills) > MOST_LISTED:
+        usage = runs.usage()
+        skills.sort(key=lambda skill: -usage[skill.name].total())
+    lines = [
+        f"[skill:{s.name}] {excerpt(s.description, DESCRIPTION_CHARACTERS)}" for s in skills[:MOST_LISTED]
+    ]
+    more = len(skills) - MOST_LISTED
+    return lines + [f"({more} more: `search` finds them, and `read` with the id skill: lists all)"] * (
+        more > 0
+    )
+
+
+def pointer(prompt: str) -> str:
+    """One line, or nothing."""
+    if skill := matching.match(prompt):
+        about = excerpt(skill.description, DESCRIPTION_CHARACTERS)
+        return f"A skill may fit: {about} If it does, `read` skill:{skill.name} with Naseem and follow it."
+    return ""

@@ -1,0 +1,183 @@
+"""Drafts of skills and edits to them. Whoever wrote them, they wait in the Inbox."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from itertools import count
+from typing import Any
+
+from memory import proposals
+from memory.after_turn import source_of
+from memory.errors import NaseemError
+from memory.files import read_bytes
+from memory.models import Proposal
+from memory.projects import project_for
+from memory.redaction import redact
+from memory.store.journal import Source, digest
+from memory.store.operations import Add, Operation, Write, excerpt
+from memory.turn import Turn
+from skills import library, manifest
+from skills.learning.wording import own_words, triggers_from
+from skills.manifest import FILE_NAME, MAX_DESCRIPTION, MAX_NAME, Manifest
+
+DRAFT = "skill"
+EDIT = "skill-edit"
+MAX_STEPS_CHARACTERS = 50_000
+CORRECTIONS = "## Corrections"
+# Steps that overlap this much are the same procedure.
+SAME_PROCEDURE = 0.6
+
+
+def learn_skill(name: str, description: str, steps: str, triggers: str, not_for: str, source: Source) -> str:
+    """An agent's draft. Under the name of a skill that exists, it is an edit of that skill."""
+    if not (folder := manifest.slug(name)) or folder == library.RESERVED_NAME or re.search(r"[/\\]", name):
+        raise NaseemError("Give the skill a name of its own in letters and hyphens, such as cut-release.")
+    if not 0 < len(description.strip()) <= MAX_DESCRIPTION:
+        raise NaseemError(f"The description needs 1 to {MAX_DESCRIPTION:,} characters.")
+    if not steps.strip() or len(steps) + len(triggers) + len(not_for) > MAX_STEPS_CHARACTERS:
+        raise NaseemError(f"The steps need 1 to {MAX_STEPS_CHARACTERS:,} characters.")
+    existing = library.find(folder)
+    base = manifest.made_strict(existing.manifest, folder) if existing else Manifest({"name": folder}, "")
+    lists = {"triggers": triggers, "not-for": not_for}
+    metadata = base.metadata | {
+        key: ", ".join(manifest.split_phrases(v)) for key, v in lists.items() if v.strip()
+    }
+    fields = base.fields | {"description": redact(description)}
+    fields |= {"metadata": {key: redact(value) for key, value in metadata.items()}} if metadata else {}
+    text = manifest.render(manifest.made_strict(Manifest(fields, f"\n{redact(steps).strip()}\n"), folder))
+    if existing and text.encode() == _content(folder):
+        return f"The skill {folder} already says this."
+    summary = f"{'Rewrite' if existing else 'Learn'} the skill {folder}: {excerpt(description, 240)}"
+    made = _propose(
+        folder, text, summary, "An agent drafted it with learn_skill.", source, {"by_agent": True}
+    )
+    if made is None:
+        return "That draft is already in the user's Inbox, or they have skipped it."
+    for earlier in (
+        proposals.pending().filter(details__name=folder, details__by_agent=True).exclude(pk=made.pk)
+    ):
+        proposals.withdraw(earlier)
+    return (
+        f"Drafted. It waits in the user's Inbox as proposal {made.pk}, and is not used until they approve it."
+    )
+
+
+def is_known(signatures: Sequence[str]) -> bool:
+    """Whether these steps were offered before. A waiting draft that has only some of them is withdrawn."""
+    steps = set(signatures)
+    earlier = Proposal.objects.filter(kind=DRAFT, details__has_key="steps").exclude(
+        state=Proposal.State.STALE
+    )
+    for proposal in earlier.defer("operations"):
+        theirs = set(proposal.details["steps"])
+        if theirs < steps and proposal.state == Proposal.State.PENDING:
+            proposals.withdraw(proposal)
+        elif len(theirs & steps) >= SAME_PROCEDURE * min(len(theirs), len(steps)):
+            return True
+    return any(
+        all(step.casefold() in skill.full_text for step in steps) for skill in library.enabled_skills()
+    )
+
+
+def draft_procedure(steps: dict[str, str], asked: Sequence[Turn], correction: Turn | None = None) -> None:
+    """`steps` are commands by signature, and `asked` the turns that asked for them, newest first."""
+    triggers = triggers_from([turn.human for turn in asked]) or list(steps)[-1:]
+    name = _free_name(manifest.slug(triggers[0]) or manifest.slug(list(steps)[-1]))
+    projects = {project.name if (project := project_for(turn.cwd)) else "" for turn in asked}
+    where = f" in the {only} project" if len(projects) == 1 and (only := projects.pop()) else ""
+    description = (
+        f"The user's way to {triggers[0]}{where}: {', '.join(steps)}. "
+        f"Use when asked something like “{excerpt(own_words(asked[0].human), 120)}”. "
+        f"Not for {'other projects, or for ' * bool(where)}questions that only ask how it works."
+    )
+    commands = list(dict.fromkeys(steps.values()))
+    evidence = [*asked, *filter(None, [correction])]
+    sections = [
+        f"# {triggers[0].capitalize()}",
+        "## Steps",
+        "Run these in order. If one fails, stop and tell the user."
+        + " Take each `<placeholder>` from the request, or ask." * any("<" in each for each in commands),
+        "\n".join(f"{number}. {_as_code(command)}" for number, command in enumerate(commands, 1)),
+        *([CORRECTIONS, f"- {own_words(correction.human)}"] if correction else []),
+        "## Evidence",
+        "\n".join(dict.fromkeys(f"- {_day(turn)}, conversation {turn.session}" for turn in evidence)),
+    ]
+    metadata = {"triggers": ", ".join(triggers), "not-for": "explain"}
+    draft = Manifest({"description": description, "metadata": metadata}, "\n" + "\n\n".join(sections) + "\n")
+    reason = (
+        "You corrected the agent, and these steps followed."
+        if correction
+        else (f"These steps recurred in {len(asked)} conversations.")
+    )
+    summary = f"Learn the skill {name}: {', then '.join(map(_as_code, commands))}"
+    details = {"steps": list(steps), "quotes": [_quote(turn) for turn in evidence]}
+    text = manifest.render(manifest.made_strict(draft, name))
+    _propose(name, text, summary, reason, source_of(evidence[-1], own_words(evidence[-1].human)), details)
+
+
+def propose_correction(name: str, words: str, turn: Turn) -> None:
+    """Corrections that still wait are taken along, since approving one would make the others stale."""
+    if (skill := library.find(name)) is None or skill.problem or words.casefold() in skill.full_text:
+        return
+    waiting = list(proposals.pending().filter(kind=EDIT, details__name=name, details__has_key="quotes"))
+    quotes = [quote for each in waiting for quote in each.details["quotes"] if quote["quote"] != words]
+    quotes.append(_quote(turn, words))
+    text = _with_corrections((_content(name) or b"").decode(), [quote["quote"] for quote in quotes])
+    summary = f"Add to the skill {name}: " + ", ".join(f"“{quote['quote']}”" for quote in quotes)
+    reason = "You corrected a run that followed this skill."
+    if _propose(name, text, summary, reason, source_of(turn, words), {"quotes": quotes}):
+        for each in waiting:
+            proposals.withdraw(each)
+
+
+def _with_corrections(text: str, corrections: list[str]) -> str:
+    ending = "\r\n" if "\r\n" in text else "\n"
+    bullets = "".join(f"- {words}{ending}" for words in corrections)
+    if heading := re.search(rf"^{CORRECTIONS}\r?\n(?:(?!#).*\n)*?(?=- )", text, re.MULTILINE):
+        return text[: heading.end()] + bullets + text[heading.end() :]
+    note = "The user said this after earlier runs. Where it differs from the steps above, it wins."
+    return (ending * 2).join([text.rstrip(), CORRECTIONS, note, bullets])
+
+
+def _propose(
+    name: str, text: str, summary: str, reason: str, source: Source, details: dict[str, Any]
+) -> Proposal | None:
+    """All that is new in `text` has been masked. Masking the rest would spoil a skill's examples."""
+    current = _content(name)
+    write = Write(library.key_of(name), text.encode(), expect=digest(current), verbatim=True)
+    details = {
+        **details,
+        "name": name,
+        "change_summary": f"{'Edited' if current else 'Learned'} the skill {name}",
+    }
+    if current is not None:
+        return proposals.propose(EDIT, summary, [write], reason=reason, source=source, details=details)
+    operations: list[Operation] = [write, Add(library.SWITCHES, name)]
+    reason = f"{reason} Approving it switches it on."
+    return proposals.propose(DRAFT, summary, operations, reason=reason, source=source, details=details)
+
+
+def _content(name: str) -> bytes | None:
+    return read_bytes(library.root() / name / FILE_NAME)
+
+
+def _free_name(wanted: str) -> str:
+    taken = {
+        library.RESERVED_NAME,
+        *proposals.pending().filter(kind=DRAFT).values_list("details__name", flat=True),
+    }
+    stem = wanted[: MAX_NAME - 4].rstrip("-") or "procedure"
+    names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    return next(name for name in names if name not in taken and not library.find(name))
+
+
+def _quote(turn: Turn, words: str = "") -> dict[str, str]:
+    return {"quote": words or own_words(turn.human), "session": turn.session, "message": turn.id}
+
+
+def _as_code(command: str) -> str:
+    return f"`` {command} ``" if "`" in command else f"`{command}`"
+
+
+def _day(turn: Turn) -> str:
+    return f"{datetime.fromtimestamp(turn.at):%Y-%m-%d}"

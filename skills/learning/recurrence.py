@@ -1,0 +1,106 @@
+"""Work that recurs: the same steps, in the same order, in three conversations or more."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+
+from history.turns import turns_of
+from memory.turn import Turn
+from skills.learning import drafts
+from skills.learning.steps import generalised, is_everyday, is_housekeeping, steps_of
+from skills.learning.wording import shared_stems, telling_words
+
+LEAST_CONVERSATIONS = 3
+LEAST_STEPS = 3
+MOST_CONVERSATIONS_COMPARED = 5
+# Three steps belong together when they lie within this many; the procedure is sought this far around them.
+WINDOW = 6
+REACH = 8
+MOST_CANDIDATES = 12
+
+# A conversation's steps, each as the position of its turn and its signature.
+Steps = Sequence[tuple[int, str]]
+Triple = tuple[str, str, str]
+
+
+def draft_recurring(trails: Mapping[str, Steps], changed: set[str]) -> None:
+    """`trails` is by conversation, newest first. Only work that a changed one took part in is considered."""
+    spread = Counter(signature for steps in trails.values() for signature in {each for _, each in steps})
+    common = {signature for signature, number in spread.items() if number >= LEAST_CONVERSATIONS}
+    wanted = {triple for session in changed for triple, _ in _triples(trails.get(session, []), common)}
+    places: defaultdict[Triple, dict[str, int]] = defaultdict(dict)
+    involved = {signature for triple in wanted for signature in triple}
+    for session, steps in trails.items() if wanted else ():
+        for triple, at in _triples(steps, involved):
+            if triple in wanted:
+                places[triple][session] = at
+    recurring = [triple for triple, where in places.items() if len(where) >= LEAST_CONVERSATIONS]
+    recurring.sort(key=lambda triple: (sum(map(is_everyday, triple)), -len(places[triple])))
+    considered: list[set[str]] = []
+    for triple in recurring:
+        if len(considered) < MOST_CANDIDATES and not any(steps.issuperset(triple) for steps in considered):
+            newest = list(places[triple].items())[:MOST_CONVERSATIONS_COMPARED]
+            around = {each: trails[each][max(at - REACH, 0) : at + WINDOW + REACH] for each, at in newest}
+            considered.append(_consider(triple, around))
+
+
+def _triples(steps: Steps, among: set[str]) -> Iterator[tuple[Triple, int]]:
+    for at, (_, first) in enumerate(steps):
+        if first in among:
+            later = dict.fromkeys(each for _, each in steps[at + 1 : at + WINDOW] if each in among)
+            later.pop(first, None)
+            for pair in combinations(later, 2):
+                if not all(map(is_housekeeping, pair)) or not is_everyday(first):
+                    yield (first, *pair), at
+
+
+def _consider(triple: Triple, around: dict[str, Steps]) -> set[str]:
+    """Returns the steps that every one of these stretches has."""
+    shared = set.intersection(*({signature for _, signature in steps} for steps in around.values()))
+    core = {signature for signature in shared if not is_everyday(signature)} or set(triple)
+    runs = [_turns(session, steps, core) for session, steps in around.items()]
+    if not all(runs):
+        return shared
+    # The last run of each command is the one that stood; the order is that of the newest conversation.
+    texts = [
+        {s.signature: s.text for turn in turns for s in steps_of(turn) if s.signature in shared}
+        for turns in runs
+    ]
+    signatures = [signature for signature in texts[0] if all(signature in each for each in texts)]
+    asked = [_asking(turns) for turns in runs]
+    edited = sum(any(call.edited for turn in turns for call in turn.calls) for turns in runs) > len(runs) / 2
+    if _is_procedure(signatures, [turn.human for turn in asked], edited) and not drafts.is_known(signatures):
+        drafts.draft_procedure(
+            {each: generalised([run[each] for run in texts]) for each in signatures}, asked
+        )
+    return shared
+
+
+def _turns(session: str, steps: Steps, core: set[str]) -> list[Turn]:
+    """The turns in which the work was done."""
+    first, *_ = positions = [position for position, signature in steps if signature in core]
+    lone_steps = {position for position, number in Counter(at for at, _ in steps).items() if number == 1}
+    # Work that is asked for a step at a time has its everyday steps in turns of their own.
+    if len(set(positions)) > 1 or first in lone_steps:
+        positions = [position for position, _ in steps]
+    return turns_of(session, after=positions[0] - 1, until=positions[-1])
+
+
+def _asking(turns: list[Turn]) -> Turn:
+    """The first that has a step out of the ordinary and says what it is for, unlike "go ahead"."""
+    telling = [turn for turn in turns if telling_words(turn.human)]
+    special = (turn for turn in telling if not all(is_everyday(step.signature) for step in steps_of(turn)))
+    return next(special, (telling or turns)[0])
+
+
+def _is_procedure(signatures: list[str], prompts: list[str], edited: bool) -> bool:
+    """The more everyday the commands, the more alike the requests must be."""
+    special = sum(not is_everyday(signature) for signature in signatures)
+    if len(signatures) < LEAST_STEPS:
+        return False
+    if special > 1:
+        return special > 2 or not edited or bool(shared_stems(prompts))
+    alike = len(shared_stems(prompts, share=1))
+    if special == 1:
+        return alike > edited
+    return alike > 1 and sum(not is_housekeeping(each) for each in signatures) >= LEAST_STEPS

@@ -1,0 +1,62 @@
+"""What the person's own words give a draft: its name and triggers, and the corrections to a run."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from memory.judgement.words import STOP_WORDS, stem, tokens, word_set
+from memory.store.operations import excerpt
+
+CHARACTERS_READ = 500
+MOST_TRIGGERS = 6
+
+# They turn up in requests for anything.
+_GENERIC = word_set("""
+    ok okay yes yeah no now again new next time today let need want like help hey hi thanks thank go ahead
+    make run use try look see check take same usual way thing work ready good sure one other latest current
+    fix bug issue error fail failing broken test tests add update change implement code file files function
+    commit project repo app continue don't i'd i'll can't not before after first last out over more still
+""")
+_GENERIC_STEMS = frozenset(map(stem, _GENERIC))
+_CORRECTING = re.compile(
+    r"^\W*(?:no(?:pe)?\s*[,.!:—–-]"
+    r"(?!\s*(?:thanks|thank you|that's (?:all|fine|it)|it's fine|all good|need|I'm))"
+    r"|wrong\b|stop\s*[,.!]|not like that|(?:don't|do not|never)\b(?! (?:worry|mind|bother|know|care)))"
+    r"|\b(?:that|this|it)(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct|how|what|the))"
+    r"|\byou (?:forgot|missed|skipped|broke|didn't|did not|shouldn't|should(?: not)? have|should've"
+    r"|were (?:supposed|meant) to|(?:must|should|have to|need to) (?:always|never|first)|\w+ the wrong)"
+    r"|\bI (?:told you|said|asked you)\b|\bnext time\b|\bwrong order\b|\bshould (?:not )?have been\b",
+    re.IGNORECASE,
+)
+
+
+def is_correction(prompt: str) -> bool:
+    return bool(_CORRECTING.search(own_words(prompt)))
+
+
+def own_words(prompt: str) -> str:
+    """The opening paragraph, before any pasted log or code."""
+    opening = re.split(r"```|\n\s*\n|\n>", prompt.strip(), maxsplit=1)[0]
+    return excerpt(opening[: 4 * CHARACTERS_READ].replace("’", "'"), CHARACTERS_READ)
+
+
+def telling_words(prompt: str) -> dict[str, str]:
+    """By stem and in order, the words that say what a request is about."""
+    words = (word for word in tokens(own_words(prompt)) if word.isalpha() and word != "redacted")
+    return {stem(w): w for w in words if len(w) > 1 and w not in STOP_WORDS and stem(w) not in _GENERIC_STEMS}
+
+
+def shared_stems(prompts: Sequence[str], share: float = 0.6) -> list[str]:
+    """The commonest first."""
+    counts = Counter(root for prompt in prompts for root in telling_words(prompt))
+    return [root for root, number in counts.most_common() if number >= share * len(prompts)]
+
+
+def triggers_from(prompts: Sequence[str]) -> list[str]:
+    """Two words of each request, by preference those that the requests share."""
+    shared, triggers = shared_stems(prompts), {}
+    for words in map(telling_words, prompts):
+        anchors = [root for root in shared if root in words]
+        if chosen := list(dict.fromkeys([*anchors, *words]))[:2]:
+            triggers[frozenset(chosen)] = " ".join(word for root, word in words.items() if root in chosen)
+    return list(triggers.values())[:MOST_TRIGGERS]
