@@ -37,7 +37,10 @@ def _anthropic(setup: Setup, client: httpx2.AsyncClient, settings: ModelSettings
 
 def _openai(setup: Setup, client: httpx2.AsyncClient, settings: ModelSettings) -> Model:
     from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.profiles.openai import OpenAIModelProfile
     from pydantic_ai.providers.openai import OpenAIProvider
 
     provider = OpenAIProvider(base_url=setup.url, api_key=setup.key or "none", http_client=client)
-    return OpenAIChatModel(setup.name, provider=provider, settings=settings)
+    # Otherwise a stream that was cut off counts as a whole reply.
+    profile = OpenAIModelProfile(openai_chat_streaming_requires_finish_reason=True)
+    return OpenAIChatModel(setup.name, provider=provider, profile=profile, settings=settings)
