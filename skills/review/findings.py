@@ -8,6 +8,7 @@ from pathlib import Path
 
 from memory.errors import NaseemError
 from memory.files import read_bytes
+from memory.redaction import has_placeholder, redact_keeping_lines
 from skills.review.plan import reviews_folder
 
 # The short list that a review ends with. It repeats the reviewers' findings.
@@ -92,7 +93,11 @@ def _line_of_quotation(finding: Finding, root: Path) -> int:
         raise NaseemError(f"{finding.file} is outside the project.")
     if not os.path.isfile(path):
         raise NaseemError(f"There is no file {finding.file}.")
-    lines = [_squeezed(line.decode(errors="replace")) for line in (read_bytes(path) or b"").splitlines()]
+    content = read_bytes(path) or b""
+    # A reviewer who is shown masked code quotes a hard-coded secret as its placeholder.
+    if has_placeholder(finding.quote):
+        content = redact_keeping_lines(content.decode(errors="replace")).encode()
+    lines = [_squeezed(line.decode(errors="replace")) for line in content.splitlines()]
     if not 1 <= finding.line <= len(lines):
         raise NaseemError(f"{finding.file} has {len(lines)} lines, so no line {finding.line}.")
     quote = _squeezed(finding.quote)
