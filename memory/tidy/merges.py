@@ -10,6 +10,7 @@ from memory.judgement.relation import compare
 from memory.profiles import PROFILES
 from memory.store import places
 from memory.store.entries import Entry
+from memory.tidy import lesson_rules
 from memory.tidy.ages import Ages
 from memory.tidy.pairs import Pool, pairs_between, pairs_within
 
@@ -33,7 +34,7 @@ class Group:
 
 
 def audience(entry: Entry) -> Audience:
-    for_tool = places.file_name(entry.key) == places.LESSONS and entry.section.casefold().startswith("tool")
+    for_tool = _is_lesson(entry) and entry.section.casefold().startswith("tool")
     return places.project_id(entry.key) or entry.owner.casefold(), entry.section.casefold() * for_tool
 
 
@@ -76,13 +77,31 @@ def _can_both_hold(it: Difference) -> bool:
     """Stricter than filing: nobody has just said that the old entry is wrong."""
     if it.other_subject or it.other_modifier or (it.narrowed and not it.lost):
         return True
-    if it.new.denied and it.old.denied and it.clashes - QUANTITIES and not it.announces_change:
+    if it.clashes and not (it.announces_change or it.gives_up) and _are_other_things(it):
         return True
     # "Makefiles are indented with tabs" beside "Indent with tabs".
     return any(
         any(word.in_subject for word in extra) and not any(word.in_subject for word in other)
         for extra, other in ((it.added, it.old.words), (it.lost, it.new.words))
     ) and not (it.conflicts or it.announces_change)
+
+
+def _are_other_things(it: Difference) -> bool:
+    """The values that differ are what each sentence is about, or what each of two rules applies to."""
+    exact = [word for word in it.added_values if word.kind in ("identifier", "number")]
+    if any(word.in_subject or word is it.new.words[0] for word in exact):
+        return True
+    is_rule = not any(word.in_subject for word in it.new.words)
+    both_forbid = it.new.denied and it.old.denied
+    return bool((is_rule and "identifier" in it.clashes) or (both_forbid and it.clashes - QUANTITIES))
+
+
+def _reverses(it: Difference) -> bool:
+    return bool(it.gives_up or it.clashes & QUANTITIES or (it.flipped and not (it.added or it.lost)))
+
+
+def _is_lesson(entry: Entry) -> bool:
+    return places.file_name(entry.key) == places.LESSONS
 
 
 class _Grouping:
@@ -129,6 +148,8 @@ class _Grouping:
     def _relation(self, new: Entry, old: Entry) -> str:
         if _profile_line(new) or _profile_line(old):
             return "replaces" if _profile_line(new) == _profile_line(old) else "distinct"
+        if _is_lesson(new) and lesson_rules.oppose(new.text, old.text):
+            return "replaces"
         difference = Difference(new.text, old.text)
         if _can_both_hold(difference):
             return "distinct"
@@ -136,6 +157,9 @@ class _Grouping:
         only_values_differ = difference.conflicts and not (difference.added or difference.lost)
         if relation == "unsure" and (only_values_differ or difference.announces_change):
             relation = "replaces"
+        # One situation can call for many lessons, so another name in one is no contradiction.
+        if relation == "replaces" and _is_lesson(new) and not _reverses(difference):
+            return "distinct"
         if relation == "replaces" and self._ages.said_at(new) == self._ages.said_at(old):
             # With no dates to go by, "now" says more than a place in the file.
             backwards = Difference(old.text, new.text).announces_change and not difference.announces_change

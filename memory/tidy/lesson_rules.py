@@ -1,0 +1,6 @@
+"""What only the lessons room can tell about two lessons. It puts its function here at start-up."""
+
+from collections.abc import Callable
+
+# Whether one tells the agent to run what the other tells it not to.
+oppose: Callable[[str, str], bool] = lambda one, other: False  # noqa: E731
