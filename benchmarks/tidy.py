@@ -1,6 +1,7 @@
 """Tidy-up's speed and precision.
 
     python -m benchmarks.tidy [ENTRIES] [--meaning HUB_CACHE] [--labelled FOLDER]
+    python -m benchmarks.tidy --first-minute MESSAGES
 
 The memory is generated: true facts of many patterns, with one entry in ten a planted repeat or correction.
 FOLDER holds notes.jsonl ({text, label}) and pairs.jsonl ({old, new, label}), to measure judgement on.
@@ -14,11 +15,13 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from itertools import product
 from pathlib import Path
 
 import psutil
 
-from benchmarks.history_corpus import SYLLABLES
+from benchmarks.history_corpus import SYLLABLES, write_corpus
 from tests.harness import Naseem
 
 PATTERNS = [
@@ -37,6 +40,7 @@ TEAMS = ["platform", "payments", "growth", "search", "mobile", "security"]
 STORES = ["Postgres", "Redis", "SQLite", "DynamoDB", "MySQL"]
 WITH_NUMBERS = 7
 PLANTED_SHARE = 0.1
+APPLIED = 200
 
 
 def generate(count: int) -> tuple[list[str], set[str]]:
@@ -95,12 +99,26 @@ def measure_speed(naseem: Naseem, count: int) -> None:
         naseem("tidy", cwd=folder)
     right = sum(any(f"“{entry}”" in each["summary"] for entry in faulty) for each in found)
     print(f"Found {right} of {len(faulty)} planted faults, and proposed {len(found) - right} other things")
-    with timed(naseem, f"Applying {len(found)}"):
-        naseem("approve", *(each["id"] for each in found))
+    with timed(naseem, f"Applying {len(found[:APPLIED])}"):
+        naseem("approve", *(each["id"] for each in found[:APPLIED]))
     newest = naseem.json("changes", "--top", "1")[0]["id"]
     with timed(naseem, "Undoing them all"):
         naseem("undo", newest, "--all")
     print("Byte-identical after Undo:", (folder / "naseem" / "memory.md").read_bytes() == before)
+
+
+def measure_first_minute(naseem: Naseem, messages: int) -> None:
+    """One rule is planted in three conversations at the start of the history, and one at its end."""
+    write_corpus(naseem.home / ".claude", naseem.home, messages)
+    rules = {2025: "Never commit directly to main.", 2027: "We always use pnpm here."}
+    for (year, rule), day in product(rules.items(), (1, 2, 3)):
+        at = min(datetime(year, 1, day, tzinfo=UTC), datetime.now(UTC) - timedelta(days=day))
+        naseem.conversation(naseem.home / "project-0").write(rule, at=at)
+    with timed(naseem, f"Ingest of {messages:,} messages"):
+        naseem("ingest")
+    with timed(naseem, "Waiting for the first minute"):
+        naseem("wait")
+    print(naseem("inbox"))
 
 
 def measure_pairs(naseem: Naseem, pairs: list[dict[str, str]]) -> None:
@@ -127,7 +145,11 @@ def main() -> None:
     parser.add_argument("entries", nargs="?", type=int, default=2000)
     parser.add_argument("--meaning", metavar="HUB_CACHE", help="a cache that holds the embedding model")
     parser.add_argument("--labelled", metavar="FOLDER", type=Path)
+    parser.add_argument("--first-minute", metavar="MESSAGES", type=int)
     arguments = parser.parse_args()
+    if arguments.first_minute:
+        with fresh(arguments.meaning) as naseem:
+            return measure_first_minute(naseem, arguments.first_minute)
     if not arguments.labelled:
         with fresh(arguments.meaning) as naseem:
             return measure_speed(naseem, arguments.entries)
