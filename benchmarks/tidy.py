@@ -3,7 +3,7 @@
     python -m benchmarks.tidy [ENTRIES] [--meaning HUB_CACHE] [--labelled FOLDER]
     python -m benchmarks.tidy --first-minute MESSAGES
 
-The memory is generated: true facts of many patterns, with one entry in ten a planted repeat or correction.
+The memory is generated: true facts in ten patterns, 10% repeats and corrections, and 1% one-offs.
 FOLDER holds notes.jsonl ({text, label}) and pairs.jsonl ({old, new, label}), to measure judgement on.
 """
 
@@ -49,14 +49,15 @@ def generate(count: int) -> tuple[list[str], set[str]]:
     names = list(dict.fromkeys("".join(chance.choices(SYLLABLES, k=4)) for _ in range(count)))
     planted = int(count * PLANTED_SHARE)
     entries, later, faulty = [], [], set()
-    for place in range(count - planted):
+    one_offs = [f"Waiting for the {name} build to finish right now." for name in names[: count // 100]]
+    for place in range(count - planted - len(one_offs)):
         which, name, number = place % len(PATTERNS), names[place // len(PATTERNS)], chance.randint(2, 9000)
         values = {"name": name, "team": chance.choice(TEAMS), "store": chance.choice(STORES)}
         entries.append(PATTERNS[which].format(number=number, **values))
         if len(later) < planted and which < WITH_NUMBERS and chance.random() < 2 * PLANTED_SHARE:
             faulty.add(entries[-1])
             later.append(PATTERNS[which].format(number=number + len(later) % 2, **values))
-    return entries + later, faulty
+    return entries + later + one_offs, faulty | set(one_offs)
 
 
 def bullets(entries: list[str]) -> str:

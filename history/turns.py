@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import msgspec
 
@@ -131,17 +131,18 @@ def _calls(messages: list[Message]) -> list[ToolCall]:
     return calls
 
 
-def human_prompts(*, newest_first: bool = False) -> Iterator[Prompt]:
-    """Every prompt in History, in the order they were stored or its reverse."""
+def human_prompts(*, newest_first: bool = False, containing: Sequence[str] = ("",)) -> Iterator[Prompt]:
+    """Every prompt in History, in the order they were stored or its reverse, that holds one of these."""
+    holds = " OR ".join(["text LIKE ?"] * len(containing))
     after, beyond, order = (2**63 - 1, "<", "DESC") if newest_first else (0, ">", "ASC")
     while True:
         with record.reading() as db:
             rows = db.execute(
                 f"""SELECT m.id, kind, thread, at, detail, text, agent, session, cwd
                     FROM messages m JOIN conversations c ON c.id = m.conversation
-                    WHERE kind = 'prompt' AND m.id {beyond} ? AND agent != 'commit'
+                    WHERE kind = 'prompt' AND m.id {beyond} ? AND agent != 'commit' AND ({holds})
                     ORDER BY m.id {order} LIMIT ?""",
-                [after, PAGE],
+                [after, *(f"%{part}%" for part in containing), PAGE],
             ).fetchall()
         for *row, agent, session, cwd in rows:
             message = Message.from_row(tuple(row))

@@ -26,10 +26,10 @@ from memory.judgement.words import terms, word_set
 
 Item = TypeVar("Item")
 
-READING_SECONDS = 0.6
+READING_SECONDS = 0.3
 SPLITTING_SECONDS = 0.5
-JUDGING_SECONDS = 1.5
-LESSON_SECONDS = 0.8
+JUDGING_SECONDS = 1.2
+LESSON_SECONDS = 0.6
 KEPT_PER_TIER = 5000
 # A longer prompt is a task's specification, whose rules hold for that task.
 SHORT_PROMPT = 600
@@ -37,6 +37,7 @@ SHORT_PROMPT = 600
 WEIGHT_OF_REPEATS = 4
 
 _WORD = re.compile(r"[^\W\d_]+")
+_TELLING = ("always", "never", "remember", "prefer", "from now on", "my name")
 # Words that mark a prompt as worth reading early: first the telling ones, then the merely hopeful.
 _TIERS = (
     word_set("""
@@ -79,18 +80,21 @@ def _within(seconds: float, items: Iterable[Item]) -> Iterator[Item]:
 
 
 def _tier(text: str) -> int:
-    words = _WORD.findall(f"{text[:SHORT_PROMPT]} {text[SHORT_PROMPT:][-200:]}".lower())
+    edges = f"{text[:SHORT_PROMPT]} {text[SHORT_PROMPT:][-200:]}".lower()
+    words = _WORD.findall(edges.replace("from now on", "always"))
     return next((tier for tier, cues in enumerate(_TIERS) if not cues.isdisjoint(words)), len(_TIERS))
 
 
 def _likeliest_prompts(sessions: set[str]) -> list[Prompt]:
-    tiers: dict[int, list[Prompt]] = defaultdict(list)
-    for prompt in _within(READING_SECONDS, human_prompts(newest_first=True)):
-        if prompt.session in sessions and not prompt.scripted:
-            tier = tiers[_tier(prompt.text)]
-            if len(tier) < KEPT_PER_TIER:
-                tier.append(prompt)
-    return [prompt for tier in sorted(tiers) for prompt in tiers[tier]]
+    """SQLite finds the telling words in all of History. Of the rest, there is time for the newest."""
+    tiers: dict[int, dict[str, Prompt]] = defaultdict(dict)
+    for parts in (_TELLING, ("",)):
+        for prompt in _within(READING_SECONDS, human_prompts(newest_first=True, containing=parts)):
+            if prompt.session in sessions and not prompt.scripted:
+                tier = tiers[_tier(prompt.text)]
+                if len(tier) < KEPT_PER_TIER:
+                    tier[prompt.id] = prompt
+    return [prompt for tier in sorted(tiers) for prompt in tiers[tier].values()]
 
 
 def _gist(sentence: str) -> frozenset[str]:
