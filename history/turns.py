@@ -8,7 +8,7 @@ import msgspec
 
 from history.conversations import find_conversation
 from history.database import record
-from history.messages import COLUMNS, Message
+from history.messages import COLUMNS, Message, message_number
 from memory.turn import ToolCall, Turn
 
 # Codex has no tool for skills: the model follows one by printing its file.
@@ -81,6 +81,22 @@ def _skills_read(calls: list[ToolCall]) -> list[str]:
             names += _SKILL_OPENED.findall(call.input) if is_reading else _SKILL_READ.findall(call.command)
     edited = [path for call in calls for path in call.edited] if names else []
     return [name for name in names if not any(path.endswith(f"{name}/SKILL.md") for path in edited)]
+
+
+def turn_before(turn: Turn) -> Turn | None:
+    """For a turn that History does not hold yet, the last one that it does."""
+    conversation = find_conversation(turn.session)
+    if not conversation:
+        return None
+    place = message_number(turn.id) or conversation.last_message + 1
+    with record.reading() as db:
+        (opening,) = db.execute(
+            """SELECT max(id) FROM messages
+               WHERE conversation = ? AND id < ? AND thread = '' AND kind = 'prompt'""",
+            [conversation.number, place],
+        ).fetchone()
+    earlier = [each for each in turns_of(turn.session, after=(opening or 1) - 1) if each.position < place]
+    return earlier[-1] if earlier else None
 
 
 def _turn(agent: str, session: str, cwd: str, messages: list[Message]) -> Turn:

@@ -93,7 +93,12 @@ def only_looks(command: Command) -> bool:
     if command.program == "git" and words[1:2] and words[1] in _GIT_LOOKING:
         return True
     reads = command.program == "sed" and "-n" in words
-    return command.program in LOOKING or reads or not _ASKING.isdisjoint(words) or words[1:] == ("-v",)
+    return command.program in LOOKING or reads or only_asks(command)
+
+
+def only_asks(command: Command) -> bool:
+    """For help or a version."""
+    return not _ASKING.isdisjoint(command.words) or command.words[1:] == ("-v",)
 
 
 def _simple_commands(line: str) -> Iterator[list[str]]:
