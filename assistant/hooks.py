@@ -8,12 +8,13 @@ from typing import Any
 import msgspec
 
 from assistant import following
-from assistant.briefing.compose import compose
+from assistant.briefing.compose import compose, wrap
 from assistant.briefing.sections import Audience
 from assistant.briefing.updates import brief, point_to_skill, update
 from assistant.models import Conversation
 from history.ingest import skip_file
 from history.readers import READERS
+from lessons.delivery import before_tool
 from memory import agents, events, privacy
 from memory.caller import Caller
 from memory.models import By, Change, FileEdit
@@ -22,7 +23,7 @@ from memory.store.operations import excerpt
 
 # Enough for any statement that a person types; the rest of a huge paste is read from the transcript.
 PROMPT_CHARACTERS = 20_000
-_EVENTS = ("SessionStart", "SubagentStart", "UserPromptSubmit", "Stop", "SessionEnd")
+_EVENTS = ("SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "Stop", "SessionEnd")
 
 
 class HookEvent(msgspec.Struct):
@@ -34,6 +35,7 @@ class HookEvent(msgspec.Struct):
     prompt: str = ""
     tool_name: str = ""
     tool_input: Any = None
+    agent_id: str | None = None
 
 
 def handle_hook(agent: str, payload: bytes, environment: Mapping[str, str], missed_at: float = 0) -> bytes:
@@ -45,6 +47,8 @@ def handle_hook(agent: str, payload: bytes, environment: Mapping[str, str], miss
     if agent not in READERS or event.hook_event_name not in _EVENTS:
         return b""
     caller = Caller(event.cwd or "", environment)
+    if event.hook_event_name == "PreToolUse":
+        return _before_tool(event, caller)
     audience = Audience(caller.project, caller.cwd, agent, environment, caller.persona)
     if event.hook_event_name == "SubagentStart":
         briefing = compose(audience)
@@ -61,6 +65,22 @@ def handle_hook(agent: str, payload: bytes, environment: Mapping[str, str], miss
         conversation.save()
     following.changed(conversation)
     return reply
+
+
+def _before_tool(event: HookEvent, caller: Caller) -> bytes:
+    """Runs ahead of every tool call, so it takes no lock and leaves the conversation's row alone."""
+    advice = before_tool(
+        event.tool_name,
+        event.tool_input,
+        cwd=caller.cwd,
+        project=caller.project,
+        session=event.session_id,
+        subagent=event.agent_id or "",
+    )
+    if advice is None or not advice.stop:
+        return _reply(event, wrap([advice.text])) if advice else b""
+    decision = {"permissionDecision": "deny", "permissionDecisionReason": advice.text}
+    return msgspec.json.encode({"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}})
 
 
 def _conversation(event: HookEvent, audience: Audience, now: float) -> Conversation:

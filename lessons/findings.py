@@ -4,8 +4,11 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from lessons.patterns import any_matches
 from lessons.programs import SUBCOMMANDS
-from lessons.rules import key_of
+from lessons.rules import Rule, key_of, rule_of
+from memory.judgement.relation import compare
+from memory.judgement.words import terms
 from memory.redaction import redact
 from memory.shell import Command
 
@@ -36,6 +39,34 @@ class Finding:
     def key(self) -> str:
         """Repeats have the same key."""
         return key_of(self.text, self.tool)
+
+    @property
+    def rule(self) -> Rule:
+        return rule_of(self.text)
+
+    def repeats(self, text: str, tool: str = "") -> bool:
+        """Whether the lesson with these words already says it."""
+        if key_of(text, tool) == self.key:
+            return True
+        known = rule_of(text)
+        if not (self.wrong and known.forbids(self.wrong)):
+            return not self.rule.avoid and not known.avoid and _is_restatement(self.text, text)
+        if self.right:
+            return not known.forbids(self.right)
+        if not self.rule.prefer:
+            return self.origin != "words" or (self.rule.forbids(self.wrong) and not known.adds_something)
+        offered = [each.example for each in self.rule.prefer]
+        return all(any_matches(known.prefer, each) and not known.forbids(each) for each in offered)
+
+    def covers(self, statement: str) -> bool:
+        """Whether the lesson holds what a statement from the same words says."""
+        said = set(terms(statement))
+        return len(said & set(terms(self.text))) >= 0.6 * len(said)
+
+
+def _is_restatement(new: str, old: str) -> bool:
+    ours, theirs = set(terms(new)), set(terms(old))
+    return 2 * len(ours & theirs) >= len(ours | theirs) and compare(new, old, by_meaning=False) == "same"
 
 
 def gist(words: tuple[str, ...]) -> str:

@@ -2,16 +2,18 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from lessons.mentions import Mention, mentions_in
 from lessons.patterns import ANY_PROGRAM, Pattern, any_matches
-from lessons.programs import EXCLUSIVE, KNOWN
+from lessons.programs import EXCLUSIVE, KNOWN, are_rivals
 from memory.judgement.words import terms, word_set
 from memory.shell import Command
 
 # A rule is in a lesson's opening; the rest is explanation.
 CHARACTERS_READ = 600
+# Opens a refusal, which is how one is known as Naseem's own when it comes back in a transcript.
+STOPPED = "Naseem stopped this call"
 
 _FAILS = re.compile(
     r"\b(?:fails?|is broken|(?:does not|doesn't|won't) (?:work|exist)"
@@ -46,10 +48,11 @@ class Rule:
             if bad.matches(command)
         )
 
-    def recommends(self, command: Command) -> bool:
-        return any_matches(self.prefer, command) and not self.forbids(command)
-
     @property
+    def meets_calls(self) -> bool:
+        return bool(self.avoid or self.watch or self.keep or self.watch_files)
+
+    @cached_property
     def adds_something(self) -> bool:
         """It keeps the command, and asks for a flag, a variable, a folder or a runner with it."""
         banned = {pattern.words[0] for pattern in self.avoid}
@@ -60,12 +63,15 @@ class Rule:
         )
 
     def opposes(self, other: "Rule") -> bool:
-        """One tells the agent to run what the other tells it not to."""
-        return any(
-            not one.adds_something and any(one.forbids(better.example) for better in two.prefer)
-            for one, two in ((self, other), (other, self))
-            if not two.adds_something
-        )
+        """One recommends what the other forbids, or each has its own stand-in for the same command."""
+        if not (self.avoid and other.avoid) or self.adds_something or other.adds_something:
+            return False
+        if any(
+            one.forbids(each.example) for one, two in ((self, other), (other, self)) for each in two.prefer
+        ):
+            return True
+        choices = [(ours.program, theirs.program) for ours in self.prefer for theirs in other.prefer]
+        return self.avoid == other.avoid and bool(choices) and all(are_rivals(*pair) for pair in choices)
 
 
 @lru_cache(maxsize=16384)
@@ -95,7 +101,7 @@ def rule_of(text: str) -> Rule:
         rule,
         keep=tuple(each.words[0] for each in edited if each.negated),
         watch_files=tuple(each.words[0] for each in edited if each.governor == "editing" or not each.before),
-        claims_failure=bool(_FAILS.search(text)),
+        claims_failure=bool(_FAILS.search(text)) or "guardrail blocks" in text,
     )
 
 

@@ -7,6 +7,7 @@ from lessons.attempts import Attempt, relative
 from lessons.differences import Difference, difference
 from lessons.findings import Certainty, Finding, code, risky_gist
 from lessons.patterns import is_editor
+from lessons.rules import STOPPED
 from memory.shell import Command, only_looks
 
 # How many calls later a success can still be the answer to a failure.
@@ -16,8 +17,8 @@ _DESTRUCTIVE = re.compile(
     r"\b(?:rm -\w*[rf]|sudo|push|reset|clean|drop|destroy|delete|prune|publish|deploy|apply|kill|pkill"
     r"|killall)|--(?:force|no-verify|amend)"
 )
-# A prompt that nobody answered, a check that was down, or one of Naseem's own lessons.
-_NO_GUARDRAIL = re.compile(r"requested permissions|approval policy|unavailable|could not evaluate|Naseem")
+# A prompt that nobody answered, or a check that was down.
+_NO_GUARDRAIL = re.compile(r"requested permissions|approval policy|unavailable|could not evaluate")
 _SETS_UP = re.compile(
     r"\b(?:install|add|sync|ci|up|start|restart|migrate|generate|build|venv|login|enable)\b"
 )
@@ -25,7 +26,11 @@ _SETS_UP = re.compile(
 
 def inferred(attempts: list[Attempt], cwd: str) -> Iterator[Finding]:
     for at, attempt in enumerate(attempts):
-        if attempt.outcome == "ok" or _works_later(attempt, attempts[at + 1 :]):
+        if (
+            attempt.outcome == "ok"
+            or STOPPED in attempt.call.output
+            or _works_later(attempt, attempts[at + 1 :])
+        ):
             continue
         later = attempts[at + 1 : at + 1 + REACH]
         if attempt.outcome == "failed":

@@ -15,6 +15,7 @@ from memory.home import home
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     download_embeddings: bool = True
     learn_skills: bool = True
+    capture_lessons: bool = True
     model: str = ""
     model_url: str = ""
     model_files_notes: bool = True
@@ -28,7 +29,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 # A broken file may have held a "no" that we cannot read, so nothing optional runs until it is mended.
-CAUTIOUS = Settings(download_embeddings=False, learn_skills=False)
+CAUTIOUS = Settings(download_embeddings=False, learn_skills=False, capture_lessons=False)
 
 
 def settings() -> Settings:

@@ -14,6 +14,7 @@ from history.commands import commands as history_commands
 from history.scope import active_conversation
 from history.staging import status_of
 from history.sync.commands import commands as sync_commands
+from lessons.commands import commands as lessons_commands
 from memory import health, privacy, proposals, work
 from memory.commands import commands as memory_commands
 from memory.home import home
@@ -31,6 +32,7 @@ commands = Group("naseem")
 for room in (
     memory_commands,
     tidy_commands,
+    lessons_commands,
     model_commands,
     persona_commands,
     studio_commands,

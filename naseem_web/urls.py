@@ -10,6 +10,7 @@ urlpatterns = [
     path("settings/pause/", views.switch_pause, name="switch_pause"),
     path("settings/sync/", include("history.sync.urls")),
     path("", include("memory.urls")),
+    path("lessons/", include("lessons.urls")),
     path("", include("memory.llm.urls")),
     path("", include("memory.personas.urls")),
     path("", include("memory.studio.urls")),

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from assistant.briefing.instructions import already_said, wording
 from assistant.briefing.sections import Audience, pointers_for, sections_for
 from assistant.models import Receipt
+from lessons.delivery import note_briefed
 from memory import facts
 from memory.personas.profiles import PARTS
 from memory.profiles import PRINCIPLES
@@ -50,6 +51,7 @@ class Briefing:
             included=self.included,
             left_out=dict(self.left_out),
         )
+        note_briefed(self.included, audience.project, session)
         if receipt.pk % 100 == 0:
             Receipt.objects.filter(pk__lte=receipt.pk - RECEIPTS_KEPT).delete()
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from assistant.briefing import skills
 from history.commits import day
 from history.reading import log_of
+from lessons.delivery import briefed_entries
 from memory import facts
 from memory.models import Project
 from memory.personas import profiles as personas
@@ -49,6 +50,10 @@ def sections_for(audience: Audience) -> list[Section]:
         Section("The user", reading.read(places.USER).entries),
         Section("True everywhere", facts.general_entries()),
         Section(f"This project ({project.name if project else ''})", facts.project_entries(project)),
+        # A client without hooks would never get those that wait for their tool.
+        Section(
+            "Lessons from earlier mistakes", briefed_entries(project, with_tools=audience.agent == "mcp")
+        ),
     ]
 
 
@@ -56,6 +61,7 @@ def pointers_for(audience: Audience) -> list[Section]:
     """The sections that only say where to look. They are given once, with the full briefing."""
     project = audience.project
     keys = [places.AGENT, places.USER, places.MEMORY, places.key_in(project, places.MEMORY)]
+    keys += [places.LESSONS, places.key_in(project, places.LESSONS)]
     problems = {reading.read(key, project).problem for key in keys} - {""}
     commits = log_of(project, alone=True)[:3]
     paths = [project.folder / PROJECT_FOLDER / name for name in PLAN_FILES] if project else []

@@ -6,6 +6,7 @@ from assistant.briefing import skills
 from assistant.briefing.compose import NO_ROOM, Briefing, compose, line_for, wrap
 from assistant.briefing.sections import Audience, concerns, concerns_persona, sections_for
 from assistant.models import Conversation
+from lessons.delivery import still_holds
 from memory import events
 from memory.judgement.nearest import relevant
 from memory.models import EntryEdit
@@ -46,6 +47,7 @@ def update(conversation: Conversation, audience: Audience, prompt: str) -> str:
         e for e in edits if concerns(e.key, e.owner, audience) or concerns_persona(e.key, e.section, audience)
     ]
     new, gone = _net_changes(edits, entries)
+    gone = [text for text in gone if not still_holds(text, audience.project)]
     parts = []
     if gone:
         more = [f"- and {len(gone) - MOST_CHANGES} more"] * (len(gone) > MOST_CHANGES)

@@ -1,0 +1,175 @@
+"""After a turn: file the lesson that it teaches, propose it, or strengthen the one that it repeats."""
+
+from dataclasses import replace
+
+from django.db.models import QuerySet
+
+from history.turns import turn_before
+from lessons import record, tracking
+from lessons.book import Lesson, adding, without_stop_mark
+from lessons.findings import Finding
+from lessons.matching import guide_for
+from lessons.mistakes import explanation, lesson_from
+from lessons.models import Sighting
+from lessons.wording import worded
+from memory import config, events, proposals
+from memory.after_turn import source_of
+from memory.errors import NaseemError
+from memory.models import By, EntryEdit, Note, Project, Proposal, Scope
+from memory.store import changes, places
+from memory.store.operations import Operation, excerpt, removing
+from memory.store.purge import purged_at
+from memory.turn import Turn
+
+QUOTES_KEPT = 4
+_DOUBTS = {
+    "words": "It is in your words, but may have been meant for that moment only.",
+    "denial": "You denied this without saying why.",
+    "guardrail": "A guardrail blocked this, and Naseem cannot tell how much it covers.",
+    "work-around": "It is inferred from a work-around, and may not hold next time.",
+}
+
+
+def learn(turn: Turn, project: Project | None, live: bool) -> None:
+    if not config.settings().capture_lessons or (project and not project.learn_lessons):
+        return
+    if live:
+        tracking.track(turn, project)
+    before = turn_before(turn) if turn.human else None
+    finding = lesson_from(turn, before)
+    if finding is None or _is_spent(turn):
+        return
+    if before and before.id and finding == explanation(turn, before):
+        # The guess made from the bare denial gives way to its reason.
+        for guess in _waiting().filter(session=turn.session, message=before.id, details__origin="denial"):
+            proposals.withdraw(guess)
+    notes = [note for note in _notes_from(turn) if finding.origin == "words" and _overlap(note, finding)]
+    if finding.certainty != "sure" and notes:
+        return
+    if any(note.asked_scope == Scope.PRINCIPLE for note in notes) and not finding.rule.meets_calls:
+        finding = replace(finding, everywhere=True)
+    if _keep(finding, turn, project, live):
+        # The filer saw the same sentence, which would otherwise become a fact as well.
+        Note.objects.filter(pk__in=[note.pk for note in notes]).update(
+            outcome=Note.Outcome.KNOWN, scope=Scope.PROJECT if project else Scope.GENERAL, reason="A lesson."
+        )
+
+
+def _is_spent(turn: Turn) -> bool:
+    """A turn teaches once, whatever the person then does with its lesson."""
+    taught = Sighting.objects.filter(kind=Sighting.Kind.TAUGHT, session=turn.session, message=turn.id)
+    return bool(turn.id) and taught.exists()
+
+
+def _notes_from(turn: Turn) -> list[Note]:
+    waiting = Note.objects.filter(outcome=Note.Outcome.WAITING, from_person=True, insisted=False)
+    return list(waiting.filter(session=turn.session, message=turn.id))
+
+
+def _overlap(note: Note, finding: Finding) -> bool:
+    return bool(note.quote) and note.quote in finding.quote and finding.covers(note.text)
+
+
+def _keep(finding: Finding, turn: Turn, project: Project | None, live: bool) -> bool:
+    """False when nothing came of it."""
+
+    def note_taught(key: str) -> None:
+        record.note([key], Sighting.Kind.TAUGHT, project, turn.session, turn.id, turn.at)
+
+    lessons = guide_for(project).lessons
+    opposed = [lesson for lesson in lessons if lesson.rule.opposes(finding.rule)]
+    if not opposed and (
+        known := next((each for each in lessons if finding.repeats(each.text, each.tool)), None)
+    ):
+        if live and not known.bans:
+            record.note([known.key], Sighting.Kind.CAME_BACK, project, turn.session, turn.id, turn.at)
+        note_taught(known.key)
+        return True
+    earlier = Sighting.objects.filter(lesson=record.digest(finding.key), kind=Sighting.Kind.TAUGHT)
+    is_first = not earlier.filter(project=project).exists()
+    note_taught(finding.key)
+    if opposed and finding.origin != "words":
+        if live and finding.certainty == "sure":
+            tracking.offer_to_retire(opposed[0], turn, "A later run found the opposite.", finding.quote)
+        return False
+    home = None if finding.everywhere else project
+    removed_at = _removed_at(finding, home)
+    if (finding.certainty == "faint" and is_first) or (removed_at and removed_at > turn.at):
+        return bool(removed_at)
+    doubt = _doubt(finding, live, was_removed=bool(removed_at))
+    identity = f"{home.pk if home else ''}:{finding.key}"
+    offered = Proposal.objects.filter(kind="lesson", details__identity=identity)
+    if finding.origin != "words" and offered.filter(state=Proposal.State.SKIPPED).exists():
+        return False
+    waiting = offered.filter(state=Proposal.State.PENDING).first()
+    if doubt and waiting:
+        _add_evidence(waiting, finding, turn)
+        return True
+    text = worded(finding) if live else finding.text
+    outdated = [each for each in opposed if (each.scope == Scope.GENERAL) == (home is None)]
+    operations = [*(removing(each.entry) for each in outdated), *adding(text, home, finding.tool)]
+    if not doubt:
+        try:
+            changes.apply(operations, by=By.FILER, source=source_of(turn, finding.quote))
+        except NaseemError as error:
+            doubt = f"It could not be filed: {error}"
+    if doubt:
+        _propose(finding, turn, text, operations, outdated, doubt, identity)
+    elif waiting:
+        proposals.withdraw(waiting)
+    return True
+
+
+def _doubt(finding: Finding, live: bool, was_removed: bool) -> str:
+    if not live:
+        return "It comes from an earlier or scripted conversation."
+    if was_removed and finding.origin != "words":
+        return "You removed this lesson once, and the mistake has happened again since."
+    return "" if finding.certainty == "sure" else _DOUBTS[finding.origin]
+
+
+def _removed_at(finding: Finding, home: Project | None) -> float:
+    """When the person last undid, deleted or purged this lesson; 0 if never."""
+    keys = [places.LESSONS, places.key_in(home, places.LESSONS)]
+    removals = EntryEdit.objects.filter(key__in=keys).exclude(before="").exclude(change__by=By.FILER)
+    times = [
+        at
+        for text, at in removals.values_list("before", "change__at")
+        if finding.repeats(without_stop_mark(text), finding.tool)
+    ]
+    return max((at.timestamp() for at in (*times, purged_at(finding.text)) if at), default=0)
+
+
+def _waiting() -> QuerySet[Proposal]:
+    return proposals.pending().filter(kind="lesson")
+
+
+def _propose(
+    finding: Finding,
+    turn: Turn,
+    text: str,
+    operations: list[Operation],
+    outdated: list[Lesson],
+    doubt: str,
+    identity: str,
+) -> None:
+    instead = f" in place of “{excerpt(outdated[0].text)}”" if outdated else ""
+    proposals.propose(
+        "lesson",
+        f"Keep the lesson “{excerpt(text, 400)}” in {places.label(operations[-1].key)}{instead}",
+        operations,
+        reason=doubt,
+        source=source_of(turn, finding.quote),
+        details={"identity": identity, "origin": finding.origin, "quotes": [_evidence(finding, turn)]},
+        identity=identity,
+    )
+
+
+def _add_evidence(proposal: Proposal, finding: Finding, turn: Turn) -> None:
+    proposal.details["quotes"] = [*proposal.details["quotes"], _evidence(finding, turn)][-QUOTES_KEPT:]
+    proposal.save(update_fields=["details"])
+    events.publish("proposals")
+
+
+def _evidence(finding: Finding, turn: Turn) -> dict[str, str]:
+    return {"quote": excerpt(finding.quote, 400), "session": turn.session, "message": turn.id}

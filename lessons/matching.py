@@ -1,0 +1,97 @@
+"""Which lessons apply in a project, and which of them a tool call meets."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from lessons.book import Lesson, lessons_for
+from lessons.patterns import ANY_PROGRAM, Pattern, any_matches, is_editor, is_file, is_shell, is_tool
+from lessons.programs import unversioned
+from memory.models import Project
+from memory.projects import all_projects
+from memory.shell import Command
+from memory.store import places, reading
+
+
+@dataclass(frozen=True)
+class Meeting:
+    lesson: Lesson
+    # The call is what the lesson forbids, rather than only what it is about.
+    is_mistake: bool
+
+
+class Guide:
+    """The lessons of one place, indexed so that a call that meets none costs a few look-ups."""
+
+    def __init__(self, lessons: list[Lesson]) -> None:
+        own = [lesson.rule for lesson in lessons if lesson.scope == "project" and lesson.rule.avoid]
+        # A project's own lesson sets a general one aside where they disagree.
+        self.lessons = [
+            lesson
+            for lesson in lessons
+            if lesson.scope == "project" or not any(rule.opposes(lesson.rule) for rule in own)
+        ]
+
+    @cached_property
+    def by_id(self) -> dict[str, Lesson]:
+        return {lesson.entry.id: lesson for lesson in self.lessons}
+
+    @cached_property
+    def _by_program(self) -> dict[str, list[Lesson]]:
+        index = defaultdict(list)
+        for lesson in self.lessons:
+            for program in {pattern.program for pattern in (*lesson.rule.avoid, *watched(lesson))}:
+                index[program].append(lesson)
+        return dict(index)
+
+    @cached_property
+    def _others(self) -> list[Lesson]:
+        return [each for each in self.lessons if each.tool or each.rule.keep or each.rule.watch_files]
+
+    def meetings(self, tool: str, commands: list[Command], paths: Iterable[str] = ()) -> list[Meeting]:
+        found: dict[Lesson, bool] = {}
+        for command in commands:
+            programs = {form[0].rpartition("/")[2] for form in command.forms}
+            for program in sorted({ANY_PROGRAM, *programs, *map(unversioned, programs)}):
+                for lesson in self._by_program.get(program, ()):
+                    if lesson.rule.forbids(command):
+                        found[lesson] = True
+                    elif any_matches(watched(lesson), command):
+                        found.setdefault(lesson, False)
+        for lesson in self._others:
+            if any(is_file(named, path) for path in paths for named in lesson.rule.keep):
+                found[lesson] = True
+            elif any(is_file(named, path) for path in paths for named in lesson.rule.watch_files) or (
+                lesson.tool and is_tool(lesson.tool, tool) and not _is_narrower_than_its_tool(lesson)
+            ):
+                found.setdefault(lesson, False)
+        return [Meeting(lesson, is_mistake) for lesson, is_mistake in found.items()]
+
+
+def watched(lesson: Lesson) -> tuple[Pattern, ...]:
+    """The commands that bring it up. Its tool may be a program, such as `git`."""
+    if not lesson.tool or is_shell(lesson.tool) or is_editor(lesson.tool):
+        return lesson.rule.watch
+    return (*lesson.rule.watch, Pattern(tuple(lesson.tool.lower().split())))
+
+
+def _is_narrower_than_its_tool(lesson: Lesson) -> bool:
+    """A lesson for Bash about npm has nothing to say to `ls`."""
+    rule = lesson.rule
+    if is_shell(lesson.tool):
+        return bool(rule.avoid or rule.watch)
+    return is_editor(lesson.tool) and bool(rule.keep or rule.watch_files)
+
+
+def guide_for(project: Project | None) -> Guide:
+    """Looks at the files every time, so that an outside edit counts from the next call."""
+    keys = dict.fromkeys([places.LESSONS, places.key_in(project, places.LESSONS)])
+    contents = tuple(reading.read(key, project).content for key in keys)
+    # A `## Project: NAME` heading means another project once names change.
+    return _guide(project, contents, tuple(each.name for each in all_projects()))
+
+
+@lru_cache(maxsize=32)
+def _guide(project: Project | None, _contents: object, _names: object) -> Guide:
+    return Guide(lessons_for(project))

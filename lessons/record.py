@@ -1,0 +1,112 @@
+"""Each lesson's track record: how often it was shown, and how often its mistake came back."""
+
+import hashlib
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+from django.db.models import Count, F, Max, QuerySet
+from django.db.models.functions import Floor
+
+from lessons.book import STOP_MARK, Lesson, without_stop_mark
+from lessons.models import Sighting
+from lessons.rules import key_of, rule_of
+from memory import events
+from memory.models import EntryEdit, Project
+from memory.store import places
+
+Kind = Sighting.Kind
+SHOWN = (Kind.BRIEFED, Kind.WARNED, Kind.STOPPED)
+DAYS_CHARTED = 30
+DAY = 86400
+
+
+@dataclass
+class Record:
+    counts: Counter[str] = field(default_factory=Counter)
+    # When the mistake was last made, in seconds since the epoch.
+    last_seen: float | None = None
+    # Days ago to the number that day.
+    shown_by_day: Counter[int] = field(default_factory=Counter)
+    came_back_by_day: Counter[int] = field(default_factory=Counter)
+
+    @property
+    def shown(self) -> int:
+        return sum(self.counts[kind] for kind in SHOWN)
+
+    @property
+    def came_back(self) -> int:
+        return self.counts[Kind.CAME_BACK]
+
+
+def digest(key: str) -> str:
+    return hashlib.blake2s(key.encode(errors="replace"), digest_size=8).hexdigest()
+
+
+def note(
+    keys: Iterable[str], kind: str, project: Project | None, session: str, message: str = "", at: float = 0
+) -> None:
+    """What is already on record is not counted again."""
+    place = {"project": project, "session": session, "message": message, "at": at or time.time()}
+    if rows := [Sighting(lesson=digest(key), kind=kind, **place) for key in keys]:
+        Sighting.objects.bulk_create(rows, ignore_conflicts=True)
+        events.publish("lessons shown" if kind in SHOWN else "lessons")
+
+
+def sightings(lesson: Lesson) -> QuerySet[Sighting]:
+    rows = Sighting.objects.filter(lesson__in=_digests(lesson))
+    return rows.filter(project=pk) if (pk := places.project_id(lesson.entry.key)) else rows
+
+
+@events.cached_until("lessons")
+def strengths() -> dict[str, int]:
+    """By digest, the number of turns in which its mistake was made."""
+    turns = Sighting.objects.filter(kind__in=(Kind.TAUGHT, Kind.CAME_BACK)).values_list("lesson")
+    return dict(turns.annotate(count=Count("message", distinct=True)))
+
+
+def records_of(lessons: Sequence[Lesson]) -> list[Record]:
+    records = [Record() for _ in lessons]
+    wanted = defaultdict(list)
+    for lesson, record in zip(lessons, records, strict=True):
+        for each in _digests(lesson):
+            wanted[each].append((places.project_id(lesson.entry.key), record))
+    midnight = time.mktime(date.today().timetuple()) + DAY
+    days = Sighting.objects.filter(lesson__in=wanted).annotate(day=Floor((midnight - F("at")) / DAY))
+    groups = days.values_list("lesson", "project", "kind", "day").annotate(count=Count("pk"), last=Max("at"))
+    for each, project, kind, day, count, last in groups:
+        for record in (record for owner, record in wanted[each] if owner in (None, project)):
+            record.counts[kind] += count
+            if kind in (Kind.TAUGHT, Kind.CAME_BACK):
+                record.last_seen = max(last, record.last_seen or 0)
+            if day < DAYS_CHARTED and kind in (*SHOWN, Kind.CAME_BACK):
+                by_day = record.shown_by_day if kind in SHOWN else record.came_back_by_day
+                by_day[max(int(day), 0)] += count
+    return records
+
+
+def wordings(lesson: Lesson) -> list[str]:
+    """Its text, then what it read before each edit, back to one that said the opposite."""
+    found = [lesson.text]
+    while (before := _rewordings().get(found[-1])) and before not in found:
+        if rule_of(before).opposes(lesson.rule):
+            break
+        found.append(before)
+    return found
+
+
+def was_stopping(lesson: Lesson) -> bool:
+    return EntryEdit.objects.filter(key=lesson.entry.key, before=f"{lesson.text} {STOP_MARK}").exists()
+
+
+def _digests(lesson: Lesson) -> set[str]:
+    return {digest(key_of(text, lesson.tool)) for text in wordings(lesson)}
+
+
+@events.cached_until("changes")
+def _rewordings() -> dict[str, str]:
+    edits = EntryEdit.objects.filter(key__endswith=places.LESSONS).exclude(before="").exclude(after="")
+    pairs = (map(without_stop_mark, pair) for pair in edits.order_by("pk").values_list("after", "before"))
+    return {after: before for after, before in pairs if after != before}

@@ -1,0 +1,86 @@
+"""Holding each turn against the lessons, and proposing what their records call for."""
+
+from lessons import record
+from lessons.attempts import Attempt, attempts_in
+from lessons.book import Lesson, stopping
+from lessons.findings import code
+from lessons.matching import guide_for
+from lessons.models import Sighting
+from lessons.patterns import any_matches
+from lessons.rules import rule_of
+from memory.after_turn import source_of
+from memory.judgement.prose import sentences
+from memory.models import Project
+from memory.proposals import propose
+from memory.shell import only_asks
+from memory.store.operations import excerpt, removing
+from memory.turn import Turn
+
+RELAPSES_BEFORE_STOPPING = 3
+CONTRADICTIONS_BEFORE_RETIRING = 2
+
+
+def track(turn: Turn, project: Project | None) -> None:
+    """A lesson counts once a turn, however many calls made its mistake."""
+    guide = guide_for(project)
+    verdicts: dict[Lesson, tuple[str, Attempt]] = {}
+    for attempt in attempts_in(turn) if guide.lessons else ():
+        commands = [command for command in attempt.commands if not only_asks(command)]
+        for meeting in guide.meetings(attempt.call.name, commands, attempt.call.edited):
+            kind = _verdict(meeting.lesson, attempt, turn) if meeting.is_mistake else None
+            if kind == Sighting.Kind.CAME_BACK or (kind and meeting.lesson not in verdicts):
+                verdicts[meeting.lesson] = kind, attempt
+    for lesson, (kind, attempt) in verdicts.items():
+        record.note([lesson.key], kind, project, turn.session, turn.id, turn.at)
+        what = code(attempt.call.command or ", ".join(attempt.call.edited))
+        if kind == Sighting.Kind.CAME_BACK:
+            _offer_to_stop(lesson, turn, what)
+        elif (count := _contradictions(lesson)) >= CONTRADICTIONS_BEFORE_RETIRING:
+            offer_to_retire(
+                lesson, turn, f"What it warns of has since worked in {count} runs.", f"{what} worked."
+            )
+
+
+def _verdict(lesson: Lesson, attempt: Attempt, turn: Turn) -> str | None:
+    rule = lesson.rule
+    if attempt.outcome != "ok":
+        return Sighting.Kind.CAME_BACK
+    if rule.claims_failure:
+        return Sighting.Kind.CONTRADICTED
+    asked_for = [pattern for sentence in sentences(turn.human)[:6] for pattern in rule_of(sentence).prefer]
+    was_asked = any(rule.forbids(each) and any_matches(asked_for, each) for each in attempt.commands)
+    # A variable may have been set where the transcript does not show it.
+    return None if was_asked or any(each.variables for each in rule.prefer) else Sighting.Kind.CAME_BACK
+
+
+def _contradictions(lesson: Lesson) -> int:
+    """Those since the mistake last proved it right."""
+    rows = record.sightings(lesson)
+    proofs = rows.filter(kind__in=(Sighting.Kind.TAUGHT, Sighting.Kind.CAME_BACK))
+    last = proofs.order_by("pk").values_list("pk", flat=True).last()
+    return rows.filter(kind=Sighting.Kind.CONTRADICTED, pk__gt=last or 0).count()
+
+
+def _offer_to_stop(lesson: Lesson, turn: Turn, quote: str) -> None:
+    count = record.sightings(lesson).filter(kind=Sighting.Kind.CAME_BACK).count()
+    # Asked once: not again of a person who has since switched it off.
+    if count >= RELAPSES_BEFORE_STOPPING and not lesson.stops and not record.was_stopping(lesson):
+        propose(
+            "stop",
+            f"Stop the agent first when it goes against “{excerpt(lesson.text, 400)}”",
+            stopping(lesson, True),
+            reason=f"The mistake has come back {count} times. Naseem can refuse the call and say why.",
+            source=source_of(turn, quote),
+            identity=lesson.entry.id,
+        )
+
+
+def offer_to_retire(lesson: Lesson, turn: Turn, reason: str, quote: str) -> None:
+    propose(
+        "retire",
+        f"Retire the lesson “{excerpt(lesson.text, 400)}”",
+        [removing(lesson.entry)],
+        reason=reason,
+        source=source_of(turn, quote),
+        identity=lesson.entry.id,
+    )

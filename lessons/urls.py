@@ -1,0 +1,9 @@
+from django.urls import path
+
+from lessons import views
+
+urlpatterns = [
+    path("", views.lessons, name="lessons"),
+    path("add/", views.add, name="add_lesson"),
+    path("<slug:lesson_id>/stop/", views.stop, name="stop_for_lesson"),
+]
