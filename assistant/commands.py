@@ -10,7 +10,6 @@ from assistant.briefing.sections import Audience
 from assistant.tools import folder_of
 from history import reading
 from history.search.filters import AGENTS, ROLE_CHOICES, Filters, between
-from memory.errors import NaseemError
 from memory.filing import filer
 from memory.models import Scope
 from memory.personas import profiles as personas
@@ -26,16 +25,13 @@ scope_option = click.option("--scope", type=click.Choice(Scope.values), help="Wh
 @pass_terminal
 def note(terminal: Terminal, text: tuple[str, ...], scope: str | None) -> None:
     """Jot something; the filer decides, and may drop it. With `-`, one note a line from standard input."""
-    lines = _lines_of(terminal.stdin) if text == ("-",) else [" ".join(text)]
+    lines = _lines_of(terminal.stdin_text) if text == ("-",) else [" ".join(text)]
     ids = [each.pk for each in noting.note(lines, terminal.caller, scope or "")]
     terminal.show({"noted": ids}, "Noted." if len(ids) == 1 else f"Noted {len(ids)}.")
 
 
-def _lines_of(stdin: bytes) -> list[str]:
-    try:
-        return [line for line in stdin.decode("utf-8-sig").splitlines() if line.strip()]
-    except UnicodeDecodeError as error:
-        raise NaseemError("Standard input is not UTF-8 text.") from error
+def _lines_of(text: str) -> list[str]:
+    return [line for line in text.splitlines() if line.strip()]
 
 
 @commands.command(context_settings=FREE_TEXT)
@@ -44,7 +40,7 @@ def _lines_of(stdin: bytes) -> list[str]:
 @pass_terminal
 def remember(terminal: Terminal, text: tuple[str, ...], scope: str | None) -> None:
     """File something now, in the words given."""
-    words = "\n".join(_lines_of(terminal.stdin)) if text == ("-",) else " ".join(text)
+    words = "\n".join(_lines_of(terminal.stdin_text)) if text == ("-",) else " ".join(text)
     filed = filer.remember(words, terminal.caller, scope or "", following.turns_behind)
     data = {
         "text": filed.text,

@@ -22,6 +22,9 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     model_daily_dollars: Annotated[float, msgspec.Meta(ge=0, le=100_000)] = 2.0
     model_daily_calls: Annotated[int, msgspec.Meta(ge=0)] = 300
     model_timeout: Annotated[float, msgspec.Meta(gt=0, le=3600)] = 60.0
+    chat_max_calls: Annotated[int, msgspec.Meta(ge=1)] = 40
+    chat_max_dollars: Annotated[float, msgspec.Meta(gt=0, le=100_000)] = 1.0
+    chat_command_seconds: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 120.0
     risk_tolerance: Literal["low", "medium", "high"] = "medium"
     approval_strictness: Literal["strict", "balanced", "relaxed"] = "strict"
     publish_aggressiveness: Literal["cautious", "balanced", "bold"] = "cautious"

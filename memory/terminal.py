@@ -9,6 +9,7 @@ import click
 import msgspec
 
 from memory.caller import Caller
+from memory.errors import NaseemError
 from memory.redaction import redact
 
 FORMATS = ("markdown", "llm", "json")
@@ -25,6 +26,13 @@ class Terminal:
     # Takes the stream (b"o" or b"e") and the text.
     send: Callable[[bytes, str], None]
     format: str = "markdown"
+
+    @property
+    def stdin_text(self) -> str:
+        try:
+            return self.stdin.decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            raise NaseemError("Standard input is not UTF-8 text.") from error
 
     def show(self, data: object, markdown: str, llm: str | None = None) -> None:
         """Print a result in the chosen format, with secrets masked."""

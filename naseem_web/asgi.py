@@ -7,11 +7,14 @@ from django.urls import path
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "naseem_web.settings")
 pages = get_asgi_application()
 
+from assistant.chat.stream import StreamConsumer  # noqa: E402
 from naseem_web.api import api  # noqa: E402
 from naseem_web.guard import Guard, Receive, Scope, Send  # noqa: E402
 from naseem_web.live import LiveConsumer  # noqa: E402
 
-sockets = URLRouter([path("live/", LiveConsumer.as_asgi())])
+sockets = URLRouter(
+    [path("live/", LiveConsumer.as_asgi()), path("chat/<slug:session>/stream/", StreamConsumer.as_asgi())]
+)
 
 
 async def route(scope: Scope, receive: Receive, send: Send) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from assistant.chat.commands import commands as chat_commands
 from assistant.commands import commands as assistant_commands
 from assistant.connect.commands import commands as connect_commands
 from assistant.first_minute.commands import commands as first_minute_commands
@@ -39,6 +40,7 @@ for room in (
     skills_commands,
     history_commands,
     assistant_commands,
+    chat_commands,
     connect_commands,
     first_minute_commands,
     sync_commands,

@@ -29,6 +29,7 @@ INSTALLED_APPS = [
     "lessons",
     "skills",
     "assistant",
+    "assistant.chat",
     "naseem_web",
 ]
 

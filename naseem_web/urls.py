@@ -17,4 +17,5 @@ urlpatterns = [
     path("", include("history.urls")),
     path("", include("skills.urls")),
     path("", include("assistant.urls")),
+    path("chat/", include("assistant.chat.urls")),
 ]

@@ -1,0 +1,1 @@
+"""The built-in assistant: chat, orchestration and codebase review."""
