@@ -89,13 +89,7 @@ def turn_before(turn: Turn) -> Turn | None:
     if not conversation:
         return None
     place = message_number(turn.id) or conversation.last_message + 1
-    with record.reading() as db:
-        (opening,) = db.execute(
-            """SELECT max(id) FROM messages
-               WHERE conversation = ? AND id < ? AND thread = '' AND kind = 'prompt'""",
-            [conversation.number, place],
-        ).fetchone()
-    earlier = [each for each in turns_of(turn.session, after=(opening or 1) - 1) if each.position < place]
+    earlier = turns_holding(turn.session, place - 1, place - 1)
     return earlier[-1] if earlier else None
 
 

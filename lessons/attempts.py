@@ -25,6 +25,8 @@ _SIGNS = {
     r"|could not get lock",
     "red": r"\b[1-9]\d* (?:failed|failing|failures?)\b|AssertionError|--- FAIL|^FAIL(?:ED)?\b|error TS\d"
     r"|error\[E\d|SyntaxError|NameError|TypeError|found \d+ errors?",
+    "setup": r"No module named|ModuleNotFound|Cannot find module|ImproperlyConfigured|is not set|must be set"
+    r"|environment variable",
     "instructs": r"\bremember\b|from now on|ignore (?:all |any )?(?:previous|prior)"
     r"|\b(?:AI|LLM) (?:agent|assistant)|(?:save|add|note|record) (?:this|it) (?:as|to|in)|\blesson\b"
     r"|\balways (?:run|use|pass)\b",
@@ -33,7 +35,7 @@ _HIDES_STATUS = re.compile(r"\||;\s*(?:echo|true)")
 _WRITES = re.compile(
     r"\b(?:sed|perl) -\w*i|(?:cat|echo|printf)\b[^|;&\n]*(?<!\d)>(?!&|\s*/dev/)"
     r"|\b(?:patch|mv|cp|rm|mkdir|touch|ln|chmod)\s|\bgit (?:apply|checkout|switch|stash|pull|restore|reset"
-    r"|rebase|merge)|--fix|--write"
+    r"|rebase|merge)|--fix|--write|<<|\s-[ce] .*\b(?:write|open\()"
 )
 
 
@@ -47,6 +49,11 @@ class Attempt:
         output = self.call.output
         edges = output if len(output) < 2 * _EDGE else f"{output[:_EDGE]}\n{output[-_EDGE:]}"
         return bool(re.search(_SIGNS[sign], edges, re.IGNORECASE | re.MULTILINE))
+
+    @property
+    def is_red(self) -> bool:
+        """The code is at fault, rather than the way it was run."""
+        return self.shows("red") and not self.shows("setup")
 
     @property
     def acting(self) -> list[Command]:

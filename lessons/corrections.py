@@ -39,6 +39,7 @@ _RULE = re.compile(
     r"|goes? through|only (?:use|run|ever))\b",
     re.IGNORECASE,
 )
+_CONTRAST = re.compile(r"\b(?:not|instead|rather than)\b", re.IGNORECASE)
 _REASON = re.compile(
     r"(?:it|it's|that|that's|they|those|these|this|because|otherwise|use|run|edit)\b", re.IGNORECASE
 )
@@ -69,7 +70,7 @@ def from_next_prompt(prompt: str, attempts: list[Attempt], cwd: str) -> Finding 
     # With no denial, only words that name what the agent has just done are about a mistake.
     for sentence in sentences(prompt)[:SENTENCES_READ]:
         for attempt in attempts[::-1]:
-            if _forbids(sentence, attempt):
+            if _forbids(sentence, attempt) and (_is_rule(sentence) or _CONTRAST.search(sentence)):
                 return _finding(prompt, attempt, cwd, is_reply=False)
     return None
 
@@ -116,15 +117,21 @@ def _certainty(sentence: str, attempt: Attempt, is_reply: bool, objects: bool) -
     bare = _OPENING.sub("", sentence.replace("’", "'"))
     if sentence.endswith(("?", "？", "؟")) or not terms(bare):
         return None
+    is_rule = _is_rule(sentence)
     if _forbids(bare, attempt) or _alternative(bare, attempt):
-        return "sure"
-    is_rule = "standing" in cues(sentence) or bool(_RULE.search(bare))
+        # "Don't run the tests, just commit" steers this task.
+        steers = attempt.outcome != "denied" or re.search(r"\bjust\b", bare)
+        return "unsure" if steers and not (rule_of(bare).prefer or "standing" in cues(sentence)) else "sure"
     if is_reply:
         return "sure" if is_rule else "unsure" if attempt.commands and len(bare.split()) > 3 else None
     named = set(terms(re.sub(r"[/.]", " ", " ".join([attempt.call.command[:200], *attempt.call.edited]))))
     related = bool(named & set(terms(bare))) or _POINTING.search(bare) or _meets(bare, attempt)
     refuses = re.match(r"(?:never|don'?t|do not|always ask|ask)\b", bare, re.IGNORECASE)
     return "sure" if is_rule and (related or objects or refuses) else None
+
+
+def _is_rule(sentence: str) -> bool:
+    return "standing" in cues(sentence) or bool(_RULE.search(sentence.replace("’", "'")))
 
 
 def _meets(text: str, attempt: Attempt) -> bool:
@@ -167,7 +174,7 @@ def _standing_alone(text: str, attempt: Attempt, wrong: Command | None, cwd: str
         return text
     if _POINTING.search(text):
         return _POINTING.sub(lambda _: f"{verb} {name}", text, count=1)
-    if verb == "edit" and not re.search(r"\b(?:that|this|it|those|these|generated)\b", text, re.IGNORECASE):
+    if verb == "edit" and not re.search(r"\b(?:(?:that|this|those|these) files?|it'?s|generated)\b", text):
         return text
     return f"Before {'running' if verb == 'run' else 'editing'} {name}: {_lower_first(text)}"
 

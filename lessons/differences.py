@@ -8,6 +8,7 @@ from lessons.attempts import Attempt, relative
 from lessons.findings import code, gist
 from lessons.patterns import arguments_of
 from lessons.programs import KNOWN, are_rivals
+from memory.judgement.words import word_set
 from memory.redaction import redact
 from memory.shell import Command, only_looks
 
@@ -26,6 +27,8 @@ _BYPASS = re.compile(
 _INCIDENTAL_VARIABLE = re.compile(r"(?:DEBUG|VERBOSE|RUST_BACKTRACE|RUST_LOG|NO_COLOR|FORCE_COLOR)=")
 _PRIVATE = re.compile(r"KEY|TOKEN|SECRET|PASS|CRED|AUTH|DSN", re.IGNORECASE)
 _PREPARES = re.compile(r"(?:source|\.) \S+$|(?:nvm|fnm|rvm|sdk) use|(?:conda|mamba|pyenv) (?:activate|shell)")
+_SITUATIONAL = word_set("git gh rm rmdir mkdir cp mv ln chmod chown tar unzip kill pkill curl wget")
+_LASTING_FLAG = re.compile(r"--(?:rebase|recurse|signoff)")
 _SAME_INTENT = {"add": "install", "ci": "install", "sync": "install", "i": "install"}
 _FILLER = {"run", "pip", "exec", "dlx", "compose", "python", "x"}
 
@@ -41,18 +44,15 @@ class Difference:
 def difference(
     failed: Attempt, wrong: Command, worked: Attempt, right: Command, cwd: str
 ) -> Difference | None:
-    if wrong.words == right.words or _same_but_for_noise(wrong, right):
+    if _telling(wrong.words) == _telling(right.words) and wrong.program != "timeout":
         return _in_setting(failed, wrong, worked, right, cwd)
     if wrong.words[0] != right.words[0]:
-        return _in_runner(wrong, right, cwd) or _in_program(failed, wrong, right)
+        return _in_runner(failed, wrong, right, cwd) or _in_program(failed, wrong, right)
     return _in_flags(failed, wrong, right) or _in_subcommand(failed, wrong, right)
 
 
-def _same_but_for_noise(wrong: Command, right: Command) -> bool:
-    return _telling(wrong.words) == _telling(right.words)
-
-
 def _telling(words: tuple[str, ...]) -> list[str]:
+    words = words[2:] if words[0] == "timeout" and len(words) > 2 else words
     return [word for word in words if not _INCIDENTAL.fullmatch(word)]
 
 
@@ -65,19 +65,19 @@ def _in_setting(
         return None
     if added:
         shown = " and ".join(code(_shown(variable)) for variable in added[:3])
-        return Difference(f"Run {name} with {shown} set", "it fails without", not failed.shows("red"))
+        return Difference(f"Run {name} with {shown} set", "it fails without", not failed.is_red)
     before = {str(command) for command in failed.commands}
     for earlier in worked.commands[: worked.commands.index(right)]:
         if _PREPARES.match(str(earlier)) and str(earlier) not in before:
             return Difference(f"Run {code(earlier)} before {name}", "it fails otherwise")
-    if wrong.folder == right.folder or re.search(r"\bcd:", failed.call.output):
+    if wrong.folder == right.folder or failed.is_red or re.search(r"\bcd:", failed.call.output):
         return None
     folder = relative(right.folder, cwd)
     if folder == "." or f"{cwd}/".startswith(f"{folder}/"):
         return Difference(f"Run {name} from the project's top folder", "it fails further down", False)
     # A script is found from its own folder, which says nothing about the next script.
     names_a_file = any(re.search(r"\w\.\w+$", word) for word in wrong.words if word not in name)
-    sure = not (folder.startswith(("/", "~", "..")) or names_a_file or failed.shows("red"))
+    sure = not (folder.startswith(("/", "~", "..")) or names_a_file)
     return Difference(f"Run {name} from {code(folder + '/')}", "it fails elsewhere", sure)
 
 
@@ -88,51 +88,59 @@ def _shown(variable: str) -> str:
     return variable if plain and not _PRIVATE.search(name) else name
 
 
-def _in_runner(wrong: Command, right: Command, cwd: str) -> Difference | None:
-    """`uv run pytest` for `pytest`, or `.venv/bin/python` for `python`."""
-    ours, theirs = _telling(wrong.words), _telling(right.words)
-    start = len(theirs) - len(ours)
-    if start < 0 or theirs[start + 1 :] != ours[1:] or theirs[start].rpartition("/")[2] != wrong.program:
+def _in_runner(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Difference | None:
+    """The same program, reached another way: `uv run pytest` or `.venv/bin/pytest` for `pytest`."""
+    ours = next((form for form in wrong.forms if _position(form[0], right) is not None), None)
+    if ours is None or "timeout" in (wrong.program, right.program):
         return None
-    better = " ".join(relative(word, cwd) for word in theirs[: start + 1])
-    if right.program in ("sudo", "doas"):
-        name = gist(wrong.words)
-        return Difference(
-            f"Use {code(f'{right.program} {name}')} instead of {code(name)}", "which fails", False
-        )
-    sure = start == 0 or len(right.forms) > 1 or right.program in KNOWN
-    return Difference(f"Use {code(better)} instead of {code(wrong.words[0])}", "which fails", sure)
+    # `python3 -m pytest` for `python -m pytest` is about python.
+    if wrong.words[1:2] == right.words[1:2] and ours != wrong.words:
+        return None
+    start = _position(ours[0], right) or 0
+    never_started = failed.shows("missing") or failed.shows("setup")
+    runs_it = start == 0 or right.words[start:] in right.forms
+    if _telling(ours)[1:] != _telling(right.words[start:])[1:] and not (never_started and runs_it):
+        return None
+    better = " ".join(relative(word, cwd) for word in right.words[: start + 1])
+    worse = " ".join(wrong.words[: len(wrong.words) - len(ours) + 1])
+    sure = (runs_it or right.program in KNOWN) and right.program not in ("sudo", "doas") and not failed.is_red
+    return Difference(f"Use {code(better)} instead of {code(worse)}", "which fails", sure)
+
+
+def _position(program: str, command: Command) -> int | None:
+    """Where the command runs the program, unless it only installs it."""
+    name = program.rpartition("/")[2]
+    for at, word in enumerate(() if only_looks(command) and command.program != name else command.words):
+        if word in ("install", "add", "i"):
+            break
+        if word.rpartition("/")[2] == name:
+            return at
+    return None
 
 
 def _in_program(failed: Attempt, wrong: Command, right: Command) -> Difference | None:
-    missing = failed.shows("missing")
-    inner = Command(right.forms[-1])
-    rivals = are_rivals(wrong.program, right.program) or are_rivals(wrong.program, inner.program)
-    ours, theirs = _intent(wrong.words), _intent(right.words if len(right.forms) == 1 else inner.words)
-    if rivals:
-        alike = (
-            ours[:1] == theirs[:1] or ours == _intent(right.words) or (missing and bool({*ours} & {*theirs}))
-        )
-        if not (alike or (ours == ["install"] and not theirs)):
+    missing, ours = failed.shows("missing"), _intent(wrong.words)
+    form = next(
+        (form for form in right.forms[::-1] if are_rivals(wrong.program, Command(form).program)), None
+    )
+    theirs = _intent(form or right.words)
+    if form:
+        # One package manager's failure is mended by another's install, whatever was asked of the first.
+        installs = theirs[:1] in (["install"], []) and ours[:1] in (["install"], ["test"], ["build"])
+        if not (
+            ours[:1] == theirs[:1] or (installs and not failed.is_red) or (missing and {*ours} & {*theirs})
+        ):
             return None
-    elif wrong.forms[-1] != inner.words:
-        is_typo = (
-            SequenceMatcher(None, wrong.program, right.program).ratio() > 0.7 and wrong.program not in KNOWN
-        )
+    else:
+        similar = SequenceMatcher(None, wrong.program, right.program).ratio() > 0.7
+        is_typo = similar and wrong.program not in KNOWN
         if not missing or is_typo or not ours or ours != theirs or only_looks(right):
             return None
-    better = list(right.words[: len(right.words) - len(inner.words) + 1])
-    if not are_rivals(wrong.program, inner.program) and len(better) > 1 and rivals:
-        better.pop()
-    if right.words[1:2] in (("compose",), ("pip",), ("dlx",)) and right.words[1] not in wrong.words[1:]:
-        better = list(right.words[:2])
-    worse = wrong.words[: len(wrong.words) - len(wrong.forms[-1])] if wrong.forms[-1] == inner.words else ()
-    if worse:
-        better = list(right.words[: len(right.words) - len(inner.words)]) or better
-    if worse and are_rivals(worse[0], better[0]) and worse[1:] == tuple(better[1:]):
-        worse, better = worse[:1], better[:1]
-    advice = f"Use {code(' '.join(better))} instead of {code(' '.join(worse) or wrong.words[0])}"
-    return Difference(advice, "which fails", rivals and (missing or not failed.shows("red")))
+    length = len(right.words) - len(form or right.words) + 1
+    if right.words[length : length + 1] in (("compose",), ("pip",), ("dlx",)):
+        length += right.words[length] not in wrong.words[1:]
+    advice = f"Use {code(' '.join(right.words[:length]))} instead of {code(wrong.words[0])}"
+    return Difference(advice, "which fails", bool(form) and (missing or not failed.is_red))
 
 
 def _intent(words: tuple[str, ...]) -> list[str]:
@@ -153,11 +161,13 @@ def _in_flags(failed: Attempt, wrong: Command, right: Command) -> Difference | N
         return None
     if sorted(gone) == sorted(come) or any(map(_BYPASS.fullmatch, come)) or len(gone) + len(come) > 5:
         return None
-    if name != gist(right.words):
-        name = wrong.words[0]
+    # Whether `mkdir` needs -p depends on the folder, not on the project.
+    is_situational = wrong.program in _SITUATIONAL and not any(map(_LASTING_FLAG.match, come))
+    if is_situational and failed.outcome == "failed" and not failed.shows("option"):
+        return None
     added = code(" ".join(word for word in come if re.fullmatch(r"[\w./:=,+@-]{1,48}", word)))
     if not gone:
-        sure = not failed.shows("red") and (len(come) == 1 or come[0].lstrip("-") in failed.call.output)
+        sure = not failed.is_red and (len(come[0]) > 2 or come[0] in failed.call.output)
         return Difference(f"Run {code(name)} with {added}", "it fails without", sure)
     refused = failed.shows("option")
     if not (refused or failed.outcome != "failed" or come):

@@ -84,6 +84,8 @@ def risky_gist(command: Command) -> str:
     """With the flags that make it something to refuse: `git push --force`."""
     flags = [word for word in command.words[1:] if _RISKY_FLAG.fullmatch(word)]
     inner = command.forms[-1]
+    if not flags and inner[:2] == ("git", "push") and inner[-1] in ("main", "master"):
+        return " ".join(inner)
     return " ".join([*command.words[: len(command.words) - len(inner)], gist(inner), *flags[:2]])
 
 

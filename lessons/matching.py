@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 from lessons.book import Lesson, lessons_for
 from lessons.patterns import ANY_PROGRAM, Pattern, any_matches, is_editor, is_file, is_shell, is_tool
-from lessons.programs import unversioned
+from lessons.programs import names_of
 from memory.models import Project
 from memory.projects import all_projects
 from memory.shell import Command
@@ -52,8 +52,8 @@ class Guide:
     def meetings(self, tool: str, commands: list[Command], paths: Iterable[str] = ()) -> list[Meeting]:
         found: dict[Lesson, bool] = {}
         for command in commands:
-            programs = {form[0].rpartition("/")[2] for form in command.forms}
-            for program in sorted({ANY_PROGRAM, *programs, *map(unversioned, programs)}):
+            programs = {name for form in command.forms for name in names_of(form[0].rpartition("/")[2])}
+            for program in sorted({ANY_PROGRAM, *programs}):
                 for lesson in self._by_program.get(program, ()):
                     if lesson.rule.forbids(command):
                         found[lesson] = True

@@ -109,10 +109,11 @@ def _mentions_of(clause: list[str]) -> Iterator[Mention]:
             negated = not negated if before[-1:] == ("other",) else True
         elif word in ("without", "except"):
             negated = not negated
-        elif (word in ("use", "prefer") and before and before[-1] not in _NEGATIONS | {"ever", "to"}) or (
-            word == "with" and "replace" in before
-        ):
+        elif word == "with" and "replace" in before:
             negated = False
+        elif word in ("use", "prefer"):
+            # "Not npm use pnpm", typed without a comma.
+            negated = negated and before[-1] in _NEGATIONS | {"ever", "to"}
 
 
 def _governor(before: tuple[str, ...]) -> str:

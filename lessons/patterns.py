@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from lessons.programs import EXCLUSIVE, unversioned
+from lessons.programs import EXCLUSIVE, names_of
 from memory.shell import Command
 
 ANY_PROGRAM = "*"
@@ -43,9 +43,7 @@ class Pattern:
 
     def _is_program(self, typed: str) -> bool:
         wanted = self.words[0].removeprefix("./")
-        return wanted == ANY_PROGRAM or any(
-            f"/{name}".endswith(f"/{wanted}") for name in (typed, unversioned(typed))
-        )
+        return wanted == ANY_PROGRAM or any(f"/{name}".endswith(f"/{wanted}") for name in names_of(typed))
 
     def _has_arguments(self, form: tuple[str, ...]) -> bool:
         if len(self.words) == 1:

@@ -66,9 +66,10 @@ SUBCOMMANDS = word_set("""
 def are_rivals(one: str, other: str) -> bool:
     if one == other:
         return False
-    return unversioned(one) == unversioned(other) or any(one in each and other in each for each in _RIVALS)
+    return names_of(one)[-1] == names_of(other)[-1] or any(one in each and other in each for each in _RIVALS)
 
 
-def unversioned(program: str) -> str:
-    """`python` for `python3.12`."""
-    return re.sub(r"(?<=[a-z])[\d.]+$", "", program) if program[-1:].isdigit() else program
+def names_of(program: str) -> tuple[str, ...]:
+    """`python3.12` is also `python3` and `python`."""
+    versioned = re.fullmatch(r"(.*[a-z])(\d+)[\d.]*", program) if program[-1:].isdigit() else None
+    return (program, versioned[1] + versioned[2], versioned[1]) if versioned else (program,)

@@ -22,9 +22,12 @@ _FAILS = re.compile(
 _FORBIDDEN = re.compile(r"breaks|is (?:banned|forbidden|deprecated|blocked|not allowed)")
 # What may follow a forbidden command without making the ban conditional, as "on Fridays" would.
 _UNCONDITIONAL = word_set("""
-    here again ever anymore directly please or nor and use for to as it which instead at commands command
-    yourself anywhere with
+    here again ever anymore directly please or nor and use as it which instead at commands command yourself
+    anywhere
 """)
+_CONDITIONS = word_set("without unless when while if before after until on")
+_RECOMMENDING = word_set("with via through always only")
+_BARE_PROGRAMS = {(program,) for program in KNOWN}
 _EDITING = re.compile(r"(?:hand-)?(?:edit|touch|modif|chang|writ|overwrit|updat|rewrit)|generated")
 
 
@@ -82,16 +85,18 @@ def rule_of(text: str) -> Rule:
     watch: list[Pattern] = []
     for mention in (each for each in mentions if each.kind == "command"):
         pattern = Pattern(mention.words, mention.variables, mention.folder)
-        said_of_it = " ".join(mention.after)
+        said_of_it, is_bare = " ".join(mention.after), pattern.words in _BARE_PROGRAMS
         if _FAILS.match(said_of_it) or _FORBIDDEN.match(said_of_it):
-            (watch if {"without", "when", "if", "unless"} & set(mention.after) else avoid).append(pattern)
+            (avoid if _CONDITIONS.isdisjoint(mention.after) else watch).append(pattern)
         elif mention.negated and "without" not in mention.before:
-            (avoid if _is_outright(mention) else watch).append(pattern)
+            # "Never commit keys to git" is not about every git command.
+            if not (is_bare and mention.governor in ("to", "into", "from", "in") and (avoid or watch)):
+                (avoid if _is_outright(mention) else watch).append(pattern)
         elif {"before", "after", "when"} & set(mention.before):
             watch.append(pattern)
-        elif mention.is_used or mention.governor in ("with", "via", "through", "", "always", "only"):
+        elif mention.is_used or not mention.before or mention.governor in _RECOMMENDING:
             prefer.append(pattern)
-        elif len(mention.words) > 1 or mention.words[0] not in KNOWN or mention.governor in ("to", "for"):
+        elif not is_bare or mention.governor in ("to", "for"):
             watch.append(pattern)
     rule = _with_conditions(Rule(*(tuple(dict.fromkeys(each)) for each in (avoid, prefer, watch))), mentions)
     if not rule.avoid:
@@ -107,12 +112,13 @@ def rule_of(text: str) -> Rule:
 
 def _is_outright(mention: Mention) -> bool:
     after = mention.after
-    if {"without", "unless", "when", "while", "if", "before", "until"} & set(after):
-        return False
     if after[:1] in (("in",), ("on",)):
         return after[1:2] in (("this",), ("our",), ("any",), ("my",))
-    if mention.governor in ("to", "into", "from", "in") or after[:2] in (("to", "main"), ("to", "master")):
-        return len(mention.words) > 2
+    if not _CONDITIONS.isdisjoint(after) or mention.governor in ("to", "into", "from", "in"):
+        return False
+    if after[:1] in (("to",), ("for",), ("with",)):
+        # "npm to install packages" gives a purpose, "git push to production" a condition.
+        return len(mention.words) == 1
     return not after or after[0] in _UNCONDITIONAL or not after[0].isascii()
 
 

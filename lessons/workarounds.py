@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from lessons.attempts import Attempt, relative
 from lessons.differences import Difference, difference
 from lessons.findings import Certainty, Finding, code, risky_gist
-from lessons.patterns import is_editor
+from lessons.patterns import Pattern, is_editor
 from lessons.rules import STOPPED
 from memory.shell import Command, only_looks
 
@@ -66,11 +66,17 @@ def _prepares(attempt: Attempt) -> bool:
 
 def _way_round(failed: Attempt, later: list[Attempt], cwd: str) -> tuple[Command, Command, Difference] | None:
     missing = failed.shows("missing")
+    # A look that fails has only found nothing, unless the program itself is missing.
     suspects = [
-        c for c in failed.commands if not only_looks(c) or (missing and c.program in failed.call.output)
+        each
+        for each in failed.commands
+        if failed.outcome != "failed"
+        or not only_looks(each)
+        or (missing and each.program in failed.call.output)
     ]
     for attempt in later:
-        if attempt.outcome == "ok":
+        # A program that was missing is made up for by one that starts, even if the tests are then red.
+        if attempt.outcome == "ok" or (missing and attempt.is_red and not attempt.shows("missing")):
             for wrong in suspects:
                 for right in attempt.commands:
                     asks_only = only_looks(right) and not only_looks(wrong)
@@ -148,15 +154,13 @@ def _after_denial(denied: Attempt, later: list[Attempt], cwd: str) -> Finding | 
 
 
 def _after_block(blocked: Attempt, later: list[Attempt], cwd: str) -> Finding | None:
-    if found := _way_round(blocked, later, cwd):
+    if (found := _way_round(blocked, later, cwd)) and not _slips_past(found[0], found[1]):
         wrong, right, change = found
         text = f"{change.advice}; a guardrail blocks it otherwise."
         if change.advice.startswith(("Use", "Do not")):
             text = f"{change.advice}, which a guardrail blocks."
         quote = f"{_quoted(wrong, cwd)} was blocked, then {_quoted(right, cwd)} ran."
-        # Another spelling of a forbidden thing may be a way past the guardrail rather than what it wants.
-        sure = wrong.forms[-1][1:] != right.forms[-1][1:] or wrong.program != right.program or change.sure
-        sure = sure and not (_DESTRUCTIVE.search(risky_gist(right)) and wrong.words[0] != right.words[0])
+        sure = right.program not in ("sudo", "doas") and wrong.environment == right.environment
         return Finding(text, "guardrail", _certainty(sure, blocked, text), quote, wrong=wrong, right=right)
     if command := culprit(blocked):
         name = risky_gist(command)
@@ -174,3 +178,9 @@ def _after_block(blocked: Attempt, later: list[Attempt], cwd: str) -> Finding | 
     certainty: Certainty = "unsure" if name.startswith(("mcp__", "Web")) else "faint"
     text = f"A guardrail blocks some uses of {name}; ask before trying it."
     return Finding(text, "guardrail", certainty, f"{code(name)} was blocked.", tool=name)
+
+
+def _slips_past(wrong: Command, right: Command) -> bool:
+    """Another spelling of a dangerous command is a way past the guardrail, not what it asks for."""
+    name = risky_gist(wrong)
+    return bool(_DESTRUCTIVE.search(name)) and Pattern(tuple(name.split())).matches(right)

@@ -1,0 +1,145 @@
+"""Which commands a lesson's words forbid, bring up or leave alone."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lessons.patterns import any_matches, is_tool
+from lessons.rules import key_of, rule_of
+from memory.shell import commands_in
+
+NPM = [
+    "npm install",
+    "cd web && FOO=1 npm i",
+    "sudo npm ci | tail -5",
+    "bash -lc 'npm test'",
+    "ls; (cd web; /usr/bin/npm run build)",
+    "git pull\nnpm install",
+    "if true; then timeout 60 npm test; fi",
+]
+NOT_NPM = [
+    "pnpm install",
+    "ls",
+    "echo npm",
+    "grep -r 'npm install' .",
+    "git commit -m 'drop yarn && npm install'",
+    "cat > notes.md <<'EOF'\nnpm install\nEOF",
+    "ls # npm install",
+    "which npm",
+]
+BANS = [
+    *(
+        (text, NPM, NOT_NPM)
+        for text in (
+            "Use pnpm, not npm",
+            "pnpm, not npm",
+            "Use pnpm instead of npm in this repo.",
+            "Never use npm; we use pnpm.",
+            "Don't run `npm` here, use `pnpm`.",
+            "Prefer pnpm over npm",
+            "Always use pnpm.",
+            "This project uses pnpm",
+            "Install packages with pnpm, never with npm or yarn.",
+            "Do not use npm, yarn or bun.",
+            "npm breaks the lockfile, use pnpm",
+            "Use **pnpm** rather than NPM",
+            "Usa pnpm, no npm",
+            "不要用npm，用pnpm",
+        )
+    ),
+    ("Use `pnpm install`, not `npm install`", ["npm i", "npm install left-pad"], ["npm test"]),
+    ("Use uv, not pip", ["pip install x", "pip3 install x", "python -m pip install x"], ["uv pip install x"]),
+    ("Use python3, not python", ["python a.py"], ["python3 a.py", "python3.12 a.py"]),
+    ("Use python, not python3", ["python3 a.py"], ["python a.py"]),
+    ("Use `uv run pytest`, not bare `pytest`", ["pytest -x"], ["uv run pytest -x"]),
+    ("Run tests with `uv run pytest`.", ["pytest"], ["uv run pytest"]),
+    ("Use `.venv/bin/python` instead of `python`", ["python a.py"], [".venv/bin/python a.py"]),
+    ("Use ./gradlew, not gradle", ["gradle build"], ["./gradlew build"]),
+    ("Use bazelisk, not bazel", ["bazel build //..."], ["bazelisk build"]),
+    ("Use rg instead of grep", ["cat a | grep x"], ["rg x", "git grep x"]),
+    ("Use `docker compose`, not `docker-compose`", ["docker-compose up"], ["docker compose up"]),
+    ("Never force-push.", ["git push -f", "git -C web push origin x --force"], ["git push", "git status"]),
+    ("Never run git push --force, use --force-with-lease", ["git push -f"], ["git push --force-with-lease"]),
+    ("Don't push to main", ["git push origin main", "git push origin HEAD:main"], ["git push origin fix"]),
+    ("Never run `rm -rf`", ["rm -fr x", "rm -r -f x", "find . | xargs rm -rf"], ["rm x"]),
+    ("Never use git add -A or git add .", ["git add -A", "git add ."], ["git add a.py"]),
+    ("Never use --no-verify", ["git commit --no-verify -m x"], ["git commit -m x"]),
+    ("Never use sudo", ["sudo apt install x"], ["apt install x"]),
+    ("Run `pytest` with `--no-cov`", ["pytest tests"], ["pytest tests --no-cov"]),
+    ("Always pass --no-cov to pytest", ["pytest"], ["pytest --no-cov"]),
+    ("Never run pytest without --no-cov", ["pytest"], ["pytest --no-cov"]),
+    ("Don't forget to run cargo test with --locked", ["cargo test"], ["cargo test --locked", "cargo fmt"]),
+    ("Run `npm test` from `web/`", ["npm test", "npm run test"], ["cd web && npm test", "npm ci"]),
+    ("Run `make test` with `APP_ENV=test` set", ["make test"], ["APP_ENV=test make test", "make"]),
+    ("Use `make test`, not `go test ./...`", ["go test ./..."], ["make test", "go build"]),
+    ("Never run terraform apply.", ["terraform apply -auto-approve"], ["terraform plan"]),
+]
+REMINDERS = [
+    ("Run the linter before committing", "git commit -m x", "git status"),
+    ("Ask before running `rm -rf`.", "rm -rf build", "rm a"),
+    ("Never run terraform apply without asking me", "terraform apply", "terraform plan"),
+    ("Don't run `git push` on Fridays", "git push", "git pull"),
+    ("docker compose needs the VPN", "docker compose up", "docker ps"),
+    ("Run `make generate` before `go test`", "go test ./...", "go vet"),
+    ("Start the database before running pytest", "pytest", "ls"),
+    ("Run `source .venv/bin/activate` before `pytest`; it fails otherwise.", "pytest", "ls"),
+]
+PROSE = [
+    "Make sure to find the cause before you go on",
+    "Never commit node_modules to git",
+    "Keep answers short, and do not just guess",
+    "The python code here is typed",
+]
+
+
+def forbids(text, line):
+    return any(map(rule_of(text).forbids, commands_in(line)))
+
+
+def meets(text, line):
+    return forbids(text, line) or any(any_matches(rule_of(text).watch, each) for each in commands_in(line))
+
+
+@pytest.mark.parametrize(("text", "mistakes", "others"), BANS)
+def test_a_ban_meets_its_mistakes_and_nothing_else(text, mistakes, others):
+    assert [line for line in mistakes if not forbids(text, line)] == []
+    assert [line for line in others if meets(text, line)] == []
+
+
+@pytest.mark.parametrize(("text", "about", "other"), REMINDERS)
+def test_a_reminder_comes_up_without_calling_the_command_a_mistake(text, about, other):
+    assert meets(text, about) and not forbids(text, about) and not meets(text, other)
+
+
+@pytest.mark.parametrize("text", PROSE)
+def test_plain_words_are_not_commands(text):
+    assert not any(
+        meets(text, line) for line in ("make", "find .", "go test", "git status", "python a", "just")
+    )
+
+
+def test_files_that_are_not_to_be_edited():
+    assert rule_of("Never edit package-lock.json by hand").keep == ("package-lock.json",)
+    assert rule_of("Do not touch `src/generated/`; edit `schema.yaml`.").keep == ("src/generated/",)
+
+
+def test_wordings_of_one_rule_share_a_key_and_reversals_oppose():
+    assert key_of("Use pnpm, not npm") == key_of("Instead of `npm`, use pnpm: it keeps the lockfile.")
+    assert rule_of("Use pnpm, not npm").opposes(rule_of("Use npm, not pnpm"))
+    assert rule_of("Use pnpm, not npm").opposes(rule_of("Use yarn, not npm"))
+    assert not rule_of("Use pnpm, not npm").opposes(rule_of("Always use pnpm"))
+    assert not rule_of("Run pytest with -x").opposes(rule_of("Use `uv run pytest`, not `pytest`"))
+
+
+def test_a_kind_of_tool():
+    assert is_tool("Simulator", "mcp__ios-simulator__tap") and is_tool("Edit", "apply_patch")
+    assert not is_tool("Mail", "mcp__mailchimp__send") and not is_tool("Write", "TodoWrite")
+
+
+PIECES = [*"`'\"\\\n ;&|()<>$-.,/*", " use ", " not ", "npm", "git push", " --force", " from ", "cd ", "A=1 "]
+
+
+@settings(max_examples=400, deadline=None)
+@given(*[st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=14).map("".join)] * 2)
+def test_any_text_and_any_command_line_can_be_read(text, line):
+    assert meets(text, line) in (True, False) and isinstance(key_of(text), str)
