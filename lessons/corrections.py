@@ -93,8 +93,9 @@ def _finding(words: str, attempt: Attempt, cwd: str, is_reply: bool) -> Finding 
     if "standing" not in cues(said[first][0]) and any(_THIS_ONCE.search(whole) for whole, _ in said):
         return None
     kept = said[first : first + 1]
-    for (whole, bare), verdict in zip(said[first + 1 : first + 3], judged[first + 1 :], strict=False):
-        goes_on = verdict == "sure" or (_REASON.match(bare) and not _THIS_ONCE.search(whole))
+    for whole, bare in said[first + 1 : first + 3]:
+        is_about_it = _meets(bare, attempt) or _alternative(bare, attempt) or _REASON.match(bare)
+        goes_on = is_about_it and not _THIS_ONCE.search(whole)
         if not goes_on or whole.endswith("?") or sum(len(each) for each, _ in kept) + len(whole) > LONGEST:
             break
         kept.append((whole, bare))
