@@ -140,7 +140,8 @@ def renew(earlier: Iterable[Proposal], offers: Sequence[Offer]) -> list[Proposal
                 pending().filter(pk=proposal.pk).update(**fields, choice=choice)
         pending().filter(pk__in=outdated).delete()
     propose_all(offers)
-    events.publish("proposals")
+    if wanted or outdated:
+        events.publish("proposals")
     waiting = {proposal.fingerprint: proposal for proposal in pending().filter(fingerprint__in=wanted)}
     return [waiting[fingerprint] for fingerprint in wanted if fingerprint in waiting]
 

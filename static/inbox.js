@@ -80,13 +80,11 @@ async function move(row, by) {
   if (next || !page) return next?.focus();
   const url = new URL(location.href);
   url.searchParams.set("page", page);
-  history.replaceState(null, "", url);
   await sendInTurn();
-  const before = rows()[0];
+  history.replaceState(null, "", url);
+  const shown = new Promise((resume) => document.addEventListener("naseem:refreshed", resume, { once: true }));
   refresh();
-  while (rows()[0] === before) {
-    await new Promise((resume) => document.addEventListener("naseem:refreshed", resume, { once: true }));
-  }
+  await shown;
   rows().at(by > 0 ? 0 : -1)?.focus();
 }
 

@@ -16,7 +16,7 @@ from memory.redaction import has_placeholder
 from memory.store import places
 from memory.store.entries import Entry
 from memory.store.journal import Source
-from memory.store.operations import excerpt
+from memory.store.operations import Add, excerpt
 from memory.store.purge import fingerprint
 
 QUOTES = 4
@@ -123,8 +123,9 @@ def _placed(sighting: Sighting, number: int) -> Iterator[tuple[Entry, list[Occas
                 (entry, occasions) for entry in as_entries(sighting.text, sighting.kind, home, number)
             )
         elif all(known.key != sighting.key for known in book.lessons_for(home.project)):
-            (addition,) = book.adding(sighting.text, home.project, sighting.tool)
-            yield home.entry(places.LESSONS, sighting.text, number, addition.section), occasions
+            for addition in book.adding(sighting.text, home.project, sighting.tool):
+                if isinstance(addition, Add):
+                    yield home.entry(places.LESSONS, addition.text, number, addition.section), occasions
 
 
 def _offer(entry: Entry, found: Evidence) -> Offer:

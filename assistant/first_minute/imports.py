@@ -45,7 +45,7 @@ def _entries(rule: Rule, file: AgentFile, number: int) -> Iterator[Entry]:
     if file.is_personal:
         verdict = classify(rule.text)
         is_everywhere = rule.kind == "user" or not (file.home.project or file.home.gone)
-        if verdict.best_scope == Scope.PRINCIPLE and (
+        if verdict.best_scope == "principle" and (
             is_everywhere or (verdict.sure and rule.kind == "feedback")
         ):
             scope = Scope.PRINCIPLE

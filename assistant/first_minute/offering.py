@@ -74,13 +74,12 @@ class FirstMinute:
 def _look(
     old: list[Conversation], most: int, environment: Mapping[str, str]
 ) -> tuple[list[Proposal], list[str]]:
-    # Imported late: a daemon with nothing to look at starts without their patterns.
-    from assistant.first_minute.finds import best_finds
+    # Imported late, like the finds below: the daemon starts without their patterns.
     from assistant.first_minute.imports import import_offers
 
     with _one_at_a_time:
         state = _state(old)
-        finds = best_finds(scan_apart({each.session for each in old}), most) if old and most else []
+        finds = _finds(old, most) if old and most else []
         imports, problems = import_offers(environment)
         waiting = proposals.renew(_waiting(), [*finds, *imports])
         if waiting:
@@ -89,6 +88,12 @@ def _look(
         if state != _last_look():
             write_atomically(_record(), msgspec.json.encode(state))
         return waiting, problems
+
+
+def _finds(old: list[Conversation], most: int) -> list[proposals.Offer]:
+    from assistant.first_minute.finds import best_finds
+
+    return best_finds(scan_apart({each.session for each in old}), most)
 
 
 def _waiting() -> QuerySet[Proposal]:

@@ -117,8 +117,8 @@ class _Grouping:
             (group.outdated if self._outdated.intersection(chain) else group.repeats).append(entry)
         return list(groups.values())
 
-    def _standing(self, entry: Entry) -> tuple[bool, bool]:
-        return entry.id in self._pinned, entry.key == places.AGENT
+    def _standing(self, entry: Entry) -> tuple[bool, bool, bool]:
+        return entry.id in self._pinned, entry.key == places.AGENT, entry.key == places.USER
 
     def _chain(self, entry: Entry) -> Iterator[Entry]:
         yield entry

@@ -30,7 +30,7 @@ _SIGNS = {
 # A rule or a remedy outlasts the incident that it mentions.
 _ADVICE = phrases(r"""
     always, never, every, whenever, must, should, instead, avoid, prefer\w*, because of, decided, by design,
-    on purpose, (?:^|[:;,.] |so )(?:use|run|pass|set|check|do not|don't|if|when|before)
+    on purpose, (?:^|[:;,.] |so )(?:use|run|pass|set|give|check|do not|don't|if|when|before)
 """)
 
 

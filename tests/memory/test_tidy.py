@@ -154,6 +154,43 @@ def test_general_memory_that_belongs_to_a_project(naseem):
     assert "Fedora" in naseem.read("memory.md") and "hardware key" in naseem.read("memory.md")
 
 
+def test_a_profile_keeps_its_line_when_memory_repeats_it(naseem):
+    naseem("remember", "I work as a nurse.")
+    naseem("context")
+    (naseem.data / "memory.md").write_text("- Work: nurse\n")
+    naseem("approve", *(each["id"] for each in naseem.json("tidy")))
+    assert "Work: nurse" in naseem.read("USER.md") and "nurse" not in naseem.read("memory.md")
+
+
+def test_tidy_up_lessons_in_the_browser(naseem, page):
+    folder = project_with(naseem, "")
+    general, own = naseem.data / "lessons.md", folder / "naseem" / "lessons.md"
+    general.write_text(
+        "# Lessons\n\n- Never force-push to main.\n- In the orchard repo, run the linter before the tests.\n"
+        "- Don't force push to main.\n- Pass --no-cache to docker build.\n- Pass --pull to docker build.\n"
+    )
+    own.write_text(
+        "- Use `npm install`, not `pnpm install`.\n- Run scripts/reset.sh before the tests.\n"
+        "- The build failed with exit code 137, so give Docker more memory.\n"
+        "- Use `pnpm install` instead of `npm install`.\n"
+    )
+    before = files(naseem)
+    page.goto("/lessons/")
+    page.get_by_role("button", name="Tidy up lessons").click()
+    expect(page.locator("#proposals .row")).to_have_count(4)
+    assert files(naseem) == before
+    page.keyboard.type("aaaa")
+    page.get_by_role("button", name="Apply").click()
+    expect(page.get_by_text("4 applied.")).to_be_visible()
+    assert general.read_text().count("to main") == 1 and general.read_text().count("docker") == 2
+    left = own.read_text()
+    assert "linter" in left and "137" in left and "Use `pnpm" in left
+    assert "reset.sh" not in left and "Use `npm" not in left
+    page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_text("Undid: 4 changes")).to_be_visible()
+    assert files(naseem) == before
+
+
 def test_tidy_up_memory_and_backups_in_the_browser(naseem, page):
     page.goto("/memory/")
     page.get_by_role("button", name="Tidy up memory").click()
