@@ -13,12 +13,20 @@ def learn_lessons(turn: "Turn", project: "Project | None", live: bool) -> None:
     learn(turn, project, live)
 
 
+def oppose(one: str, other: str) -> bool:
+    from lessons.rules import rule_of
+
+    return rule_of(one).opposes(rule_of(other))
+
+
 class LessonsConfig(AppConfig):
     name = "lessons"
 
     def ready(self) -> None:
         from memory import after_turn, proposals
+        from memory.tidy import lesson_rules
 
+        lesson_rules.oppose = oppose
         after_turn.steps.append(learn_lessons)
         proposals.register_kind(proposals.Kind("lesson", "Lesson"))
         proposals.register_kind(proposals.Kind("retire", "Retire a lesson"))

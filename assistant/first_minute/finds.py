@@ -10,6 +10,7 @@ from assistant.first_minute.candidates import Home, adding, as_entries, news
 from assistant.first_minute.sightings import Occasion, Sighting
 from history.scope import project_of
 from lessons import book
+from memory import config
 from memory.models import Proposal, Scope
 from memory.proposals import Offer
 from memory.redaction import has_placeholder
@@ -81,7 +82,7 @@ def _rank(entry: Entry, found: Evidence) -> tuple[int, int, bool, bool, float]:
 def _evidence(sightings: Sequence[Sighting]) -> dict[Entry, Evidence]:
     lessons: dict[str, list[Sighting]] = defaultdict(list)
     for sighting in sightings:
-        if sighting.key:
+        if sighting.key and config.settings().capture_lessons:
             lessons[sighting.key].append(sighting)
     # Words that explain a denial are read both ways. The lesson is the more use, as it meets the command.
     explained = {(o.session, o.message) for s in sightings if s.kind == "words" for o in s.occasions}
