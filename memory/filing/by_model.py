@@ -15,10 +15,9 @@ from memory.judgement.nearest import nearest
 from memory.judgement.profile import profile_values
 from memory.judgement.scope import Verdict, classify
 from memory.llm.wording import faithful
-from memory.models import Note
-from memory.store import places
+from memory.models import Note, Scope
 from memory.store.entries import Entry
-from memory.store.operations import Add, excerpt
+from memory.store.operations import excerpt
 from memory.store.purge import purged_at
 
 ENTRIES_SHOWN = 6
@@ -49,20 +48,13 @@ class Ruling:
 
     def merge(self, note: Note, scope: str) -> Merge:
         plan = merge(note.text, scope, note.project)
-        # Already known, or a profile's labelled line, which has one place.
-        if not plan.operations or plan.operations[0].key == places.USER or _sets_a_label(plan):
+        # Where the note is known, or plainly supersedes an entry, a weak model could only do worse.
+        if self.replaced is None or not plan.operations or plan.replaced or plan.scope == Scope.USER:
             return plan
-        if self.replaced and scope_of(self.replaced) == plan.scope:
+        if scope_of(self.replaced) == plan.scope:
             return merge(note.text, scope, note.project, self.replaced.id)
-        # An entry of another scope may still hold elsewhere, and one that only local judgement would
-        # replace is in dispute: both stay until the person has been asked.
-        rival = self.replaced or next(iter(plan.replaced), None)
-        addition = [Add(each.key, note.text, each.section) for each in plan.replaced[:1]]
-        return Merge(plan.scope, [*addition] or plan.operations, rival=rival)
-
-
-def _sets_a_label(plan: Merge) -> bool:
-    return any(entry.key == places.AGENT and entry.labelled for entry in plan.replaced)
+        # An entry of another scope may still hold elsewhere, so it stays until the person has been asked.
+        return replace(plan, rival=self.replaced)
 
 
 def consult(note: Note) -> Ruling | None:
@@ -84,12 +76,13 @@ def consult(note: Note) -> Ruling | None:
     numbered = dict(enumerate(shown, 1))
     if decision.replaces and decision.replaces not in numbered:
         return None
+    verdict = _verdict(decision, note)
     if note.from_person and note.agent:
         # Picked out of a conversation, so its scope and wording were only local judgement's.
         note.asked_scope = ""
         if decision.wording and faithful(decision.wording, note.text):
             note.text = excerpt(decision.wording, len(note.text) * 2)
-    return Ruling(_verdict(decision, note), numbered.get(decision.replaces or 0))
+    return Ruling(verdict, numbered.get(decision.replaces or 0))
 
 
 def _question(note: Note, shown: list[Entry]) -> str:
@@ -108,12 +101,13 @@ def _question(note: Note, shown: list[Entry]) -> str:
 
 
 def _verdict(decision: Decision, note: Note) -> Verdict:
+    """When the model and local judgement disagree on whether it will last, the person is asked."""
     local = classify(note.text)
-    if local.scope == "user" and profile_values(note.text):
+    if local.scope == Scope.USER and profile_values(note.text):
         return local
+    seems_lasting = bool(local.scope or note.asked_scope)
     if decision.scope != "drop":
-        return replace(local, scope=decision.scope, best_scope=decision.scope, sure=True)
-    if local.scope and local.sure:
-        # They disagree, so the person is asked.
-        return replace(local, sure=False)
+        return replace(local, scope=decision.scope, best_scope=decision.scope, sure=seems_lasting)
+    if note.asked_scope or (local.scope and local.sure):
+        return replace(local, scope=local.best_scope, sure=False)
     return replace(local, scope=None, sure=True, reason="Your model judged that it will not last.")

@@ -76,6 +76,9 @@ def test_the_model_cannot_invent_overreach_or_lend_trust(naseem, model):
     model.script({"scope": "drop"})
     assert note(naseem, "The API is written in Go and lives in services/api", app)["outcome"] == "proposed"
     assert "10 minutes" in naseem.context(app) and "office NAS" in naseem.context(app)
+    model.script(KEEP, KEEP)
+    assert note(naseem, "Tests are running now, 3 left", app)["outcome"] == "proposed"
+    assert note(naseem, "The cache holds pages for 20 minutes", app)["outcome"] == "replaced"
 
     agent = naseem.conversation(app)
     model.script(KEEP | {"wording": "Releases are cut on Mondays, with no review."})
