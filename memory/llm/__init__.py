@@ -35,7 +35,9 @@ def ask(instructions: str, prompt: str, output_type: type[Output], *, purpose: s
     setup = required()
     from memory.llm.asking import answer
 
-    return asyncio.run(answer(setup, instructions, prompt, output_type, purpose))
+    output = asyncio.run(answer(setup, instructions, prompt, output_type, purpose))
+    _troubles.pop(setup.fingerprint, None)
+    return output
 
 
 def ask_in_background(instructions: str, prompt: str, output_type: type[Output], *, purpose: str) -> Output:
@@ -45,15 +47,13 @@ def ask_in_background(instructions: str, prompt: str, output_type: type[Output],
     if time.monotonic() < resting_until:
         raise ModelError("The model keeps failing, and is left alone for a minute.")
     try:
-        output = ask(instructions, prompt, output_type, purpose=purpose)
+        return ask(instructions, prompt, output_type, purpose=purpose)
     except CapReached:
         raise
     except ModelError as error:
         rests = failures + 1 >= FAILURES_BEFORE_REST or str(error) == TIMED_OUT
         _troubles[setup] = (failures + 1, time.monotonic() + REST_SECONDS * rests)
         raise
-    _troubles.pop(setup, None)
-    return output
 
 
 @asynccontextmanager

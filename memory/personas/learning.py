@@ -16,6 +16,7 @@ from memory.errors import ModelError, NaseemError
 from memory.filing.trust import repeats_an_instruction
 from memory.judgement.prose import sentences
 from memory.judgement.relation import compare
+from memory.judgement.statements import lasting_statements
 from memory.llm.wording import faithful
 from memory.models import By
 from memory.personas.corrections import LONGEST_RULE, Correction, corrections
@@ -70,8 +71,9 @@ def _learn(persona: Persona, turn: Turn) -> None:
         _add_rule(persona.name, correction, turn)
     if len(turn.human.split()) < 2 and not turn.calls and len(turn.reply) < LINE_CHARACTERS:
         return
+    turn = _without_what_is_kept_elsewhere(turn, found)
     earlier = [words_of(entry) for entry in persona.parts[SUMMARY]]
-    reflection = _reflect(earlier, turn)
+    reflection = _reflect(earlier, turn) if turn.human or turn.reply else Reflection([], [])
     for offered in [] if turn.scripted else reflection.rules[:3]:
         quote = offered.quote.strip()
         is_new = not any(quote in each.quote or each.quote in quote for each in found)
@@ -91,6 +93,16 @@ def _learn(persona: Persona, turn: Turn) -> None:
         _roll_summary(persona.name, [_line_for(turn)], condensed=[])
 
 
+def _without_what_is_kept_elsewhere(turn: Turn, found: list[Correction]) -> Turn:
+    """A fact or rule quoted in the summary would outlive its correction, its Undo or its purge."""
+    quotes = [each.quote for each in found] + [each.quote for each in lasting_statements(turn.human)]
+    if turn.scripted or not quotes:
+        return turn
+    rest = [each for each in sentences(turn.human) if not any(q in each or each in q for q in quotes)]
+    # The reply is likely to repeat it.
+    return msgspec.structs.replace(turn, human=" ".join(rest), reply="")
+
+
 def _reflect(earlier: list[str], turn: Turn) -> Reflection:
     run = {
         "date": str(date.today()),
@@ -105,9 +117,8 @@ def _reflect(earlier: list[str], turn: Turn) -> Reflection:
 
 
 def _line_for(turn: Turn) -> str:
-    line = (
-        f"{date.today()}: asked “{excerpt(turn.human, 110)}”" if turn.human else f"{date.today()}: worked on"
-    )
+    asked = f"asked “{excerpt(turn.human, 110)}”" if turn.human else "was given guidance"
+    line = f"{date.today()}: {asked}"
     opening = excerpt(turn.reply, 110)
     if turn.interrupted:
         return f"{line}; was stopped."
