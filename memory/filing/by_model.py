@@ -103,7 +103,7 @@ def _question(note: Note, shown: list[Entry]) -> str:
 def _verdict(decision: Decision, note: Note) -> Verdict:
     """When the model and local judgement disagree on whether it will last, the person is asked."""
     local = classify(note.text)
-    if local.scope == Scope.USER and profile_values(note.text):
+    if local.scope == "user" and profile_values(note.text):
         return local
     seems_lasting = bool(local.scope or note.asked_scope)
     if decision.scope != "drop":
