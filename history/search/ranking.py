@@ -24,6 +24,8 @@ LENGTH_BIAS = 0.3
 FROM_BEFORE, FROM_AFTER, FROM_TWO_AWAY = 0.65, 0.45, 0.4
 CONVERSATION = 0.25
 MEANING = 1.4
+# A question is seldom answered by "Done" or "Thanks": length counts, up to a few sentences.
+SUBSTANCE = 0.1
 IN_PERIOD = 0.7
 # A message that shares no word with the question must be this near in meaning to be a hit.
 NEAR = 0.35
@@ -146,13 +148,13 @@ def rank(
     if asking:
         question = asking.result()[0]
         numbers = np.union1d(numbers, vectors.nearest(vectors.signs(), question, allowed, count))
-        cosines = vectors.similarities(question, numbers)
+        cosines, distinctive = vectors.similarities(question, numbers)
         kept = found[numbers] | (cosines >= NEAR)
-        numbers, cosines = numbers[kept], cosines[kept]
-        # A message without a vector is taken to be as near as the others are.
-        embedded = cosines[~np.isnan(cosines)]
-        closeness = MEANING * np.nan_to_num(cosines, nan=float(embedded.mean()) if len(embedded) else 0)
-    return numbers, (by_words(numbers) + closeness) * WORTH[catalogue.kind[numbers]]
+        numbers, closeness = numbers[kept], MEANING * distinctive[kept]
+    scores = by_words(numbers) + closeness
+    if not query.literal:
+        scores += SUBSTANCE * np.log(np.clip(catalogue.length[numbers], 20, 300) / 20)
+    return numbers, scores * WORTH[catalogue.kind[numbers]]
 
 
 def leading(scores: Scores, numbers: Numbers, catalogue: Catalogue, count: int) -> NDArray[np.intp]:

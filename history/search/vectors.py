@@ -12,6 +12,7 @@ from memory import meaning
 
 # No component of a unit vector from this model comes near 0.4, so this scale fills a byte.
 SCALE = 320
+SHARED = 0.6
 STEP = 32
 _WAITING = "FROM messages WHERE id > ? AND kind IN ('prompt', 'feedback', 'reply', 'commit')"
 
@@ -106,14 +107,24 @@ def nearest(known: Signs, question: Scores, allowed: Mask, count: int) -> Number
     return known.numbers[places]
 
 
-def similarities(question: Scores, numbers: Numbers) -> Scores:
-    """Cosines, for sorted numbers. NaN for a message that has no vector."""
+def similarities(question: Scores, numbers: Numbers) -> tuple[Scores, Scores]:
+    """For sorted numbers: plain cosines, and cosines with most of what all these messages share taken away.
+
+    The second tells apart messages on one subject. One without a vector gets 0 and the others' mean.
+    """
     with vectors.reading() as db:
         rows = db.execute(
             "SELECT number, vector FROM vectors WHERE number IN (SELECT value FROM json_each(?))",
             [store.as_json(numbers.tolist())],
         ).fetchall()
-    found, matrix = _unpack(rows)
-    cosines = np.full(len(numbers), np.nan, np.float32)
-    cosines[np.searchsorted(numbers, found)] = matrix.astype(np.float32) @ question / SCALE
-    return cosines
+    plain, distinctive = np.zeros((2, len(numbers)), np.float32)
+    if rows:
+        found, packed = _unpack(rows)
+        places, matrix = np.searchsorted(numbers, found), packed.astype(np.float32) / SCALE
+        plain[places] = matrix @ question
+        shared = SHARED * matrix.mean(axis=0)
+        matrix, question = matrix - shared, question - shared
+        cosines = matrix @ question / (np.linalg.norm(matrix, axis=1) * np.linalg.norm(question))
+        distinctive[:] = cosines.mean()
+        distinctive[places] = cosines
+    return plain, distinctive
