@@ -10,18 +10,14 @@ FOLDER holds notes.jsonl ({text, label}) and pairs.jsonl ({old, new, label}), to
 import argparse
 import json
 import random
-import tempfile
-import time
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from itertools import product
 from pathlib import Path
 
-import psutil
-
+from benchmarks.filing import fresh_naseem
 from benchmarks.history_corpus import SYLLABLES, write_corpus
+from benchmarks.skill_import import timed
 from tests.harness import Naseem
 
 PATTERNS = [
@@ -69,25 +65,6 @@ def project_with(naseem: Naseem, name: str, entries: list[str]) -> Path:
     (folder / "naseem").mkdir(parents=True)
     (folder / "naseem" / "memory.md").write_text(bullets(entries))
     return folder
-
-
-@contextmanager
-def fresh(hub_cache: str | None) -> Iterator[Naseem]:
-    with tempfile.TemporaryDirectory() as root:
-        naseem = Naseem(root, hub_cache)
-        try:
-            yield naseem
-        finally:
-            naseem("stop")
-
-
-@contextmanager
-def timed(naseem: Naseem, label: str) -> Iterator[None]:
-    daemon = psutil.Process(naseem.json("status")["pid"])
-    wall, processor = time.perf_counter(), sum(daemon.cpu_times()[:2])
-    yield
-    processor = sum(daemon.cpu_times()[:2]) - processor
-    print(f"{label}: {time.perf_counter() - wall:.2f} s ({processor:.2f} s of the daemon's processor time)")
 
 
 def measure_speed(naseem: Naseem, count: int) -> None:
@@ -149,14 +126,14 @@ def main() -> None:
     parser.add_argument("--first-minute", metavar="MESSAGES", type=int)
     arguments = parser.parse_args()
     if arguments.first_minute:
-        with fresh(arguments.meaning) as naseem:
+        with fresh_naseem(arguments.meaning) as naseem:
             return measure_first_minute(naseem, arguments.first_minute)
     if not arguments.labelled:
-        with fresh(arguments.meaning) as naseem:
+        with fresh_naseem(arguments.meaning) as naseem:
             return measure_speed(naseem, arguments.entries)
     for name, measure in (("pairs", measure_pairs), ("notes", measure_notes)):
         lines = (arguments.labelled / f"{name}.jsonl").read_text().splitlines()
-        with fresh(arguments.meaning) as naseem:
+        with fresh_naseem(arguments.meaning) as naseem:
             measure(naseem, [json.loads(line) for line in lines])
     return None
 

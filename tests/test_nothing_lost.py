@@ -45,14 +45,15 @@ def test_a_fact_is_filed_once_wherever_the_daemon_dies(naseem):
 def test_an_apply_across_two_files_is_whole_or_absent_wherever_the_daemon_dies(naseem):
     project = naseem.project("shop")
     general, own = naseem.data / "memory.md", project / "naseem/memory.md"
-    general.write_text("# Memory\n\n## Project: shop\n\n- The queue is RabbitMQ\n")
+    general.write_text("# Memory\n\n- My shell is fish\n- My shell is fish\n")
+    with general.open("a") as file:
+        file.write("\n## Project: shop\n\n- The queue is RabbitMQ\n")
     naseem("remember", "Invoices are stored in S3", "--scope", "project", cwd=project)
     before = general.read_bytes(), own.read_bytes()
-    naseem("move-project-memory")
+    assert len(naseem.json("tidy")) == 2
 
     def approve():
-        (proposal,) = naseem.json("inbox")
-        return naseem.run("approve", proposal["id"], check=False)
+        return naseem.run("approve", *(each["id"] for each in naseem.json("inbox")), check=False)
 
     for _ in crash_at_each_step(naseem, approve):
         assert (general.read_bytes(), own.read_bytes()) == before
