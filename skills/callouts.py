@@ -60,7 +60,10 @@ def callouts_for(files: dict[str, bytes], executables: set[str], licence_above: 
     call_out("Runs on loading", "Claude Code runs these as it opens the skill", on_load)
     piped = [command for text in texts.values() for command in _DOWNLOAD_AND_RUN.findall(text)]
     call_out("Downloads and runs", "It pipes a download into a shell", piped)
-    call_out("Invisible characters", "A model reads these and you would not", list(_invisible_in(texts)))
+    # YAML can spell any character as an escape, which only shows once it is parsed.
+    escaped = {"The front matter": as_text(manifest.fields)} if "\\" in texts.get(FILE_NAME, "") else {}
+    invisible = list(_invisible_in(texts | escaped))
+    call_out("Invisible characters", "A model reads these and you would not", invisible)
     call_out("Binary files", "These cannot be shown as text", [path for path in files if path not in texts])
     missing = [path for path in mentioned_paths(manifest.body) if path not in files]
     missing += _LEAVES_FOLDER.findall(manifest.body)

@@ -22,8 +22,7 @@ _AGENT_FIELDS = (
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
 _FIELD = re.compile(r"^([\w-]+)[ \t]*:(.*(?:\n(?![\w-]+[ \t]*:).*)*)", re.MULTILINE)
 _PROSE = re.compile(r"^(?![#>|`<\s-]).+(?:\n(?![#`-]).+)*", re.MULTILINE)
-_ALIAS = re.compile(r"[\s\[{,]\*[\w-]+\s*(?:[,\]}]|$)", re.MULTILINE)
-_MOST_NESTING = 200
+_LONGEST_YAML = 16_000
 
 
 @dataclass(frozen=True)
@@ -95,7 +94,8 @@ def made_strict(manifest: Manifest, name: str) -> Manifest:
 def render(manifest: Manifest) -> str:
     import yaml
 
-    front = yaml.safe_dump(manifest.fields, sort_keys=False, allow_unicode=True, width=10**6)
+    dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+    front = yaml.dump(manifest.fields, Dumper=dumper, sort_keys=False, allow_unicode=True, width=10**6)
     return f"---\n{front}---\n{manifest.body}"
 
 
@@ -117,13 +117,15 @@ def as_text(value: object) -> str:
 
 
 def _load(text: str) -> object:
-    """None for what is not YAML. Aliases and deep nesting count as that: a few lines can fill all memory."""
+    """None for what is not YAML. Aliases and great length count as that, since they can fill all memory."""
     import yaml
 
-    if ("&" in text and _ALIAS.search(text)) or sum(map(text.count, ("[", "{", "- -"))) > _MOST_NESTING:
-        return None
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
-        loaded = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        events = yaml.parse(text, loader) if "&" in text else ()
+        if len(text) > _LONGEST_YAML or any(isinstance(event, yaml.AliasEvent) for event in events):
+            return None
+        loaded = yaml.load(text, loader)
         return msgspec.json.decode(msgspec.json.encode(loaded))
     except (yaml.YAMLError, ValueError, TypeError, RecursionError):
         return None

@@ -17,7 +17,7 @@ from memory.store.journal import Source, digest
 from memory.store.operations import Add, Operation, Write, excerpt
 from memory.turn import Turn
 from skills import library, manifest
-from skills.learning.wording import own_words, triggers_from
+from skills.learning.wording import bears_on, own_words, triggers_from
 from skills.manifest import FILE_NAME, MAX_DESCRIPTION, MAX_NAME, Manifest
 
 DRAFT = "skill"
@@ -117,7 +117,9 @@ def draft_procedure(steps: dict[str, str], asked: Sequence[Turn], correction: Tu
 
 def propose_correction(name: str, words: str, turn: Turn) -> None:
     """Corrections that still wait are taken along, since approving one would make the others stale."""
-    if (skill := library.find(name)) is None or skill.problem or words.casefold() in skill.full_text:
+    if (skill := library.find(name)) is None or skill.problem:
+        return
+    if words.casefold() in skill.full_text or not bears_on(words, skill.manifest.body):
         return
     waiting = list(proposals.pending().filter(kind=EDIT, details__name=name, details__has_key="quotes"))
     quotes = [quote for each in waiting for quote in each.details["quotes"] if quote["quote"] != words]

@@ -24,8 +24,6 @@ TURNS_AT_ONCE = 40
 PAUSE_SECONDS = 0.05
 # Without word that its turn has ended, a conversation is read once it has been quiet for this long.
 QUIET_SECONDS = 120.0
-# The fewest words with which a correction says what to do differently.
-LEAST_CORRECTION_TERMS = 4
 
 _ORDERING = re.compile(r"\b(?:first|before|after|then|order|always|every time)\b", re.IGNORECASE)
 
@@ -102,9 +100,8 @@ def _learn_from_correction(turn: Turn, following: Turn | None) -> None:
     if not said or not settings().learn_skills:
         return
     for where, text in said:
-        if len(terms(words := wording.own_words(text))) >= LEAST_CORRECTION_TERMS:
-            for name in corrected:
-                drafts.propose_correction(name, words, where)
+        for name in corrected:
+            drafts.propose_correction(name, wording.own_words(text), where)
     if said[-1][0] is following and turn.calls and not turn.skills:
         _draft_corrected_way(turn, said[-1][0])
 

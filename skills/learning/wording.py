@@ -4,11 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from memory.judgement.words import STOP_WORDS, stem, tokens, word_set
+from memory.judgement.words import STOP_WORDS, stem, terms, tokens, word_set
 from memory.store.operations import excerpt
 
 CHARACTERS_READ = 500
 MOST_TRIGGERS = 6
+# The fewest words with which a correction says what to do differently.
+LEAST_CORRECTION_TERMS = 4
 
 # They turn up in requests for anything.
 _GENERIC = word_set("""
@@ -25,13 +27,28 @@ _CORRECTING = re.compile(
     r"|\b(?:that|this|it)(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct|how|what|the))"
     r"|\byou (?:forgot|missed|skipped|broke|didn't|did not|shouldn't|should(?: not)? have|should've"
     r"|were (?:supposed|meant) to|(?:must|should|have to|need to) (?:always|never|first)|\w+ the wrong)"
-    r"|\bI (?:told you|said|asked you)\b|\bnext time\b|\bwrong order\b|\bshould (?:not )?have been\b",
+    r"|\bI (?:told you|said|asked you)\b|\bnext time\b|\bwrong order\b|\bshould (?:not )?have been\b"
+    r"|^\W*(?:actually|wait|hmm+|but)\b.*\b(?:should|must|always|never|not|first|before)\b"
+    r"|^\W*always\b|\bfrom now on\b|\binstead\b|\b(?:skill|step)\b.*\b(?:wrong|missing|out of date)",
+    re.IGNORECASE,
+)
+_ABOUT_THE_WAY = re.compile(
+    r"\b(?:forgot|missed|missing|skipped|didn't|always|never|first|before|after\w*|then|too|also|next time"
+    r"|from now on|should\w*|must|steps?|skill|order|run|use|don't)\b",
     re.IGNORECASE,
 )
 
 
 def is_correction(prompt: str) -> bool:
     return bool(_CORRECTING.search(own_words(prompt)))
+
+
+def bears_on(correction: str, skill_text: str) -> bool:
+    """Whether it is about the procedure. "No, make the button blue" is only about the task."""
+    said = set(terms(correction))
+    if len(said) < LEAST_CORRECTION_TERMS:
+        return False
+    return bool(_ABOUT_THE_WAY.search(correction)) or len(said & set(terms(skill_text))) >= 0.4 * len(said)
 
 
 def own_words(prompt: str) -> str:

@@ -1,6 +1,7 @@
 """What the skill templates need beyond the built-in tags."""
 
 from contextlib import suppress
+from functools import lru_cache
 
 from django import template
 from django.utils.html import escape
@@ -21,7 +22,14 @@ def reveal(text: str) -> SafeString:
 
 
 @register.simple_tag
-def review_of(proposal: Proposal) -> reviewing.Review | None:
-    with suppress(NaseemError):
-        return reviewing.review_of(proposal)
-    return None
+def glance_at(proposal: Proposal) -> dict[str, object]:
+    return _glance(proposal.pk)
+
+
+@lru_cache(maxsize=512)
+def _glance(pk: int) -> dict[str, object]:
+    """What a proposal's row in the Inbox says. Scanning every file on each page load would be slow."""
+    with suppress(NaseemError, Proposal.DoesNotExist):
+        review = reviewing.review_of(Proposal.objects.get(pk=pk))
+        return {"is_update": review.is_update, "files": len(review.files), "callouts": review.callouts}
+    return {}

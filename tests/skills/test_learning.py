@@ -84,6 +84,8 @@ def test_corrections_become_an_edit_or_a_new_skill(naseem):
     chat = naseem.conversation(naseem.project(), agent="codex")
     chat.say("ship the site", calls=following)
     chat.say("No, thanks, that is all for the site deploy today")
+    chat.say("ship the new banner", calls=following)
+    chat.say("No, make the banner blue and wider.")
     assert not waiting(naseem)
 
     chat.say("ship it again", calls=following)
@@ -98,7 +100,7 @@ def test_corrections_become_an_edit_or_a_new_skill(naseem):
     undo_last(naseem)
     assert file.read_text() == before
     with naseem.web() as web:
-        assert "Used 3 times: 1 finished, 2 corrected" in web.get("/skills/").text
+        assert "Used 4 times: 1 finished, 3 corrected" in web.get("/skills/").text
 
         chat.say("Migrate the billing schema", calls=ran("alembic upgrade head"))
         chat.say(
@@ -110,7 +112,7 @@ def test_corrections_become_an_edit_or_a_new_skill(naseem):
 
         naseem("forget", f"session:{chat.session}")
         naseem("wait")
-        assert "Used 3" not in web.get("/skills/").text
+        assert "Used 4" not in web.get("/skills/").text
 
 
 def test_an_agent_drafts_and_rewrites_but_the_person_approves(naseem, tools):
