@@ -82,7 +82,7 @@ def _note(caller: Caller, text: str, scope: str = "", replaces: str = "") -> str
 def _search(caller: Caller, query: str, everywhere: bool = False, tools: bool = False) -> str:
     narrowed = Filters(roles=ROLE_CHOICES["all" if tools else "conversation"])
     found = searching.search(query, caller, everywhere=everywhere, narrowed=narrowed).for_agent()
-    skills = library.search(query, library.enabled_skills(), in_text=False)[:3]
+    skills = library.search(query, library.offered_skills(), in_text=False)[:3]
     return "\n".join([found, *(f"- [skill:{each.name}] {excerpt(each.description)}" for each in skills)])
 
 

@@ -4,12 +4,14 @@ from pathlib import Path
 
 import click
 
+from memory import proposals
 from memory.errors import NaseemError
 from memory.store.operations import excerpt
 from memory.terminal import Group, Terminal, pass_terminal
 from skills import editing, library, links
 from skills.importing.proposing import import_skills
 from skills.review.commands import review
+from skills.reviewing import review_of
 
 commands = Group()
 commands.add_command(review)
@@ -18,7 +20,7 @@ commands.add_command(review)
 @commands.group(invoke_without_command=True)
 @pass_terminal
 def skills(terminal: Terminal) -> None:
-    """List the skills, or import, switch or delete them."""
+    """List the skills, or import, review, switch or delete them."""
     if click.get_current_context().invoked_subcommand:
         return
     links.keep_in_step()
@@ -55,9 +57,23 @@ def import_from(terminal: Terminal, source: str) -> None:
         + f". {each.reason}" * bool(each.reason)
         for each in sorted(report.skills, key=lambda each: each.outcome == "refused")
     ]
-    advice = "Nothing is installed until you approve it: review each in the Inbox (`naseem open`)."
+    advice = "Nothing is installed until you approve it: review each in the Inbox or with `skills show ID`."
     waits = any(each.proposal for each in report.skills)
     terminal.show(report, "\n".join([*lines, "", str(report), *[advice] * waits]))
+
+
+@skills.command()
+@click.argument("proposal_id", metavar="ID", type=int)
+@pass_terminal
+def show(terminal: Terminal, proposal_id: int) -> None:
+    """Review a proposed skill: what to look out for, then every file."""
+    terminal.caller.require_person("Reading a skill that is not approved")
+    if (proposal := proposals.pending().filter(pk=proposal_id).first()) is None:
+        raise NaseemError(f"No proposal {proposal_id} is waiting. `naseem inbox` lists those that are.")
+    reviewed = review_of(proposal)
+    files = [{"path": file.path, "state": file.state, "text": file.text} for file in reviewed.files]
+    data = {"name": reviewed.name, "hash": reviewed.hash, "callouts": reviewed.callouts, "files": files}
+    terminal.show(data, str(reviewed))
 
 
 @skills.command("on")

@@ -89,6 +89,11 @@ def enabled_skills() -> list[Skill]:
     return [skill for skill in _present(switched_on()) if not skill.problem]
 
 
+def offered_skills() -> list[Skill]:
+    """Those that are on, but for any that only the person may invoke."""
+    return [each for each in enabled_skills() if not each.manifest.fields.get("disable-model-invocation")]
+
+
 def find(name: str) -> Skill | None:
     return next(iter(_present([name])), None)
 
@@ -133,7 +138,7 @@ def read_for_agent(reference: str) -> str:
     """`NAME` or `NAME/PATH` of a skill that is on. With no name, the list of those that are."""
     name, _, path = reference.strip().partition("/")
     if not name:
-        lines = (f"- skill:{skill.name}: {excerpt(skill.description, 160)}" for skill in enabled_skills())
+        lines = (f"- skill:{skill.name}: {excerpt(skill.description, 160)}" for skill in offered_skills())
         return "\n".join(lines) or "No skill is on."
     skill = named(name)
     if skill.problem or name not in switched_on():

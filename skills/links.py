@@ -49,14 +49,13 @@ def problems_of(skill: library.Skill) -> list[str]:
 def not_served(agent: str) -> list[library.Skill]:
     """The skills that are on, and that this agent will not find in a folder of its own."""
     has_folder = agent in agents.skills_folders()
-    return [skill for skill in library.enabled_skills() if not has_folder or (agent, skill.name) in _trouble]
+    return [skill for skill in library.offered_skills() if not has_folder or (agent, skill.name) in _trouble]
 
 
 def _make_links(folder: Path, wanted: set[str]) -> dict[str, str]:
     root = str(library.root())
-    # The person may have linked the whole folder to the library, which then serves it as it is.
     if os.path.realpath(folder) == os.path.realpath(root):
-        return {}
+        return dict.fromkeys(wanted, f"{folder} links to the whole library, so no switch has any effect.")
     ours, trouble = set(), {}
     with suppress(OSError), os.scandir(folder) as entries:
         ours = {

@@ -109,7 +109,7 @@ def current_index() -> _Index:
     switches = reading.read(library.SWITCHES)
     if _outdated or switches.content != _index.switches or len(switches.entries) <= CHECKED_ON_EVERY_PROMPT:
         _outdated = False
-        skills = library.enabled_skills()
+        skills = library.offered_skills()
         if switches.content != _index.switches or list(map(id, skills)) != list(map(id, _index.skills)):
             _index = _Index(skills, switches.content)
     return _index

@@ -10,9 +10,10 @@ from memory.models import Proposal
 from memory.store.journal import digest
 from memory.store.operations import Write
 from skills import library
-from skills.callouts import Callout, callouts_for
+from skills.callouts import Callout, code_points, import_remarks, warnings_for
 from skills.importing.collecting import content_hash
-from skills.manifest import FILE_NAME
+from skills.importing.proposing import KIND as IMPORT
+from skills.manifest import FILE_NAME, parse
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,17 @@ class Review:
     def is_update(self) -> bool:
         return self.files[0].before is not None
 
+    def __str__(self) -> str:
+        parts = [f"# {self.name}", "\n".join(f"- {each.label}. {each.detail}" for each in self.callouts)]
+        for file in self.files:
+            shown = "".join(line for _, line in file.diff) if file.state == "changed" else file.text
+            if file.state != "unchanged":
+                parts += [
+                    f"## {file.path} ({file.state})",
+                    "(not text)" if file.text is None else shown or "",
+                ]
+        return code_points("\n\n".join(filter(None, [*parts, f"SHA-256 {self.hash}"])), "[{}]")
+
 
 def review_of(proposal: Proposal) -> Review:
     writes = [each for each in proposals.operations_of(proposal) if isinstance(each, Write)]
@@ -70,6 +82,9 @@ def review_of(proposal: Proposal) -> Review:
     ]
     kept = {path: content for path, content in after.items() if content is not None}
     executables = {path for path, write in by_path.items() if write.executable}
-    callouts = callouts_for(kept, executables, proposal.details.get("licence", ""))
+    manifest = parse(kept.get(FILE_NAME, b"").decode(errors="replace"))
+    callouts = warnings_for(kept, executables, manifest)
+    if proposal.kind == IMPORT:
+        callouts += import_remarks(kept, manifest, proposal.details["licence"])
     stale = any(write.expect not in (None, digest(before.get(path))) for path, write in by_path.items())
     return Review(name, files, callouts, content_hash(kept), stale)

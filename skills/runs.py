@@ -45,7 +45,8 @@ def lines_under_replies(session: str, messages: list[Message]) -> dict[int, str]
     """For History's page: by message, the line that names the skills which its turn followed."""
     spoken = [each for each in messages if not each.thread]
     turns = turns_holding(session, spoken[0].number, spoken[-1].number) if spoken else []
-    on, lines = set(library.switched_on()), {}
+    on = set(library.switched_on())
+    lines: dict[int, str] = {}
     for turn, following in zip(turns, [*turns[1:], None], strict=False):
         if turn.skills:
             end = following.position if following else float("inf")

@@ -28,7 +28,7 @@ def inspector(request: HttpRequest) -> HttpResponse:
 
     def group(title: str, entries: list[Entry]) -> list[dict[str, object]]:
         found = [entry for entry in entries if has_words(entry.text)] if words else entries
-        shown = [(entry, entry.id in briefing.included) for entry in found[: -SHOWN - 1 : -1]]
+        shown = [(entry, entry.id in briefing.included) for entry in found[-SHOWN:]]
         return (
             [{"title": title, "total": len(found), "shown": shown, "more": len(found[:-SHOWN])}]
             if found

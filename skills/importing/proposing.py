@@ -14,7 +14,7 @@ from memory.models import Proposal
 from memory.store.journal import digest
 from memory.store.operations import Write, excerpt
 from skills import editing, library
-from skills.callouts import licence_named
+from skills.callouts import licence_named, warnings_for
 from skills.importing.collecting import Found, collect, content_hash
 from skills.importing.sources import open_source
 from skills.manifest import FILE_NAME, MAX_NAME, as_text, made_strict, render, slug
@@ -131,6 +131,8 @@ class _Importer:
         remarks = [f"The name {wanted} is taken, so this one is {name}."] * (name != wanted and not current)
         if current and content_hash(current) != last.get("hash"):
             remarks.append("You have edited this skill, and the update replaces your edits.")
+        if warnings := warnings_for(found.files, found.executables, found.manifest):
+            remarks.append(f"Look closely at: {', '.join(each.label.lower() for each in warnings)}.")
         details = {"name": name, "origin": origin, "source": self.source, "source_hash": source_hash}
         details |= {"hash": content_hash(files), "licence": licence_named(found.licence_above)}
         self.offers.append(_offer(found, files, current, {**details, "mended": mended}, remarks))

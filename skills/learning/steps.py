@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -23,6 +24,9 @@ _EVERYDAY = re.compile(
     r"|gofmt|rubocop|pre-commit|golangci-lint|make|yarn)|ruff .*|pre-commit .*|(?:vitest|jest) .*"
     r"|.* (?:tests?|lint|check|typecheck|type-check|fmt|format|vet|clippy|build|install|ci|i|add|sync|tidy"
     r"|dev|start|run)(?::\S+)?"
+)
+_INSPECTS = re.compile(
+    r".* (?:ls|list|ps|get|view|show|status|logs?|describe|images|inspect|info|top|diff|outdated|why|env)"
 )
 _TRIMS_OUTPUT = re.compile(r"\s*2>&1|\s*\|\s*(?:tail|head)\b[^|;&]*")
 _VERSION = re.compile(r"\d+(?:\.\d+){1,3}")
@@ -54,9 +58,8 @@ def is_everyday(signature: str) -> bool:
 
 
 def is_housekeeping(signature: str) -> bool:
-    return signature in _FILE_PROGRAMS or (
-        signature.startswith("git") and bool(_EVERYDAY.fullmatch(signature))
-    )
+    is_plain_git = signature.startswith("git") and _EVERYDAY.fullmatch(signature)
+    return bool(signature in _FILE_PROGRAMS or is_plain_git or _INSPECTS.fullmatch(signature))
 
 
 def generalised(texts: Sequence[str]) -> str:
@@ -81,15 +84,18 @@ def _steps(line: str, commands: list[Command], cwd: str) -> Iterator[Step]:
     whole = line if re.search(r"[|<>`$]", line) and "\n" not in line else ""
     for command in commands:
         if not only_looks(command) and (signature := _signature(command)):
-            text = redact(whole or _text(command, cwd))
+            text = redact(whole or _text(command, line, cwd))
             yield Step(redact(signature), text if len(text) <= LONGEST_STEP else f"{redact(signature)} …")
 
 
-def _text(command: Command, cwd: str) -> str:
+def _text(command: Command, line: str, cwd: str) -> str:
     folder = (
         posixpath.relpath(command.folder, cwd) if cwd and command.folder.startswith("/") else command.folder
     )
-    shown = " ".join([*command.environment, str(command)])
+    # Quoting a word that stood bare, such as dist/* or ~/out, would change what it means.
+    bare = set(re.split(r"[\s;&|()]+", line))
+    shown = " ".join(w if w in bare else shlex.quote(w) for w in command.words)
+    shown = " ".join([*command.environment, shown])
     if "\n" in shown or "$(" in shown:
         shown = re.sub(r"'[^']*(?:\n|\$\()[^']*'", "'<text>'", shown).partition("\n")[0]
     return shown if folder == "." else f"(cd {folder} && {shown})"

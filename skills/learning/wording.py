@@ -70,10 +70,12 @@ def shared_stems(prompts: Sequence[str], share: float = 0.6) -> list[str]:
 
 
 def triggers_from(prompts: Sequence[str]) -> list[str]:
-    """Two words of each request, by preference those that the requests share."""
-    shared, triggers = shared_stems(prompts), {}
-    for words in map(telling_words, prompts):
+    """Two words of each request, by preference those that the requests share. The commonest pair is first."""
+    shared, requests = shared_stems(prompts), [telling_words(prompt) for prompt in prompts]
+    triggers: dict[frozenset[str], str] = {}
+    for words in requests:
         anchors = [root for root in shared if root in words]
         if chosen := list(dict.fromkeys([*anchors, *words]))[:2]:
             triggers[frozenset(chosen)] = " ".join(word for root, word in words.items() if root in chosen)
-    return list(triggers.values())[:MOST_TRIGGERS]
+    pairs = sorted(triggers, key=lambda pair: -sum(pair.issubset(words) for words in requests))
+    return [triggers[pair] for pair in pairs[:MOST_TRIGGERS]]

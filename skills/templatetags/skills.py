@@ -10,7 +10,7 @@ from django.utils.safestring import SafeString
 from memory.errors import NaseemError
 from memory.models import Proposal
 from skills import reviewing
-from skills.callouts import INVISIBLE, code_point
+from skills.callouts import code_points
 
 register = template.Library()
 
@@ -18,7 +18,7 @@ register = template.Library()
 @register.filter
 def reveal(text: str) -> SafeString:
     """Escaped text in which each invisible character shows as its code point."""
-    return SafeString(INVISIBLE.sub(lambda found: f"<mark>{code_point(found[0])}</mark>", escape(text)))
+    return SafeString(code_points(escape(text), "<mark>{}</mark>"))
 
 
 @register.simple_tag

@@ -54,6 +54,9 @@ def test_a_messy_collection_is_mended_or_refused_skill_by_skill(naseem):
             assert reason in found[f"{folder}/SKILL.md"]["reason"]
     assert len(waiting(naseem)) == len(mended)
     assert "clean" not in enabled(naseem)
+    clean = found["clean/SKILL.md"]["proposal"]
+    assert "scripts" in next(each["reason"] for each in waiting(naseem) if each["id"] == clean)
+    assert "## scripts/run.sh (new)\n\n#!/bin/sh" in naseem("skills", "show", clean)
 
     approve_all(naseem)
     skills = enabled(naseem)
@@ -138,3 +141,20 @@ def test_importing_over_http(naseem, served):
         ("absent", "no folder"),
     ):
         assert reason in naseem.fails("skills", "import", source)
+
+
+def test_a_pulled_skill_gets_the_same_review(naseem, make_naseem, tmp_path):
+    other = make_naseem()
+    naseem.git(tmp_path, "init", "-q", "--bare", "remote.git")
+    put(drop_in(other, "shared").parent / "run.py", "print('\u202e')")
+    other("skills", "on", "shared")
+    for machine in (other, naseem):
+        machine("remote", "add", "origin", tmp_path / "remote.git")
+        machine("sync")
+    (pulled,) = waiting(naseem)
+    assert "shared" not in naseem.context()
+    with naseem.web() as web:
+        assert "Invisible characters" in web.get("/inbox/").text
+        assert "<mark>U+202E</mark>" in web.get(f"/skills/review/{pulled['id']}/").text
+    approve_all(naseem)
+    assert "skill:shared" in naseem.context()

@@ -53,6 +53,7 @@ def test_a_prompt_gets_a_pointer_only_for_triggers_without_exclusions(naseem, to
     file = drop_in(naseem, "stage", "deploy staging, ship it", "production deploys, rolling back")
     put(file.parent / "references/hosts.md", "The staging host is kestrel.")
     drop_in(naseem, "rotate-keys")
+    naseem("start")
     chat = naseem.conversation()
     chat.start()
     assert chat.prompt("deploy to staging") == ""
@@ -85,8 +86,10 @@ def test_a_prompt_gets_a_pointer_only_for_triggers_without_exclusions(naseem, to
 
     put(file, "\ufeff" + skill_text("stage", extra="triggers:\n  - bake bread\n").replace("\n", "\r\n"))
     assert "skill:stage" in chat.prompt("bake some bread")
-    shutil.rmtree(file.parent)
+    put(file, skill_text("stage", extra="triggers: bake bread\ndisable-model-invocation: true\n"))
     assert chat.prompt("bake some bread") == ""
+    shutil.rmtree(naseem.data / "skills/rotate-keys")
+    assert chat.prompt("time to rotate the keys") == ""
 
     put(file, "café".encode("latin-1"))
     assert "not UTF-8" in naseem("skills")
