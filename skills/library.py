@@ -21,6 +21,8 @@ SWITCHES = "skills/on.md"
 RESERVED_NAME = "naseem"
 # Left in folders by tools, and no part of any skill.
 LITTER = frozenset({".git", ".DS_Store", "__pycache__", "node_modules", ".venv"})
+# A longer list would crowd an agent's context, so it has only the names.
+MOST_DESCRIBED = 60
 
 _NOT_FOR = re.compile(
     r"\b(?:not|(?:do not|don't|never) use(?: it| this skill)?) for:? ([^.]+)", re.IGNORECASE
@@ -138,7 +140,9 @@ def read_for_agent(reference: str) -> str:
     """`NAME` or `NAME/PATH` of a skill that is on. With no name, the list of those that are."""
     name, _, path = reference.strip().partition("/")
     if not name:
-        lines = (f"- skill:{skill.name}: {excerpt(skill.description, 160)}" for skill in offered_skills())
+        if len(skills := offered_skills()) > MOST_DESCRIBED:
+            return "Read one as skill:NAME. " + ", ".join(skill.name for skill in skills)
+        lines = (f"- skill:{skill.name}: {excerpt(skill.description, 160)}" for skill in skills)
         return "\n".join(lines) or "No skill is on."
     skill = named(name)
     if skill.problem or name not in switched_on():

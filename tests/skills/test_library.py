@@ -73,12 +73,14 @@ def test_a_prompt_gets_a_pointer_only_for_triggers_without_exclusions(naseem, to
     ):
         assert chat.prompt(prompt) == "", prompt
 
-    text, other, outside, found = tools(
+    listed, text, other, outside, found = tools(
+        ("read", {"id": "skill:"}),
         ("read", {"id": "skill:stage"}),
         ("read", {"id": "skill:stage/references/hosts.md"}),
         ("read", {"id": "skill:stage/../../USER.md"}),
         ("search", {"query": "deploy staging"}),
     )
+    assert "skill:rotate-keys" in listed and "prove-it-works" not in listed
     assert "1. Do it." in text and "references/hosts.md" in text
     assert other == "The staging host is kestrel."
     assert "has no file" in outside
