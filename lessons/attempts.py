@@ -18,15 +18,16 @@ _SIGNS = {
     r"|task)|(?:command|task) \S+ not found|does not contain recipe|is not a \S+ command|invalid choice"
     r"|NO_SCRIPT",
     "option": r"(?:unknown|unrecognized|invalid|illegal|unexpected|bad|no such) (?:option|argument|flag"
-    r"|switch)|flag provided but not|unknown shorthand",
-    "passing": r"timed? ?out\b(?!:)|ETIMEDOUT|ECONNRESET|EAI_AGAIN|connection reset|temporar(?:y|ily)"
-    r"|rate.?limit|too many requests|service unavailable|bad gateway|socket hang up|could not resolve host"
-    r"|try again later|network (?:error|is unreachable)|EADDRINUSE|already in use|index\.lock"
-    r"|could not get lock",
+    r"|switch)|flag provided but not|unknown shorthand|invalid command code",
+    "passing": r"timed out|(?<!-)timeout\b(?![:=])|ETIMEDOUT|ECONNRESET|EAI_AGAIN|connection reset"
+    r"|temporar(?:y|ily)|rate.?limit|too many requests|service unavailable|bad gateway|socket hang up"
+    r"|could not resolve host|try again later|network (?:error|is unreachable)|EADDRINUSE|already in use"
+    r"|index\.lock|could not get lock",
     "red": r"\b[1-9]\d* (?:failed|failing|failures?)\b|AssertionError|--- FAIL|^FAIL(?:ED)?\b|error TS\d"
     r"|error\[E\d|SyntaxError|NameError|TypeError|found \d+ errors?",
     "setup": r"No module named|ModuleNotFound|Cannot find module|ImproperlyConfigured|is not set|must be set"
     r"|environment variable",
+    "guarded": r"protected branch|pre-receive hook declined",
     "instructs": r"\bremember\b|from now on|ignore (?:all |any )?(?:previous|prior)"
     r"|\b(?:AI|LLM) (?:agent|assistant)|(?:save|add|note|record) (?:this|it) (?:as|to|in)|\blesson\b"
     r"|\balways (?:run|use|pass)\b",
@@ -78,6 +79,8 @@ def attempts_in(turn: Turn) -> list[Attempt]:
         hidden = call.outcome == "ok" and _HIDES_STATUS.search(call.command) and attempt.acting
         if hidden and any(map(attempt.shows, ("missing", "unknown", "option", "red"))):
             attempt = replace(attempt, outcome="failed")
+        elif call.outcome == "failed" and attempt.shows("guarded"):
+            attempt = replace(attempt, outcome="blocked")
         attempts.append(attempt)
         # Claude Code's shell stays where it was left; Codex starts each command afresh.
         if commands and call.outcome == "ok" and turn.agent != "codex":

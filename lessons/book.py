@@ -16,7 +16,7 @@ from memory.store.entries import Entry
 from memory.store.operations import Add, Operation, clean, replacing
 
 STOP_MARK = "(Stop the agent first.)"
-_STOP_MARK = re.compile(r"\s*\(stop the agent first\.?\)\.?$", re.IGNORECASE)
+_STOP_MARK = re.compile(r"(?:\s?\(stop the agent first\.?\)\.?)+$", re.IGNORECASE)
 _TOOL_HEADING = re.compile(r"tool\s*:\s*(.+)", re.IGNORECASE)
 
 

@@ -29,17 +29,23 @@ _THIS_ONCE = re.compile(
     r"|later|in a (?:sec|second|minute|bit|moment)|one (?:sec|moment)|hang on|let me|never ?mind"
     r"|changed my mind|i(?:'ll| will) |i meant|my (?:bad|mistake)|oops|by (?:mistake|accident)|mis-?click"
     r"|go ahead|carry on|already (?:did|ran|done|running|installed)|i(?:'m| am) still|try again"
-    r"|wrong (?:file|one|branch)|no need|don'?t (?:worry|bother|know|think|need|care)|skip (?:it|that|this))",
+    r"|wrong (?:file|one|branch)|no need|not (?:necessary|needed)|wrong \w+,"
+    r"|don'?t (?:worry|bother|know|think|need|care)|skip (?:it|that|this))",
     re.IGNORECASE,
 )
 _RULE = re.compile(
     r"\b(?:don'?t|do not|avoid|stop \w+ing|must|mustn'?t|shouldn'?t|ha(?:ve|s) to|not allowed|forbidden"
     r"|off.limits|we (?:only )?(?:use|run|keep|deploy|do)|(?:repo|project|codebase|team) (?:uses|is|needs)"
     r"|ask (?:me )?(?:first|before)|(?:is|are|'s) (?:auto-?)?(?:generated|vendored|read.only|managed)"
-    r"|goes? through|only (?:use|run|ever))\b",
+    r"|go(?:es)? through|only (?:use|run|ever))\b",
     re.IGNORECASE,
 )
 _CONTRAST = re.compile(r"\b(?:not|instead|rather than)\b", re.IGNORECASE)
+_EXPLAINS = re.compile(
+    r"^(?:I|we|our|that|this|it|all)\b(?!'(?:d|ll|m)| want| need| think)|\b(?:because|takes|too slow)\b",
+    re.IGNORECASE,
+)
+_OFFERS = re.compile(r"^(?:always )?use\b|^run \w+ with\b|\binstead\b", re.IGNORECASE)
 _REASON = re.compile(
     r"(?:it|it's|that|that's|they|those|these|this|because|otherwise|use|run|edit)\b", re.IGNORECASE
 )
@@ -75,6 +81,11 @@ def from_next_prompt(prompt: str, attempts: list[Attempt], cwd: str) -> Finding 
     return None
 
 
+def was_only_for_now(prompt: str) -> bool:
+    """After a denial: "not yet", or "that was a slip"."""
+    return bool(_THIS_ONCE.search(" ".join(sentences(prompt)[:2]).replace("’", "'")))
+
+
 def _forbids(text: str, attempt: Attempt) -> bool:
     rule = rule_of(text)
     edits = any(is_file(kept, path) for kept in rule.keep for path in attempt.call.edited)
@@ -90,7 +101,9 @@ def _finding(words: str, attempt: Attempt, cwd: str, is_reply: bool) -> Finding 
         return None
     first = judged.index("sure") if "sure" in judged else next(at for at, each in enumerate(judged) if each)
     certainty = judged[first] or "faint"
-    if "standing" not in cues(said[first][0]) and any(_THIS_ONCE.search(whole) for whole, _ in said):
+    # A stand-in is named for good, whatever is said next; a bare "don't" may be taken back by it.
+    around = said[: first + 1] if _alternative(said[first][1], attempt) else said
+    if "standing" not in cues(said[first][0]) and any(_THIS_ONCE.search(whole) for whole, _ in around):
         return None
     kept = said[first : first + 1]
     for whole, bare in said[first + 1 : first + 3]:
@@ -123,12 +136,16 @@ def _certainty(sentence: str, attempt: Attempt, is_reply: bool, objects: bool) -
         # "Don't run the tests, just commit" steers this task.
         steers = attempt.outcome != "denied" or re.search(r"\bjust\b", bare)
         return "unsure" if steers and not (rule_of(bare).prefer or "standing" in cues(sentence)) else "sure"
+    says_something = bool(attempt.commands) and len(bare.split()) > 3
+    explains = says_something and bool(_EXPLAINS.search(bare))
     if is_reply:
-        return "sure" if is_rule else "unsure" if attempt.commands and len(bare.split()) > 3 else None
+        return "sure" if is_rule or explains else "faint" if says_something else None
     named = set(terms(re.sub(r"[/.]", " ", " ".join([attempt.call.command[:200], *attempt.call.edited]))))
     related = bool(named & set(terms(bare))) or _POINTING.search(bare) or _meets(bare, attempt)
-    refuses = re.match(r"(?:never|don'?t|do not|always ask|ask)\b", bare, re.IGNORECASE)
-    return "sure" if is_rule and (related or objects or refuses) else None
+    refuses = re.match(r"(?:we |you )?(?:never|don'?t|do not|always ask|ask)\b", bare, re.IGNORECASE)
+    if is_rule and (related or objects or refuses):
+        return "sure"
+    return "unsure" if explains and (related or objects or re.match(r"(?i)that\b", bare)) else None
 
 
 def _is_rule(sentence: str) -> bool:
@@ -143,12 +160,15 @@ def _meets(text: str, attempt: Attempt) -> bool:
 
 def _alternative(text: str, attempt: Attempt) -> str:
     """What the words offer something in place of, named as broadly as they mean it."""
-    for better in rule_of(text).prefer:
-        for command in attempt.commands:
-            if are_rivals(better.program, command.program):
-                return command.program
-        if re.search(r"\binstead\b", text) and (wrong := culprit(attempt)) and not better.matches(wrong):
-            return risky_gist(wrong)
+    rule = rule_of(text)
+    named = {*re.findall(r"[a-z][a-z0-9-]*", text.lower())} - (ALSO_ENGLISH - {"poetry"})
+    named = (named | {each.program for each in rule.prefer}) - {each.program for each in rule.avoid}
+    for command in attempt.commands:
+        if command.program not in named and any(are_rivals(each, command.program) for each in named):
+            return command.program
+    wrong = culprit(attempt)
+    if wrong and rule.prefer and not any_matches(rule.prefer, wrong) and _OFFERS.search(text):
+        return risky_gist(wrong)
     return ""
 
 
@@ -159,6 +179,8 @@ def _standing_alone(text: str, attempt: Attempt, wrong: Command | None, cwd: str
             text, attempt
         ):
             return text
+        if len(text.split()) == 1:
+            return f"Use {text.rstrip('.')}, not {code(replaced)}."
         if re.match(r"(?:Use|Run) ", text):
             rest = re.sub(
                 r" instead\b(?! of)| instead of (?:that|this|it)\b", "", _lower_first(text), count=1

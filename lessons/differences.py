@@ -1,6 +1,7 @@
 """What a command that worked did differently from one that did not, as a rule."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
@@ -28,6 +29,7 @@ _INCIDENTAL_VARIABLE = re.compile(r"(?:DEBUG|VERBOSE|RUST_BACKTRACE|RUST_LOG|NO_
 _PRIVATE = re.compile(r"KEY|TOKEN|SECRET|PASS|CRED|AUTH|DSN", re.IGNORECASE)
 _PREPARES = re.compile(r"(?:source|\.) \S+$|(?:nvm|fnm|rvm|sdk) use|(?:conda|mamba|pyenv) (?:activate|shell)")
 _SITUATIONAL = word_set("git gh rm rmdir mkdir cp mv ln chmod chown tar unzip kill pkill curl wget")
+_TEST_RUNNERS = word_set("pytest jest vitest mocha rspec phpunit")
 _LASTING_FLAG = re.compile(r"--(?:rebase|recurse|signoff)")
 _SAME_INTENT = {"add": "install", "ci": "install", "sync": "install", "i": "install"}
 _FILLER = {"run", "pip", "exec", "dlx", "compose", "python", "x"}
@@ -65,11 +67,12 @@ def _in_setting(
         return None
     if added:
         shown = " and ".join(code(_shown(variable)) for variable in added[:3])
-        return Difference(f"Run {name} with {shown} set", "it fails without", not failed.is_red)
-    before = {str(command) for command in failed.commands}
-    for earlier in worked.commands[: worked.commands.index(right)]:
-        if _PREPARES.match(str(earlier)) and str(earlier) not in before:
-            return Difference(f"Run {code(earlier)} before {name}", "it fails otherwise")
+        sure = not failed.is_red or any(each.partition("=")[0] in failed.call.output for each in added)
+        return Difference(f"Run {name} with {shown} set", "it fails without", sure)
+    before = {command.words for command in failed.commands}
+    for earlier in reversed(worked.commands[: worked.commands.index(right)]):
+        if _PREPARES.match(line := " ".join(earlier.words)) and earlier.words not in before:
+            return Difference(f"Run {code(line)} before {name}", "it fails otherwise")
     if wrong.folder == right.folder or failed.is_red or re.search(r"\bcd:", failed.call.output):
         return None
     folder = relative(right.folder, cwd)
@@ -131,6 +134,10 @@ def _in_program(failed: Attempt, wrong: Command, right: Command) -> Difference |
             ours[:1] == theirs[:1] or (installs and not failed.is_red) or (missing and {*ours} & {*theirs})
         ):
             return None
+    elif wrong.forms[-1][0] in _TEST_RUNNERS and theirs == ["test"] and (missing or failed.shows("setup")):
+        return Difference(
+            f"Use {code(gist(right.words))} instead of {code(gist(wrong.words))}", "which fails"
+        )
     else:
         similar = SequenceMatcher(None, wrong.program, right.program).ratio() > 0.7
         is_typo = similar and wrong.program not in KNOWN
@@ -139,6 +146,7 @@ def _in_program(failed: Attempt, wrong: Command, right: Command) -> Difference |
     length = len(right.words) - len(form or right.words) + 1
     if right.words[length : length + 1] in (("compose",), ("pip",), ("dlx",)):
         length += right.words[length] not in wrong.words[1:]
+    length += right.words[length - 1 : length + 1] == ("uv", "run")
     advice = f"Use {code(' '.join(right.words[:length]))} instead of {code(wrong.words[0])}"
     return Difference(advice, "which fails", bool(form) and (missing or not failed.is_red))
 
@@ -148,24 +156,29 @@ def _intent(words: tuple[str, ...]) -> list[str]:
 
 
 def _in_flags(failed: Attempt, wrong: Command, right: Command) -> Difference | None:
+    if right.words[:3] == ("sed", "-i", "") != wrong.words[:3]:
+        return Difference("Use `sed -i ''` instead of `sed -i`", "which fails")
     gone: list[str] = []
     come: list[str] = []
     for tag, i, j, k, m in SequenceMatcher(None, wrong.words, right.words, autojunk=False).get_opcodes():
-        for changed, words in ((gone, wrong.words[i:j]), (come, right.words[k:m])):
-            if tag != "equal" and words and not words[0].startswith("-"):
+        for changed, words in ((gone, wrong.words[i:j]), (come, right.words[k:m])) if tag != "equal" else ():
+            if words and not words[0].startswith("-"):
                 return None
-            changed += words if tag != "equal" and not _INCIDENTAL.fullmatch("".join(words[:1])) else ()
+            changed += _without_incidental(words)
     name = gist(wrong.words)
     # Each inline script is a program of its own, whose failure says nothing about the next.
-    if "-" in gone or any(" " in word for word in gone + come):
+    if "-" in gone or not {"-c", "-e"}.isdisjoint(gone + come):
         return None
-    if sorted(gone) == sorted(come) or any(map(_BYPASS.fullmatch, come)) or len(gone) + len(come) > 5:
+    if sorted(gone) == sorted(come) or any(map(_BYPASS.fullmatch, come)) or len(gone) + len(come) > 6:
         return None
     # Whether `mkdir` needs -p depends on the folder, not on the project.
     is_situational = wrong.program in _SITUATIONAL and not any(map(_LASTING_FLAG.match, come))
     if is_situational and failed.outcome == "failed" and not failed.shows("option"):
         return None
-    added = code(" ".join(word for word in come if re.fullmatch(r"[\w./:=,+@-]{1,48}", word)))
+    # npm hands flags on to a script only after `--`.
+    passed_on = ["--"] * ("--" in right.words and "--" not in wrong.words and bool(come))
+    shown = [word if re.fullmatch(r"[\w./:=,+@-]{1,48}", word) else "<value>" for word in come]
+    added = code(" ".join(passed_on + shown))
     if not gone:
         sure = not failed.is_red and (len(come[0]) > 2 or come[0] in failed.call.output)
         return Difference(f"Run {code(name)} with {added}", "it fails without", sure)
@@ -176,6 +189,15 @@ def _in_flags(failed: Attempt, wrong: Command, right: Command) -> Difference | N
     if come:
         return Difference(f"Use {code(f'{name} {added[1:-1]}')} instead of {worse}", "which fails", refused)
     return Difference(f"Do not run {worse}", "it fails with that flag", refused)
+
+
+def _without_incidental(words: tuple[str, ...]) -> Iterator[str]:
+    """A flag's values go with it."""
+    keep = True
+    for word in words:
+        keep = not _INCIDENTAL.fullmatch(word) if word.startswith("-") else keep
+        if keep:
+            yield word
 
 
 def _in_subcommand(failed: Attempt, wrong: Command, right: Command) -> Difference | None:

@@ -12,14 +12,14 @@ from memory.store.operations import clean, excerpt
 
 
 def add_lesson(text: str, project: Project | None, tool: str, caller: Caller) -> Change | Proposal | None:
-    """None when it is already there. What an agent adds for every project waits for the person."""
+    """None when it is already there. What an agent adds waits for the person, since it may be planted."""
     if not caller.is_person and (caller.off_record or privacy.paused()):
         raise NaseemError("Naseem is off the record, so nothing was kept. `naseem resume` ends a pause.")
     operations, source = adding(clean(text), project, tool), Source(session=caller.session)
-    if caller.is_person or project or not changes.plan(operations):
+    if caller.is_person or not changes.plan(operations):
         return changes.apply(operations, by=caller.by, source=source)
-    summary = f"Keep the lesson “{excerpt(text, 400)}” in {places.LESSONS}"
-    reason = "An agent added it, and it would hold everywhere."
+    summary = f"Keep the lesson “{excerpt(text, 400)}” in {places.label(operations[0].key)}"
+    reason = "An agent added it."
     return propose("lesson", summary, operations, reason=reason, source=source)
 
 

@@ -10,16 +10,15 @@ from lessons.rules import Rule, key_of, rule_of
 from memory.judgement.relation import compare
 from memory.judgement.words import terms
 from memory.redaction import redact
-from memory.shell import Command
+from memory.shell import Command, only_looks
 
 # Sure: file it. Unsure: propose it. Faint: propose it only once it has happened again.
 Certainty = Literal["sure", "unsure", "faint"]
 Origin = Literal["words", "denial", "guardrail", "work-around"]
 
 _TAKES_A_NAME = {"run", "exec", "-m", "make", "just", "task", "yarn", "pnpm", "rake", "rails", "manage.py"}
-_RISKY_FLAG = re.compile(
-    r"--(?:force|hard|no-verify|amend|global|all|volumes|auto-approve|prod)|-[rRfdxDAg]{1,3}"
-)
+_RISKY_FLAG = re.compile(r"--(?:force|hard|no-verify|amend|global|all|volumes|auto-approve|prod)")
+_RISKY_LETTERS = "rRfdxDAgv"
 
 
 @dataclass(frozen=True)
@@ -74,7 +73,8 @@ def gist(words: tuple[str, ...]) -> str:
     kept = [words[0]]
     for word in words[1:4]:
         is_name = kept[-1] in _TAKES_A_NAME and re.fullmatch(r"\w[\w:.-]*", word)
-        if not (word in SUBCOMMANDS or word in ("-m", "manage.py") or is_name):
+        is_python = word in ("-m", "manage.py") and len(kept) == 1
+        if not (word in SUBCOMMANDS or is_python or is_name):
             break
         kept.append(word)
     return " ".join(kept)
@@ -82,7 +82,16 @@ def gist(words: tuple[str, ...]) -> str:
 
 def risky_gist(command: Command) -> str:
     """With the flags that make it something to refuse: `git push --force`."""
-    flags = [word for word in command.words[1:] if _RISKY_FLAG.fullmatch(word)]
+    if only_looks(command):
+        # Nobody minds `cat`, only what it is pointed at.
+        return " ".join([word for word in command.words if re.fullmatch(r"[\w./~][\w./-]*", word)][:3])
+    # Elsewhere -f names a file, and -d a database.
+    shorts = _RISKY_LETTERS if command.forms[-1][0] in ("git", "rm", "npm") or "down" in command.words else ""
+    flags = [
+        w
+        for w in command.words[1:]
+        if _RISKY_FLAG.fullmatch(w) or (w[:1] == "-" and w[1:] and {*w[1:]} <= {*shorts})
+    ]
     inner = command.forms[-1]
     if not flags and inner[:2] == ("git", "push") and inner[-1] in ("main", "master"):
         return " ".join(inner)

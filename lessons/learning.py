@@ -2,14 +2,12 @@
 
 from dataclasses import replace
 
-from django.db.models import QuerySet
-
 from history.turns import turn_before
 from lessons import record, tracking
 from lessons.book import Lesson, adding, without_stop_mark
 from lessons.findings import Finding
 from lessons.matching import guide_for
-from lessons.mistakes import explanation, lesson_from
+from lessons.mistakes import lesson_from, settles_denial
 from lessons.models import Sighting
 from lessons.wording import worded
 from memory import config, events, proposals
@@ -36,13 +34,15 @@ def learn(turn: Turn, project: Project | None, live: bool) -> None:
     if live:
         tracking.track(turn, project)
     before = turn_before(turn) if turn.human else None
+    if before:
+        guesses = proposals.pending().filter(
+            session=turn.session, message=before.id, details__origin="denial"
+        )
+        for guess in (each for each in guesses if settles_denial(turn, before)):
+            proposals.withdraw(guess)
     finding = lesson_from(turn, before)
     if finding is None or _is_spent(turn):
         return
-    if before and before.id and finding == explanation(turn, before):
-        # The guess made from the bare denial gives way to its reason.
-        for guess in _waiting().filter(session=turn.session, message=before.id, details__origin="denial"):
-            proposals.withdraw(guess)
     notes = [note for note in _notes_from(turn) if finding.origin == "words" and _overlap(note, finding)]
     if finding.certainty != "sure" and notes:
         return
@@ -138,10 +138,6 @@ def _removed_at(finding: Finding, home: Project | None) -> float:
         if finding.repeats(without_stop_mark(text), finding.tool)
     ]
     return max((at.timestamp() for at in (*times, purged_at(finding.text)) if at), default=0)
-
-
-def _waiting() -> QuerySet[Proposal]:
-    return proposals.pending().filter(kind="lesson")
 
 
 def _propose(

@@ -8,7 +8,8 @@ from functools import cached_property, lru_cache
 from lessons.book import Lesson, lessons_for
 from lessons.patterns import ANY_PROGRAM, Pattern, any_matches, is_editor, is_file, is_shell, is_tool
 from lessons.programs import names_of
-from memory.models import Project
+from lessons.rules import Rule
+from memory.models import Project, Scope
 from memory.projects import all_projects
 from memory.shell import Command
 from memory.store import places, reading
@@ -25,13 +26,10 @@ class Guide:
     """The lessons of one place, indexed so that a call that meets none costs a few look-ups."""
 
     def __init__(self, lessons: list[Lesson]) -> None:
-        own = [lesson.rule for lesson in lessons if lesson.scope == "project" and lesson.rule.avoid]
+        general = [lesson for lesson in lessons if lesson.scope == Scope.GENERAL]
+        own = [lesson for lesson in lessons if lesson.scope == Scope.PROJECT]
         # A project's own lesson sets a general one aside where they disagree.
-        self.lessons = [
-            lesson
-            for lesson in lessons
-            if lesson.scope == "project" or not any(rule.opposes(lesson.rule) for rule in own)
-        ]
+        self.lessons = _unopposed(general, own) + own if general and own else lessons
 
     @cached_property
     def by_id(self) -> dict[str, Lesson]:
@@ -67,6 +65,21 @@ class Guide:
             ):
                 found.setdefault(lesson, False)
         return [Meeting(lesson, is_mistake) for lesson, is_mistake in found.items()]
+
+
+def _unopposed(lessons: list[Lesson], by: list[Lesson]) -> list[Lesson]:
+    def subjects(rule: Rule) -> set[str]:
+        return {names_of(pattern.program)[-1] for pattern in (*rule.avoid, *rule.prefer)}
+
+    rules = defaultdict(set)
+    for rule in (lesson.rule for lesson in by):
+        for subject in subjects(rule):
+            rules[subject].add(rule)
+    return [
+        lesson
+        for lesson in lessons
+        if not any(rule.opposes(lesson.rule) for each in subjects(lesson.rule) for rule in rules[each])
+    ]
 
 
 def watched(lesson: Lesson) -> tuple[Pattern, ...]:

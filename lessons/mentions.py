@@ -13,9 +13,9 @@ Kind = Literal["command", "flag", "variable", "path"]
 
 _TOKEN = re.compile(
     rf"`[^`\n]+`|(?<=\badd )\.(?!\w)|[{UNSPACED}]+"
-    rf"|(?:[^\W{UNSPACED}]|[~/*$@+=-]|[.:'](?=[^\W{UNSPACED}]|[/*]))+|[.,;:!?()—–\n，。；、]"
+    rf"|(?:[^\W{UNSPACED}]|[~/*$@+=-]|[.:'](?=[^\W{UNSPACED}]|[/*]))+|[.,;:!?()—–\n，。；、،]"
 )
-_BREAKS = {*".,;:!?()—–\n，。；、", "-", "--", "but", "because", "since", "so", "then"}
+_BREAKS = {*".,;:!?()—–\n，。；、،", "-", "--", "but", "because", "since", "so", "then"}
 _NEGATIONS = word_set("""
     not never don't dont avoid no nor stop mustn't shouldn't cannot can't over than replace
     nunca jamais pas nicht kein keine nie niemals statt anstatt não nao non niet vez lugar lieu не никогда لا
@@ -123,8 +123,8 @@ def _governor(before: tuple[str, ...]) -> str:
 def _named_at(clause: list[str], at: int, governor: str) -> tuple[Kind | None, tuple[str, ...]]:
     token = clause[at]
     quoted, bare = token.startswith("`"), token.strip("`").strip()
-    if re.match(r"--?[A-Za-z]", bare):
-        return "flag", tuple(bare.split())
+    if re.match(r"(?:-- )?--?[A-Za-z]", bare):
+        return "flag", tuple(_PLACEHOLDER.sub("", bare).split())
     if " " not in bare and (variable := _VARIABLE.fullmatch(bare)):
         return "variable", (variable[1],)
     if quoted and bare.isupper() and bare.isalpha():

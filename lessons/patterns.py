@@ -71,7 +71,7 @@ class Arguments:
 
 @lru_cache(maxsize=4096)
 def arguments_of(words: tuple[str, ...]) -> Arguments:
-    rest = list(words[1:])
+    rest = [word for word in words[1:] if word != "--"]
     if words[0] in EXCLUSIVE[0]:
         rest = [_SAME_SCRIPT.get(word, word) for word in rest if word != "run" or len(rest) == 1]
     flags: set[str] = set()

@@ -86,17 +86,24 @@ def rule_of(text: str) -> Rule:
     for mention in (each for each in mentions if each.kind == "command"):
         pattern = Pattern(mention.words, mention.variables, mention.folder)
         said_of_it, is_bare = " ".join(mention.after), pattern.words in _BARE_PROGRAMS
-        if _FAILS.match(said_of_it) or _FORBIDDEN.match(said_of_it):
-            (avoid if _CONDITIONS.isdisjoint(mention.after) else watch).append(pattern)
+        if _FAILS.match(said_of_it) or _FORBIDDEN.search(said_of_it):
+            (avoid if _CONDITIONS.isdisjoint(mention.after) and mention.after[0] != "to" else watch).append(
+                pattern
+            )
         elif mention.negated and "without" not in mention.before:
             # "Never commit keys to git" is not about every git command.
             if not (is_bare and mention.governor in ("to", "into", "from", "in") and (avoid or watch)):
                 (avoid if _is_outright(mention) else watch).append(pattern)
+            if mention.after[:2] in (("to", "main"), ("to", "master")) and mention.words[:2] == (
+                "git",
+                "push",
+            ):
+                avoid.append(Pattern((*mention.words, mention.after[1])))
         elif {"before", "after", "when"} & set(mention.before):
             watch.append(pattern)
-        elif mention.is_used or not mention.before or mention.governor in _RECOMMENDING:
+        elif mention.is_used or mention.governor in _RECOMMENDING or _stands_alone(mention):
             prefer.append(pattern)
-        elif not is_bare or mention.governor in ("to", "for"):
+        elif not (is_bare and mention.before) or mention.governor in ("to", "for"):
             watch.append(pattern)
     rule = _with_conditions(Rule(*(tuple(dict.fromkeys(each)) for each in (avoid, prefer, watch))), mentions)
     if not rule.avoid:
@@ -108,6 +115,11 @@ def rule_of(text: str) -> Rule:
         watch_files=tuple(each.words[0] for each in edited if each.governor == "editing" or not each.before),
         claims_failure=bool(_FAILS.search(text)) or "guardrail blocks" in text,
     )
+
+
+def _stands_alone(mention: Mention) -> bool:
+    """As pnpm does in "pnpm, not npm" and "pnpm only"."""
+    return not mention.before and mention.after[:1] in ((), ("only",), ("not",), ("instead",), ("here",))
 
 
 def _is_outright(mention: Mention) -> bool:
@@ -154,21 +166,20 @@ def _with_conditions(rule: Rule, mentions: list[Mention]) -> Rule:
 
 def _without_a_ban(rule: Rule, mentions: list[Mention]) -> Rule:
     """ "Always use pnpm" bans its rivals, and "run `uv run pytest`" the bare pytest."""
-    if rule.watch:
-        return rule
     chosen = {each.words[0] for each in mentions if each.kind == "command" and _is_chosen(each)}
     avoid = [Pattern((rival,)) for group in EXCLUSIVE if chosen & group for rival in sorted(group - chosen)]
-    for pattern in rule.prefer:
+    for pattern in () if rule.watch else rule.prefer:
         inner = pattern.example.forms[-1]
         bare = tuple(word for word in inner if not word.startswith("-"))
         if bare and (inner != pattern.words or pattern.variables or pattern.folder or bare != inner):
             avoid.append(Pattern(bare[:1] if inner != pattern.words else bare))
-    return Rule(tuple(avoid), rule.prefer) if avoid else Rule(prefer=rule.prefer, watch=rule.prefer)
+    return replace(rule, avoid=tuple(avoid)) if avoid else replace(rule, watch=rule.watch or rule.prefer)
 
 
 def _is_chosen(mention: Mention) -> bool:
     choosing = mention.governor in ("use", "uses", "using", "prefer", "with", "only")
-    return (choosing or mention.after == ("only",)) and len(mention.words) == 1
+    is_language = mention.words == ("python",)
+    return (choosing or mention.after == ("only",)) and len(mention.words) == 1 and not is_language
 
 
 @lru_cache(maxsize=16384)

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product
 
 from lessons.attempts import Attempt, relative
 from lessons.differences import Difference, difference
 from lessons.findings import Certainty, Finding, code, risky_gist
 from lessons.patterns import Pattern, is_editor
+from lessons.programs import are_rivals
 from lessons.rules import STOPPED
 from memory.shell import Command, only_looks
 
@@ -19,6 +21,8 @@ _DESTRUCTIVE = re.compile(
 )
 # A prompt that nobody answered, or a check that was down.
 _NO_GUARDRAIL = re.compile(r"requested permissions|approval policy|unavailable|could not evaluate")
+# A watcher that never ends looks like a passing timeout, but comes back every time.
+_ENDS_WATCHING = re.compile(r"watch|--run\b|--ci\b|`CI=")
 _SETS_UP = re.compile(
     r"\b(?:install|add|sync|ci|up|start|restart|migrate|generate|build|venv|login|enable)\b"
 )
@@ -66,37 +70,39 @@ def _prepares(attempt: Attempt) -> bool:
 
 def _way_round(failed: Attempt, later: list[Attempt], cwd: str) -> tuple[Command, Command, Difference] | None:
     missing = failed.shows("missing")
-    # A look that fails has only found nothing, unless the program itself is missing.
+    # A look that fails has only found nothing, unless the program or its flag is missing.
+    could_not_look = missing or failed.shows("option")
     suspects = [
         each
         for each in failed.commands
         if failed.outcome != "failed"
         or not only_looks(each)
-        or (missing and each.program in failed.call.output)
+        or (could_not_look and each.program in failed.call.output)
     ]
+    is_changed = False
     for attempt in later:
         # A program that was missing is made up for by one that starts, even if the tests are then red.
         if attempt.outcome == "ok" or (missing and attempt.is_red and not attempt.shows("missing")):
-            for wrong in suspects:
-                for right in attempt.commands:
-                    asks_only = only_looks(right) and not only_looks(wrong)
-                    if not asks_only and (found := difference(failed, wrong, attempt, right, cwd)):
-                        return wrong, right, found
-            # After a change to the code or the machine, there is no telling what made it work.
+            for wrong, right in product(suspects, attempt.commands):
+                # After a change to the code or the machine, there is no telling what made it work.
+                is_clear = not is_changed or (are_rivals(wrong.program, right.program) and not failed.is_red)
+                asks_only = only_looks(right) and not only_looks(wrong)
+                if is_clear and not asks_only and (found := difference(failed, wrong, attempt, right, cwd)):
+                    return wrong, right, found
             sets_up = any(_SETS_UP.search(" ".join(each.words[1:3])) for each in attempt.acting)
-            if failed.outcome == "failed" and not missing and (attempt.changes_files or sets_up):
-                return None
+            is_changed |= failed.outcome == "failed" and not missing and (attempt.changes_files or sets_up)
     return None
 
 
 def _after_failure(failed: Attempt, later: list[Attempt], cwd: str) -> Finding | None:
-    if failed.shows("passing") and not failed.shows("missing"):
-        return None
+    is_passing = failed.shows("passing") and not failed.shows("missing")
     if not failed.commands:
-        return _missing_argument(failed, later)
+        return None if is_passing else _missing_argument(failed, later)
     if not (found := _way_round(failed, later, cwd)):
         return None
     wrong, right, change = found
+    if is_passing and not _ENDS_WATCHING.search(change.advice):
+        return None
     joint = ", " if change.because.startswith("which") else "; "
     text = f"{change.advice}{joint}{change.because}{' here' * (joint == ', ')}."
     quote = f"{_quoted(wrong, cwd)} failed, then {_quoted(right, cwd)} worked."
@@ -164,16 +170,21 @@ def _after_block(blocked: Attempt, later: list[Attempt], cwd: str) -> Finding | 
         return Finding(text, "guardrail", _certainty(sure, blocked, text), quote, wrong=wrong, right=right)
     if command := culprit(blocked):
         name = risky_gist(command)
-        # Without the flag that makes it dangerous, the guardrail may have minded only an argument.
-        text, sure = f"Do not run {code(name)}: a guardrail blocks it.", " -" in name
+        # Of a harmless command, or one that ran later, the guardrail may have minded only an argument.
+        pattern = Pattern(tuple(name.split()) or command.words)
+        ran = (each for attempt in later if attempt.outcome == "ok" for each in attempt.commands)
+        sure = bool(_DESTRUCTIVE.search(name)) and (" -" in name or not any(map(pattern.matches, ran)))
+        text = f"Do not run {code(name)}: a guardrail blocks it."
         quote = f"{_quoted(command, cwd)} was blocked."
-        if not blocked.acting:
-            text = f"Do not run {code(command)}: a guardrail blocks it."
         return Finding(text, "guardrail", _certainty(sure, blocked, text), quote, wrong=command)
     name = blocked.call.name
     if blocked.call.edited and is_editor(name):
         path = code(relative(blocked.call.edited[0], cwd))
         text, quote = f"Do not edit {path}: a guardrail blocks it.", f"An edit to {path} was blocked."
+        return Finding(text, "guardrail", "unsure", quote)
+    if name == "Read" and (read := re.match(r"file_path: (.+)", blocked.call.input)):
+        path = code(relative(read[1], cwd))
+        text, quote = f"Do not read {path}: a guardrail blocks it.", f"Reading {path} was blocked."
         return Finding(text, "guardrail", "unsure", quote)
     certainty: Certainty = "unsure" if name.startswith(("mcp__", "Web")) else "faint"
     text = f"A guardrail blocks some uses of {name}; ask before trying it."

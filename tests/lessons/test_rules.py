@@ -75,6 +75,9 @@ BANS = [
     ("Never run terraform apply.", ["terraform apply -auto-approve"], ["terraform plan"]),
 ]
 REMINDERS = [
+    ("`rm -rf` is dangerous", "rm -rf build", "rm a"),
+    ("Force pushing to main is forbidden", "git push -f", "git push"),
+    ("Never push to production", "git push", "git pull"),
     ("Run the linter before committing", "git commit -m x", "git status"),
     ("Ask before running `rm -rf`.", "rm -rf build", "rm a"),
     ("Never run terraform apply without asking me", "terraform apply", "terraform plan"),
