@@ -39,7 +39,14 @@ def merge(text: str, scope: str, project: Project | None, replaces: str = "") ->
     known = facts.visible_entries(project)
     if replaces and (named := next((entry for entry in known if entry.id == replaces), None)):
         return _replace(scope, named, text)
-    return _among(known, text, scope, project)
+    return Merge(scope) if _is_a_lesson(text, scope, project) else _among(known, text, scope, project)
+
+
+def _is_a_lesson(text: str, scope: str, project: Project | None) -> bool:
+    """Lessons are briefed too, so an echo of one is no new fact."""
+    own = facts.project_entries(project, places.LESSONS) if scope == Scope.PROJECT else []
+    lessons = facts.general_entries(places.LESSONS) + own
+    return bool(lessons) and any(compare(text, entry.text) == "same" for entry in closest(text, lessons))
 
 
 def closest(text: str, known: list[Entry]) -> list[Entry]:
