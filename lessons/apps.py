@@ -23,11 +23,13 @@ class LessonsConfig(AppConfig):
     name = "lessons"
 
     def ready(self) -> None:
-        from memory import after_turn, proposals
+        from lessons.matching import read_ahead
+        from memory import after_turn, proposals, work
         from memory.tidy import lesson_rules
 
         lesson_rules.oppose = oppose
         after_turn.steps.append(learn_lessons)
+        work.add_job("lessons", read_ahead, wakes_on=["changes", "projects"])
         proposals.register_kind(proposals.Kind("lesson", "Lesson"))
         proposals.register_kind(proposals.Kind("retire", "Retire a lesson"))
         proposals.register_kind(proposals.Kind("stop", "Stop the agent"))

@@ -4,8 +4,11 @@ import posixpath
 import shlex
 import threading
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+
+from django.db import DatabaseError
 
 from history.readers.base import patched_files
 from lessons import record
@@ -89,7 +92,9 @@ def before_tool(
         fresh = [lesson.key for lesson in lessons if is_new(lesson, kind)]
         told.update((record.digest(key), kind) for key in fresh)
     if session:
-        record.note(fresh, kind, project, session, subagent)
+        # A full disk must not let a forbidden call through.
+        with suppress(DatabaseError):
+            record.note(fresh, kind, project, session, subagent)
     return Advice(_in_words(lessons, bool(stopping)), bool(stopping)) if lessons else None
 
 

@@ -51,7 +51,9 @@ def learn(turn: Turn, project: Project | None, live: bool) -> None:
     if _keep(finding, turn, project, live):
         # The filer saw the same sentence, which would otherwise become a fact as well.
         Note.objects.filter(pk__in=[note.pk for note in notes]).update(
-            outcome=Note.Outcome.KNOWN, scope=Scope.PROJECT if project else Scope.GENERAL, reason="A lesson."
+            outcome=Note.Outcome.KNOWN,
+            scope=Scope.PROJECT if project else Scope.GENERAL,
+            reason="It is kept as a lesson.",
         )
 
 

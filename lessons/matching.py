@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from lessons.book import Lesson, lessons_for
+from lessons.book import Lesson, lessons_for, without_stop_mark
 from lessons.patterns import ANY_PROGRAM, Pattern, any_matches, is_editor, is_file, is_shell, is_tool
 from lessons.programs import names_of
-from lessons.rules import Rule
+from lessons.rules import Rule, rule_of
 from memory.models import Project, Scope
 from memory.projects import all_projects
 from memory.shell import Command
@@ -108,3 +108,10 @@ def guide_for(project: Project | None) -> Guide:
 @lru_cache(maxsize=32)
 def _guide(project: Project | None, _contents: object, _names: object) -> Guide:
     return Guide(lessons_for(project))
+
+
+def read_ahead(hurry: bool) -> None:
+    """Reading hundreds of lessons for the first time would take longer than a hook may."""
+    for project in (None, *all_projects()):
+        for entry in reading.read(places.key_in(project, places.LESSONS), project).entries:
+            rule_of(without_stop_mark(entry.text))

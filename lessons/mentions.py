@@ -11,7 +11,8 @@ from memory.shell import ASSIGNMENT, LOOKING, commands_in
 
 Kind = Literal["command", "flag", "variable", "path"]
 
-_TOKEN = re.compile(
+# Slow to compile, like the idioms, so it is left to `re` until a lesson is read.
+_TOKEN = (
     rf"`[^`\n]+`|(?<=\badd )\.(?!\w)|[{UNSPACED}]+"
     rf"|(?:[^\W{UNSPACED}]|[~/*$@+=-]|[.:'](?=[^\W{UNSPACED}]|[/*]))+|[.,;:!?()—–\n，。；、،]"
 )
@@ -31,7 +32,7 @@ _VARIABLE = re.compile(r"\$?([A-Z][A-Z0-9]*_[A-Z0-9_]+|[A-Z]+PATH|[A-Z][A-Z0-9_]
 _PLACEHOLDER = re.compile(r"<[\w -]+>|…|(?<!/)\.\.\.")
 # Things that people say in place of the command.
 _IDIOMS = [
-    (re.compile(rf"(?<![\w`-])(?<!git ){said}(?![\w`-])(?=[^`]*(?:`[^`]*`[^`]*)*$)", re.IGNORECASE), meant)
+    (rf"(?i)(?<![\w`-])(?<!git ){said}(?![\w`-])(?=[^`]*(?:`[^`]*`[^`]*)*$)", meant)
     for said, meant in (
         (r"(?:git )?force[- ]?push(?:es|ing)?", "`git push --force`"),
         (r"push(?:ing)? (?:straight |directly )?(?:to|on) `?(main|master)`?", r"`git push \1`"),
@@ -67,10 +68,10 @@ class Mention:
 def mentions_in(text: str) -> list[Mention]:
     text = re.sub(r"(?<!\w)[\"“'‘]([\w./-][^\"”'’`\n]{0,60})[\"”'’](?!\w)", r"`\1`", text)
     text = re.sub(r"\*\*|\b(?:don't|do not|never) forget\b", "", text.replace("’", "'"), flags=re.IGNORECASE)
-    for said, meant in _IDIOMS:
-        text = said.sub(meant, text)
+    for said, meant in _IDIOMS if re.search("(?i)push|reset|amend|hook|commit|rebase|stash", text) else ():
+        text = re.sub(said, meant, text)
     found: list[Mention] = []
-    for clause in _clauses(_TOKEN.findall(text)):
+    for clause in _clauses(re.findall(_TOKEN, text)):
         found += _mentions_of(clause)
     return found
 

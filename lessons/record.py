@@ -14,7 +14,7 @@ from lessons.book import STOP_MARK, Lesson, without_stop_mark
 from lessons.models import Sighting
 from lessons.rules import key_of, rule_of
 from memory import events
-from memory.models import EntryEdit, Project
+from memory.models import Change, EntryEdit, Project
 from memory.store import places
 
 Kind = Sighting.Kind
@@ -87,7 +87,26 @@ def records_of(lessons: Sequence[Lesson]) -> list[Record]:
     return records
 
 
-def wordings(lesson: Lesson) -> list[str]:
+def origins_of(lessons: Sequence[Lesson]) -> list[Change | None]:
+    """The change that first wrote each, so that its evidence outlives edits and moves."""
+    first = _first_changes()
+    wanted = [first.get(lesson.entry.id, 0) for lesson in lessons]
+    found = Change.objects.in_bulk(wanted)
+    return [found.get(pk) for pk in wanted]
+
+
+@events.cached_until("changes")
+def _first_changes() -> dict[str, int]:
+    edits = list(EntryEdit.objects.filter(key__endswith=places.LESSONS).order_by("pk"))
+    left = {(edit.change_id, edit.before): edit.before_id for edit in edits if edit.before}
+    first: dict[str, int] = {}
+    for edit in (each for each in edits if each.after):
+        earlier = edit.before_id or left.get((edit.change_id, edit.after), "")
+        first.setdefault(edit.after_id, first.get(earlier, edit.change_id))
+    return first
+
+
+def _wordings(lesson: Lesson) -> list[str]:
     """Its text, then what it read before each edit, back to one that said the opposite."""
     found = [lesson.text]
     while (before := _rewordings().get(found[-1])) and before not in found:
@@ -102,7 +121,7 @@ def was_stopping(lesson: Lesson) -> bool:
 
 
 def _digests(lesson: Lesson) -> set[str]:
-    return {digest(key_of(text, lesson.tool)) for text in wordings(lesson)}
+    return {digest(key_of(text, lesson.tool)) for text in _wordings(lesson)}
 
 
 @events.cached_until("changes")

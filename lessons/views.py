@@ -8,11 +8,11 @@ from django.shortcuts import render
 from lessons import editing
 from lessons.book import Lesson
 from lessons.chart import bars
-from lessons.record import Record, records_of, wordings
+from lessons.record import Record, origins_of, records_of
 from memory import facts
 from memory.caller import Caller
 from memory.judgement.words import fold
-from memory.models import Change, EntryEdit, Project
+from memory.models import Change, Project
 from memory.projects import all_projects
 from memory.store import places, reading
 from memory.views.entries import newest_first
@@ -56,7 +56,7 @@ def lessons(request: HttpRequest) -> HttpResponse:
     rows = [
         Row(lesson, home, record, lesson.entry.id in pinned, origin)
         for (home, _), lesson, record, origin in zip(
-            page, shown, records_of(shown), _origins(shown), strict=True
+            page, shown, records_of(shown), origins_of(shown), strict=True
         )
     ]
     problems = [document.problem for home, document in documents if not home or home.available]
@@ -68,34 +68,6 @@ def lessons(request: HttpRequest) -> HttpResponse:
         "problems": filter(None, problems),
     }
     return render(request, "lessons/lessons.html", context)
-
-
-def _origins(shown: list[Lesson]) -> list[Change | None]:
-    """The change that first wrote each, whose evidence outlives edits and moves."""
-    firsts = [wordings(lesson)[-1] for lesson in shown]
-    added = EntryEdit.objects.filter(key__endswith=places.LESSONS, after__in=firsts, change__undone=False)
-    edits = list(added.select_related("change").order_by("-pk"))
-    moved = set(
-        EntryEdit.objects.filter(change__in=[e.change_id for e in edits]).values_list(
-            "change", "before", "key"
-        )
-    )
-    return [_first_written(lesson, text, edits, moved) for lesson, text in zip(shown, firsts, strict=True)]
-
-
-def _first_written(
-    lesson: Lesson, text: str, edits: list[EntryEdit], moved: set[tuple[int, str, str]]
-) -> Change | None:
-    key = lesson.entry.key
-    for edit in edits:
-        if (edit.after, edit.key) == (text, key) and not edit.before.startswith(text):
-            came_from = next(
-                (k for change, before, k in moved if (change, before) == (edit.change_id, text)), ""
-            )
-            if not came_from:
-                return edit.change
-            key = came_from
-    return None
 
 
 @action

@@ -23,6 +23,10 @@ def test_a_work_around_is_filed_strengthened_undone_and_then_only_offered(naseem
     (lesson,) = naseem.json("lessons", cwd=shop)
     assert (lesson["shown"], lesson["came_back"], lesson["scope"]) == (1, 1, "project")
 
+    naseem("note", PYTHON3, "--scope", "project", cwd=shop, env={"CLAUDECODE": "1"})
+    naseem("wait")
+    assert naseem.json("notes")[-1]["outcome"] == "known"
+
     naseem("undo", change["id"])
     naseem("ingest")
     claude.say("Thanks.")

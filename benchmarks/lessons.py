@@ -1,0 +1,64 @@
+"""Times the tool hook and the Lessons page, and prints every lesson that a folder of transcripts teaches.
+
+uv run python -m benchmarks.lessons [TRANSCRIPTS]
+"""
+
+import json
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.speed import report, timed
+from history.conversations import recent_conversations
+from history.ingest import ingest_file
+from history.turns import turns_of
+from lessons.mistakes import lessons_of
+from naseem_web.client import wire
+from tests.harness import Naseem
+
+
+def read_transcripts(folder: Path) -> None:
+    for path in sorted(folder.rglob("*.jsonl*")):
+        ingest_file(path, "codex" if "codex" in str(path.relative_to(folder)) else "claude")
+    conversations = [turns_of(each.session) for each in recent_conversations()]
+    print(f"{len(conversations)} conversations, {sum(map(len, conversations))} turns")
+    for turns in conversations:
+        for turn, finding in lessons_of(turns):
+            print(f"{finding.certainty:7} {turn.agent:7} {finding.text}\n{'':16}{finding.quote}")
+
+
+def time_lessons(naseem: Naseem, count: int) -> None:
+    project = naseem.project(f"project-{count}")
+    (project / "naseem").mkdir()
+    rules = (f"- Use `tool{number} build`, not `old{number}`, which fails here.\n" for number in range(count))
+    (project / "naseem/lessons.md").write_text("".join(rules))
+    naseem("status", cwd=project)
+    naseem("wait")
+
+    def send(name: str) -> None:
+        command = {"tool_name": "Bash", "tool_input": {"command": "cd web && ls -la | head && make test"}}
+        event = {"hook_event_name": name, "session_id": "timed", "cwd": str(project), **command}
+        list(wire.call(str(naseem.data), "hook", wire.pack(["claude"], json.dumps(event).encode())))
+
+    report("an event that is ignored", timed(lambda: send("Notification"), 100))
+    report(f"tool hook, {count} lessons", timed(lambda: send("PreToolUse"), 100))
+    with naseem.web() as web:
+        report(f"Lessons page, {count} lessons", timed(lambda: web.get("/lessons/").raise_for_status(), 20))
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        if sys.argv[1:]:
+            os.environ["NASEEM_HOME"] = folder
+            read_transcripts(Path(sys.argv[1]))
+        naseem = Naseem(Path(folder, "machine"))
+        try:
+            for count in (50, 2000):
+                time_lessons(naseem, count)
+        finally:
+            naseem("stop")
+
+
+if __name__ == "__main__":
+    main()
