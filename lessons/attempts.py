@@ -6,6 +6,7 @@ Output is read only to tell kinds of failure apart. None of its text goes into a
 import posixpath
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from memory.shell import Command, commands_in, only_looks
 from memory.turn import Outcome, ToolCall, Turn
@@ -56,7 +57,7 @@ class Attempt:
         """The code is at fault, rather than the way it was run."""
         return self.shows("red") and not self.shows("setup")
 
-    @property
+    @cached_property
     def acting(self) -> list[Command]:
         return [command for command in self.commands if not only_looks(command)]
 

@@ -50,6 +50,10 @@ class Lesson:
         return bool(self.rule.avoid or self.rule.keep)
 
     @property
+    def can_stop(self) -> bool:
+        return bool(self.tool) or self.rule.meets_calls
+
+    @property
     def key(self) -> str:
         return key_of(self.text, self.tool)
 

@@ -76,7 +76,7 @@ def from_next_prompt(prompt: str, attempts: list[Attempt], cwd: str) -> Finding 
     # With no denial, only words that name what the agent has just done are about a mistake.
     for sentence in sentences(prompt)[:SENTENCES_READ]:
         for attempt in attempts[::-1]:
-            if _forbids(sentence, attempt) and (_is_rule(sentence) or _CONTRAST.search(sentence)):
+            if _forbids(sentence, attempt) and lays_down_a_rule(sentence):
                 return _finding(prompt, attempt, cwd, is_reply=False)
     return None
 
@@ -146,6 +146,11 @@ def _certainty(sentence: str, attempt: Attempt, is_reply: bool, objects: bool) -
     if is_rule and (related or objects or refuses):
         return "sure"
     return "unsure" if explains and (related or objects or re.match(r"(?i)that\b", bare)) else None
+
+
+def lays_down_a_rule(sentence: str) -> bool:
+    """As "use pnpm, not npm" does, and "now run pnpm" does not."""
+    return not sentence.endswith("?") and (_is_rule(sentence) or bool(_CONTRAST.search(sentence)))
 
 
 def _is_rule(sentence: str) -> bool:

@@ -27,7 +27,7 @@ def stop_first(lesson_id: str, on: bool) -> Change | None:
     lesson = Lesson(reading.find_entry(lesson_id))
     if places.file_name(lesson.entry.key) != places.LESSONS:
         raise NaseemError(f"{lesson_id} is not a lesson. `naseem lessons` lists them.")
-    if on and not (lesson.tool or lesson.rule.meets_calls):
+    if on and not lesson.can_stop:
         raise NaseemError("This lesson names no command, file or tool. Put the command in `backticks`.")
     summary = f"Turned “Stop the agent first” {'on' if on else 'off'} for “{excerpt(lesson.text)}”"
     return changes.apply(stopping(lesson, on), by=By.YOU, summary=summary)

@@ -35,20 +35,39 @@ def learn(turn: Turn, project: Project | None, live: bool) -> None:
         tracking.track(turn, project)
     before = turn_before(turn) if turn.human else None
     if before:
-        guesses = proposals.pending().filter(
-            session=turn.session, message=before.id, details__origin="denial"
-        )
-        for guess in (each for each in guesses if settles_denial(turn, before)):
-            proposals.withdraw(guess)
+        _withdraw_guesses(turn, before)
     finding = lesson_from(turn, before)
-    if finding is None or _is_spent(turn):
-        return
+    if live and not (finding and finding.origin == "words"):
+        tracking.hear_changes_of_mind(turn, project)
+    if finding and not _is_spent(turn):
+        _take(finding, turn, project, live)
+
+
+def _withdraw_guesses(turn: Turn, before: Turn) -> None:
+    """What was made of a bare denial gives way to what the person says of it next."""
+    from_before = proposals.pending().filter(session=turn.session, message=before.id)
+    for guess in from_before.filter(details__origin="denial"):
+        if settles_denial(turn, before):
+            proposals.withdraw(guess)
+
+
+def _take(finding: Finding, turn: Turn, project: Project | None, live: bool) -> None:
     notes = [note for note in _notes_from(turn) if finding.origin == "words" and _overlap(note, finding)]
     if finding.certainty != "sure" and notes:
         return
     if any(note.asked_scope == Scope.PRINCIPLE for note in notes) and not finding.rule.meets_calls:
         finding = replace(finding, everywhere=True)
-    if _keep(finding, turn, project, live):
+    lessons = guide_for(project).lessons
+    opposed = [lesson for lesson in lessons if lesson.rule.opposes(finding.rule)]
+    known = (
+        None if opposed else next((each for each in lessons if finding.repeats(each.text, each.tool)), None)
+    )
+    # One that bans something has been counted already, by its commands.
+    if known and live and not known.bans:
+        tracking.came_back(known, turn, project, finding.quote)
+    is_settled = bool(known) or _keep(finding, opposed, turn, project, live)
+    record.note([(known or finding).key], Sighting.Kind.TAUGHT, project, turn.session, turn.id, turn.at)
+    if is_settled:
         # The filer saw the same sentence, which would otherwise become a fact as well.
         Note.objects.filter(pk__in=[note.pk for note in notes]).update(
             outcome=Note.Outcome.KNOWN,
@@ -72,32 +91,19 @@ def _overlap(note: Note, finding: Finding) -> bool:
     return bool(note.quote) and note.quote in finding.quote and finding.covers(note.text)
 
 
-def _keep(finding: Finding, turn: Turn, project: Project | None, live: bool) -> bool:
-    """False when nothing came of it."""
-
-    def note_taught(key: str) -> None:
-        record.note([key], Sighting.Kind.TAUGHT, project, turn.session, turn.id, turn.at)
-
-    lessons = guide_for(project).lessons
-    opposed = [lesson for lesson in lessons if lesson.rule.opposes(finding.rule)]
-    if not opposed and (
-        known := next((each for each in lessons if finding.repeats(each.text, each.tool)), None)
-    ):
-        if live and not known.bans:
-            record.note([known.key], Sighting.Kind.CAME_BACK, project, turn.session, turn.id, turn.at)
-        note_taught(known.key)
-        return True
+def _keep(finding: Finding, opposed: list[Lesson], turn: Turn, project: Project | None, live: bool) -> bool:
+    """True when it is filed, waits in the Inbox, or was taken out by the person since."""
     earlier = Sighting.objects.filter(lesson=record.digest(finding.key), kind=Sighting.Kind.TAUGHT)
-    is_first = not earlier.filter(project=project).exists()
-    note_taught(finding.key)
+    if finding.certainty == "faint" and not earlier.filter(project=project).exists():
+        return False
     if opposed and finding.origin != "words":
         if live and finding.certainty == "sure":
             tracking.offer_to_retire(opposed[0], turn, "A later run found the opposite.", finding.quote)
         return False
     home = None if finding.everywhere else project
     removed_at = _removed_at(finding, home)
-    if (finding.certainty == "faint" and is_first) or (removed_at and removed_at > turn.at):
-        return bool(removed_at)
+    if removed_at > turn.at:
+        return True
     doubt = _doubt(finding, live, was_removed=bool(removed_at))
     identity = f"{home.pk if home else ''}:{finding.key}"
     offered = Proposal.objects.filter(kind="lesson", details__identity=identity)

@@ -105,7 +105,7 @@ def rule_of(text: str) -> Rule:
             prefer.append(pattern)
         elif not (is_bare and mention.before) or mention.governor in ("to", "for"):
             watch.append(pattern)
-    rule = _with_conditions(Rule(*(tuple(dict.fromkeys(each)) for each in (avoid, prefer, watch))), mentions)
+    rule = _with_conditions(Rule(_distinct(avoid), _distinct(prefer), _distinct(watch)), mentions)
     if not rule.avoid:
         rule = _without_a_ban(rule, mentions)
     edited = [each for each in mentions if each.kind == "path" and _is_about_editing(each)]
@@ -115,6 +115,10 @@ def rule_of(text: str) -> Rule:
         watch_files=tuple(each.words[0] for each in edited if each.governor == "editing" or not each.before),
         claims_failure=bool(_FAILS.search(text)) or "guardrail blocks" in text,
     )
+
+
+def _distinct(patterns: list[Pattern]) -> tuple[Pattern, ...]:
+    return tuple(dict.fromkeys(patterns))
 
 
 def _stands_alone(mention: Mention) -> bool:

@@ -3,6 +3,7 @@
 from lessons import record
 from lessons.attempts import Attempt, attempts_in
 from lessons.book import Lesson, stopping
+from lessons.corrections import SENTENCES_READ, lays_down_a_rule, was_only_for_now
 from lessons.findings import code
 from lessons.matching import guide_for
 from lessons.models import Sighting
@@ -31,14 +32,23 @@ def track(turn: Turn, project: Project | None) -> None:
             if kind == Sighting.Kind.CAME_BACK or (kind and meeting.lesson not in verdicts):
                 verdicts[meeting.lesson] = kind, attempt
     for lesson, (kind, attempt) in verdicts.items():
-        record.note([lesson.key], kind, project, turn.session, turn.id, turn.at)
         what = code(attempt.call.command or ", ".join(attempt.call.edited))
         if kind == Sighting.Kind.CAME_BACK:
-            _offer_to_stop(lesson, turn, what)
-        elif (count := _contradictions(lesson)) >= CONTRADICTIONS_BEFORE_RETIRING:
-            offer_to_retire(
-                lesson, turn, f"What it warns of has since worked in {count} runs.", f"{what} worked."
-            )
+            came_back(lesson, turn, project, f"The agent tried {what}.")
+            continue
+        record.note([lesson.key], kind, project, turn.session, turn.id, turn.at)
+        if (count := _contradictions(lesson)) >= CONTRADICTIONS_BEFORE_RETIRING:
+            reason = f"What it warns of has since worked in {count} turns."
+            offer_to_retire(lesson, turn, reason, f"{what} worked.")
+
+
+def hear_changes_of_mind(turn: Turn, project: Project | None) -> None:
+    """The filer keeps the new fact; the lesson that says otherwise should not outlive it."""
+    lessons = guide_for(project).lessons
+    for sentence in sentences(turn.human)[:SENTENCES_READ] if lessons else ():
+        for lesson in (each for each in lessons if rule_of(sentence).opposes(each.rule)):
+            if lays_down_a_rule(sentence) and not was_only_for_now(sentence):
+                offer_to_retire(lesson, turn, "You have since said the opposite.", sentence)
 
 
 def _verdict(lesson: Lesson, attempt: Attempt, turn: Turn) -> str | None:
@@ -47,7 +57,9 @@ def _verdict(lesson: Lesson, attempt: Attempt, turn: Turn) -> str | None:
         return Sighting.Kind.CAME_BACK
     if rule.claims_failure:
         return Sighting.Kind.CONTRADICTED
-    asked_for = [pattern for sentence in sentences(turn.human)[:6] for pattern in rule_of(sentence).prefer]
+    asked_for = [
+        pattern for sentence in sentences(turn.human)[:SENTENCES_READ] for pattern in rule_of(sentence).prefer
+    ]
     was_asked = any(rule.forbids(each) and any_matches(asked_for, each) for each in attempt.commands)
     # A variable may have been set where the transcript does not show it.
     return None if was_asked or any(each.variables for each in rule.prefer) else Sighting.Kind.CAME_BACK
@@ -61,10 +73,16 @@ def _contradictions(lesson: Lesson) -> int:
     return rows.filter(kind=Sighting.Kind.CONTRADICTED, pk__gt=last or 0).count()
 
 
-def _offer_to_stop(lesson: Lesson, turn: Turn, quote: str) -> None:
+def came_back(lesson: Lesson, turn: Turn, project: Project | None, quote: str) -> None:
+    record.note([lesson.key], Sighting.Kind.CAME_BACK, project, turn.session, turn.id, turn.at)
     count = record.sightings(lesson).filter(kind=Sighting.Kind.CAME_BACK).count()
     # Asked once: not again of a person who has since switched it off.
-    if count >= RELAPSES_BEFORE_STOPPING and not lesson.stops and not record.was_stopping(lesson):
+    if (
+        count >= RELAPSES_BEFORE_STOPPING
+        and lesson.can_stop
+        and not lesson.stops
+        and not record.was_stopping(lesson)
+    ):
         propose(
             "stop",
             f"Stop the agent first when it goes against “{excerpt(lesson.text, 400)}”",

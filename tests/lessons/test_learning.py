@@ -79,7 +79,12 @@ def test_later_runs_that_contradict_a_lesson_propose_retiring_it(naseem):
     naseem("lessons", "add", "Use pnpm, not npm", cwd=shop)
     claude.say("Install.", calls=[("pnpm install", "pnpm: command not found", True), ("npm install", "ok")])
     assert "Use pnpm, not npm" in proposed(naseem, "retire")[0]["summary"]
-    assert texts(naseem, shop) == ["Use pnpm, not npm"]
+    naseem("lessons", "add", "Use podman, not docker", cwd=shop)
+    claude.say("Use docker, not podman, just this once.")
+    assert len(proposed(naseem, "retire")) == 1
+    claude.say("From now on we use docker, not podman.")
+    assert "Use podman, not docker" in proposed(naseem, "retire")[1]["summary"]
+    assert texts(naseem, shop) == ["Use pnpm, not npm", "Use podman, not docker"]
 
 
 def test_switches_old_history_and_planted_advice_keep_lessons_out(naseem):

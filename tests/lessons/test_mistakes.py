@@ -1,6 +1,8 @@
 """What a turn teaches. A call is written "command" when it worked, and (command, output) when it failed."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from lessons.mistakes import lesson_from, lessons_of
 from memory.turn import ToolCall, Turn
@@ -300,3 +302,33 @@ def test_codex_starts_each_command_in_the_conversations_folder():
 def test_a_variables_secret_value_stays_out():
     finding = lesson_from(turn(("make deploy", "401"), "DEPLOY_TOKEN=plain make deploy"))
     assert "DEPLOY_TOKEN" in finding.text and "plain" not in finding.text + finding.quote
+
+
+COMMAND_WORDS = (
+    "npm pnpm test python -m uv run git push -f -- - cd .. && | sudo timeout ls [ '' A=1 sed -i ./"
+)
+SAID_WORDS = "no no, please use never don't that it instead of not pnpm `ls` ` ! . , then just --x i we 不要"
+
+
+def lines_of(words):
+    return st.lists(st.sampled_from(words.split()), max_size=6).map(" ".join)
+
+
+@settings(max_examples=300, deadline=None)
+@given(
+    st.lists(
+        st.builds(
+            ToolCall,
+            name=st.just("Bash"),
+            command=lines_of(COMMAND_WORDS),
+            output=st.sampled_from(["", RED, "ls: command not found", "unknown option", "Missing script"]),
+            outcome=st.sampled_from(["ok", "ok", "failed", "denied", "blocked"]),
+            feedback=st.just("") | lines_of(SAID_WORDS),
+        ),
+        max_size=4,
+    ),
+    lines_of(SAID_WORDS),
+)
+def test_any_turn_can_be_read(calls, prompt):
+    for _, finding in lessons_of([turn(*calls), turn(human=prompt)]):
+        assert finding.text.strip(".") and finding.key and finding.quote
