@@ -6,6 +6,7 @@ import click
 
 from naseem_web import __version__
 from naseem_web.client import lifecycle, wire
+from naseem_web.client.demo import demo
 from naseem_web.client.entry import in_agent_shell
 from naseem_web.client.service import service
 
@@ -113,6 +114,7 @@ def hook(agent: str, home: str | None) -> None:
 
 
 cli.add_command(service)
+cli.add_command(demo)
 
 
 def run_locally(arguments: list[str]) -> int:
