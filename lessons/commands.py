@@ -19,8 +19,6 @@ commands = Group()
 @pass_terminal
 def lessons(terminal: Terminal) -> None:
     """List the lessons that apply here, with their track records."""
-    if click.get_current_context().invoked_subcommand:
-        return
     project = terminal.caller.project
     found = guide_for(project).lessons
     rows = list(zip(found, records_of(found), strict=True))

@@ -94,8 +94,6 @@ def skip(terminal: Terminal, ids: tuple[int, ...]) -> None:
 @pass_terminal
 def list_backups(terminal: Terminal) -> None:
     """List the backups taken before each Apply, newest first."""
-    if click.get_current_context().invoked_subcommand:
-        return
     found = backups.list_backups()
     rows = [{"name": b.name, "at": b.at, "reason": b.reason, "files": [*b.files.values()]} for b in found]
     lines = (f"- {each.name}: {each.reason} ({len(each.files)} files)" for each in found)

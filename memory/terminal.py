@@ -92,5 +92,11 @@ class Group(Command, click.Group):
     command_class = Command
     group_class = type
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        """A group's own function is what it does with no subcommand, such as listing."""
+        super().__init__(*args, **kwargs)
+        if alone := self.callback:
+            self.callback = lambda: None if click.get_current_context().invoked_subcommand else alone()
+
 
 pass_terminal = click.make_pass_decorator(Terminal)

@@ -21,8 +21,6 @@ commands.add_command(review)
 @pass_terminal
 def skills(terminal: Terminal) -> None:
     """List the skills, or import, review, switch or delete them."""
-    if click.get_current_context().invoked_subcommand:
-        return
     links.keep_in_step()
     on, found = set(library.switched_on()), library.all_skills()
     rows = [

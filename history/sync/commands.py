@@ -17,8 +17,7 @@ commands = Group()
 @click.pass_context
 def remote(context: click.Context) -> None:
     """List, add and remove the git repositories that this machine syncs with."""
-    if context.invoked_subcommand is None:
-        context.invoke(list_remotes)
+    context.invoke(list_remotes)
 
 
 @remote.command("list")

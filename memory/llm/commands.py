@@ -1,5 +1,3 @@
-import click
-
 from memory.llm import checks, probe, spend
 from memory.terminal import Group, Terminal, pass_terminal
 
@@ -7,13 +5,12 @@ commands = Group()
 
 
 @commands.group(invoke_without_command=True)
-@click.pass_context
-def model(context: click.Context) -> None:
+@pass_terminal
+def model(terminal: Terminal) -> None:
     """Show the model in use, and its spend by day and purpose."""
-    if context.invoked_subcommand is None:
-        [state], rows = checks.model({}), spend.by_day_and_purpose()
-        lines = [state.detail, *(f"- {row.day}, {row.purpose}: {row}" for row in rows)]
-        context.obj.show({"ok": state.ok, "detail": state.detail, "spend": rows}, "\n".join(lines))
+    [state], rows = checks.model({}), spend.by_day_and_purpose()
+    lines = [state.detail, *(f"- {row.day}, {row.purpose}: {row}" for row in rows)]
+    terminal.show({"ok": state.ok, "detail": state.detail, "spend": rows}, "\n".join(lines))
 
 
 @model.command()

@@ -13,13 +13,12 @@ def _with_undo(message: str, change: Change | None) -> str:
 
 
 @commands.group(invoke_without_command=True)
-@click.pass_context
-def personas(context: click.Context) -> None:
+@pass_terminal
+def personas(terminal: Terminal) -> None:
     """List the personas."""
-    if context.invoked_subcommand is None:
-        found = [{"name": each.name, "description": each.description} for each in profiles.all_personas()]
-        lines = "\n".join(f"- **{each['name']}** {each['description']}".rstrip() for each in found)
-        context.obj.show(found, lines or "No personas yet. `naseem personas add NAME` makes one.")
+    found = [{"name": each.name, "description": each.description} for each in profiles.all_personas()]
+    lines = "\n".join(f"- **{each['name']}** {each['description']}".rstrip() for each in found)
+    terminal.show(found, lines or "No personas yet. `naseem personas add NAME` makes one.")
 
 
 @personas.command()

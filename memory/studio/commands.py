@@ -12,15 +12,12 @@ commands = Group()
 
 
 @commands.group(invoke_without_command=True)
-@click.pass_context
-def studio(context: click.Context) -> None:
+@pass_terminal
+def studio(terminal: Terminal) -> None:
     """List the studio's notes. `forget ID` removes one."""
-    if context.invoked_subcommand is None:
-        found = notes.all_notes()
-        lines = (
-            f"- [{n.id}] {n.kind}{' (pinned)' * n.pinned}: {n.summary} {n.detail}".rstrip() for n in found
-        )
-        context.obj.show(found, "\n".join(lines) or "No studio notes yet.")
+    found = notes.all_notes()
+    lines = (f"- [{n.id}] {n.kind}{' (pinned)' * n.pinned}: {n.summary} {n.detail}".rstrip() for n in found)
+    terminal.show(found, "\n".join(lines) or "No studio notes yet.")
 
 
 @studio.command()
@@ -51,16 +48,13 @@ def policy(terminal: Terminal, name: str | None, value: str | None) -> None:
 
 
 @commands.group("guests", invoke_without_command=True)
-@click.pass_context
-def guest_links(context: click.Context) -> None:
+@pass_terminal
+def guest_links(terminal: Terminal) -> None:
     """List the guest links."""
-    context.obj.caller.require_person("Managing guests")
-    if context.invoked_subcommand is None:
-        links = list(GuestLink.objects.order_by("pk").values("id", "label", "sees_policies"))
-        lines = (
-            f"- {each['id']}: {each['label']}{', sees policies' * each['sees_policies']}" for each in links
-        )
-        context.obj.show(links, "\n".join(lines) or "No guest links. `naseem guests invite` makes one.")
+    terminal.caller.require_person("Managing guests")
+    links = list(GuestLink.objects.order_by("pk").values("id", "label", "sees_policies"))
+    lines = (f"- {each['id']}: {each['label']}{', sees policies' * each['sees_policies']}" for each in links)
+    terminal.show(links, "\n".join(lines) or "No guest links. `naseem guests invite` makes one.")
 
 
 @guest_links.command()
@@ -69,6 +63,7 @@ def guest_links(context: click.Context) -> None:
 @pass_terminal
 def invite(terminal: Terminal, label: str, sees_policies: bool) -> None:
     """Make a link that shows the personas' profiles. It is printed once."""
+    terminal.caller.require_person("Managing guests")
     link, path = guests.invite(label, sees_policies)
     _pid, port, _version = (home() / "run" / "address").read_text().split()
     url = f"http://127.0.0.1:{port}{path}"
@@ -81,5 +76,6 @@ def invite(terminal: Terminal, label: str, sees_policies: bool) -> None:
 @pass_terminal
 def revoke(terminal: Terminal, link: int) -> None:
     """End a guest's access."""
+    terminal.caller.require_person("Managing guests")
     guests.revoke(link)
     terminal.say("Revoked.")

@@ -1,7 +1,9 @@
 """Filters and tags for every template."""
 
+import re
 from datetime import UTC, datetime
 from functools import cache
+from itertools import cycle
 from typing import TYPE_CHECKING
 
 from django import template
@@ -37,6 +39,13 @@ def ago(moment: datetime | float) -> str:
 @register.filter
 def markdown(text: str) -> SafeString:
     return SafeString(_renderer().render(redact(text)))
+
+
+@register.filter
+def sentence(text: str) -> SafeString:
+    """Text as typed, but with `code` set as code."""
+    parts = re.split(r"`([^`\n]+)`", redact(text))
+    return format_html_join("", "<{0}>{1}</{0}>", zip(cycle(("span", "code")), parts))
 
 
 @register.filter

@@ -38,7 +38,7 @@ def demo(no_browser: bool) -> None:
         root = Path(temporary).resolve()
         folder = str(root / "data")
         try:
-            with _own_world(root):
+            with _own_world(root), chdir(root):
                 port = fill(root)
             if no_browser or in_agent_shell() or not lifecycle.open_dashboard(folder, port):
                 click.echo(lifecycle.sign_in_url(folder, port))
@@ -84,7 +84,12 @@ def _write_transcript(path: Path, turn: dict[str, Any], project: Path) -> None:
     messages: list[tuple[str, object]] = [("user", turn["said"])]
     for number, (command, output, *failed) in enumerate(turn.get("calls", [])):
         use = {"type": "tool_use", "id": f"call{number}", "name": "Bash", "input": {"command": command}}
-        result = {"type": "tool_result", "tool_use_id": use["id"], "content": output, "is_error": bool(failed)}
+        result = {
+            "type": "tool_result",
+            "tool_use_id": use["id"],
+            "content": output,
+            "is_error": bool(failed),
+        }
         messages += [("assistant", [use]), ("user", [result])]
     messages.append(("assistant", [{"type": "text", "text": turn["reply"]}]))
     at = datetime.now(UTC) - timedelta(days=turn["days_ago"])

@@ -1,0 +1,91 @@
+"""Every page that can be reached by links: accessible, usable on a phone, and inert to markup in the data."""
+
+import re
+import signal
+import subprocess
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+from axe_playwright_python.sync_playwright import Axe
+
+from tests.harness import COMMAND
+
+MARKUP = "<img src=x id=planted onerror=alert(1)><script id=planted>alert(2)</script>"
+
+
+def every_page(page, *starts):
+    """Visits one page of each kind."""
+    waiting, seen = ["/recent/", *starts], set()
+    while waiting:
+        path = waiting.pop()
+        kind = re.sub(r"[^/]*\d[^/]*|(?<=named/).*", "", urlsplit(path).path) + "?" * (path in starts)
+        if kind not in seen:
+            seen.add(kind)
+            assert page.goto(path).ok, path
+            yield path
+            waiting += page.eval_on_selector_all(
+                "a[href^='/']", "all => all.map(a => a.getAttribute('href'))"
+            )
+    assert len(seen) > 20
+
+
+@contextmanager
+def demo(naseem, cwd):
+    pipes = {"stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([COMMAND, "demo", "--no-browser"], env=naseem.env, cwd=cwd, **pipes) as running:
+        try:
+            yield running.stdout.readline().strip()
+        finally:
+            running.send_signal(signal.SIGINT)
+
+
+def test_the_demo_fills_every_view_and_each_is_accessible_and_fits_a_phone(naseem, browser):
+    naseem.env["TMPDIR"] = str(naseem.home)
+    project = naseem.project("my-own-project")
+    with demo(naseem, project) as url:
+        page = browser.new_page(base_url=url, reduced_motion="reduce")
+        page.goto(url)
+        for view in ("recent", "inbox", "memory", "lessons", "skills", "history", "personas"):
+            page.goto(f"/{view}/")
+            assert page.locator("main .row").count(), view
+        assert "my-own-project" not in page.content()
+        faults = []
+        for path in every_page(page, "/memory/?q=timeout", "/history/?q=timeout", "/welcome/"):
+            for scheme, width in (("light", 1280), ("dark", 390)):
+                page.emulate_media(color_scheme=scheme)
+                page.set_viewport_size({"width": width, "height": 860})
+                if page.evaluate("document.documentElement.scrollWidth") > width:
+                    faults.append((path, width, "scrolls sideways"))
+                faults += [
+                    (path, scheme, violation["id"], violation["nodes"][0]["html"])
+                    for violation in Axe().run(page).response["violations"]
+                    if violation["impact"] in ("serious", "critical")
+                ]
+        assert faults == []
+    assert list(naseem.home.iterdir()) == [project]
+    assert [path.name for path in naseem.data.iterdir()] == ["config.toml"]
+
+
+def test_markup_in_a_fact_a_transcript_a_skill_or_a_project_name_stays_text(naseem, page):
+    project = naseem.project("<img src=x id=planted onerror=alert(1)>\"'")
+    naseem("remember", f"The widget embeds {MARKUP}", "--scope", "project", cwd=project)
+    naseem("remember", f"Banners use </textarea>{MARKUP}", "--scope", "principle")
+    naseem("remember", f"Mail signatures hold {MARKUP}", "--scope", "general", env={"CLAUDECODE": "1"})
+    naseem("lessons", "add", f"Never paste {MARKUP}", cwd=project)
+    naseem("personas", "add", "Editor")
+    (naseem.data / "personas/Editor.md").write_text(f"# Editor\n\n## Voice\n\n- {MARKUP}\n")
+    naseem("studio", "add", "preference", MARKUP)
+    reply = f"{MARKUP} [link](javascript:alert(3)) ![picture](http://127.0.0.1:1/x)"
+    naseem.conversation(project).say(f"widget {MARKUP}", reply, calls=[(MARKUP, MARKUP)])
+    naseem("add", "-L", "2", cwd=project)
+    naseem("commit", "-m", MARKUP, cwd=project)
+    for name in ("aaa", "bbb"):
+        (naseem.home / "pack" / name).mkdir(parents=True)
+        text = f"---\nname: {name}\ndescription: '{MARKUP}'\nlicense: '{MARKUP}'\n---\n{reply}\n"
+        (naseem.home / "pack" / name / "SKILL.md").write_text(text)
+    naseem("skills", "import", naseem.home / "pack")
+    naseem("approve", next(each["id"] for each in naseem.json("inbox") if "aaa" in each["summary"]))
+
+    starts = ("/memory/?q=widget", "/history/?q=widget", "/skills/named/aaa/", "/inspector/?project=1")
+    for path in every_page(page, *starts):
+        assert not page.locator("#planted, main img, a[href^='javascript']").count(), path

@@ -1,0 +1,60 @@
+import json
+import plistlib
+import random
+import shlex
+import sys
+
+import pytest
+
+from naseem_web.client import service
+from tests.fake_secrets import shaped_secrets
+from tests.harness import COMMAND
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Checks the systemd unit.")
+def test_the_service_is_installed_for_the_next_login_and_removed(naseem):
+    units = naseem.home / ".config/systemd/user"
+    naseem("service", "install")
+    unit = (units / "default.target.wants/naseem.service").read_text()
+    settings = dict(line.split("=", 1) for line in unit.splitlines() if "=" in line)
+    assert shlex.split(settings["ExecStart"]) == [COMMAND, "serve", "--no-browser"]
+    assert f"NASEEM_HOME={naseem.data}" in shlex.split(settings["Environment"])
+    naseem("service", "uninstall")
+    assert not list(units.rglob("naseem.service"))
+
+
+def test_the_launchd_agent_runs_at_login_and_restarts_only_after_a_failure():
+    job = plistlib.loads(service._plist(["/bin/naseem", "serve"], {"NASEEM_HOME": "/a & b"}))
+    assert job["RunAtLoad"] and job["KeepAlive"] == {"SuccessfulExit": False}
+    assert job["EnvironmentVariables"] == {"NASEEM_HOME": "/a & b"}
+
+
+def test_help_and_completion_need_no_daemon(naseem):
+    asking = {"_NASEEM_COMPLETE": "bash_complete", "COMP_WORDS": "naseem skills o", "COMP_CWORD": "2"}
+    assert naseem(env=asking).split() == ["plain,off", "plain,on"]
+    assert "Usage: naseem skills on" in naseem("skills", "on", "--help")
+    assert not (naseem.data / "run").exists()
+
+
+def test_export_writes_everything_in_open_formats_without_secrets(naseem):
+    project, (_, secret) = naseem.project("shop"), shaped_secrets(random.Random())[0]
+    naseem("remember", "The queue is RabbitMQ", "--scope", "project", cwd=project)
+    naseem("remember", "Always answer in French", "--scope", "principle", env={"CLAUDECODE": "1"})
+    (naseem.data / "memory.md").write_text(f"- Typed by hand: {secret}\n")
+    naseem.conversation(project).say(f"why is {secret} refused?", "It has expired.")
+    naseem("add", "-L", "2", cwd=project)
+    naseem("commit", "-m", "Keys expire", cwd=project)
+
+    naseem("export", "out")
+    out = naseem.home / "out"
+    rows = {path.stem: list(map(json.loads, path.read_text().splitlines())) for path in out.glob("*.jsonl")}
+    assert "RabbitMQ" in (out / "projects/1-shop/memory.md").read_text()
+    assert "Typed by hand" in (out / "files/memory.md").read_text()
+    assert (out / "files/skills/codebase-review/SKILL.md").exists()
+    assert rows["conversations"][0]["messages"][-1]["content"] == "It has expired."
+    assert rows["commits"][0]["message"] == "Keys expire"
+    assert rows["proposals"][0]["operations"][0]["text"] == "Always answer in French"
+    assert len(rows["changes"]) == len(naseem.json("changes"))
+    everything = "".join(path.read_text() for path in out.rglob("*") if path.is_file())
+    assert secret not in everything and naseem.read("run/owner.token") not in everything
+    assert "not empty" in naseem.fails("export", "out")
