@@ -1,6 +1,7 @@
 """Builds the client for a provider from Naseem's settings and from nothing else."""
 
 import os
+from functools import cache
 
 import httpx2
 import pydantic_ai
@@ -12,6 +13,8 @@ from memory.llm.metered import MeteredModel
 from memory.llm.setup import Setup
 
 pydantic_ai.BANNER_ENABLED = False
+# Loading the certificates takes longer than all else in a call.
+_ssl_context = cache(httpx2.create_ssl_context)
 
 
 def connect(setup: Setup, purpose: str) -> tuple[MeteredModel, httpx2.AsyncClient]:
@@ -20,7 +23,9 @@ def connect(setup: Setup, purpose: str) -> tuple[MeteredModel, httpx2.AsyncClien
     for name in [name for name in os.environ if name.startswith(("OPENAI_", "ANTHROPIC_"))]:
         os.environ.pop(name, None)
     # A proxy is for reaching the outside: what is meant for this machine stays on it.
-    client = httpx2.AsyncClient(trust_env=not setup.is_local)
+    client = httpx2.AsyncClient(
+        trust_env=not setup.is_local, verify=_ssl_context(trust_env=not setup.is_local)
+    )
     # Hidden retries would be requests that the cap never saw.
     settings = ModelSettings(timeout=config.settings().model_timeout, max_retries=0)
     build = _anthropic if setup.provider == "anthropic" else _openai
