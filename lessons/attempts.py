@@ -83,8 +83,8 @@ def attempts_in(turn: Turn) -> list[Attempt]:
         elif call.outcome == "failed" and attempt.shows("guarded"):
             attempt = replace(attempt, outcome="blocked")
         attempts.append(attempt)
-        # Claude Code's shell stays where it was left; Codex starts each command afresh.
-        if commands and call.outcome == "ok" and turn.agent != "codex":
+        # Claude Code's shell stays where it was left; Codex and the chat start each command afresh.
+        if commands and call.outcome == "ok" and turn.agent == "claude":
             folder = commands[-1].folder
             exported += tuple(w for c in commands if c.program == "export" for w in c.words[1:] if "=" in w)
     return attempts
