@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
+from typing import cast
 
 from pydantic_ai.direct import model_request_stream
 from pydantic_ai.messages import (
@@ -20,9 +21,11 @@ from pydantic_ai.messages import (
     UserPromptPart,
 )
 from pydantic_ai.models import ModelRequestParameters, StreamedResponse
+from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
 from assistant.chat.live import Live, Stopped
+from assistant.chat.models import Run
 from assistant.chat.steps import Step, words_in
 from assistant.chat.toolbox import Tool, carry_out
 from memory import llm
@@ -30,11 +33,13 @@ from memory.errors import ModelError
 
 TOO_LONG = "The reply reached the model's limit of length. Ask it to go on."
 SILENT = "The model answered with nothing. Try again."
+# Each call repeats all before it. OpenAI caches that unasked; Anthropic does so only on request.
+_CACHED = cast(ModelSettings, {"anthropic_cache": True})
 
 
 def converse(
     live: Live,
-    steps: list[Step],
+    within: Run | Step,
     instructions: str,
     prompt: str,
     tools: list[Tool],
@@ -42,7 +47,8 @@ def converse(
     earlier: Sequence[ModelMessage] = (),
     most_calls: int | None = None,
 ) -> str:
-    """Adds what happens to `steps`, and gives the model's last words; none if `most_calls` cut it short."""
+    """Adds steps to the run or task. Gives the model's last words, or none if `most_calls` cut it short."""
+    steps, task = within.steps, within.id if isinstance(within, Step) else ""
     definitions = [
         ToolDefinition(
             name=t.spec.name, description=t.spec.description, parameters_json_schema=t.schema, strict=False
@@ -68,10 +74,8 @@ def converse(
         ]
         steps += calls
         live.changed()
-        for step in calls:
-            carry_out(live, step, tools)
         answers = [
-            ToolReturnPart(part.tool_name, step.text, part.tool_call_id)
+            ToolReturnPart(part.tool_name, carry_out(live, step, tools, task), part.tool_call_id)
             for part, step in zip(response.tool_calls, calls, strict=True)
         ]
         messages += [response, ModelRequest(answers, instructions=instructions)]
@@ -102,7 +106,7 @@ def _respond(
             async with llm.open_model(live.run.kind) as model:
                 try:
                     async with model_request_stream(
-                        model, messages, model_request_parameters=parameters
+                        model, messages, model_settings=_CACHED, model_request_parameters=parameters
                     ) as stream:
                         await _relay(live, steps, stream)
                     return stream.get()

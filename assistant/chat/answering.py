@@ -36,7 +36,7 @@ def answer(live: Live, depth: str) -> None:
         tools = [*(tool for tool in tools if tool not in ACTING), orchestration.TOOL]
     elif live.chat.project and REVIEW_SKILL in library.switched_on():
         tools.append(review.TOOL)
-    converse(live, run.steps, instructions, run.prompt, tools, earlier=_earlier(live))
+    converse(live, run, instructions, run.prompt, tools, earlier=_earlier(live))
 
 
 def _earlier(live: Live) -> list[ModelMessage]:

@@ -37,8 +37,8 @@ def erase_words(text: str) -> None:
         before = msgspec.json.encode([run.prompt, run.steps])
         title, run.prompt = excerpt(run.prompt, 80), erased(run.prompt)
         for step in walk(run.steps):
-            step.text, step.preview, step.feedback = erased([step.text, step.preview, step.feedback])
-            step.arguments = erased(step.arguments)
+            for part in ("text", "arguments", "preview", "feedback", "advice"):
+                setattr(step, part, erased(getattr(step, part)))
         if run.kept and msgspec.json.encode([run.prompt, run.steps]) != before:
             run.store()
             Chat.objects.filter(pk=run.chat_id, title=title).update(title=excerpt(run.prompt, 80))

@@ -30,14 +30,19 @@ class Live:
         self.run, self.chat, self.asker = run, run.chat, asker
         # Whether anyone is there to press Allow.
         self.attended = attended
-        self.off_record = asker.off_record or privacy.paused()
         self.most_calls = config.settings().chat_max_calls
         self.stopping, self.finished = threading.Event(), threading.Event()
         self._on_stop: list[Callable[[], object]] = []
         self._answers: dict[str, str] = {}
         self._lock = threading.Condition()
         self._saved_at = 0.0
-        self._erased = False
+        self._off_record, self._erased = asker.off_record or privacy.paused(), False
+
+    @property
+    def off_record(self) -> bool:
+        """A run that a pause has touched stays off the record to its end."""
+        self._off_record = self._off_record or privacy.paused()
+        return self._off_record
 
     @property
     def caller(self) -> Caller:
@@ -113,7 +118,7 @@ class Live:
     def erase(self) -> None:
         """Its chat is being forgotten, so it must never write again."""
         with self._lock:
-            self._erased = self.off_record = True
+            self._erased = self._off_record = True
         self.stop()
 
     def end_if_stopped(self) -> None:
@@ -135,7 +140,6 @@ class Live:
         run, project = self.run, self.chat.project
         with self._lock:
             self._saved_at = time.monotonic()
-            self.off_record = self.off_record or privacy.paused()
             if self._erased or not run.kept:
                 return
             if self.off_record or (project and not project.keep_history):

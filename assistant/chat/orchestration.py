@@ -60,7 +60,7 @@ def _hand_over(live: Live, task: Step, done: list[Step]) -> None:
         f"The user asked the studio: {live.run.prompt}\n\n{so_far}Do your step, and no more: {task.subject}"
     )
     briefing = instructions_for(live, task.name, task.subject)
-    task.text = converse(live, task.steps, briefing, prompt, tools_for(live))
+    task.text = converse(live, task, briefing, prompt, tools_for(live))
     if not live.off_record:
         turn = Turn(agent=AGENT, session=live.chat.session, id="", at=time.time(), cwd=live.chat.cwd)
         # Scripted, since the planner wrote the task: it must not become the persona's rule.

@@ -100,9 +100,8 @@ def read(live: Live, reading: Reading) -> None:
         # First, so that a folder that cannot be written costs no model call.
         write_findings(live, file, [])
         tools = [*READING, Tool(_REPORT, report)]
-        task.text = converse(live, task.steps, instructions, prompt, tools, most_calls=reading.most_calls)
+        task.text = converse(live, task, instructions, prompt, tools, most_calls=reading.most_calls)
         task.text = task.text or "It used all its turns."
-    _drop_code(task)
 
 
 def check(live: Live, reading: Reading, tasks: list[Step]) -> None:
@@ -122,9 +121,8 @@ def check(live: Live, reading: Reading, tasks: list[Step]) -> None:
         prompt = "\n".join(f"# Finding {number}\n{finding}" for number, finding in cited.items())
         with working_on(live, task):
             tools = [*READING, Tool(_VERDICT, judge)]
-            converse(live, task.steps, _SECOND_READER, prompt, tools, most_calls=reading.most_calls)
+            converse(live, task, _SECOND_READER, prompt, tools, most_calls=reading.most_calls)
             task.text = f"Upheld {sum(verdicts.values())} of {len(cited)}."
-        _drop_code(task)
     upheld = [finding for number, finding in cited.items() if verdicts.get(number)]
     reading.miscited, reading.refuted = len(reading.findings) - len(cited), len(cited) - len(upheld)
     reading.findings = upheld
@@ -133,10 +131,3 @@ def check(live: Live, reading: Reading, tasks: list[Step]) -> None:
 def write_findings(live: Live, file: Path, findings: list[Finding]) -> None:
     content = redact(render_findings(findings)) or "No findings.\n"
     write_atomically(inside(live.chat.root, str(file)), content.encode(), mode=0o644)
-
-
-def _drop_code(task: Step) -> None:
-    """The record of a review need not hold the whole codebase once for each reviewer."""
-    for step in task.steps:
-        if step.name == "read_file" and step.state == "ok":
-            step.text = ""

@@ -35,6 +35,8 @@ def start(chat: Chat, prompt: str, kind: str, asker: Caller, *, attended: bool, 
     prompt = prompt.replace("\r\n", "\n").strip() or (REVIEW_PROMPT if kind == Run.Kind.REVIEW else "")
     _check(chat, prompt, kind)
     live = Live(Run(chat=chat, kind=kind, prompt=prompt, scripted=not asker.is_person), asker, attended)
+    if (before := running.get(chat.session)) and before.run.state != Run.State.RUNNING:
+        before.finished.wait()
     with _starting:
         if chat.session in running:
             raise NaseemError("A reply is still being written. Wait for it, or stop it.")
@@ -96,14 +98,14 @@ def _work(live: Live, depth: str) -> None:
     run = live.run
     try:
         _close(run, *_outcome(live, depth))
-        live.changed()
+        events.publish("chat")
+        # Before it is stored as ended, so that a crash in between cannot keep it out of History.
         turns.hand_over(run, on_record=not live.off_record)
         run.awaits_studio_notes = _orchestrated(run) and not run.scripted
-        live.changed()
+        live.save()
     finally:
         del running[live.chat.session]
         live.finished.set()
-        live.grew()
         events.publish(ORCHESTRATED if run.awaits_studio_notes else "chat")
         connections.close_all()
 

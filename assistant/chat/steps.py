@@ -45,6 +45,8 @@ class Step(msgspec.Struct, omit_defaults=True):
     choices: list[Choice] = []
     # What the person typed when denying it.
     feedback: str = ""
+    # What the lessons that this call meets have to say.
+    advice: str = ""
     retried: bool = False
     steps: list["Step"] = []
 

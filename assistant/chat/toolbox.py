@@ -5,11 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from assistant.briefing.compose import wrap
 from assistant.chat import project_files, shell
 from assistant.chat.live import Live
 from assistant.chat.steps import Choice, State, Step
 from assistant.tool_specs import TOOLS, ToolSpec, text
 from assistant.tools import call_tool, checked_arguments
+from history.readers.base import clip
+from lessons.delivery import before_tool
 from memory import config
 from memory.errors import ModelError, NaseemError
 from memory.redaction import has_placeholder, redact
@@ -38,17 +41,33 @@ class Tool:
         return self.spec.schema | {"properties": self.spec.required | self.spec.optional}
 
 
-def carry_out(live: Live, step: Step, tools: list[Tool]) -> None:
-    """Leaves the answer and how the call ended in the step."""
+def carry_out(live: Live, step: Step, tools: list[Tool], task: str = "") -> str:
+    """Gives the answer for the model. `task` is the id of the persona's or reviewer's task, if any."""
     live.end_if_stopped()
     step.state = "running"
     try:
-        step.text, step.state = _attempt(live, step, tools), "ok"
+        _meet_lessons(live, step, task)
+        answer, step.state = _attempt(live, step, tools), "ok"
     except ModelError:
         raise
     except (NaseemError, OSError) as error:
-        step.text, step.state = redact(str(error)), error.state if isinstance(error, Refused) else "failed"
+        answer, step.state = redact(str(error)), error.state if isinstance(error, Refused) else "failed"
+    # A file's name may not be Unicode.
+    answer = answer.encode(errors="replace").decode()
+    # The record of a run need not hold every file that it read.
+    step.text = clip(answer) if any(step.name == tool.spec.name for tool in READING) else answer
     live.changed()
+    return f"{answer}\n\n{wrap([step.advice])}" if step.advice else answer
+
+
+def _meet_lessons(live: Live, step: Step, task: str) -> None:
+    chat = live.chat
+    advice = before_tool(
+        step.name, step.arguments, cwd=chat.cwd, project=chat.project, session=chat.session, subagent=task
+    )
+    if advice and advice.stop:
+        raise Refused("blocked", advice.text)
+    step.advice = advice.text if advice else ""
 
 
 def _attempt(live: Live, step: Step, tools: list[Tool]) -> str:
@@ -58,7 +77,7 @@ def _attempt(live: Live, step: Step, tools: list[Tool]) -> str:
     arguments = checked_arguments(step.name, tool.schema, step.arguments)
     try:
         return tool.use(live, step, **arguments)
-    except (NaseemError, OSError):
+    except Exception:
         if not tool.spec.read_only:
             raise
     live.stopping.wait(RETRY_AFTER_SECONDS)

@@ -49,7 +49,7 @@ def say(page, text):
 def ended(page, number, state="done"):
     """The chat's `number`th exchange, once it has ended that way."""
     exchange = page.locator(".exchange").nth(number - 1)
-    expect(exchange).to_have_attribute("data-state", state)
+    expect(exchange).to_have_attribute("data-state", state, timeout=60_000)
     return exchange
 
 

@@ -33,6 +33,7 @@ def test_a_reply_streams_survives_a_reload_and_is_filed_beneath(provider, naseem
     expect(page.get_by_label("Message")).to_have_value("")
     request = model.requests[-1]
     assert request.provider == provider
+    assert ("cache_control" in request.body) == (provider == "anthropic")
     assert "Name: Dana" in request.system and "Line 79" in request.text
     assert "note" in request.tools and "read_file" not in request.tools
 
@@ -83,6 +84,14 @@ def test_edits_and_commands_wait_and_a_denial_becomes_a_lesson(provider, naseem,
     expect(exchange.locator(".call", has_text="npm install")).to_contain_text("Denied")
     expect(exchange.locator(".filed")).to_contain_text("pnpm")
     assert ["pnpm" in lesson["text"] for lesson in naseem.json("lessons", cwd=shop)] == [True]
+
+    model.script(call("run_command", command="npm test"), "Understood.")
+    say(page, "Run the tests")
+    expect(approval.locator(".notice")).to_contain_text("pnpm")
+    page.get_by_label("Message").blur()
+    page.keyboard.type("j" * 5 + "d")
+    ended(page, 2)
+    assert "pnpm" in model.requests[-1].last
 
 
 def test_stopping_failing_and_a_restart_lose_nothing(naseem, model, page):

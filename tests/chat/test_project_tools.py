@@ -84,6 +84,10 @@ def test_a_command_is_bounded_and_is_an_agent_s(naseem, model, use):
     assert not any(secret in (shop / "env.txt").read_text() for secret in (model.key, *tokens))
     assert "not an agent" in use(shop, "run_command", command=f"{COMMAND} approve 1")
 
+    (naseem.data / "lessons.md").write_text("- Never run `touch`. (Stop the agent first.)\n")
+    assert "Never run `touch`" in use(shop, "run_command", command="cd . && touch stopped")
+    assert not (shop / "stopped").exists()
+
     output = use(shop, "run_command", command="seq 2000000")
     assert output.startswith("1\n2\n") and output.endswith("\n2000000") and len(output) < 13_000
     assert use(shop, "run_command", command="cat; echo once >> count; exit 3") == "Exit code 3."
