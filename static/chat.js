@@ -21,7 +21,12 @@ document.addEventListener("htmx:beforeRequest", ({ target }) => {
   if (target.id === "message") sent = $("#prompt").value;
   // A reason that is half typed would keep its card on the page after Allow or Stop.
   else document.querySelectorAll(".approval form").forEach((form) => delete form.dataset.dirty);
+  // Otherwise the next card gets the focus, and typing a word with an "a" in it would allow that.
+  if (target.closest(".approval") && matchMedia("(hover: hover)").matches) $("#prompt").focus();
 });
+
+// The second half of a double click must not allow the next call, which appears in the same place.
+addEventListener("click", (event) => event.detail > 1 && event.target.closest(".approval") && event.stopPropagation(), true);
 
 // The box is emptied only once the daemon has the message, and what was typed since then stays.
 document.addEventListener("htmx:beforeOnLoad", ({ target, detail: { xhr } }) => {

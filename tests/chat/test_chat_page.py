@@ -70,6 +70,7 @@ def test_edits_and_commands_wait_and_a_denial_becomes_a_lesson(provider, naseem,
     approval.get_by_role("button", name="Allow").click()
 
     expect(approval).to_contain_text("npm install")
+    expect(page.get_by_label("Message")).to_be_focused()
     assert (shop / "app.py").read_text() == "port = 8080\ndebug = False\n"
     approval.get_by_label("Reason").fill("Use pnpm, not npm")
     approval.get_by_label("Reason").press("Enter")
