@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from memory import events
 from memory.errors import NaseemError
 from memory.models import By, Change, EntryEdit, Pin, Project
-from memory.projects import project_named
+from memory.projects import answers_to, project_named
 from memory.store import changes, places, reading
 from memory.store.entries import Entry
 from memory.store.journal import Source
@@ -30,9 +30,7 @@ def project_entries(project: Project | None, name: str = places.MEMORY) -> list[
 
 def owned_by(owner: str, project: Project | None) -> bool:
     """Whether a `## Project: OWNER` heading means this project."""
-    if project is None or owner.casefold() not in (project.name.casefold(), project.path.casefold()):
-        return False
-    return project_named(owner) == project
+    return project is not None and answers_to(project, owner) and project_named(owner) == project
 
 
 def visible_entries(project: Project | None) -> list[Entry]:

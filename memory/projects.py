@@ -3,6 +3,7 @@
 import os
 import threading
 from pathlib import Path
+from unicodedata import normalize
 
 from memory import events
 from memory.errors import NaseemError
@@ -53,10 +54,14 @@ def add_project(path: str) -> Project:
 
 def project_named(name: str) -> Project | None:
     """The project that a `## Project: NAME` heading means. A name that two projects share means neither."""
-    matches = [
-        each for each in all_projects() if name == each.path or name.casefold() == each.name.casefold()
-    ]
+    matches = [each for each in all_projects() if answers_to(each, name)]
     return matches[0] if len(matches) == 1 else None
+
+
+def answers_to(project: Project, name: str) -> bool:
+    """macOS stores an accent in a folder's name apart from its letter, and a keyboard does not."""
+    typed, own, path = (normalize("NFC", each) for each in (name, project.name, project.path))
+    return typed == path or typed.casefold() == own.casefold()
 
 
 def git_folder(worktree: Path) -> Path:

@@ -9,9 +9,10 @@ from markdown_it import MarkdownIt
 
 # HTML is on only so that comments are seen as blocks; this parser renders nothing.
 _parser = MarkdownIt("commonmark").disable(["inline", "reference", "text_join"])
-MARKER = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$)")
+MARKER = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])(?:[ \t\xa0]+|$)")
 # Word processors turn a hyphen into one of these, which Markdown does not know as bullets.
 TYPED_BULLET = re.compile(r"[•◦▪–—]\s+")
+_TEXT_BESIDE_TAGS = re.compile(r"\s*(?:<[^!<>][^<>]*>\s*)+[^<\s]")
 
 
 class Block(NamedTuple):
@@ -59,15 +60,19 @@ def common_ends(old: Sequence[object], new: Sequence[object]) -> tuple[int, int]
 
 
 def _body_start(lines: Sequence[str]) -> int:
-    """Front matter is passed over unread, so broken YAML does no harm."""
+    """Front matter is passed over unread, so broken YAML does no harm. A rule above a list opens none."""
     if lines and lines[0].rstrip() == "---":
+        opening = next(filter(str.strip, lines[1:]), "")
+        if MARKER.match(opening) or (opening.startswith("#") and not lines[1].strip()):
+            return 0
         return next((n + 1 for n in range(1, len(lines)) if lines[n].rstrip() in ("---", "...")), 0)
     return 0
 
 
 def _parse_span(lines: Sequence[str], offset: int, stop: int) -> list[Block]:
     blocks = []
-    tokens = _parser.parse("".join(lines[offset:stop]))
+    # Text pasted from a web page has no-break spaces after its bullets and hashes.
+    tokens = _parser.parse("".join(lines[offset:stop]).replace("\xa0", " "))
     for index, token in enumerate(tokens):
         is_item = token.type == "list_item_open" and token.level == 1
         if not token.map or not (is_item or (token.level == 0 and not token.type.endswith("list_open"))):
@@ -79,7 +84,9 @@ def _parse_span(lines: Sequence[str], offset: int, stop: int) -> list[Block]:
             blocks.append(Block(start, end, "item", _item_text(lines[start:end])))
         elif token.type == "heading_open":
             blocks.append(Block(start, end, "heading", tokens[index + 1].content, int(token.tag[1])))
-        elif token.type in ("paragraph_open", "blockquote_open"):
+        elif token.type in ("paragraph_open", "blockquote_open") or (
+            token.type == "html_block" and _TEXT_BESIDE_TAGS.match(token.content)
+        ):
             blocks.append(Block(start, end, "paragraph", plain_text(lines[start:end])))
         else:
             blocks.append(Block(start, end, "code" if token.type in ("fence", "code_block") else "other"))

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from memory.errors import NaseemError, Unavailable
 from memory.store.blocks import MARKER, TYPED_BULLET, Block, parse_blocks, reparse_blocks
-from memory.store.entries import Entry, find_entries
+from memory.store.entries import Entry, find_entries, project_named_by
 
 DEFAULT_SECTION = "Notes"
 
@@ -59,9 +59,19 @@ class Document:
         item = self._item(text)
         headings = [block for block in self.blocks if block.kind == "heading"]
         if own := next((block for block in headings if block.text.casefold() in names), None):
-            return self._splice(own.end, own.end, ["", *item], text)
-        if section or len(headings) > 1 or (headings and headings[0].level > 1):
-            item = [f"## {' '.join(section.split()) or DEFAULT_SECTION}", "", *item]
+            added = self._splice(own.end, own.end, ["", *item], text)
+            # An empty "Notes" may be a project's.
+            if section or any(entry.text == text and not entry.owner for entry in added.entries):
+                return added
+        # Below `# Project: NAME`, a second-level heading would still be that project's.
+        last_title = [block for block in headings if block.level == 1][-1:]
+        in_project = not self.key.startswith("@") and any(map(project_named_by, last_title))
+        if section or in_project or len(headings) > 1 or (headings and headings[0].level > 1):
+            item = [
+                f"{'#' if in_project else '##'} {' '.join(section.split()) or DEFAULT_SECTION}",
+                "",
+                *item,
+            ]
         gap = [""] if self.lines and self.lines[-1].strip() else []
         return self._splice(len(self.lines), len(self.lines), gap + item, text)
 

@@ -11,8 +11,8 @@ import msgspec
 from memory.store.blocks import TYPED_BULLET, Block, plain_text
 
 _LABELLED = re.compile(r"[*_]*(\w[\w ]{0,24}?)[*_]*\s*:[*_]*\s+(.+)", re.DOTALL)
-_PROJECT_HEADING = re.compile(r"project\s*:\s*(.+)", re.IGNORECASE)
-_SCOPE_HEADING = re.compile(r"(project|tool)\s*:|(principles|notes)$", re.IGNORECASE)
+_PROJECT_HEADING = re.compile(r"[*_]*project[*_]*\s*:[*_]*\s*[*`]*(.+?)[*`]*$", re.IGNORECASE)
+_SCOPE_HEADING = re.compile(r"[*_]*(project|tool)[*_]*\s*:|(principles|notes)$", re.IGNORECASE)
 
 
 class Entry(msgspec.Struct, frozen=True, gc=False):
@@ -53,12 +53,12 @@ def find_entries(key: str, lines: Sequence[str], blocks: list[Block]) -> list[En
             if block.text:
                 entries.append(Entry(key, block.text, block.start, block.end, "item", section, owner))
         elif block.kind == "heading":
-            if block.level == 1 and not any(above.kind == "heading" for above in blocks[:index]):
+            is_title = block.level == 1 and not any(above.kind == "heading" for above in blocks[:index])
+            if is_title and (key.startswith("@") or not project_named_by(block)):
                 continue
             trail = [*(above for above in trail if above.level < block.level), block]
             section = block.text
-            named = (_PROJECT_HEADING.match(heading.text) for heading in trail)
-            owner = next((match[1] for match in named if match), "")
+            owner = next(filter(None, map(project_named_by, trail)), "")
             if body := _passage(blocks, index):
                 consumed_to = body[-1].end
                 text = f"{block.text}: {plain_text(lines[body[0].start : consumed_to])}"
@@ -66,6 +66,11 @@ def find_entries(key: str, lines: Sequence[str], blocks: list[Block]) -> list[En
         elif block.kind == "paragraph" and block.start >= consumed_to:
             entries.extend(_loose_entries(key, block, section, owner))
     return entries
+
+
+def project_named_by(heading: Block) -> str:
+    match = _PROJECT_HEADING.match(heading.text)
+    return match[1] if match else ""
 
 
 def _passage(blocks: list[Block], heading: int) -> list[Block]:

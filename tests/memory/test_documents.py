@@ -111,3 +111,29 @@ def test_any_bytes_are_read_or_refused_by_name(content):
         assert Document("memory.md", content).content == content
     except NaseemError as error:
         assert "memory.md is not UTF-8" in str(error)
+
+
+@pytest.mark.parametrize(
+    "heading", ["# Project: shop", "## **Project: shop**", "## **Project:** `shop`", "##\xa0Project:\xa0shop"]
+)
+def test_a_project_heading_counts_however_it_is_typed(heading):
+    document = read(f"{heading}\n\n- Uses Redis\n").add("I use fish").add("Uses Hugo", "Project: blog")
+    owners = {entry.text: entry.owner for entry in document.entries}
+    assert owners == {"Uses Redis": "shop", "I use fish": "", "Uses Hugo": "blog"}
+
+
+@pytest.mark.parametrize(
+    ("typed", "first"),
+    [
+        ("---\n\n- One\n\n---\n\n- Two\n", "One"),
+        ("---\n\n# Memory\n\n- One\n\n---\n\n- Two\n", "One"),
+        ("-\xa0One\n-\xa0Two\n", "One"),
+        ("<summary>One</summary>\n\n</details>\n\n- Two\n", "<summary>One</summary>"),
+    ],
+)
+def test_rules_pasted_bullets_and_tags_hide_no_entry(typed, first):
+    assert texts(read(typed)) == [first, "Two"]
+
+
+def test_a_projects_empty_notes_heading_takes_no_general_fact():
+    assert read("## Project: shop\n### Notes\n").add("I use fish").entries[0].owner == ""
