@@ -18,6 +18,7 @@ from lessons.delivery import before_tool
 from memory import agents, events, privacy
 from memory.caller import Caller
 from memory.models import By, Change, FileEdit
+from memory.personas.profiles import SUMMARY
 from memory.personas.runs import cast
 from memory.store.operations import excerpt
 
@@ -138,6 +139,7 @@ def _notice(conversation: Conversation) -> str:
 @events.cached_until("changes")
 def _filed_since(session: str, change_id: int) -> list[Change]:
     since = Change.objects.filter(session=session, pk__gt=change_id).order_by("pk")
+    since = since.exclude(entry_edits__section=SUMMARY)
     return [change for change in since if change.complete and not change.undone and change.by != By.YOU]
 
 

@@ -9,6 +9,7 @@ class SkillsConfig(AppConfig):
         from history.sync.skill_folders import KIND as PULLED
         from memory import after_turn, events, health, work
         from memory.proposals import Kind, register_kind
+        from memory.store import purge
         from skills import links, matching, runs, upkeep
         from skills.importing import proposing
         from skills.learning import drafts, reading
@@ -22,6 +23,7 @@ class SkillsConfig(AppConfig):
         work.add_job("learning skills", reading.read_conversations, wakes_on=["history", "turn for skills"])
         work.add_watcher(upkeep.watch_library)
         after_turn.steps.append(reading.notice_turn)
+        purge.session_erasers.append(reading.erase_trail)
         health.add_check(upkeep.check)
         reply_lines.sources.append(runs.lines_under_replies)
         row = "skills/_proposal.html"

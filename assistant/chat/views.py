@@ -16,7 +16,7 @@ from memory import llm, proposals
 from memory.caller import Caller
 from memory.errors import NaseemError
 from memory.models import By, Change, Proposal
-from memory.personas.profiles import all_personas
+from memory.personas.profiles import SUMMARY, all_personas
 from memory.web import action, ask, chosen_project, done, go_to, page_of
 from skills import library
 
@@ -74,6 +74,7 @@ def _exchanges(session: str, shown: list[Run]) -> list[Exchange]:
     # The journal's times are rounded.
     starts = [run.started - 0.001 for run in shown]
     changes = Change.objects.filter(session=session, complete=True, undoes=None).exclude(by=By.YOU)
+    changes = changes.exclude(entry_edits__section=SUMMARY)
     for change in changes.order_by("pk"):
         if at := bisect_right(starts, change.said_at.timestamp()):
             exchanges[at - 1].filed.append(change)

@@ -18,12 +18,14 @@ from memory.judgement.prose import sentences
 from memory.judgement.relation import compare
 from memory.judgement.statements import lasting_statements
 from memory.llm.wording import faithful
-from memory.models import By
+from memory.models import By, EntryEdit
 from memory.personas.corrections import LONGEST_RULE, Correction, corrections
 from memory.personas.models import WaitingRun
 from memory.personas.profiles import RULES, SUMMARY, Persona, find, words_of
-from memory.store import changes, journal
+from memory.store import changes, journal, reading
+from memory.store.journal import Source
 from memory.store.operations import Operation, excerpt, removing, replacing
+from memory.store.purge import purge_text
 from memory.turn import Turn
 
 log = logging.getLogger(__name__)
@@ -65,6 +67,18 @@ def learn_from_runs(_hurry: bool) -> float | None:
     return RETRY_SECONDS if held_up else None
 
 
+def erase_runs(session: str) -> None:
+    """A summary line quotes its conversation, so it is purged with it. Rules stay, as filed entries do."""
+    with journal.lock:
+        for run in WaitingRun.objects.all():
+            if msgspec.msgpack.decode(run.turn, type=Turn).session == session:
+                run.delete()
+        for edit in list(EntryEdit.objects.filter(change__session=session, section=SUMMARY, before="")):
+            if entry := reading.read(edit.key).by_id.get(edit.after_id):
+                facts.forget_entry(entry)
+            purge_text(edit.after)
+
+
 def _learn(persona: Persona, turn: Turn) -> None:
     found = [] if turn.scripted else corrections(turn.human)
     for correction in found:
@@ -88,9 +102,9 @@ def _learn(persona: Persona, turn: Turn) -> None:
             _add_rule(persona.name, Correction(rule, quote), turn)
     lines = [excerpt(line, LINE_CHARACTERS) for line in reflection.summary if line.strip()]
     if lines and not any(repeats_an_instruction(line, [turn]) for line in lines if line not in earlier):
-        _roll_summary(persona.name, lines, condensed=earlier)
+        _roll_summary(persona.name, lines, turn.session, condensed=earlier)
     else:
-        _roll_summary(persona.name, [_line_for(turn)], condensed=[])
+        _roll_summary(persona.name, [_line_for(turn)], turn.session, condensed=[])
 
 
 def _without_what_is_kept_elsewhere(turn: Turn, found: list[Correction]) -> Turn:
@@ -142,7 +156,7 @@ def _add_rule(name: str, correction: Correction, turn: Turn) -> None:
             changes.apply(operations, by=By.FILER, source=source_of(turn, correction.quote))
 
 
-def _roll_summary(name: str, lines: list[str], condensed: list[str]) -> None:
+def _roll_summary(name: str, lines: list[str], session: str, condensed: list[str]) -> None:
     """`lines` take the place of `condensed`. Past the size, the oldest unpinned lines go."""
     with journal.lock:
         if (persona := find(name)) is None:
@@ -160,4 +174,5 @@ def _roll_summary(name: str, lines: list[str], condensed: list[str]) -> None:
             persona.adding(SUMMARY, line) for line in rolling if line not in present
         ]
         operations += [removing(entry) for line, entry in present.items() if line not in fixed + rolling]
-        changes.apply(operations, by=By.FILER, summary=f"Rolled {persona.name}'s memory summary forward")
+        summary = f"Rolled {persona.name}'s memory summary forward"
+        changes.apply(operations, by=By.FILER, summary=summary, source=Source(session=session))

@@ -13,6 +13,8 @@ from memory.store import journal
 
 # Upper rooms add a function that clears their own records of an entry, or of the words it came from.
 erasers: list[Callable[[str], None]] = []
+# The same for what they derived from a conversation that is purged.
+session_erasers: list[Callable[[str], None]] = []
 
 STILL_HELD = (
     "Earlier git commits, synced copies, memory-backups and your agent's own transcript may still hold it."
@@ -38,6 +40,8 @@ def purge_text(text: str) -> None:
 
 def purge_session(session: str) -> None:
     """Drop a conversation's words. Entries filed from it stay, without their quote."""
+    for eraser in session_erasers:
+        eraser(session)
     with transaction.atomic():
         Note.objects.filter(session=session).delete()
         quoting = Q(details__quotes__icontains=f'"{session}"')
