@@ -12,6 +12,7 @@ from memory.store.undo import undo as undo_change
 from memory.terminal import Group, Terminal, pass_terminal
 
 commands = Group()
+NUMBER = click.IntRange(1, 2**63 - 1)
 
 
 @commands.command()
@@ -29,7 +30,7 @@ def notes(terminal: Terminal) -> None:
 
 
 @commands.command()
-@click.option("--top", type=click.IntRange(min=1), help="Only the newest N (default: 30; all, as JSON).")
+@click.option("--top", type=NUMBER, help="Only the newest N (default: 30; all, as JSON).")
 @pass_terminal
 def changes(terminal: Terminal, top: int | None) -> None:
     """List what was recently filed, newest first."""
@@ -68,7 +69,7 @@ def show_proposals(terminal: Terminal, waiting: Iterable[Proposal], when_none: s
 
 
 @commands.command()
-@click.argument("ids", nargs=-1, required=True, type=int)
+@click.argument("ids", nargs=-1, required=True, type=NUMBER)
 @pass_terminal
 def approve(terminal: Terminal, ids: tuple[int, ...]) -> None:
     """Apply proposals, after a backup."""
@@ -82,7 +83,7 @@ def approve(terminal: Terminal, ids: tuple[int, ...]) -> None:
 
 
 @commands.command()
-@click.argument("ids", nargs=-1, required=True, type=int)
+@click.argument("ids", nargs=-1, required=True, type=NUMBER)
 @pass_terminal
 def skip(terminal: Terminal, ids: tuple[int, ...]) -> None:
     """Turn proposals down. They are not offered again."""

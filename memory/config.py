@@ -1,8 +1,9 @@
 """The settings in config.toml."""
 
+import difflib
 import tomllib
 from functools import lru_cache
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args, get_origin
 
 import msgspec
 
@@ -74,8 +75,22 @@ def _load() -> tuple[Settings, str]:
 @lru_cache(maxsize=1)
 def _parse(content: bytes) -> tuple[Settings, str]:
     try:
-        return msgspec.convert(tomllib.loads(content.decode("utf-8-sig")), Settings, strict=False), ""
+        values = tomllib.loads(content.decode("utf-8-sig"))
+        if mistake := next(filter(None, map(_mistake_in, values.items())), ""):
+            return CAUTIOUS, f"config.toml {mistake}"
+        return msgspec.convert(values, Settings, strict=False), ""
     except UnicodeDecodeError:
         return CAUTIOUS, "config.toml is not UTF-8 text. Save it as UTF-8."
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
         return CAUTIOUS, f"config.toml cannot be read: {error}."
+
+
+def _mistake_in(setting: tuple[str, object]) -> str:
+    name, value = setting
+    kinds = Settings.__annotations__
+    if name not in kinds:
+        meant = difflib.get_close_matches(name.lower(), kinds, n=1)
+        return f"has “{name}”, which is no setting." + "".join(f" Did you mean {each}?" for each in meant)
+    if get_origin(kinds[name]) is Literal and value not in (choices := get_args(kinds[name])):
+        return f"sets {name} to “{value}”. Choose from {', '.join(choices)}."
+    return ""

@@ -1,5 +1,6 @@
 """What commands share. They run inside the daemon and print through a Terminal, never to sys.stdout."""
 
+import difflib
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -84,6 +85,17 @@ class Command(click.Command):
                 help="How to print the result (default: markdown).",
             )
         )
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Free text may hold words such as --force, but a misspelt option must not be filed as text."""
+        if ctx.ignore_unknown_options and len(args) > 1:
+            known = [name for param in self.params for name in param.opts if name.startswith("--")]
+            for word in args[: args.index("--") if "--" in args else None]:
+                name = word.partition("=")[0]
+                unknown = re.fullmatch(r"--[\w-]+", name) and name not in known
+                if unknown and (meant := difflib.get_close_matches(name, known, n=1, cutoff=0.85)):
+                    raise click.UsageError(f"Did you mean {meant[0]}? If {name} is text, put -- before it.")
+        return super().parse_args(ctx, args)
 
 
 class Group(Command, click.Group):

@@ -52,7 +52,7 @@ class Manifest:
 
 
 def parse(text: str) -> Manifest:
-    plain = text.removeprefix("\ufeff").replace("\r\n", "\n")
+    plain = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     flaws = ["It had Windows line ends or a byte-order mark."] * (plain != text)
     if not (front := _FRONT_MATTER.match(plain)):
         return Manifest({}, plain, [*flaws, "It had no front matter."])
@@ -62,6 +62,9 @@ def parse(text: str) -> Manifest:
     if not isinstance(fields, dict):
         flaws.append("Its front matter was not valid YAML.")
         fields = {key: _one_field(key, value) for key, value in _FIELD.findall(front[1])}
+    for key in [key for key in fields if key.lower() in {"name", "description"} - fields.keys()]:
+        flaws.append(f"Its field “{key}” was not in lower case.")
+        fields[key.lower()] = fields.pop(key)
     return Manifest(fields, plain[front.end() :], flaws)
 
 

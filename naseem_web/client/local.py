@@ -1,5 +1,6 @@
 """The commands that run in the client's own process, and help for all of them."""
 
+import json
 import os
 
 import click
@@ -32,6 +33,15 @@ def _daemon_commands() -> dict[str, click.Command]:
 
 
 no_browser = click.option("--no-browser", is_flag=True, help="Do not open the dashboard.")
+format_option = click.option(
+    "--format",
+    type=click.Choice(["markdown", "llm", "json"]),
+    help="How to print the result (default: markdown).",
+)
+
+
+def _show(format: str | None, text: str, **data: object) -> None:
+    click.echo(json.dumps(data) if format == "json" else text)
 
 
 @click.group("naseem", cls=AllCommands, invoke_without_command=True)
@@ -72,27 +82,33 @@ def announce(folder: str, port: int, browser: bool) -> None:
 
 
 @cli.command()
-def start() -> None:
+@format_option
+def start(format: str | None) -> None:
     """Start the daemon in the background."""
-    click.echo(f"Naseem is running at http://127.0.0.1:{lifecycle.start_daemon(wire.data_folder())}/")
+    url = f"http://127.0.0.1:{lifecycle.start_daemon(wire.data_folder())}/"
+    _show(format, f"Naseem is running at {url}", url=url)
 
 
 @cli.command()
-def stop() -> None:
+@format_option
+def stop(format: str | None) -> None:
     """Stop the daemon."""
-    click.echo("Stopped." if lifecycle.stop_daemon(wire.data_folder()) else "Naseem was not running.")
+    stopped = lifecycle.stop_daemon(wire.data_folder())
+    _show(format, "Stopped." if stopped else "Naseem was not running.", stopped=stopped)
 
 
 @cli.command("open")
 @click.option("--print", "only_print", is_flag=True, help="Print the sign-in URL instead.")
-def open_(only_print: bool) -> None:
+@format_option
+def open_(only_print: bool, format: str | None) -> None:
     """Open the dashboard, signed in."""
     if in_agent_shell():
         raise wire.DaemonError("Signing in is for the person, not an agent. Run it in your own terminal.")
     folder = wire.data_folder()
     port = lifecycle.start_daemon(folder)
     if only_print:
-        click.echo(lifecycle.sign_in_url(folder, port))
+        url = lifecycle.sign_in_url(folder, port)
+        _show(format, url, url=url)
     else:
         announce(folder, port, browser=True)
 
