@@ -59,11 +59,15 @@ def running_reply(session: str, project: Project | None) -> str:
 
 
 def follow_conversations(hurry: bool) -> float | None:
-    _adopt_unannounced_turns()
     waiting = Conversation.objects.filter(due_at__isnull=False)
-    for conversation in (waiting if hurry else waiting.filter(due_at__lte=time.time())).order_by("due_at"):
-        _follow(conversation, hurry)
-    next_note = file_due_notes(hurry, turns_behind)
+    try:
+        _adopt_unannounced_turns()
+        due = waiting if hurry else waiting.filter(due_at__lte=time.time())
+        for conversation in due.order_by("due_at"):
+            _follow(conversation, hurry)
+    finally:
+        # Turns wait for a damaged History to be mended. The person's own notes need not.
+        next_note = file_due_notes(hurry, turns_behind)
     next_turn = waiting.aggregate(at=Min("due_at"))["at"]
     delays = [next_note, None if next_turn is None else max(next_turn - time.time(), 0.01)]
     return min((delay for delay in delays if delay is not None), default=None)

@@ -1,7 +1,6 @@
 """What `naseem doctor` says of History."""
 
 import os
-import sqlite3
 from collections.abc import Iterator, Mapping
 
 from history import sweep
@@ -24,9 +23,5 @@ def transcripts(_environment: Mapping[str, str]) -> Iterator[Finding]:
 
 
 def search_index(_environment: Mapping[str, str]) -> Iterator[Finding]:
-    try:
-        waiting = index.backlog()
-    except sqlite3.DatabaseError as error:
-        yield Finding("history index", False, f"It cannot be read: {error}.", "Run `naseem reindex`.")
-    else:
-        yield Finding("history index", True, f"{waiting:,} messages wait." if waiting else "Up to date.")
+    waiting = index.backlog()
+    yield Finding("history index", True, f"{waiting:,} messages wait." if waiting else "Up to date.")

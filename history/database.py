@@ -9,6 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from memory.errors import Unavailable
 from memory.home import home
 
 RECORD_SCHEMA = """
@@ -78,6 +79,7 @@ CREATE TABLE committed (message INTEGER PRIMARY KEY);
 class Database:
     name: str
     schema: str
+    remedy: str = "`naseem reindex` rebuilds it."
     # Requests come on short-lived threads, so connections are lent out instead of kept per thread.
     _idle: defaultdict[Path, list[sqlite3.Connection]] = field(default_factory=lambda: defaultdict(list))
 
@@ -89,14 +91,21 @@ class Database:
     def reading(self) -> Iterator[sqlite3.Connection]:
         path = self.path
         idle = self._idle[path]
+        db = None
         try:
-            db = idle.pop()
-        except IndexError:
-            db = self._connect(path)
-        try:
+            try:
+                db = idle.pop()
+            except IndexError:
+                db = self._connect(path)
             yield db
+        except sqlite3.DatabaseError as error:
+            # The caller may have another of these files open, so make sure which one is at fault.
+            if _means_damage(error) and not (db and _is_sound(db)):
+                raise Unavailable(f"{path} is damaged. {self.remedy}") from error
+            raise
         finally:
-            idle.append(db)
+            if db:
+                idle.append(db)
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
@@ -139,4 +148,19 @@ class Database:
         return db
 
 
-record = Database("history.sqlite3", RECORD_SCHEMA)
+def _means_damage(error: sqlite3.DatabaseError) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+
+
+def _is_sound(db: sqlite3.Connection) -> bool:
+    try:
+        return bool(db.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok")
+    except sqlite3.DatabaseError:
+        return False
+
+
+record = Database(
+    "history.sqlite3",
+    RECORD_SCHEMA,
+    "Run `naseem stop`, restore a copy or move it away, and `naseem ingest` reads the transcripts again.",
+)

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
+from memory.errors import NaseemError
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -26,7 +28,14 @@ def add_check(check: Check, *, banner: bool = False) -> None:
 
 
 def examine(environment: Mapping[str, str]) -> list[Finding]:
-    return [finding for check in _checks for finding in check(environment)]
+    """A check that meets a damaged file reports it, and the others still run."""
+    findings: list[Finding] = []
+    for check in _checks:
+        try:
+            findings.extend(check(environment))
+        except NaseemError as error:
+            findings.append(Finding("files", False, str(error)))
+    return list(dict.fromkeys(findings))
 
 
 def warnings(environment: Mapping[str, str]) -> list[Finding]:

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterable
 
 from memory import events
+from memory.errors import NaseemError
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +57,9 @@ class Job:
             try:
                 delay = self._step(hurry)
             except Exception as error:
-                log.exception("The %s job failed", self.name)
+                log.error(
+                    "The %s job failed: %s", self.name, error, exc_info=not isinstance(error, NaseemError)
+                )
                 self.failure = str(error) or type(error).__name__
                 return RETRY_AFTER_FAILURE
             self.failure = ""

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import sqlite3
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -64,7 +65,7 @@ def _explain(error: Exception) -> str:
     if isinstance(error, NaseemError):
         return str(error)
     log.error("A request failed", exc_info=error)
-    if isinstance(error, DatabaseError | OSError):
+    if isinstance(error, DatabaseError | sqlite3.OperationalError | OSError):
         return f"The data folder {home()} could not be used: {error}. Is the disk full or read-only?"
     return f"Something went wrong ({type(error).__name__}). Details are in {home()}/logs/naseem.log"
 

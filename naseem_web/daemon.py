@@ -9,6 +9,7 @@ import socket
 import sys
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -30,6 +31,7 @@ def main(mode: str) -> int:
         print(f"naseem: {error}", file=sys.stderr)
         return 1
     with lock:
+        _end_with_the_folder(lock)
         asyncio.run(_serve(folder, listener, mode))
     return 0
 
@@ -48,6 +50,22 @@ def _take_lock(run: Path) -> BinaryIO | None:
         lock.write(b"%d" % os.getpid())
         return lock
     return None
+
+
+def _end_with_the_folder(lock: BinaryIO) -> None:
+    """Once the data folder is deleted or moved no client finds this daemon, and the next starts another."""
+    from memory import events
+
+    def check(_topic: str) -> None:
+        with suppress(OSError):
+            if os.path.samestat(os.stat(lock.name), os.fstat(lock.fileno())):
+                return
+        with suppress(OSError):
+            print("naseem: The data folder is gone, so the daemon stops.", file=sys.stderr)
+        os._exit(1)
+
+    for topic in ("files", "settings"):
+        events.subscribe(topic, check)
 
 
 def _listen() -> socket.socket:

@@ -9,6 +9,7 @@ from pathlib import Path
 from django.db import DatabaseError, connection, connections
 from django.db.migrations.executor import MigrationExecutor
 
+from history.search.index import drop_if_ahead_of_record
 from memory.errors import NaseemError
 from memory.files import write_atomically
 from memory.profiles import create_first_files
@@ -36,6 +37,7 @@ def open_data_folder(folder: Path) -> None:
         roll_back_unfinished()
         create_first_files()
         open_library()
+        drop_if_ahead_of_record()
     except DatabaseError as error:
         message = (
             f"{database} cannot be used: {error}. If it is damaged, move it away: your Markdown is not in it."

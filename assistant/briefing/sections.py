@@ -8,6 +8,7 @@ from history.commits import day
 from history.reading import log_of
 from lessons.delivery import briefed_entries
 from memory import facts
+from memory.errors import Unavailable
 from memory.models import Project
 from memory.personas import profiles as personas
 from memory.projects import PLAN_FILES, PROJECT_FOLDER
@@ -63,7 +64,10 @@ def pointers_for(audience: Audience) -> list[Section]:
     keys = [places.AGENT, places.USER, places.MEMORY, places.key_in(project, places.MEMORY)]
     keys += [places.LESSONS, places.key_in(project, places.LESSONS)]
     problems = {reading.read(key, project).problem for key in keys} - {""}
-    commits = log_of(project, alone=True)[:3]
+    try:
+        commits = log_of(project, alone=True)[:3]
+    except Unavailable as error:
+        commits, problems = [], problems | {str(error)}
     paths = [project.folder / PROJECT_FOLDER / name for name in PLAN_FILES] if project else []
     return [
         *_persona_parts(audience, [personas.SUMMARY]),

@@ -1,6 +1,5 @@
 """Search as commands, tools and pages call it: hits that are safe to show."""
 
-import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +8,6 @@ from history.search.filters import Filters
 from history.search.ordering import Candidate
 from history.search.query import parse
 from history.search.snippets import beginnings, excerpt, find_terms
-from memory.errors import NaseemError
 from memory.redaction import redact
 
 TEXT_LENGTH = 2000
@@ -59,11 +57,6 @@ def search_history(text: str, filters: Filters, top: int, *, as_typed: bool = Fa
     from history.search.engine import find
 
     query = parse(text, as_typed=as_typed)
-    try:
-        found = find(query, filters, top)
-    except sqlite3.DatabaseError as error:
-        raise NaseemError(
-            f"History's index cannot be used: {error}. `naseem reindex` rebuilds it."
-        ) from error
+    found = find(query, filters, top)
     starts = beginnings(query.terms) if found.best else frozenset()
     return [Hit(candidate, starts) for candidate in found.best], found.elsewhere

@@ -4,10 +4,12 @@ import re
 import sqlite3
 import struct
 from collections.abc import Iterator
+from contextlib import suppress
 
 from history import store
 from history.database import Database, record
 from history.messages import ROLES, Kind, Role
+from memory.errors import Unavailable
 from memory.judgement.words import UNSPACED, fold
 
 TOKENIZER = "porter unicode61 remove_diacritics 0 categories 'L* N* Co M*'"
@@ -61,6 +63,25 @@ def catch_up() -> None:
     while backlog():
         with words.writing() as db, record.reading() as source:
             _index_step(db, source)
+
+
+def drop_if_ahead_of_record() -> None:
+    """A record that was moved away, or restored from a copy, would give its numbers out a second time."""
+    with suppress(Unavailable):
+        if not words.path.exists():
+            return
+        with record.reading() as source, words.reading() as db:
+            last = _indexed(db)
+            given = source.execute("SELECT seq FROM sqlite_sequence WHERE name = 'messages'").fetchone()
+        if last <= (given[0] if given else 0):
+            return
+        from history.search.vectors import vectors
+
+        vectors.discard()
+        words.discard()
+        with record.writing() as source:
+            source.execute("DELETE FROM sqlite_sequence WHERE name = 'messages'")
+            source.execute("INSERT INTO sqlite_sequence VALUES ('messages', ?)", [last])
 
 
 def _newest(source: sqlite3.Connection) -> int:

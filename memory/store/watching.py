@@ -36,7 +36,9 @@ def watch_documents() -> None:
             _watched[:] = _folders()
             for changed in watch(
                 *_watched,
-                watch_filter=lambda _, path: path.endswith((".md", "config.toml", "/personas")),
+                watch_filter=lambda _, path: path.endswith(
+                    (".md", "config.toml", "/personas", "/run", str(home()))
+                ),
                 recursive=False,
                 step=150,
                 debounce=600,
