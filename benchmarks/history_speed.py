@@ -55,7 +55,7 @@ def ingest(naseem: Naseem, size: int, project: Path) -> None:
         seconds = time.perf_counter() - started
         print(importing.communicate()[0].strip())
     print(f"Ingest of {size / MIB:.0f} MiB: {seconds:.1f} s, {size / MIB / seconds:.1f} MiB/s")
-    print(f"Peak of the daemon and its children together: {peak / MIB:.0f} MB")
+    print(f"Daemon and children: {sum(daemon.cpu_times()[:4]):.1f} s of CPU, {peak / MIB:.0f} MB at the peak")
     show("Prompt hook before the import", quiet)
     show("Prompt hook during the import", hooks)
 
