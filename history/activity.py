@@ -5,6 +5,7 @@ from datetime import date, datetime, time, timedelta
 
 import numpy as np
 
+from history.database import record
 from history.search import catalogue, index
 from history.search.engine import masks
 from history.search.filters import AGENTS, Filters
@@ -43,8 +44,10 @@ def activity(filters: Filters) -> Activity | None:
     """The ninety days up to the latest message, whatever dates are being filtered for."""
     with index.words.reading() as db:
         known = catalogue.current(db)
+    with record.reading() as db:
+        present = {agent for (agent,) in db.execute("SELECT DISTINCT agent FROM conversations")}
     spoken = replace(filters, roles=("user", "assistant"), since=None, until=None)
-    agents = [agent for agent in AGENTS if filters.agent in ("", agent)]
+    agents = [agent for agent in AGENTS if agent in present and filters.agent in ("", agent)]
     times = {agent: known.at[masks(known, replace(spoken, agent=agent))[0]] for agent in agents}
     times = {agent: moments for agent, moments in times.items() if len(moments)}
     if not times:

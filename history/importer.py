@@ -14,10 +14,14 @@ from pathlib import Path
 import msgspec
 
 from history.admission import Rules
+from history.database import record
 from history.ingest import Counts, folders_in, store_batches, unread
 from history.search import index
 from history.sources import UNREADABLE, Source, originals_first
 from history.transcript import BATCH_BYTES, Batch
+
+# Indexing fewer messages at a time costs more for each.
+WORTH_A_SEGMENT = 8000
 
 
 class Report(msgspec.Struct):
@@ -57,9 +61,13 @@ def _groups(sources: list[Source], report: Report) -> Iterator[list[Batch]]:
 
 def _index_until_closed(reading: Connection, writing: Connection) -> None:
     writing.close()
-    while not reading.poll(0.05):
+    index.merge_while_writing(False)
+    try:
+        while not reading.poll(0.05):
+            index.catch_up(leaving=WORTH_A_SEGMENT)
         index.catch_up()
-    index.catch_up()
+    finally:
+        index.merge_while_writing(True)
 
 
 def _tell(report: Report) -> None:
@@ -78,6 +86,9 @@ def main() -> None:
     indexer = multiprocessing.get_context("fork").Process(target=_index_until_closed, args=(reading, writing))
     indexer.start()
     try:
+        with record.reading() as db:
+            # Room for the fingerprints of a million messages, which are looked up at random.
+            db.execute("PRAGMA cache_size = -32000")
         sources = msgspec.json.decode(sys.stdin.buffer.readline(), type=list[Source])
         _consult_daemon(read_sources(sources, _consult_daemon))
     except sqlite3.Error as error:

@@ -27,7 +27,7 @@ KINDS: list[Kind] = list(ROLES)
 _TABLE = """
 CREATE VIRTUAL TABLE {0} USING fts5(text, content='', columnsize=0, tokenize="{1}");
 CREATE VIRTUAL TABLE {0}_words USING fts5vocab({0}, instance);
-INSERT INTO {0} ({0}, rank) VALUES ('hashsize', 16777216), ('automerge', 16), ('crisismerge', 64);
+INSERT INTO {0} ({0}, rank) VALUES ('hashsize', 16777216), ('automerge', 16), ('crisismerge', 256);
 """
 words = Database(
     "history-words.sqlite3",
@@ -59,8 +59,8 @@ def backlog() -> int:
         return max(0, _newest(source) - _indexed(db))
 
 
-def catch_up() -> None:
-    while backlog():
+def catch_up(leaving: int = 0) -> None:
+    while backlog() > leaving:
         with words.writing() as db, record.reading() as source:
             _index_step(db, source)
 
@@ -145,6 +145,13 @@ def compact() -> None:
         for table in TABLES:
             db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
     words.scrub()
+
+
+def merge_while_writing(on: bool) -> None:
+    """Off during an import, whose segments are merged once its text is searchable."""
+    with words.writing() as db:
+        for table in TABLES:
+            db.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('automerge', ?)", [16 if on else 0])
 
 
 def merge_step(*, first: bool) -> bool:
