@@ -104,6 +104,8 @@ def _snapshot() -> Path | None:
 
 @cache
 def _model() -> tuple[Any, Any]:
+    # Otherwise it makes a device id and reports its use to Microsoft.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
     import tokenizers
 

@@ -258,3 +258,4 @@ def test_meaning_finds_what_shares_no_word(make_naseem, embeddings):
     naseem("wait")
     assert found(naseem, "why do photos appear sideways") == [wanted]
     assert found(naseem, "kubernetes ingress certificate renewal") == []
+    assert not list(naseem.home.rglob("Microsoft")), "The model's runtime has started its telemetry."
