@@ -7,7 +7,7 @@ class HistoryConfig(AppConfig):
     name = "history"
 
     def ready(self) -> None:
-        from history import admission, checks, follow, forgetting, scope
+        from history import admission, checks, follow, forgetting, relocating, scope
         from memory import events, health, work
         from memory.store import purge
 
@@ -18,6 +18,7 @@ class HistoryConfig(AppConfig):
             work.add_watcher(partial(follower.keep_watching, watch))
         events.subscribe("privacy", follower.read_up_to_now)
         work.add_job("history index", follow.Indexer(), wakes_on=["history", "meaning"])
+        work.add_job("moved projects", relocating.follow_moves, wakes_on=["projects"])
         purge.erasers.append(forgetting.erase_words)
         health.add_check(checks.transcripts)
         health.add_check(checks.search_index)

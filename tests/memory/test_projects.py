@@ -91,3 +91,16 @@ def test_keeping_out_of_git_adds_and_removes_only_its_own_line(naseem):
         assert "naseem:failed" in switch("")
     assert exclude.read_text() == "naseem/\n"
     assert not (project / ".gitignore").exists()
+
+
+def test_a_new_project_at_a_moved_ones_path_gets_none_of_its_conversations(naseem):
+    old = naseem.project("app")
+    naseem.conversation(old).say("Remember that this repo's queue is RabbitMQ")
+    naseem("add", "-L", 2, cwd=old)
+    naseem("commit", "-m", "The queue", cwd=old)
+    moved = old.rename(old.with_name("app-v1"))
+    naseem("status", cwd=moved)
+    naseem("wait")
+    new = naseem.project("app")
+    for listing in ("sessions", "log"):
+        assert [len(naseem.json(listing, cwd=folder)) for folder in (moved, new)] == [1, 0]
