@@ -1,6 +1,7 @@
 """Noting and forgetting on request, from the command line or a tool."""
 
 from assistant import following, recall
+from assistant.briefing.echoes import echoes_among
 from history import forgetting
 from history import reading as history
 from history.messages import message_number
@@ -9,7 +10,7 @@ from history.sweep import sweep
 from memory import facts
 from memory.caller import Caller
 from memory.errors import NaseemError
-from memory.filing.notes import jot
+from memory.filing.notes import jot, new_note
 from memory.models import By, EntryEdit, Note
 from memory.personas.profiles import SUMMARY
 from memory.store import reading
@@ -23,7 +24,13 @@ def note(texts: list[str], caller: Caller, scope: str = "", replaces: str = "") 
     if replaces:
         # This is the agent correcting its own note, after seeing the nearest entries.
         Note.objects.filter(text__in=texts, outcome=Note.Outcome.WAITING, from_person=False).delete()
-    return jot(texts, caller, scope=scope, replaces=replaces, reply_of=reply_of)
+    echoes = set() if replaces else echoes_among(texts, caller.project)
+    dropped = [new_note(text, caller) for text in texts if text in echoes]
+    for each in dropped:
+        each.outcome, each.reason = Note.Outcome.DROPPED, "It repeats the briefing."
+    Note.objects.bulk_create(dropped)
+    fresh = [text for text in texts if text not in echoes]
+    return dropped + jot(fresh, caller, scope=scope, replaces=replaces, reply_of=reply_of)
 
 
 def forget(reference: str, caller: Caller, purge: bool = False) -> str:

@@ -22,7 +22,7 @@ TITLE_CHARACTERS = 90
 RECEIPTS_KEPT = 5000
 NO_ROOM = "No room"
 
-_OPENING = (
+OPENING = (
     "Naseem's memory of this user. Rely on it, and do not note any of it again. "
     "When you learn something that will last, jot it with Naseem's `note` tool."
 )
@@ -65,7 +65,7 @@ def compose(audience: Audience) -> Briefing:
         briefing.left_out += Counter({"In CLAUDE.md or AGENTS.md": len(section.entries) - len(fresh)})
         if fresh or section.lines:
             sections.append(replace(section, entries=fresh))
-    fixed = [_OPENING, _CUT, *(f"## {s.title}\n{_LEFT_OUT}\n- " + "\n- ".join(s.lines) for s in sections)]
+    fixed = [OPENING, _CUT, *(f"## {s.title}\n{_LEFT_OUT}\n- " + "\n- ".join(s.lines) for s in sections)]
     room = BUDGET_TOKENS * BYTES_PER_TOKEN - _size(wrap(fixed))
     # Short sections go first and whole; the long ones share what is left.
     bodies: dict[int, list[str]] = {}
@@ -75,7 +75,7 @@ def compose(audience: Audience) -> Briefing:
         bodies[at] = _fit(sections[at].entries, room * sections[at].weight // weight_left, pinned, briefing)
         weight_left -= sections[at].weight
         room -= sum(map(_size, bodies[at]))
-    parts = [_OPENING + (f" {_CUT}" if "By title" in briefing.included.values() else "")]
+    parts = [OPENING + (f" {_CUT}" if "By title" in briefing.included.values() else "")]
     for at, section in enumerate(sections):
         parts.append(
             "\n".join([f"## {section.title}", *bodies[at], *(f"- {line}" for line in section.lines)])

@@ -60,3 +60,15 @@ def test_entries_under_a_project_heading_serve_that_project_alone(naseem):
     assert "Uses Redis" in naseem.context(shop)
     assert "Uses Redis" not in naseem.context(naseem.project("blog")) + naseem.context()
     assert naseem.context().count("</naseem-memory>") == 1
+
+
+def test_a_briefing_noted_back_whole_or_by_the_line_adds_and_proposes_nothing(naseem):
+    project = naseem.project()
+    naseem("lessons", "add", "Use just instead of make", cwd=project)
+    (project / "naseem/memory.md").write_text("# Memory\n\n## Staging\n\n- The queue is RabbitMQ\n")
+    briefing = naseem.context(project)
+    for env in ({"CLAUDECODE": "1"}, {}):
+        naseem("note", briefing, cwd=project, env=env)
+        naseem("note", "-", stdin=briefing, cwd=project, env=env)
+    naseem("wait")
+    assert naseem.context(project) == briefing and naseem.json("inbox") == []
