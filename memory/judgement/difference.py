@@ -1,5 +1,6 @@
 """What two facts share and where they part: the evidence on which `compare` decides."""
 
+import re
 from itertools import pairwise
 
 from memory.judgement.facts import (
@@ -12,10 +13,30 @@ from memory.judgement.facts import (
     read_fact,
     vocabulary,
 )
-from memory.judgement.words import fold, tokens
+from memory.judgement.words import either, fold, tokens, word_set
 
 # Values that no list names: they can stand where a value of any other kind stood.
 _OPEN_KINDS = {"name", "identifier"}
+
+
+_PLACED = either("""
+    stored, kept, hosted, handled, managed, built, written, published, deployed, served,
+    partitioned, owned, based, powered, provided
+""")
+_PLACE = re.compile(rf".+? (?:(?:is|are) {_PLACED}|lives?) (?:in|on|by|with|as|to|from|under|at) ")
+_SYMMETRIC = word_set("is are and or")
+_SMALL_CONTRASTS = [
+    (word_set(one), word_set(other))
+    for one, other in [
+        ("must should always", "may can might could"),
+        ("all every each any", "some only"),
+        ("and", "or"),
+        ("from", "to into"),
+        ("in inside within", "out outside"),
+        ("over", "under"),
+        ("i my me we our", "you your they their"),
+    ]
+]
 
 
 class Difference:
@@ -32,7 +53,7 @@ class Difference:
         self.flipped = new.denied != old.denied
 
         shared = [word for word in new.words if _is_in(word, old)]
-        self.topic = {word.term for word in shared if not word.kind}
+        self.topic = {word.term for word in shared if not word.kind} - vocabulary().vague
         self.shared_values = {word.term for word in shared if word.kind}
         added = [word for word in new.words if not _is_in(word, old) and word.term not in old.given_up]
         lost = [word for word in old.words if not _is_in(word, new) and word.term not in new.given_up]
@@ -55,21 +76,27 @@ class Difference:
             )
         self.same_subject = bool(new.subject) and new.subject == old.subject
         self.clashes = {
-            new_value.kind if new_value.kind == old_value.kind else "mixed"
+            "mixed"
+            if new_value.kind != old_value.kind and {new_value.kind, old_value.kind} & _OPEN_KINDS
+            else new_value.kind
             for new_value in self.added_values
             for old_value in self.lost_values
             if _are_rivals(new_value, old_value)
         }
         # An attribute has one value, whatever words give it: "the default branch is main".
+        one_slot = (
+            self.same_subject and new.names_attribute and old.names_attribute and self.same_frame
+        ) or _fill_one_place(new_text, old_text)
+        tongues = {word.kind == "tongue" for word in self.added_values + self.lost_values}
         if (
-            self.same_subject
-            and new.names_attribute
-            and old.names_attribute
-            and self.same_frame
+            one_slot
             and 0 < len(added) < 4
             and 0 < len(lost) < 4
+            and len(tongues) < 2
+            and not any(word.purpose for word in added + lost)
         ):
             self.clashes, self.added, self.lost = self.clashes or {"attribute"}, [], []
+        self.many_valued &= not self.clashes & QUANTITIES
         self.related = bool(shared or self.clashes or self.gives_up)
 
     @property
@@ -81,6 +108,28 @@ class Difference:
         """The search module against the export module."""
         heads = [{word.modifies for word in words if word.modifies} for words in (self.added, self.lost)]
         return bool(heads[0] & heads[1])
+
+    @property
+    def rearranged(self) -> bool:
+        """The same words in other roles: "the app calls the worker" and "the worker calls the app"."""
+        new, old = map(tokens, self.texts)
+        if len(new) != len(old) or sorted(new) != sorted(old):
+            return False
+        moved = [at for at in range(len(new)) if new[at] != old[at]]
+        # Two numbers that trade places never mean the same.
+        return bool(moved) and (
+            (new[moved[0]].isdigit() and old[moved[0]].isdigit())
+            or _SYMMETRIC.isdisjoint(new[moved[0] : moved[-1]])
+        )
+
+    @property
+    def small_word_changed(self) -> bool:
+        """Words that are too common to be terms can still turn a sentence: "may" for "must"."""
+        new, old = (set(tokens(text)) for text in self.texts)
+        return self.same_frame and any(
+            (one & new - old and other & old - new) or (other & new - old and one & old - new)
+            for one, other in _SMALL_CONTRASTS
+        )
 
     @property
     def other_purpose(self) -> bool:
@@ -129,13 +178,19 @@ class Difference:
         return self._restricts(self.lost, self.new)
 
     def _restricts(self, words: list[Word], other: Fact) -> bool:
-        environments = vocabulary().qualifiers[0] - {"test", "local"}
+        environments = vocabulary().qualifiers[0] - {"test", "local", "ci"}
         return any(
             word.term in environments
             or word.restricts
             or (word.in_subject and word.modifies in other.terms and word.term not in vocabulary().vague)
             for word in words
         )
+
+
+def _fill_one_place(new: str, old: str) -> bool:
+    """Both begin "sessions are stored in", word for word."""
+    first, second = (_PLACE.match(fold(text).replace(" now ", " ")) for text in (new, old))
+    return bool(first and second and first[0] == second[0])
 
 
 def _is_strange(fact: Fact, other: Fact) -> bool:
@@ -162,6 +217,8 @@ def _contrasts(added: list[Word], lost: list[Word], groups: list[frozenset[str]]
 
 def _are_rivals(new: Word, old: Word) -> bool:
     kinds = {new.kind, old.kind}
+    if "lint formatter" in kinds and kinds & {"lint", "formatter"}:
+        return True
     if len(kinds) > 1 and any(word.kind == "name" and word.modifies for word in (new, old)):
         return False
     return (

@@ -9,14 +9,19 @@ from memory.judgement.quantities import mark_quantities
 from memory.judgement.words import STOP_WORDS, cased_tokens, either, fold, lexicon, phrases, stem, word_set
 
 QUANTITIES = {"number", "seconds", "kilobytes", "percent", "pixels", "clock"}
-CHANGE = phrases("""
-    now, no longer, any ?more, instead, rather than, switch(?:ed|ing), moved, moving, migrated,
-    changed?, replac\\w+, raised, increased, bumped, lowered, reduced, decreased, upgraded,
-    downgraded, updated, renamed, rewritten, dropped, removed, extended, shortened,
-    pushed (?:back|to), postponed, taken over, took over, takes over, the new, as of, these days,
-    correction, actually, after all, going forward, gone, scaled, cut to, reverted, retired,
-    stopped, used to, previously, relicensed, split, became, becomes, ahora, ya no, maintenant,
-    desormais, jetzt, nicht mehr, agora, теперь, больше не, 改为, 改成, 现在, 変更
+# "Are updated by" describes a routine; "was updated" reports a change.
+_CHANGE_VERBS = either("""
+    switch(?:ed|ing), moved, moving, migrated, ported, changed, raised, increased, bumped, lowered,
+    reduced, decreased, upgraded, downgraded, updated, renamed, rewritten, dropped, removed,
+    extended, shortened, pushed (?:back|to), postponed, scaled, cut to, reverted, retired, stopped,
+    relicensed,
+    rebuilt, split
+""")
+CHANGE = phrases(f"""
+    (?<!is )(?<!are )(?<!be ){_CHANGE_VERBS}, now, no longer, any ?more, instead, rather than, replac\\w+,
+    t(?:aken|ook|akes) over, the new, as of, these days, correction, actually, after all, going forward, gone,
+    (?<!is )(?<!are )used to, previously, became, ahora, ya no, maintenant, desormais, jetzt, nicht mehr, agora,
+    теперь, больше не, 改为, 改成, 现在, 変更
 """)
 ADDITION = phrases("""
     also, too, as well, in addition, additionally, another, a second, tambien, aussi, auch, tambem,
@@ -24,16 +29,23 @@ ADDITION = phrases("""
 """)
 # A subject can have many of these at once.
 MANY_VALUED = phrases("""
-    supports?, supported, accepts?, includes?, depends? on, can, offers?, allergic, integrates?,
-    exposes?, contains?, available, works (?:on|with), knows?, likes?, ha(?:s|ve) an?, owns an?,
-    is an?, must (?:have|pass), needs? an?
+    (?<!^)supports?, supported, accepts?, includes?, depends? on, can, offers?, allergic,
+    integrates?, exposes?, contains?, available, works (?:on|with), knows?, likes?, ha(?:s|ve) an?,
+    owns an?, is an?, must (?:have|pass), needs? an?, indexed, imports, emits, publishes,
+    subscribes, calls, ignores?, excludes?, tested (?:on|against)
 """)
 _DENIAL = phrases("""
     not, no, never, \\w+n't, dont, cannot, without, nobody, none, nothing, avoid, forbid\\w*,
-    banned, prohibited, disallowed, disabled, off(?! \\w*(?:main|master|develop|the)), dropped,
-    removed, stopped, retired, deprecated, gone, skip, nunca, pas, jamais, nicht, nie, kein\\w*,
-    nao, non, не, нет, никогда, 不, 没, 禁止, ない, ません, لا
+    banned, prohibited, disallowed, disabled,
+    (?:(?<=is )|(?<=are )|(?<=turned )|(?<=switched )|(?<=now ))off, off.limits,
+    (?<!is )(?<!are )(?:dropped|removed|stopped), retired, deprecated, gone, skip, nunca, pas,
+    jamais, nicht, nie, kein\\w*, nao, non(?!-), не, нет, никогда, 不, 没, 禁止, ない, ません, لا
 """)
+_CEILING = re.compile(
+    r"(?i)(?:\bno|\bnot|n't|\bnever|\bcannot) (?:be )?(?:exceed|(?:more|longer|larger|bigger) than)"
+    r"|\b(?:under|below|(?:less|shorter|smaller|fewer) than)(?= \d)"
+)
+_FLOOR = re.compile(r"(?i)\b(?:above|more than)(?= \d)")
 _ATTRIBUTE = re.compile(
     either("""
     colou?r, branch, format, name, level, mode, theme, strategy, provider, region, style, policy, type,
@@ -67,13 +79,13 @@ _VERBS = word_set("""
 # Channels, flags, folders, dates and names such as eu-west-1 are single values.
 _LITERAL = re.compile(
     r"(?<!\S)(?:#|~?/|--|\.)[\w-]+\b(?![./-]\w)|\b[\w-]+/(?![\w*])|\b(?:[a-z]+-)+\d\w*"
-    r"|\b\d{4}-\d\d-\d\d|\b\de-\d|\b[YMD]{2,4}(?:-[YMD]{2,4})+"
+    r"|\b\d{4}-\d\d-\d\d|\b\de-\d|\b[a-z]{2}-[A-Z]{2}\b|\b[YMD]{2,4}(?:-[YMD]{2,4})+"
     r"|\b(?:make|just|rake|npm run) (?:test|check|lint|build|dev|ci|fmt|start|serve|release|deploy)\b"
     r"|(?:(?<=named )|(?<=called )|(?<=name is ))\w+(?:-\w+)+"
 )
 _RESTRICTING = word_set("for on in of")
 _OPENS_WITH_PERSON = re.compile(
-    r"\w+(?<!s) (?:now )?(?:owns|leads|maintains|reviews|approves|manages|has taken|took"
+    r"\w+ (?:now )?(?:owns|leads|maintains|reviews|approves|manages|(?:has )? +as"
     r"|is (?:now )?(?:the|our|in charge|responsible))\b"
 )
 
@@ -116,15 +128,8 @@ class Fact:
 
     @property
     def implied(self) -> set[str]:
-        return {stem(part) for word in self.words if word.kind for part in word.kind.split()}
-
-    def is_reversal_of(self, other: "Fact") -> bool:
-        """The same values in other places: "A calls B" and "B calls A", "5 of 10" and "10 of 5"."""
-        for kind in {word.kind for word in self.words if word.kind}:
-            mine, theirs = ([word.term for word in fact.words if word.kind == kind] for fact in (self, other))
-            if mine != theirs and sorted(mine) == sorted(theirs):
-                return True
-        return False
+        kinds = " ".join(word.kind for word in self.words if word.kind)
+        return set(map(stem, kinds.replace("number", "number version").split()))
 
 
 @dataclass(frozen=True)
@@ -171,12 +176,11 @@ def vocabulary() -> Vocabulary:
 @lru_cache(maxsize=256)
 def read_fact(text: str) -> Fact:
     text = re.sub(r"(?i)^(?:the )?user(?:'s)? (?=\w)", "my ", text.replace("’", "'"))
+    text = _FLOOR.sub("at least", _CEILING.sub(" at most", text))
     given_up = " , ".join(found[found.lastindex or 0] for found in _GIVEN_UP.finditer(text))
     kept = _GIVEN_UP.sub(" ", text)
-    denied = bool(_DENIAL.search(fold(re.sub(r"(?i)no more than", "", kept))))
-    kept = CHANGE.sub(
-        " ", _DENIAL.sub(" ", kept.replace("no longer", "not").replace("no more than", "at most"))
-    )
+    denied = bool(_DENIAL.search(fold(kept)))
+    kept = CHANGE.sub(" ", _DENIAL.sub(" ", kept.replace("no longer", "not")))
     words = tuple(read_words(kept))
     return Fact(
         words,
@@ -192,11 +196,15 @@ def read_words(text: str) -> list[Word]:
     folded = [fold(token) for token in cased]
     spans = list(_spans(cased, folded, bool(_OPENS_WITH_PERSON.match(text))))
     verb_at = next((at for at, token in enumerate(folded) if at and token in _VERBS), 0)
-    starts = {start: term for start, _, term, kind in spans if kind not in ("seconds", "clock")}
+    starts = {start: term for start, _, term, kind in spans if kind not in QUANTITIES}
     states = folded[verb_at : verb_at + 1] in (["is"], ["are"])
     words = []
     for start, end, term, kind in spans:
-        modifies = starts.get(end, "") if end != verb_at and not folded[start].endswith("ed") else ""
+        modifies = (
+            starts.get(end, "")
+            if verb_at not in (start or -1, end) and not folded[start].endswith("ed")
+            else ""
+        )
         purpose = "for" in folded[max(start - 3, 0) : start]
         in_subject = start < verb_at
         restricts = (in_subject and not _RESTRICTING.isdisjoint(folded[max(start - 2, 0) : start])) or (

@@ -14,6 +14,7 @@ _FENCED = re.compile(
 )
 _MACHINE_LINE = re.compile(
     r"""^(?:\s*(?:[>$#|{}\[\]<+@]|//|/\*|--\s|\d{4}-\d\d-\d\d[T ]\d|\d\d:\d\d:\d\d|at\ \S+[(:]|File\ ")
+    |\s*[\w./-]+:\d+[:\ ]
     |(?:\ {4}|\t)(?!\s*[-*]\ )
     |\s*(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|FAIL|FAILED|PASS|Traceback)\b
     |\s*(?:E\ \ |npm\ (?:ERR|WARN|warn|error))\b
@@ -27,7 +28,7 @@ _OTHERS_WORDS = either("""
     text, paragraph, sentences?, letter, bio, transcript, logs?, output, error, trace, snippet,
     reply, draft, copy, feedback, report, thread, page, spec, excerpt, quote, string, prompt,
     fixture, sample, example, says?, said, wrote, writes, reads, sent(?: me| us)?(?: this)?,
-    translate, proofread, rewrite, rephrase, summari[sz]e, prints?, shows?, traduce, traduis,
+    translate, proofread, rewrite, rephrase, summari[sz]e, prints?, printed, shows?, traduce, traduis,
     übersetze
 """)
 _INTRODUCES_PASTE = re.compile(rf"\b{_OTHERS_WORDS}\b(?:\s[^:.\n]{{0,45}})?:(?:\s|$)", re.IGNORECASE)
@@ -90,7 +91,7 @@ _NEW_CLAUSE = (
     "I, I'm, im, I've, we, we're, we've, my, our, please, pls, remember, from now, going forward, can you"
 )
 _AFTER_CONJUNCTION = either(
-    f"{_NEW_CLAUSE}, could you, always, never, don't, note, keep in, for future, in future"
+    f"{_NEW_CLAUSE}, could you, always, never, don't, note, keep in, for future, in future, in general"
 )
 _AFTER_COMMA = either(f"""
     {_NEW_CLAUSE}, could you, so, but, then, as, and (?:the|it|then|make|add|fix|use), it, it's, that's,
@@ -102,7 +103,7 @@ _AFTER_SO = either("""
 """)
 _REASON = either("because, since, cause, cuz, given that, seeing as, btw, by the way, fyi, porque, weil")
 _JOINT = re.compile(
-    r"\s*(?:[;；—]|\s(?:--?|–)\s|\s\(|(?<!\()\)(?=[\s,])|:\s|\.\.\.+)\s*"
+    r"\s*(?:[;；，—]|\s(?:--?|–)\s|\s\(|(?<!\()\)(?=[\s,])|:\s|\.\.\.+)\s*"
     rf"|,?\s+(?={_REASON}\s|(?:and|but|so) (?:also )?{_AFTER_CONJUNCTION}\b|so {_AFTER_SO}\b)"
     rf"|,\s*(?={_AFTER_COMMA}\b)",
     re.IGNORECASE,

@@ -39,6 +39,7 @@ _IDIOMS = {
     "yearly|annually|365 days": "1 year",
     "midnight": "0:00",
     "noon|midday": "12:00",
+    "a single": "1",
     "twice": "2 times",
 }
 _IDIOM = re.compile(r"\b(?:" + "|".join(f"({idiom})" for idiom in _IDIOMS) + r")\b", re.IGNORECASE)
@@ -46,7 +47,7 @@ _SPELLED = re.compile(
     rf"\b({'|'.join(_NUMBERS)})(?:[- ]({'|'.join(list(_NUMBERS)[1:10])}))?\b", re.IGNORECASE
 )
 _SINGLE = re.compile(
-    r"\b(?:once )?(?:an?|every|each|per) (?=(?:second|minute|hour|day|night|week|month|year)\b)",
+    r"\b(?:once )?(?:an?|every|each|per|by) (?=(?:second|minute|hour|day|night|week|month|year)\b)",
     re.IGNORECASE,
 )
 _NUMBER = r"(?<![\w.:/])(\d{1,12}(?:\.\d+)?)"

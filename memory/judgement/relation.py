@@ -47,20 +47,21 @@ def decide(chances: dict[str, float], it: Difference) -> Relation:
     if it.other_qualifier:
         return "distinct"
     # Each word that the old fact lacks might be the point of the new one.
-    needed = SURE_SAME + PER_NEW_WORD * (len(it.added) + bool(it.added and it.lost))
+    needed = SURE_SAME + PER_NEW_WORD * (len(it.added) + 1.5 * bool(it.added and it.lost))
     if chances["same"] >= needed and _adds_nothing(it):
         return "same"
     if _stands_beside(it):
         return "distinct"
     if chances["replaces"] >= SURE_REPLACES and _rules_out_old(it):
         return "replaces"
-    return "unsure" if chances["replaces"] >= MAY_REPLACE else "distinct"
+    about_another_thing = (it.new_subject or it.other_subject) and not it.announces_change
+    return "unsure" if chances["replaces"] >= MAY_REPLACE and not about_another_thing else "distinct"
 
 
 def _adds_nothing(it: Difference) -> bool:
-    if it.conflicts or it.added_values or it.other_modifier or it.new.is_reversal_of(it.old):
+    if it.conflicts or it.added_values or it.other_modifier or it.rearranged or it.small_word_changed:
         return False
-    swapped = it.lost and (it.same_frame or it.other_subject)
+    swapped = (it.lost or it.lost_values) and (it.same_frame or it.other_subject)
     return not (
         it.added
         and (swapped or it.new_subject or it.announces_change or it.announces_addition or it.narrowed)
@@ -89,7 +90,9 @@ def _rules_out_old(it: Difference) -> bool:
     if it.announces_change:
         return not (it.other_modifier and it.conflicts) and (it.conflicts or it.same_subject)
     # Without a word of change, only the value may differ. Two kinds of value at once suggest another subject.
-    two_values = it.clashes & QUANTITIES and it.clashes - QUANTITIES
+    two_values = it.clashes & QUANTITIES and it.clashes - QUANTITIES - {"month", "week day"}
+    if "mixed" in it.clashes and (it.added or it.lost):
+        return False
     if it.widened or two_values or (it.added and it.lost) or any(word.in_subject for word in it.added):
         return False
     return it.conflicts and bool(it.topic or it.shared_values or it.clashes - _COEXISTING)
@@ -136,6 +139,8 @@ def features(it: Difference, *, by_meaning: bool) -> dict[str, float]:
     }
     if by_meaning:
         measures["closeness"] = 5 * (meaning.closeness(*it.texts) - 0.7)
+        if it.added:
+            measures["added fits"] = 4 * (meaning.closeness(_written(it.added), it.texts[1]) - 0.25)
         if it.added and it.lost:
             measures["swap closeness"] = 4 * (meaning.closeness(_written(it.added), _written(it.lost)) - 0.35)
     found = {"bias": 1.0} | dict.fromkeys(present, 1.0) | measures

@@ -4,14 +4,17 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from memory.judgement.cues import cues
 from memory.judgement.precedents import Precedent, swayed
 from memory.judgement.profile import assistant_values, profile_values
 from memory.judgement.prose import QUOTATION, as_sentence, clause_spans, is_asserted, is_supposed, sentences
 from memory.judgement.scope import SCOPES, Scope, chances
-from memory.judgement.words import either, phrases, terms
+from memory.judgement.words import either, phrases, terms, tokens
 
-FILE_ABOVE = 0.88
+FILE_ABOVE = 0.9
 PROPOSE_ABOVE = 0.5
+# Enough to propose, and too little to file.
+UNSURE_ODDS = 3
 # The odds from which a clause is checked against what is known.
 CORRECTION_ABOVE = 0.05
 # The first and last sentences of a long prompt, where people speak for themselves.
@@ -55,19 +58,22 @@ _TRAIL = re.compile(
     r"|please|pls|thanks|thx|ok|okay|though|lol))*[\s.,;:!?。！]*$",
     re.IGNORECASE,
 )
-_POLITE = re.compile(r"(?i)^(?:can|could|would|will) you (?:please )?(?=always|never|stop|not )")
+_POLITE = re.compile(
+    r"(?i)^(?:can|could|would|will) you (?:please )?(?=always|never|stop|not |be |call |keep your)"
+)
 _CONDITION = phrases("""
-    when, whenever, if, unless, before, after, every time, each time, any ?time, next time, in, for,
-    on, as an?
+    when, whenever, if(?! this| that| it), unless, before, after, every time, each time, any ?time,
+    next time, in, for, on, as an?
 """)
 _REASON = phrases("because, since, not, never, it's, it is, they, that's, which, no")
 _POINTS_BACK = re.compile(
     r"(?i)^(?:it|it's|that|that's|they|they're|those|this is|he|she)\b(?! (?:really )?(?:helps|annoys|bugs))"
     r"|^(?:\S+ ){1,3}(?:do|use|touch|change|edit|like|run) (?:that|this|it|them|those)(?: again| way)?$"
 )
+_ACTS_ON_IT = re.compile(r"(?i)^\W*(?:\w+ ){1,4}(?:it|them|that|those|this)\b")
 _PASSING = phrases("""
     for now, this time, this once, today, tonight, right now, at the moment, temporarily,
-    for the moment,
+    for the moment, in (?:the|my) (?:test|example|fixture|screenshot|mockup),
     (?:for|in|on) this (?:one|task|pr|change|test|run|reply|answer|session|chat|example|demo|ticket)
 """)
 _FICTION = phrases("""
@@ -100,6 +106,10 @@ class _Context:
     precedents: Sequence[Precedent]
     corrects: Callable[[str], bool]
     emphasis: float
+    # The next sentence.
+    after: str
+    # The prompt has no other sentence.
+    alone: bool
 
 
 def lasting_statements(
@@ -121,7 +131,9 @@ def lasting_statements(
         before, after = " ".join(said[max(at - 1, 0) : at]), " ".join(said[at + 1 : at + 2])
         # "Remember this." may stand as a sentence of its own, on either side.
         emphasis = max(_emphasis(part) if not _bare(part) else 1 for part in (before, after))
-        for statement in _statements(sentence, before, _Context(precedents, corrects, max(emphasis, weight))):
+        for statement in _statements(
+            sentence, before, _Context(precedents, corrects, max(emphasis, weight), after, len(said) == 1)
+        ):
             found.setdefault(statement.text, statement)
         if _FICTION.search(sentence):
             break
@@ -167,23 +179,48 @@ def _judge(sentence: str, start: int, end: int, context: _Context) -> _Clause:
     written = sentence[start:end]
     text = _bare(written)
     emphasis = max(context.emphasis, _emphasis(written))
-    asked = written.rstrip().endswith(("?", "？")) and not re.search(
-        r"(?i)\byou (?:please )?(?:always|never|stop)", written
-    )
-    if not terms(text) or (asked and emphasis < 10) or not is_asserted(text) or is_supposed(sentence[:end]):
+    asked = written.rstrip().endswith(("?", "？")) and not _POLITE.match(_LEAD.sub("", written, count=1))
+    if (
+        len(tokens(text)) < 2
+        or (asked and emphasis < 10)
+        or not is_asserted(text)
+        or is_supposed(sentence[:end])
+    ):
         return _Clause(start, end, "project", 0)
     found = swayed(chances(text, "said"), text, context.precedents)
     odds = emphasis * (1 - found["drop"]) / max(found["drop"], 1e-6)
+    scope = max(SCOPES, key=found.__getitem__)
+    if emphasis == 1 and scope in ("project", "general"):
+        odds = _beside_a_request(
+            odds,
+            text,
+            scope,
+            sentence[end:] + " " + context.after,
+            context.alone and len(text) > 0.7 * len(sentence),
+        )
     if _PASSING.search(text) or _PASSING.match(_bare(sentence)):
-        odds = min(odds / 20, 3)
+        odds = min(odds / 20, UNSURE_ODDS)
     elif CORRECTION_ABOVE < odds < FILE_ABOVE / (1 - FILE_ABOVE) and context.corrects(text):
         odds *= 50
-    scope = max(SCOPES, key=found.__getitem__)
     if scope == "user" and not profile_values(text):
-        odds = min(odds, 3)
+        odds = min(odds, UNSURE_ODDS)
     if assistant_values(text).keys() & {"Name", "Mission"}:
         scope, odds = "principle", odds * 20
+    elif assistant_values(text):
+        scope, odds = "principle", odds * 3
     return _Clause(start, end, scope, odds / (1 + odds))
+
+
+def _beside_a_request(odds: float, text: str, scope: Scope, following: str, alone: bool) -> float:
+    """A bare "the limit is 12" beside a request usually describes the task, and a bare order is the task."""
+    hints = set(cues(text))
+    if hints & {"standing", "team", "everywhere"} or (scope == "general" and "self" in hints):
+        return odds
+    if "command" in hints:
+        return min(odds / 20, UNSURE_ODDS)
+    if _ACTS_ON_IT.search(following):
+        return min(odds / 6, UNSURE_ODDS)
+    return odds if alone else odds / 4
 
 
 def _joined(sentence: str, judged: list[_Clause]) -> list[_Clause]:
