@@ -6,10 +6,12 @@ so they go by words, with synonyms and rival products brought together.
 
 import heapq
 import math
+import re
 import sys
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 
 from memory.judgement.facts import QUANTITIES, read_words
 from memory.judgement.words import stem, word_set
@@ -18,6 +20,8 @@ READ_CHARACTERS = 600
 # A short memory says little about which words are rare, so it is counted as if it held this many entries.
 SMALLEST_MEMORY = 200
 RELEVANT_ABOVE = 0.5
+# What a shared word counts for when the entry is not about it.
+INCIDENTAL = 0.6
 # Words that any request may hold, whatever it is about.
 _EVERYDAY = frozenset(
     map(
@@ -27,7 +31,8 @@ _EVERYDAY = frozenset(
     try give tell put need require allow code file function line name thing way time day good bad
     first last next other more less same different like know think see not no don't doesn't can't
     never still again before after without because instead short long small big start end open close
-    one two 1 2 3 store app project error issue problem wrong right thanks ok yes list number value
+    one two 1 2 3 store app project error issue problem wrong right class module method variable import loop test result table sort print read convert split today morning
+ thanks ok yes list number value
     data text type call back
 """),
     )
@@ -35,50 +40,48 @@ _EVERYDAY = frozenset(
 
 
 @lru_cache(maxsize=16384)
-def _terms(text: str) -> tuple[str, ...]:
-    found = set()
-    for word in read_words(text[:READ_CHARACTERS]):
-        found.add(word.term)
+def _terms(text: str) -> dict[str, bool]:
+    """Each term, and whether it says what the text is about: its subject, a product, a path."""
+    found: dict[str, bool] = {}
+    for word in reversed(read_words(text[:READ_CHARACTERS])):
+        names_a_thing = word.kind is not None and word.kind not in QUANTITIES
         if word.kind == "identifier":
-            found.update(
-                stem(part)
-                for part in word.term.replace("_", "/").replace(".", "/").split("/")
-                if len(part) > 3
-            )
-        elif word.kind and word.kind not in QUANTITIES and word.kind != "name":
-            found.add(stem(word.kind))
-    return tuple(map(sys.intern, found))
+            found |= {stem(part): True for part in re.split("[_./]", word.term) if len(part) > 3}
+        elif word.kind and names_a_thing and word.kind != "name":
+            found.setdefault(stem(word.kind), False)
+        found[word.term] = word.in_subject or names_a_thing
+    return {sys.intern(term): central for term, central in found.items()}
 
 
-def _matches(text: str, others: Sequence[str], ignored: frozenset[str]) -> list[tuple[int, list[float]]]:
-    """For each entry that shares terms with the text, how rare each of them is, from 0 to 1."""
-    wanted = set(_terms.__wrapped__(text)) - ignored
-    shared = [
-        (at, wanted.intersection(terms))
+def _matches(wanted: set[str], others: Sequence[str]) -> dict[int, dict[str, float]]:
+    """For each entry that holds wanted terms, how rare each of them is, from 0 to 1."""
+    shared = {
+        at: wanted.intersection(terms)
         for at, terms in enumerate(map(_terms, others))
         if not wanted.isdisjoint(terms)
-    ]
+    }
     size = max(len(others), SMALLEST_MEMORY)
-    counts = Counter(term for _, terms in shared for term in terms)
+    counts = Counter(chain.from_iterable(shared.values()))
     rarity = {term: math.log((size + 1) / count) / math.log(size) for term, count in counts.items()}
-    return [(at, [rarity[term] for term in terms]) for at, terms in shared]
+    return {at: {term: rarity[term] for term in terms} for at, terms in shared.items()}
 
 
 def nearest(text: str, others: Sequence[str], top: int = 5) -> list[int]:
     """Positions in `others` of the entries worth comparing with `text`, closest first."""
     scores = {
-        at: sum(rarities) / (len(_terms(others[at])) + 8)
-        for at, rarities in _matches(text, others, frozenset())
+        at: sum(rarities.values()) / (len(_terms(others[at])) + 8)
+        for at, rarities in _matches(set(_terms.__wrapped__(text)), others).items()
     }
     return heapq.nlargest(top, scores, key=scores.__getitem__)
 
 
 def relevant(prompt: str, others: Sequence[str], top: int = 3) -> list[int]:
     """Positions of the few entries that bear on a prompt, best first; usually none."""
-    asked = len(set(_terms.__wrapped__(prompt)) - _EVERYDAY)
-    scores = {
-        at: sum(rarities) / (asked * len(_terms(others[at]))) ** 0.3
-        for at, rarities in _matches(prompt, others, _EVERYDAY)
-    }
+    asked = set(_terms.__wrapped__(prompt)) - _EVERYDAY
+    scores = {}
+    for at, rarities in _matches(asked, others).items():
+        terms = _terms(others[at])
+        weight = sum(rarity if terms[term] else INCIDENTAL * rarity for term, rarity in rarities.items())
+        scores[at] = weight / (max(len(asked), 3) * max(len(terms), 4)) ** 0.2
     best = heapq.nlargest(top, scores, key=scores.__getitem__)
-    return [at for at in best if scores[at] >= max(RELEVANT_ABOVE, 0.75 * scores[best[0]])]
+    return [at for at in best if scores[at] >= max(RELEVANT_ABOVE, 0.7 * scores[best[0]])]
