@@ -16,7 +16,9 @@ from benchmarks.tidy import generate
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("file", nargs="?", type=Path, default=Path(__file__).with_name("data") / "relevance.toml")
+    parser.add_argument(
+        "file", nargs="?", type=Path, default=Path(__file__).with_name("data") / "relevance.toml"
+    )
     parser.add_argument("--entries", type=int, default=2000)
     arguments = parser.parse_args()
     data = tomllib.loads(arguments.file.read_text(encoding="utf-8"))

@@ -1,5 +1,6 @@
 """Sentence embeddings from all-MiniLM-L6-v2. Callers ask `ready()` first, and use words alone if not."""
 
+import ctypes
 import os
 import subprocess
 import sys
@@ -35,6 +36,10 @@ class DownloadError(Exception):
 
 def ready() -> bool:
     return _snapshot() is not None
+
+
+def loaded() -> bool:
+    return _model.cache_info().currsize > 0
 
 
 def download() -> None:
@@ -112,7 +117,7 @@ def _model() -> tuple[Any, Any]:
     folder = _snapshot()
     if folder is None:
         raise FileNotFoundError(f"{REPOSITORY} has not been downloaded")
-    tokenizer = tokenizers.Tokenizer.from_file(str(folder / VOCABULARY))
+    tokenizer: Any = tokenizers.Tokenizer.from_file(str(folder / VOCABULARY))
     tokenizer.padding = None
     tokenizer.truncation = tokenizers.Truncation(MAX_TOKENS)
     tokenizers.set_max_threads(1)
@@ -122,4 +127,8 @@ def _model() -> tuple[Any, Any]:
     options.enable_mem_pattern = False
     options.log_severity_level = 3
     session = onnxruntime.InferenceSession(str(folder / NETWORK), options, providers=["CPUExecutionProvider"])
-    return tokenizer.compile(), session
+    tokenizer = tokenizer.compile()
+    # Loading leaves about 12 MB of freed memory that glibc would otherwise keep.
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
+    return tokenizer, session

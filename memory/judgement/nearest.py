@@ -1,7 +1,7 @@
 """Finds the entries that are close to a text.
 
 Both searches run while an agent waits, and embedding one sentence takes longer than their whole budget,
-so they go by words, with synonyms and rival products brought together.
+so they go by words, with synonyms and rival products brought together. The model only checks a lone match.
 """
 
 import heapq
@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain
 
+from memory import meaning
 from memory.judgement.facts import QUANTITIES, read_words
 from memory.judgement.words import stem, word_set
 
@@ -22,6 +23,8 @@ SMALLEST_MEMORY = 200
 RELEVANT_ABOVE = 0.5
 # What a shared word counts for when the entry is not about it.
 INCIDENTAL = 0.6
+SAME_SENSE = 0.28
+PROMPT_HEAD = 160
 # Words that any request may hold, whatever it is about.
 _EVERYDAY = frozenset(
     map(
@@ -31,9 +34,9 @@ _EVERYDAY = frozenset(
     try give tell put need require allow code file function line name thing way time day good bad
     first last next other more less same different like know think see not no don't doesn't can't
     never still again before after without because instead short long small big start end open close
-    one two 1 2 3 store app project error issue problem wrong right class module method variable import loop test result table sort print read convert split today morning
- thanks ok yes list number value
-    data text type call back
+    one two 1 2 3 store app project error issue problem wrong right class module method variable
+    import loop test result table sort print read convert split today morning thanks ok yes list
+    number value data text type call back
 """),
     )
 )
@@ -79,9 +82,17 @@ def relevant(prompt: str, others: Sequence[str], top: int = 3) -> list[int]:
     """Positions of the few entries that bear on a prompt, best first; usually none."""
     asked = set(_terms.__wrapped__(prompt)) - _EVERYDAY
     scores = {}
-    for at, rarities in _matches(asked, others).items():
+    matches = _matches(asked, others)
+    for at, rarities in matches.items():
         terms = _terms(others[at])
         weight = sum(rarity if terms[term] else INCIDENTAL * rarity for term, rarity in rarities.items())
         scores[at] = weight / (max(len(asked), 3) * max(len(terms), 4)) ** 0.2
     best = heapq.nlargest(top, scores, key=scores.__getitem__)
-    return [at for at in best if scores[at] >= max(RELEVANT_ABOVE, 0.7 * scores[best[0]])]
+    best = [at for at in best if scores[at] >= max(RELEVANT_ABOVE, 0.7 * scores[best[0]])]
+    return [at for at in best if len(matches[at]) > 1 or _same_sense(prompt, others[at])]
+
+
+def _same_sense(prompt: str, entry: str) -> bool:
+    """One shared word may be a pun: "plan a weekend", "the free plan"."""
+    # A hook never waits for the model to load.
+    return not meaning.loaded() or meaning.closeness(prompt[:PROMPT_HEAD], entry[:PROMPT_HEAD]) >= SAME_SENSE

@@ -105,7 +105,7 @@ _REASON = either("because, since, cause, cuz, given that, seeing as, btw, by the
 _JOINT = re.compile(
     r"\s*(?:[;；，—]|\s(?:--?|–)\s|\s\(|(?<!\()\)(?=[\s,])|:\s|\.\.\.+)\s*"
     rf"|,?\s+(?={_REASON}\s|(?:and|but|so) (?:also )?{_AFTER_CONJUNCTION}\b|so {_AFTER_SO}\b)"
-    rf"|,\s*(?={_AFTER_COMMA}\b)",
+    rf"|,\s*(?={_AFTER_COMMA}\b|(?:the|this|all|every) (?:\w+ ){{1,3}}(?:is|are|has|uses|runs|lives|must)\b)",
     re.IGNORECASE,
 )
 _QUESTION = re.compile(

@@ -67,6 +67,7 @@ def mark_quantities(text: str) -> str:
     text = _SINGLE.sub("1 ", text)
     text = _MULTIPLE.sub(lambda found: f"{float(found[1]) * _MULTIPLES.get(found[2].lower(), 1):.12g}", text)
     text = _MEASURE.sub(_measure, _CLOCK.sub(_clock, text))
+    text = re.sub(r"(?<!\S)[-−](?=\d)", "minus_", text)
     return _GLUED.sub(lambda found: " ".join(filter(None, found.groups())), text)
 
 

@@ -8,7 +8,7 @@ from typing import Literal, get_args
 
 from memory import meaning
 from memory.judgement.cues import cues
-from memory.judgement.facts import read_words
+from memory.judgement.facts import QUANTITIES, read_words
 from memory.judgement.precedents import Precedent, swayed
 from memory.judgement.profile import assistant_values, profile_values
 from memory.judgement.words import stem, tokens
@@ -19,8 +19,9 @@ Source = Literal["notes", "said"]
 SCOPES: tuple[Scope, ...] = get_args(Scope)
 
 READ_CHARACTERS = 600
-SURE = 0.33
-DROP_ABOVE = 0.45
+SURE = 0.3
+DROP_ABOVE = 0.5
+WORDS_SHARE = 0.35
 # Embedding takes ten times as long as the rest, and does not overturn words as clear as this.
 PLAIN_FROM_WORDS = 0.995
 REASONS: dict[Scope, str] = {
@@ -66,8 +67,11 @@ def chances(text: str, source: Source, *, by_meaning: bool = True) -> dict[str, 
     named = features(text, source)
     found = linear.load("scope-words").chances(named)
     if by_meaning and max(found.values()) < PLAIN_FROM_WORDS and meaning.ready():
-        return linear.load("scope-meaning").chances(named, vector(meaning.vector_of(text), source))
-    return found
+        embedded = linear.load("scope-meaning").chances(named, vector(meaning.vector_of(text), source))
+        # The embedding leans on a sentence's topic and the words on its form; each corrects the other.
+        found = {label: found[label] ** WORDS_SHARE * embedded[label] ** (1 - WORDS_SHARE) for label in found}
+    total = sum(found.values())
+    return {label: share / total for label, share in found.items()}
 
 
 def vector(embedded: meaning.Vectors, source: Source) -> meaning.Vectors:
@@ -84,6 +88,7 @@ def features(text: str, source: Source) -> dict[str, float]:
     hints += [f"person {label}" for label in profile_values(text)] + ["person"] * bool(profile_values(text))
     hints += ["assistant"] * bool(assistant_values(text))
     kinds = {word.kind for word in read_words(text) if word.kind}
+    hints += ["product"] * bool(kinds - QUANTITIES - {"name", "identifier", "tongue", "month", "week day"})
     found = {"bias": 1.0, f"length {min(len(words), 12) // 2}": 0.5}
     found |= {f"word {word}": 0.6 for word in stems}
     found |= {f"pair {first} {second}": 0.5 for first, second in pairwise(stems)}

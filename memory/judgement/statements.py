@@ -71,6 +71,7 @@ _POINTS_BACK = re.compile(
     r"|^(?:\S+ ){1,3}(?:do|use|touch|change|edit|like|run) (?:that|this|it|them|those)(?: again| way)?$"
 )
 _ACTS_ON_IT = re.compile(r"(?i)^\W*(?:\w+ ){1,4}(?:it|them|that|those|this)\b")
+_STANDING = phrases("always, never, (?:all|every|any) new, ^(?:all|every|new)")
 _PASSING = phrases("""
     for now, this time, this once, today, tonight, right now, at the moment, temporarily,
     for the moment, in (?:the|my) (?:test|example|fixture|screenshot|mockup),
@@ -190,6 +191,7 @@ def _judge(sentence: str, start: int, end: int, context: _Context) -> _Clause:
     found = swayed(chances(text, "said"), text, context.precedents)
     odds = emphasis * (1 - found["drop"]) / max(found["drop"], 1e-6)
     scope = max(SCOPES, key=found.__getitem__)
+    may_correct = odds > CORRECTION_ABOVE
     if emphasis == 1 and scope in ("project", "general"):
         odds = _beside_a_request(
             odds,
@@ -200,27 +202,28 @@ def _judge(sentence: str, start: int, end: int, context: _Context) -> _Clause:
         )
     if _PASSING.search(text) or _PASSING.match(_bare(sentence)):
         odds = min(odds / 20, UNSURE_ODDS)
-    elif CORRECTION_ABOVE < odds < FILE_ABOVE / (1 - FILE_ABOVE) and context.corrects(text):
-        odds *= 50
+    elif may_correct and odds < FILE_ABOVE / (1 - FILE_ABOVE) and context.corrects(text):
+        odds = max(odds * 50, UNSURE_ODDS)
     if scope == "user" and not profile_values(text):
         odds = min(odds, UNSURE_ODDS)
-    if assistant_values(text).keys() & {"Name", "Mission"}:
-        scope, odds = "principle", odds * 20
-    elif assistant_values(text):
-        scope, odds = "principle", odds * 3
+    if assistant_values(text):
+        scope, odds = "principle", odds * (1 if _PASSING.search(sentence) else 20)
     return _Clause(start, end, scope, odds / (1 + odds))
 
 
 def _beside_a_request(odds: float, text: str, scope: Scope, following: str, alone: bool) -> float:
     """A bare "the limit is 12" beside a request usually describes the task, and a bare order is the task."""
     hints = set(cues(text))
+    if "request" in hints and "team" not in hints and not _STANDING.search(text):
+        return min(odds / 2, UNSURE_ODDS)
     if hints & {"standing", "team", "everywhere"} or (scope == "general" and "self" in hints):
         return odds
     if "command" in hints:
         return min(odds / 20, UNSURE_ODDS)
     if _ACTS_ON_IT.search(following):
         return min(odds / 6, UNSURE_ODDS)
-    return odds if alone else odds / 4
+    # With no request at all, the person is telling the agent something.
+    return odds * 2 if alone else odds / 4
 
 
 def _joined(sentence: str, judged: list[_Clause]) -> list[_Clause]:

@@ -1,6 +1,10 @@
 """Rebuilds weights/ from examples/: `python -m memory.judgement.train`."""
 
+import random
+import re
+import tomllib
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +15,8 @@ from memory.judgement.cues import cues
 from memory.judgement.difference import Difference
 
 EXAMPLES = Path(__file__).with_name("examples")
-SCOPE_PENALTY = 0.5
+FILLINGS = 5
+SCOPE_PENALTY = 0.8
 RELATION_PENALTY = 2.0
 
 
@@ -27,11 +32,25 @@ def scope_examples() -> Iterator[tuple[str, scope.Source, str]]:
         for line in lines(source):
             if line.strip("[]") in (*scope.SCOPES, "drop"):
                 label = line.strip("[]")
-            else:
-                yield line, source, label
+                continue
+            for text in filled(line):
+                yield text, source, label
                 # A lasting fact lasts whoever says it. Talk of "the user" belongs to notes alone.
-                if source == "notes" and label in ("project", "general") and "user" not in cues(line):
-                    yield line, "said", label
+                if source == "notes" and label in ("project", "general") and "user" not in cues(text):
+                    yield text, "said", label
+
+
+def filled(line: str) -> list[str]:
+    """The line itself, or a few fillings of its {slots}, the same ones on every run."""
+    chance = random.Random(line)
+    fillings = (re.sub(r"\{(\w+)\}", lambda slot: chance.choice(fillers()[slot[1]]), line) for _ in range(FILLINGS))
+    return list(dict.fromkeys(fillings))
+
+
+@cache
+def fillers() -> dict[str, list[str]]:
+    slots = tomllib.loads((EXAMPLES / "slots.toml").read_text(encoding="utf-8"))
+    return {name: re.split(r",\s+", listed) for name, listed in slots.items()}
 
 
 def pair_examples(line: str) -> list[tuple[str, str, str]]:

@@ -1,0 +1,155 @@
+"""Local judgement on words alone, as it runs before the embedding model has arrived."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from memory import meaning
+from memory.judgement.nearest import nearest, relevant
+from memory.judgement.profile import assistant_values, profile_values, updated_value
+from memory.judgement.relation import backing, compare
+from memory.judgement.scope import classify
+from memory.judgement.statements import lasting_statements
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _words_alone():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(meaning, "ready", lambda: False)
+        yield
+
+
+@pytest.mark.parametrize(
+    ("prompt", "text", "scope"),
+    [
+        ("hey, I'm Priya. can you look at the login test?", "I'm Priya.", "user"),
+        ("give me the export command, i use fish btw", "I use fish.", "general"),
+        ("That was too long. Keep your answers short from now on.", "Keep your answers short.", "principle"),
+        ("lint this file (we use ruff, not flake8)", "We use ruff, not flake8.", "project"),
+        ("Fix the report. Remember that all timestamps are UTC.", "All timestamps are UTC.", "project"),
+        ("\ufeffWe use pnpm here.\r\nAdd lodash.\r\n", "We use pnpm here.", "project"),
+        ("INFO tick\n" * 200_000 + "\nWhy so noisy? My name is Ola.", "My name is Ola.", "user"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_statement_is_cut_out_of_its_prompt(prompt, text, scope):
+    assert [(found.text, found.scope, found.sure) for found in lasting_statements(prompt)] == [
+        (text, scope, True)
+    ]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Do we use pnpm here?",
+        "What if we always stored prices in cents?",
+        'Translate this: "My name is John and I live in Boston."',
+        "Here's the client's email:\n\nI'm Sandra. We always pay on the 15th.\n\nDraft a reply.",
+        "```\n# we always use UTC here\n```\nIs this comment right?",
+        "> We never deploy on Fridays.\nWho wrote that?",
+        "My coworker thinks we should always use classes.",
+        "Pretend you are a recruiter. I'm an engineer at Globex.",
+        "src/a.ts:3:1 Always use const\nfix it",
+    ],
+)
+def test_what_the_person_did_not_assert_is_not_theirs(prompt):
+    assert lasting_statements(prompt) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("I'm Dana, a nurse in Leeds", {"Name": "Dana", "Work": "nurse", "Location": "Leeds"}),
+        ("user's name is Dana", {"Name": "Dana"}),
+        ("Name: Dana", {"Name": "Dana"}),
+        ("my name is dana and I need help", {"Name": "Dana"}),
+        ("Speaks Polish and some German.", {"Languages": "Polish, German"}),
+        ("Ich wohne in Graz.", {"Location": "Graz"}),
+        ("I'm stuck", {}),
+        ("I'm French", {}),
+        ("call me when it's done", {}),
+        ("I moved to Neovim", {}),
+        ("my name is missing from the header", {}),
+    ],
+)
+def test_profile_values(text, values):
+    assert profile_values(text) == values
+
+
+def test_assistant_values():
+    assert assistant_values("call yourself Nemo from now on") == {"Name": "Nemo"}
+    assert assistant_values("Please be more formal.") == {"Tone": "more formal"}
+    assert assistant_values("The error page should be friendly.") == {}
+
+
+@pytest.mark.parametrize(
+    ("label", "known", "text", "value"),
+    [
+        ("Languages", "English, Urdu", "I also speak French", "English, Urdu, French"),
+        ("Languages", "English, Urdu", "I speak English", "English, Urdu"),
+        ("Languages", "English, Urdu", "I only speak Urdu", "Urdu"),
+        ("Location", "Leeds", "My time zone is GMT", "Leeds (GMT)"),
+        ("Location", "Leeds (GMT)", "I moved to Oslo", "Oslo"),
+        ("Work", "nurse at St Luke's", "I work at Mercy Hospital now", "nurse at Mercy Hospital"),
+        ("Name", "Dana Whitlock", "I'm Dana", "Dana Whitlock"),
+    ],
+)
+def test_a_part_of_a_line_leaves_the_rest(label, known, text, value):
+    assert updated_value(label, known, text) == value
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "relation"),
+    [
+        ("Sessions expire after 24 hours.", "A session lasts one day.", "same"),
+        ("The lock timeout is 30 seconds.", "The lock timeout is 60 seconds.", "replaces"),
+        ("We use Mocha for tests.", "Tests now run on Jest.", "replaces"),
+        ("Signups require confirmation.", "Signups no longer require confirmation.", "replaces"),
+        ("The staging port is 8080.", "The production port is 80.", "distinct"),
+        ("We support Danish.", "We support Korean.", "distinct"),
+        ("Never edit build/.", "Never edit gen/.", "distinct"),
+        ("The project needs Ruby 3.2.", "The project needs Node 22.", "distinct"),
+    ],
+)
+def test_compare(old, new, relation):
+    assert compare(new, old) == relation
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Jobs may run in parallel.", "Jobs must run in parallel."),
+        ("The gateway calls the worker.", "The worker calls the gateway."),
+        ("The locale is en-US.", "The locale is en-GB."),
+        ("Reads get 5 tries and writes 2.", "Reads get 2 tries and writes 5."),
+        ("Lint runs before the tests.", "Lint runs after the tests."),
+        ("The offset is 5.", "The offset is -5."),
+        ("The core is written in C.", "The core is written in C++."),
+    ],
+)
+def test_a_small_difference_is_never_a_repetition(old, new):
+    assert compare(new, old) != "same"
+
+
+def test_backing_needs_the_values_and_the_sense():
+    said = "Fix the build. I hate emojis in replies. My editor is Helix. Should I use fish?"
+    assert backing("User's editor is Helix", said) == "My editor is Helix."
+    assert backing("No emojis in replies", said) == "I hate emojis in replies."
+    assert backing("User's editor is Emacs", said) is None
+    assert backing("Use emojis in replies", said) is None
+    assert backing("User uses fish", said) is None
+
+
+def test_nearest_knows_rivals_and_relevant_keeps_quiet():
+    entries = ["Refunds need a manager's approval.", "We use Mocha.", "Deploys are blocked on Fridays."]
+    assert nearest("We switched to Vitest.", entries) == [1]
+    assert relevant("Implement partial refunds", entries) == [0]
+    assert relevant("Wrap that call in a try block", entries) == []
+
+
+@settings(max_examples=150, deadline=None)
+@given(st.text(), st.text())
+def test_any_text_can_be_judged(first, second):
+    assert classify(first).best_scope
+    assert compare(first, first) == "same" and compare(first, second)
+    assert all(found.text.strip() for found in lasting_statements(f"Remember that {first}"))
