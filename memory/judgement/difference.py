@@ -1,7 +1,9 @@
 """What two facts share and where they part: the evidence on which `compare` decides."""
 
 import re
+from functools import cached_property
 from itertools import pairwise
+from os.path import commonprefix
 
 from memory.judgement.facts import (
     ADDITION,
@@ -23,7 +25,7 @@ _PLACED = either("""
     stored, kept, hosted, handled, managed, built, written, published, deployed, served,
     partitioned, owned, based, powered, provided
 """)
-_PLACE = re.compile(rf".+? (?:(?:is|are) {_PLACED}|lives?) (?:in|on|by|with|as|to|from|under|at) ")
+_PLACE = re.compile(rf".+? (?:(?:is|are) {_PLACED}|lives?) (?:by|with|as|to|from|(?=(?:in|on|at|under) ))")
 _SYMMETRIC = word_set("is are and or")
 _SMALL_CONTRASTS = [
     (word_set(one), word_set(other))
@@ -58,6 +60,9 @@ class Difference:
         added = [word for word in new.words if not _is_in(word, old) and word.term not in old.given_up]
         lost = [word for word in old.words if not _is_in(word, new) and word.term not in new.given_up]
         self.opposed = _contrasts(added, lost, vocabulary().opposites)
+        self.opposed |= {
+            word.term for a in added for b in lost if _negates(a, b) or _negates(b, a) for word in (a, b)
+        }
         # "Public" against "private" tells two things apart only where it names the subject.
         as_values = self.opposed - {word.term for word in added + lost if word.modifies}
         self.other_qualifier = bool(_contrasts(added, lost, vocabulary().qualifiers) - as_values)
@@ -97,7 +102,7 @@ class Difference:
         ):
             self.clashes, self.added, self.lost = self.clashes or {"attribute"}, [], []
         self.many_valued &= not self.clashes & QUANTITIES
-        self.related = bool(shared or self.clashes or self.gives_up)
+        self.related = bool(shared or self.clashes or self.gives_up or self.opposed)
 
     @property
     def conflicts(self) -> bool:
@@ -136,13 +141,24 @@ class Difference:
         """Redis for sessions against Redis for caching."""
         return all(any(word.purpose for word in words) for words in (self.added, self.lost))
 
+    @cached_property
+    def _stretches(self) -> tuple[int, list[str], list[str]]:
+        """How many words the two share at their ends, and what each has in between."""
+        new, old = map(tokens, self.texts)
+        start = len(commonprefix([new, old]))
+        end = len(commonprefix([new[start:][::-1], old[start:][::-1]]))
+        return start + end, new[start : len(new) - end], old[start : len(old) - end]
+
     @property
     def same_frame(self) -> bool:
-        """One stretch of the sentence was swapped. People who restate a fact recast it."""
-        new, old = map(tokens, self.texts)
-        start = next((at for at, (a, b) in enumerate(zip(new, old, strict=False)) if a != b), 0)
-        end = next((at for at, (a, b) in enumerate(zip(new[::-1], old[::-1], strict=False)) if a != b), 0)
-        return start + end >= 0.5 * min(len(new), len(old))
+        """Only one stretch of the sentence differs. People who restate a fact recast it."""
+        kept, new, old = self._stretches
+        return kept >= min(len(new), len(old))
+
+    @property
+    def substituted(self) -> bool:
+        _, new, old = self._stretches
+        return self.same_frame and bool(new and old)
 
     @property
     def new_subject(self) -> bool:
@@ -154,6 +170,19 @@ class Difference:
     @property
     def other_subject(self) -> bool:
         return _is_strange(self.new, self.old) and _is_strange(self.old, self.new)
+
+    @property
+    def other_holder(self) -> bool:
+        """The subject is another value and more changed with it: Postgres on 5432, Redis on 6379."""
+        in_subject = [[word.in_subject for word in words] for words in (self.added_values, self.lost_values)]
+        return all(map(any, in_subject)) and (bool(self.added or self.lost) or not all(map(all, in_subject)))
+
+    @property
+    def shares_predicate(self) -> bool:
+        return any(
+            not word.in_subject and word.term not in self.old.subject and _is_in(word, self.old)
+            for word in self.new.words
+        )
 
     @property
     def other_product(self) -> bool:
@@ -215,14 +244,16 @@ def _contrasts(added: list[Word], lost: list[Word], groups: list[frozenset[str]]
     return {term for group in groups if group & new and group & old for term in group & (new | old)}
 
 
+def _negates(word: Word, other: Word) -> bool:
+    return any(word.written == prefix + other.written for prefix in ("un", "in", "im", "non", "dis"))
+
+
 def _are_rivals(new: Word, old: Word) -> bool:
     kinds = {new.kind, old.kind}
     if "lint formatter" in kinds and kinds & {"lint", "formatter"}:
         return True
     if len(kinds) > 1 and any(word.kind == "name" and word.modifies for word in (new, old)):
         return False
-    return (
-        len(kinds) == 1
-        or (bool(kinds & _OPEN_KINDS) and not kinds & QUANTITIES)
-        or (kinds < QUANTITIES and "number" in kinds)
-    )
+    if kinds & QUANTITIES:
+        return len(kinds) == 1 or (kinds < QUANTITIES and "number" in kinds)
+    return len(kinds) == 1 or "name" in kinds

@@ -15,7 +15,7 @@ _CHANGE_VERBS = either("""
     reduced, decreased, upgraded, downgraded, updated, renamed, rewritten, dropped, removed,
     extended, shortened, pushed (?:back|to), postponed, scaled, cut to, reverted, retired, stopped,
     relicensed,
-    rebuilt, split
+    rebuilt, split, adopted, converted, made(?= (?:public|private|optional|mandatory))
 """)
 CHANGE = phrases(f"""
     (?<!is )(?<!are )(?<!be ){_CHANGE_VERBS}, now, no longer, any ?more, instead, rather than, replac\\w+,
@@ -73,8 +73,9 @@ _VERBS = word_set("""
     is are was were has have had must should can may will use uses run runs live lives go goes need
     needs require requires expire expires listen listens happen happens return returns last lasts
     start starts own owns support supports target targets include includes come comes follow follows
-    stay stays take takes get gets moved handles reviews meets talks sends stores serves powers
-    holds hosts provides keeps writes calls es son est sont ist sind lauft
+    stay stays take takes get gets moved handles reviews meets talks costs asks prints reads works
+    ships allows sends stores serves powers holds hosts provides keeps writes calls es son est sont
+    ist sind lauft
 """)
 # Channels, flags, folders, dates and names such as eu-west-1 are single values.
 _LITERAL = re.compile(
@@ -85,7 +86,7 @@ _LITERAL = re.compile(
 )
 _RESTRICTING = word_set("for on in of")
 _OPENS_WITH_PERSON = re.compile(
-    r"\w+ (?:now )?(?:owns|leads|maintains|reviews|approves|manages|(?:has )? +as"
+    r"\w+ (?:now )?(?:owns|leads|maintains|reviews|approves|handles|signs|heads|manages|(?:has )? +as"
     r"|is (?:now )?(?:the|our|in charge|responsible))\b"
 )
 
@@ -225,7 +226,8 @@ def _spans(
         for end in range(min(at + 4, len(cased)), at, -1):
             product = known.kinds.get(tuple(folded[at:end]))
             if product and not (
-                product[2] and (cased[at].islower() or (at == 0 and stems[1:2] not in (["is"], ["hold"])))
+                product[2]
+                and (cased[at].islower() or (at == 0 and not STOP_WORDS.isdisjoint({*folded[1:2]} - {"is"})))
             ):
                 term, kind = product[:2]
                 break

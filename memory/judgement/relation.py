@@ -19,6 +19,7 @@ Relation = Literal["same", "replaces", "distinct", "unsure"]
 
 READ_CHARACTERS = 1000
 SURE_SAME = 0.45
+CERTAIN_SAME = 0.93
 PER_NEW_WORD = 0.13
 SURE_REPLACES = 0.45
 MAY_REPLACE = 0.4
@@ -48,7 +49,7 @@ def decide(chances: dict[str, float], it: Difference) -> Relation:
         return "distinct"
     # Each word that the old fact lacks might be the point of the new one.
     needed = SURE_SAME + PER_NEW_WORD * (len(it.added) + 1.5 * bool(it.added and it.lost))
-    if chances["same"] >= needed and _adds_nothing(it):
+    if chances["same"] >= min(needed, CERTAIN_SAME) and _adds_nothing(it):
         return "same"
     if _stands_beside(it):
         return "distinct"
@@ -59,43 +60,57 @@ def decide(chances: dict[str, float], it: Difference) -> Relation:
 
 
 def _adds_nothing(it: Difference) -> bool:
-    if it.conflicts or it.added_values or it.other_modifier or it.rearranged or it.small_word_changed:
+    new_value = any(word.term != "1" for word in it.added_values)
+    if it.conflicts or new_value or it.other_modifier or it.rearranged or it.small_word_changed:
         return False
-    swapped = (it.lost or it.lost_values) and (it.same_frame or it.other_subject)
-    return not (
-        it.added
-        and (swapped or it.new_subject or it.announces_change or it.announces_addition or it.narrowed)
-    )
+    about_more = it.new_subject or it.other_subject or it.narrowed
+    return not (it.added and (it.substituted or about_more or it.announces_change or it.announces_addition))
 
 
 def _stands_beside(it: Difference) -> bool:
     if it.gives_up:
         return False
-    one_more = it.many_valued and not (
-        it.announces_change or it.flipped or it.opposed or it.clashes & QUANTITIES
-    )
-    return (
-        it.announces_addition
-        or it.other_product
-        or one_more
-        or (it.other_modifier and it.conflicts and not it.announces_change)
-    )
+    if it.announces_addition or it.other_product:
+        return True
+    one_more = it.many_valued and not (it.flipped or it.opposed)
+    return not it.announces_change and (one_more or it.other_holder or (it.other_modifier and it.conflicts))
 
 
 def _rules_out_old(it: Difference) -> bool:
     if it.gives_up:
         return not (it.other_modifier or (it.narrowed and it.lost) or it.other_purpose)
-    if it.narrowed or it.other_subject or it.other_purpose or it.one_of_several:
+    if it.narrowed or it.other_subject or it.other_purpose or it.other_holder or it.one_of_several:
         return False
+    reworded = bool(it.added and it.lost)
+    if not (it.clashes or it.opposed):
+        # "The API now sends gzip" and "the API no longer logs" say nothing against other facts about the API.
+        if it.flipped:
+            lifts_a_ban = it.old.denied and not (it.lost or it.lost_values)
+            return lifts_a_ban or not (
+                it.added_values or reworded or (it.added and it.lost_values) or it.widened
+            )
+        only_value_left = bool(it.lost_values) and not (it.added or it.added_values)
+        return it.announces_change and it.same_subject and (it.shares_predicate or only_value_left)
     if it.announces_change:
-        return not (it.other_modifier and it.conflicts) and (it.conflicts or it.same_subject)
+        anchored = (
+            it.shares_predicate or it.shared_values or it.opposed or it.clashes - QUANTITIES - {"mixed"}
+        )
+        return not it.other_modifier and bool(anchored or not reworded)
     # Without a word of change, only the value may differ. Two kinds of value at once suggest another subject.
     two_values = it.clashes & QUANTITIES and it.clashes - QUANTITIES - {"month", "week day"}
+    if (
+        it.widened
+        or two_values
+        or (it.opposed and it.clashes)
+        or reworded
+        or any(word.in_subject for word in it.added)
+    ):
+        return False
     if "mixed" in it.clashes and (it.added or it.lost):
         return False
-    if it.widened or two_values or (it.added and it.lost) or any(word.in_subject for word in it.added):
-        return False
-    return it.conflicts and bool(it.topic or it.shared_values or it.clashes - _COEXISTING)
+    return bool(
+        it.topic or it.new.names_attribute or it.shared_values or it.opposed or it.clashes - _COEXISTING
+    )
 
 
 def features(it: Difference, *, by_meaning: bool) -> dict[str, float]:
@@ -129,6 +144,10 @@ def features(it: Difference, *, by_meaning: bool) -> dict[str, float]:
         "only values differ": not it.added and not it.lost,
         "words swapped": it.added and it.lost,
         "same frame": it.same_frame,
+        "substituted": it.substituted,
+        "other holder": it.other_holder,
+        "new subject": it.new_subject,
+        "shares predicate": it.shares_predicate,
         "other purpose": it.other_purpose,
     }
     present = [name for name, holds in signs.items() if holds]

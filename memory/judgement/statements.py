@@ -11,7 +11,7 @@ from memory.judgement.prose import QUOTATION, as_sentence, clause_spans, is_asse
 from memory.judgement.scope import SCOPES, Scope, chances
 from memory.judgement.words import either, phrases, terms, tokens
 
-FILE_ABOVE = 0.9
+FILE_ABOVE = 0.94
 PROPOSE_ABOVE = 0.5
 # Enough to propose, and too little to file.
 UNSURE_ODDS = 3
@@ -74,7 +74,8 @@ _ACTS_ON_IT = re.compile(r"(?i)^\W*(?:\w+ ){1,4}(?:it|them|that|those|this)\b")
 _STANDING = phrases("always, never, (?:all|every|any) new, ^(?:all|every|new)")
 _PASSING = phrases("""
     for now, this time, this once, today, tonight, right now, at the moment, temporarily,
-    for the moment, in (?:the|my) (?:test|example|fixture|screenshot|mockup),
+    for the moment, in this (?:file|function|method|class|script|snippet|component|query|loop),
+    in (?:the|my) (?:test|example|fixture|screenshot|mockup),
     (?:for|in|on) this (?:one|task|pr|change|test|run|reply|answer|session|chat|example|demo|ticket)
 """)
 _FICTION = phrases("""

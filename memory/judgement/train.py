@@ -43,7 +43,9 @@ def scope_examples() -> Iterator[tuple[str, scope.Source, str]]:
 def filled(line: str) -> list[str]:
     """The line itself, or a few fillings of its {slots}, the same ones on every run."""
     chance = random.Random(line)
-    fillings = (re.sub(r"\{(\w+)\}", lambda slot: chance.choice(fillers()[slot[1]]), line) for _ in range(FILLINGS))
+    fillings = (
+        re.sub(r"\{(\w+)\}", lambda slot: chance.choice(fillers()[slot[1]]), line) for _ in range(FILLINGS)
+    )
     return list(dict.fromkeys(fillings))
 
 

@@ -102,31 +102,31 @@ def test_keeping_a_dropped_note_teaches_the_filer(naseem):
 
 def test_a_move_teaches_the_filer_until_it_is_undone(naseem):
     app = naseem.project()
-    assert jot(naseem, "Diagrams are drawn in Excalidraw.", app)["scope"] == "project"
-    [hit] = naseem.json("search", "Excalidraw", "--in", "memory", cwd=app)["hits"]
+    assert jot(naseem, "Meeting notes are kept in Notion.", app)["scope"] == "project"
+    [hit] = naseem.json("search", "Notion", "--in", "memory", cwd=app)["hits"]
     with naseem.web() as web:
         assert "naseem:done" in answer(web.post(f"/entries/{hit['id']}/move/", data={"project": ""}))
     move = naseem.json("changes")[0]["id"]
-    assert jot(naseem, "Sequence diagrams are drawn in Mermaid.", app)["scope"] == "general"
+    assert jot(naseem, "Meeting agendas are kept in Notion.", app)["scope"] == "general"
     naseem("undo", move, "--force")
-    assert jot(naseem, "Network diagrams are drawn in Visio.", app)["scope"] == "project"
+    assert jot(naseem, "Meeting recordings are kept in Dropbox.", app)["scope"] == "project"
 
 
 @pytest.mark.parametrize(("verdict", "then"), [("skip", []), ("approve", ["added"])])
 def test_an_answer_in_the_inbox_settles_the_next_like_it(naseem, verdict, then):
     agent = naseem.conversation(naseem.project())
-    agent.say("The deploy script assumes bash. Check it.")
+    agent.say("The wiki is built with Sphinx. Update it.")
     [proposal] = naseem.json("inbox")
     naseem(verdict, proposal["id"])
-    agent.say("The backup script assumes bash. Check it.")
+    agent.say("The blog is built with Sphinx. Update it.")
     assert [note["outcome"] for note in naseem.json("notes")[1:]] == then
 
 
 def test_undoing_filings_stops_more_of_their_kind(naseem):
     app = naseem.project()
     for box in ("red", "green", "blue"):
-        if jot(naseem, f"The {box} fixture is in the scratch folder.", app)["outcome"] == "added":
+        if jot(naseem, f"The {box} fixture is kept in the scratch folder.", app)["outcome"] == "added":
             naseem("undo", naseem.json("changes")[0]["id"])
     assert naseem.json("notes")[0]["outcome"] == "added"
-    assert jot(naseem, "The yellow fixture is in the scratch folder.", app)["outcome"] == "dropped"
+    assert jot(naseem, "The yellow fixture is kept in the scratch folder.", app)["outcome"] == "dropped"
     assert jot(naseem, "The API is written in Go.", app)["outcome"] == "added"
