@@ -88,8 +88,8 @@ def _with_the_rest(lines: Merge, text: str, values: dict[str, str], project: Pro
     """ "I'm Dana and I use fish" says more than a profile line can hold."""
     for part in beyond_values(text, values):
         verdict = classify(part)
-        if verdict.scope and verdict.scope != Scope.USER and verdict.chances[verdict.scope] > 0.6:
-            scope = Scope.PRINCIPLE if verdict.scope == Scope.PRINCIPLE else Scope.GENERAL
+        if verdict.scope and verdict.scope != "user" and verdict.chances[verdict.scope] > 0.6:
+            scope = Scope.PRINCIPLE if verdict.scope == "principle" else Scope.GENERAL
             rest = _among(facts.visible_entries(project), as_sentence(part), scope, project)
             lines.operations += rest.operations
             lines.replaced += rest.replaced

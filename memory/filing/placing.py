@@ -39,7 +39,7 @@ def place(note: Note, by_model: Verdict | None, precedents: Sequence[Precedent])
 
 def _beside_what_it_corrects(note: Note, verdict: Verdict) -> Placing | None:
     """A correction goes where its fact is, and is not dropped as a one-off unless it says "for now"."""
-    if verdict.scope == Scope.USER or verdict.chances[Scope.PROJECT] > 1 - PLAUSIBLE:
+    if verdict.scope == "user" or verdict.chances[Scope.PROJECT] > 1 - PLAUSIBLE:
         return None
     dropped = verdict.scope is None
     if dropped and "passing" in cues(note.text):

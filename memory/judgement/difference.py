@@ -2,8 +2,7 @@
 
 import re
 from functools import cached_property
-from itertools import pairwise
-from os.path import commonprefix
+from itertools import pairwise, takewhile
 
 from memory.judgement.facts import (
     ADDITION,
@@ -145,8 +144,8 @@ class Difference:
     def _stretches(self) -> tuple[int, list[str], list[str]]:
         """How many words the two share at their ends, and what each has in between."""
         new, old = map(tokens, self.texts)
-        start = len(commonprefix([new, old]))
-        end = len(commonprefix([new[start:][::-1], old[start:][::-1]]))
+        start = _agreeing(new, old)
+        end = _agreeing(new[start:][::-1], old[start:][::-1])
         return start + end, new[start : len(new) - end], old[start : len(old) - end]
 
     @property
@@ -214,6 +213,10 @@ class Difference:
             or (word.in_subject and word.modifies in other.terms and word.term not in vocabulary().vague)
             for word in words
         )
+
+
+def _agreeing(new: list[str], old: list[str]) -> int:
+    return len(list(takewhile(bool, map(str.__eq__, new, old))))
 
 
 def _fill_one_place(new: str, old: str) -> bool:

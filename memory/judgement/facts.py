@@ -15,12 +15,14 @@ _CHANGE_VERBS = either("""
     reduced, decreased, upgraded, downgraded, updated, renamed, rewritten, dropped, removed,
     extended, shortened, pushed (?:back|to), postponed, scaled, cut to, reverted, retired, stopped,
     relicensed,
-    rebuilt, split, adopted, converted, made(?= (?:public|private|optional|mandatory))
+    rebuilt, split,
+    adopted, converted, made(?= (?:public|private|optional|mandatory))
 """)
 CHANGE = phrases(f"""
     (?<!is )(?<!are )(?<!be ){_CHANGE_VERBS}, now, no longer, any ?more, instead, rather than, replac\\w+,
     t(?:aken|ook|akes) over, the new, as of, these days, correction, actually, after all, going forward, gone,
-    (?<!is )(?<!are )used to, previously, became, ahora, ya no, maintenant, desormais, jetzt, nicht mehr, agora,
+    (?<!is )(?<!are )used to, previously, became, ahora, ya no, maintenant,
+    desormais, jetzt, nicht mehr, agora,
     теперь, больше не, 改为, 改成, 现在, 変更
 """)
 ADDITION = phrases("""
@@ -213,6 +215,11 @@ def read_words(text: str) -> list[Word]:
         )
         words.append(Word(term, " ".join(folded[start:end]), kind, in_subject, modifies, purpose, restricts))
     return words
+
+
+def names_a_product(text: str) -> bool:
+    others = {None, "name", "identifier", "tongue", "month", "week day", *QUANTITIES}
+    return any(word.kind not in others for word in read_words(text))
 
 
 def _spans(

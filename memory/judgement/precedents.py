@@ -23,16 +23,18 @@ class Precedent:
 
 
 def swayed(chances: dict[str, float], text: str, precedents: Sequence[Precedent]) -> dict[str, float]:
-    odds = {label: max(chance, 1e-3) for label, chance in chances.items()}
+    odds = dict(chances)
     close = nearest(text, [precedent.text for precedent in precedents], MOST_CONSULTED)
     pulls = [
         (precedents[at], (_likeness(text, precedents[at].text) - ALIKE_FROM) / (1 - ALIKE_FROM))
         for at in close
     ]
-    if not any(pull > 0 for _, pull in pulls):
-        return chances
     for precedent, pull in pulls:
-        odds[precedent.label] *= math.exp(precedent.weight * max(pull, 0))
+        if pull > 0:
+            # However sure the classifier is, a few decisions can outweigh it.
+            odds[precedent.label] = max(odds[precedent.label], 0.01 * pull) * math.exp(
+                precedent.weight * pull
+            )
     total = sum(odds.values())
     return {label: share / total for label, share in odds.items()}
 

@@ -8,7 +8,7 @@ from typing import Literal, get_args
 
 from memory import meaning
 from memory.judgement.cues import cues
-from memory.judgement.facts import QUANTITIES, read_words
+from memory.judgement.facts import names_a_product, read_words
 from memory.judgement.precedents import Precedent, swayed
 from memory.judgement.profile import assistant_values, profile_values
 from memory.judgement.words import stem, tokens
@@ -88,7 +88,7 @@ def features(text: str, source: Source) -> dict[str, float]:
     hints += [f"person {label}" for label in profile_values(text)] + ["person"] * bool(profile_values(text))
     hints += ["assistant"] * bool(assistant_values(text))
     kinds = {word.kind for word in read_words(text) if word.kind}
-    hints += ["product"] * bool(kinds - QUANTITIES - {"name", "identifier", "tongue", "month", "week day"})
+    hints += ["product"] * names_a_product(text)
     found = {"bias": 1.0, f"length {min(len(words), 12) // 2}": 0.5}
     found |= {f"word {word}": 0.6 for word in stems}
     found |= {f"pair {first} {second}": 0.5 for first, second in pairwise(stems)}

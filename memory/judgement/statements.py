@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from memory.judgement.cues import cues
+from memory.judgement.facts import names_a_product
 from memory.judgement.precedents import Precedent, swayed
 from memory.judgement.profile import assistant_values, profile_values
 from memory.judgement.prose import QUOTATION, as_sentence, clause_spans, is_asserted, is_supposed, sentences
@@ -72,6 +73,7 @@ _POINTS_BACK = re.compile(
 )
 _ACTS_ON_IT = re.compile(r"(?i)^\W*(?:\w+ ){1,4}(?:it|them|that|those|this)\b")
 _STANDING = phrases("always, never, (?:all|every|any) new, ^(?:all|every|new)")
+_THIS_PROJECT = phrases("(?:in|for|on) this (?:project|repo|repository|codebase|team)")
 _PASSING = phrases("""
     for now, this time, this once, today, tonight, right now, at the moment, temporarily,
     for the moment, in this (?:file|function|method|class|script|snippet|component|query|loop),
@@ -189,27 +191,28 @@ def _judge(sentence: str, start: int, end: int, context: _Context) -> _Clause:
         or is_supposed(sentence[:end])
     ):
         return _Clause(start, end, "project", 0)
-    found = swayed(chances(text, "said"), text, context.precedents)
-    odds = emphasis * (1 - found["drop"]) / max(found["drop"], 1e-6)
-    scope = max(SCOPES, key=found.__getitem__)
+    found = chances(text, "said")
+    learned = swayed(found, text, context.precedents)
+    scope = max(SCOPES, key=learned.__getitem__)
+    odds = _odds(found) * emphasis
     may_correct = odds > CORRECTION_ABOVE
     if emphasis == 1 and scope in ("project", "general"):
-        odds = _beside_a_request(
-            odds,
-            text,
-            scope,
-            sentence[end:] + " " + context.after,
-            context.alone and len(text) > 0.7 * len(sentence),
-        )
-    if _PASSING.search(text) or _PASSING.match(_bare(sentence)):
+        alone = context.alone and len(text) > 0.7 * len(sentence)
+        odds = _beside_a_request(odds, text, scope, f"{sentence[end:]} {context.after}", alone)
+    odds *= _odds(learned) / _odds(found)
+    if _PASSING.search(text) or _PASSING.match(_bare(sentence)) or "confession" in cues(text):
         odds = min(odds / 20, UNSURE_ODDS)
     elif may_correct and odds < FILE_ABOVE / (1 - FILE_ABOVE) and context.corrects(text):
         odds = max(odds * 50, UNSURE_ODDS)
     if scope == "user" and not profile_values(text):
         odds = min(odds, UNSURE_ODDS)
     if assistant_values(text):
-        scope, odds = "principle", odds * (1 if _PASSING.search(sentence) else 20)
+        scope, odds = "principle", odds * (1 if _PASSING.search(sentence) else 40)
     return _Clause(start, end, scope, odds / (1 + odds))
+
+
+def _odds(found: dict[str, float]) -> float:
+    return max(1 - found["drop"], 1e-6) / max(found["drop"], 1e-6)
 
 
 def _beside_a_request(odds: float, text: str, scope: Scope, following: str, alone: bool) -> float:
@@ -217,6 +220,11 @@ def _beside_a_request(odds: float, text: str, scope: Scope, following: str, alon
     hints = set(cues(text))
     if "request" in hints and "team" not in hints and not _STANDING.search(text):
         return min(odds / 2, UNSURE_ODDS)
+    owned = {"usage", "team"} <= hints or (scope == "general" and {"machine", "self"} <= hints)
+    if hints.isdisjoint({"failure", "passing"}) and (
+        _THIS_PROJECT.search(text) or (owned and names_a_product(text))
+    ):
+        return odds * 4
     if hints & {"standing", "team", "everywhere"} or (scope == "general" and "self" in hints):
         return odds
     if "command" in hints:
@@ -224,7 +232,7 @@ def _beside_a_request(odds: float, text: str, scope: Scope, following: str, alon
     if _ACTS_ON_IT.search(following):
         return min(odds / 6, UNSURE_ODDS)
     # With no request at all, the person is telling the agent something.
-    return odds * 2 if alone else odds / 4
+    return odds * (6 if "setting" in hints else 2) if alone else odds / 4
 
 
 def _joined(sentence: str, judged: list[_Clause]) -> list[_Clause]:
@@ -258,7 +266,7 @@ def _emphasis(text: str) -> float:
     """How much "remember that" or "by the way" multiplies the odds that a clause is meant to last."""
     marks = [found for found in (_LEAD.match(text), _TRAIL.search(text)) if found]
     if any(found["keeps"] for found in marks):
-        return 40
+        return 80
     return 3 if any(found["aside"] for found in marks) else 1
 
 

@@ -66,7 +66,8 @@ def test_five_facts_among_two_hundred_turns_of_chatter(make_naseem, request, by_
     agent.hook("Stop")
     naseem("wait")
 
-    notes = naseem.json("notes")
+    assert len(naseem.json("inbox")) <= 2
+    notes = [note for note in naseem.json("notes") if note["outcome"] != "proposed"]
     assert [note["outcome"] for note in notes] == ["added"] * 5, notes
     assert [note["scope"] for note in notes] == ["user", "project", "principle", "project", "general"]
     briefing = naseem.context(app)
