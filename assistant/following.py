@@ -17,7 +17,7 @@ from history.ingest import ingest_file
 from history.turns import turns_of
 from memory import after_turn, agents, events, privacy
 from memory.filing.filer import file_due_notes
-from memory.filing.notes import release_notes
+from memory.filing.notes import LONGEST_REPLY, release_notes
 from memory.models import Note, Project
 from memory.projects import project_for
 from memory.turn import Turn
@@ -25,7 +25,7 @@ from memory.turn import Turn
 log = logging.getLogger(__name__)
 
 # An interrupt brings no Stop, so this long without a word in the transcript also ends a turn.
-QUIET_SECONDS = 120.0
+QUIET_SECONDS = 60.0
 # How long a note with no session of its own is taken to belong to the project's latest conversation.
 RECENT_SECONDS = 3600.0
 TURNS_THAT_BACK_A_NOTE = 30
@@ -42,7 +42,10 @@ def reply_began(conversation: Conversation, prompt: str, now: float) -> None:
     conversation.replying = True
 
 
-def reply_ended(conversation: Conversation, now: float) -> None:
+def reply_ended(conversation: Conversation, now: float, stopped: bool = True) -> None:
+    if stopped and not conversation.replying:
+        # A Stop with no prompt before it announces the transcript's last turn, whatever that said.
+        conversation.prompts = [*conversation.prompts, ["", now]]
     conversation.due_at, conversation.replying = now, False
 
 
@@ -89,14 +92,10 @@ def turns_behind(note: Note) -> Sequence[Turn]:
 def _follow(conversation: Conversation, hurry: bool) -> None:
     _read_transcript(conversation)
     turns = turns_of(conversation.session, after=conversation.learned_to)
-    ended, look_again_at = conversation.prompts, None
-    if (
-        conversation.replying
-        and not hurry
-        and (quiet_at := _last_written(conversation) + QUIET_SECONDS) > time.time()
-    ):
+    ended = conversation.prompts
+    look_again_at = None if hurry else _may_go_on_until(conversation, turns)
+    if look_again_at:
         *ended, (running, _) = ended or [["", 0]]
-        look_again_at = quiet_at
         if turns and (not running or _is_same_prompt(turns[-1].human, running)):
             turns.pop()
     heard = list(conversation.heard)
@@ -105,8 +104,8 @@ def _follow(conversation: Conversation, hurry: bool) -> None:
             heard.remove(mark)
             turn.human = ""
         announced = any(_is_same_prompt(turn.human, text) for text, _ in ended)
-        is_last = bool(conversation.transcript) and turn is turns[-1] and look_again_at is None
-        live = announced or turn.at >= conversation.live_since or (is_last and conversation.seen_at > 0)
+        announced |= turn is turns[-1] and any(not text for text, _ in ended)
+        live = announced or turn.at >= conversation.live_since
         after_turn.learn_from(turn, project_for(turn.cwd) or conversation.project, live)
     for turn in _missing_from(turns, conversation, ended):
         heard.append(_mark(turn.human))
@@ -119,8 +118,21 @@ def _follow(conversation: Conversation, hurry: bool) -> None:
         current.learned_to = turns[-1].position if turns else current.learned_to
         # A hook that came meanwhile has set its own time.
         if current.due_at == conversation.due_at:
-            current.due_at, current.replying = look_again_at, look_again_at is not None
+            current.due_at, current.replying = look_again_at, current.replying and bool(look_again_at)
         current.save()
+
+
+def _may_go_on_until(conversation: Conversation, turns: Sequence[Turn]) -> float | None:
+    """None once the last turn has ended: a hook said so, or it has been quiet for long enough."""
+    if not conversation.replying and (conversation.prompts or not turns):
+        return None
+    last_written = conversation.seen_at
+    with suppress(OSError, ValueError):
+        last_written = max(os.stat(conversation.transcript).st_mtime, last_written)
+    # A call with no result yet is a long command, or waits for the person to allow it.
+    in_a_call = turns and turns[-1].calls and not (turns[-1].calls[-1].output or turns[-1].interrupted)
+    quiet_at = last_written + (LONGEST_REPLY.total_seconds() if in_a_call else QUIET_SECONDS)
+    return quiet_at if quiet_at > time.time() else None
 
 
 def _missing_from(
@@ -138,7 +150,7 @@ def _missing_from(
         )
         for text, at in prompts
         # A leading tag or slash marks a notification or a command, which only a reader can take apart.
-        if not text.lstrip().startswith(("<", "/")) and not any(_is_same_prompt(t.human, text) for t in turns)
+        if text.lstrip()[:1] not in ("", "<", "/") and not any(_is_same_prompt(t.human, text) for t in turns)
     ]
 
 
@@ -155,8 +167,10 @@ def _adopt_unannounced_turns() -> None:
             if conversation is None and connected_at and each.ended >= connected_at:
                 conversation = Conversation(each.session, each.agent, cwd=each.cwd, live_since=connected_at)
                 conversation.project = project_for(each.cwd)
-            if conversation and conversation.due_at is None and each.last_message > conversation.read_to:
-                conversation.read_to, conversation.due_at = each.last_message, time.time() + QUIET_SECONDS / 4
+            if conversation and each.last_message > conversation.read_to:
+                conversation.read_to = each.last_message
+                conversation.seen_at = max(min(each.ended, time.time()), conversation.seen_at)
+                conversation.due_at = conversation.due_at or time.time() + QUIET_SECONDS
                 conversation.save()
 
 
@@ -166,12 +180,6 @@ def _read_transcript(conversation: Conversation) -> None:
             ingest_file(Path(conversation.transcript), conversation.agent)
         except (OSError, ValueError) as error:
             log.warning("The transcript of %s could not be read: %s", conversation.session, error)
-
-
-def _last_written(conversation: Conversation) -> float:
-    with suppress(OSError, ValueError):
-        return max(os.stat(conversation.transcript).st_mtime, conversation.seen_at)
-    return conversation.seen_at
 
 
 def _is_same_prompt(from_transcript: str, from_hook: str) -> bool:

@@ -88,8 +88,8 @@ def _conversation(event: HookEvent, audience: Audience, now: float) -> Conversat
     conversation = Conversation.objects.filter(session=event.session_id).first()
     if conversation is None:
         conversation = Conversation(session=event.session_id, agent=audience.agent)
-        if event.source in ("resume", "fork"):
-            conversation.live_since = agents.connected_at(audience.agent) or now
+        has_a_past = event.source in ("resume", "fork", "compact")
+        conversation.live_since = agents.connected_at(audience.agent) or (now if has_a_past else 0)
     if conversation.project_id != (audience.project.pk if audience.project else None):
         conversation.briefed_to = None
     conversation.transcript = event.transcript_path or conversation.transcript
@@ -107,7 +107,7 @@ def _record(event: HookEvent, conversation: Conversation, caller: Caller, now: f
     elif event.hook_event_name == "UserPromptSubmit":
         following.reply_began(conversation, event.prompt[:PROMPT_CHARACTERS], now)
     elif event.hook_event_name in ("Stop", "SessionEnd"):
-        following.reply_ended(conversation, now)
+        following.reply_ended(conversation, now, stopped=event.hook_event_name == "Stop")
 
 
 def _answer(event: HookEvent, conversation: Conversation, audience: Audience) -> bytes:

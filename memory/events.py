@@ -33,7 +33,7 @@ def cached_until(*topics: str) -> Callable[[Callable[Arguments, Result]], Callab
             return query(*args, **kwargs)
 
         @wraps(query)
-        def cached(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        def cached(*args: Any, **kwargs: Any) -> Result:
             return at(tuple(_last_published.get(topic, 0) for topic in topics), *args, **kwargs)
 
         return cached

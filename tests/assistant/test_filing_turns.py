@@ -96,6 +96,9 @@ def test_older_turns_of_a_resumed_conversation_are_only_proposed(naseem):
     conversation = naseem.conversation()
     conversation.write("I live in Leeds.", at=datetime.now(UTC) - timedelta(days=9))
     conversation.hook("SessionStart", source="resume")
+    conversation.hook("SessionEnd")
+    naseem("wait")
+    assert "Leeds" not in naseem.read("USER.md")
     conversation.say("My name is Dana.")
     assert naseem.read("USER.md") == "# User\n\n- Name: Dana\n"
     assert "Leeds" in str(naseem.json("inbox"))
@@ -112,3 +115,13 @@ def test_nothing_is_kept_off_the_record(naseem):
     naseem("ingest")
     assert naseem.read("USER.md") == "# User\n\n- Location: Leeds\n"
     assert not [p for p in naseem.data.rglob("*") if p.is_file() and b"Quillfeather" in p.read_bytes()]
+
+
+def test_a_turn_written_after_connecting_is_filed_even_with_no_hook(naseem):
+    conversation = naseem.conversation(agent="codex")
+    conversation.write("I live in Leeds.", at=datetime.now(UTC) - timedelta(days=9))
+    naseem("connect", "codex")
+    conversation.write("My name is Dana.")
+    naseem("ingest")
+    naseem("wait")
+    assert naseem.read("USER.md") == "# User\n\n- Name: Dana\n"
