@@ -107,7 +107,11 @@ class Follower:
 
     def read_up_to_now(self, _topic: str) -> None:
         """As a pause begins or ends, so that each line is judged by which side of it it was written on."""
-        since = max((start for start, _ in privacy.paused_periods()), default=time.time()) - 60
+        start, end = max(privacy.paused_periods(), default=(0.0, 0.0))
+        # A hook that takes one conversation off the record announces it too, and must not wait for this.
+        if min(abs(time.time() - start), abs(time.time() - end)) > 5:
+            return
+        since = start - 60
         for source in originals_first(
             [each for each in changed_sources(self.folders) if each.modified > since]
         ):

@@ -35,7 +35,7 @@ def current_rules(cwds: set[str]) -> Rules:
     """Looking each folder up now also ties a worktree to its project before the worktree is removed."""
     excluded = {cwd for cwd in cwds if (project := project_of(cwd)) and not project.keep_history}
     pauses = [(start, min(end, YEAR_3000)) for start, end in privacy.paused_periods()]
-    return Rules(privacy.off_record_sessions(), excluded, pauses)
+    return Rules(set(privacy.off_record_sessions()), excluded, pauses)
 
 
 def seen_from(
