@@ -1,6 +1,6 @@
 """What Naseem adds to a chat turn, and the time of a long chat's page, against a model that answers at once.
 
-    python -m benchmarks.chat_speed
+python -m benchmarks.chat_speed
 """
 
 import statistics

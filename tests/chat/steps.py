@@ -36,7 +36,8 @@ def begin(page, text, **choices):
     for name, label in choices.items():
         page.locator(f"#composer [name={name}]").select_option(label=label)
     say(page, text)
-    expect(page.locator(".exchange")).to_have_count(1)
+    # A daemon's first run loads the model's library.
+    expect(page.locator(".prose, .call, .approval, .plan").first).to_be_visible(timeout=60_000)
     page.wait_for_selector("body[data-live]")
 
 

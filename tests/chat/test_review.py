@@ -1,4 +1,5 @@
 import re
+import secrets
 import threading
 
 from playwright.sync_api import expect
@@ -98,6 +99,14 @@ def test_from_the_command_line(naseem, model):
     printed = naseem("ask", "--review", "unverified", cwd=shop)
     assert printed.startswith("1 source file, 4 lines.") and "3 findings. They are unverified" in printed
     assert not any("give_verdict" in request.tools for request in model.requests)
+
+    (shop / "refunds.py").write_text(f'DB_PASSWORD = "{secrets.token_hex(12)}"\n')
+    model.script(
+        call("read_file", path="refunds.py"),
+        lambda request: Reply(calls=[finding("A hard-coded password", 1, request.last.removeprefix("1\t"))]),
+        "Read it all.",
+    )
+    assert "**A hard-coded password**" in naseem("ask", "--review", "full", cwd=shop)
 
     model.otherwise = call("list_files")
     assert "0 findings" in naseem("ask", "--review", "quick", cwd=shop)
