@@ -31,7 +31,7 @@ def note(terminal: Terminal, text: tuple[str, ...], scope: str | None) -> None:
 
 
 def _lines_of(text: str) -> list[str]:
-    return [line for line in text.splitlines() if line.strip()]
+    return [line for line in text.splitlines() if line.strip("-*_ \t\xa0") and not line.isspace()]
 
 
 @commands.command(context_settings=FREE_TEXT)

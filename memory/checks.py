@@ -17,7 +17,8 @@ def waiting_work(_environment: Mapping[str, str]) -> Iterator[Finding]:
         yield Finding("notes", False, detail, "They are kept, and filed once that is put right.")
     else:
         yield Finding("notes", True, "None are stuck.")
-    for job in work.jobs:
+    # One cause, such as a damaged file, can stop several jobs.
+    for job in {job.failure: job for job in work.jobs}.values():
         if job.failure:
             yield Finding(
                 job.name, False, f"The {job.name} job failed: {job.failure}", "It will be tried again."

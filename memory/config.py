@@ -91,6 +91,7 @@ def _mistake_in(setting: tuple[str, object]) -> str:
     if name not in kinds:
         meant = difflib.get_close_matches(name.lower(), kinds, n=1)
         return f"has “{name}”, which is no setting." + "".join(f" Did you mean {each}?" for each in meant)
-    if get_origin(kinds[name]) is Literal and value not in (choices := get_args(kinds[name])):
+    origin: object = get_origin(kinds[name])
+    if origin is Literal and value not in (choices := get_args(kinds[name])):
         return f"sets {name} to “{value}”. Choose from {', '.join(choices)}."
     return ""

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 
 from memory import events
-from memory.errors import NaseemError
+from memory.errors import NaseemError, Unavailable
 from memory.models import By, Change, EntryEdit, Pin, Project
 from memory.projects import answers_to, project_named
 from memory.store import changes, places, reading
@@ -77,7 +77,11 @@ def forget_entry(
     ]
     change = changes.apply([removing(twin) for twin in twins], by=by, source=source)
     if purge:
-        purge_text(entry.text)
+        try:
+            purge_text(entry.text)
+        except Unavailable as error:
+            again = f"Then run `naseem forget {entry.id} --purge`."
+            raise Unavailable(f"It is removed, but not purged. {error} {again}") from error
     return None if purge else change
 
 

@@ -35,6 +35,7 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
+    "naseem_web.trouble.ExplainUnavailable",
 ]
 
 TEMPLATES = [

@@ -30,6 +30,7 @@ def test_a_skill_reads_the_same_however_it_was_saved(text):
 
 def test_a_misspelt_option_is_not_filed_as_text(naseem):
     assert "--scope" in naseem.fails("remember", "I use fish", "--scpoe", "user")
+    assert "no text" in naseem.fails("remember", "--", "---")
     assert "range" in naseem.fails("approve", 10**30)
     naseem("remember", "Never", "push", "with", "--force")
     naseem("remember", "--", "The", "linter", "takes", "--scopes")

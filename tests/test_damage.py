@@ -23,6 +23,9 @@ def test_a_damaged_history_is_named_stops_no_filing_and_recovers(naseem):
     for command in (["status"], ["sessions"], ["ingest"], ["reindex"], ["search", "heron"]):
         assert "history.sqlite3 is damaged" in naseem.fails(*command)
     assert "history.sqlite3 is damaged" in naseem("doctor")
+    with naseem.web() as web:
+        page = web.get("/history/")
+    assert page.status_code == 503 and "history.sqlite3 is damaged" in page.text
     assert "naseem-memory" in kept.start()
     kept.say("Remember that my editor is Helix")
     naseem("note", "Remember that my shell is fish")

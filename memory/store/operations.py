@@ -84,7 +84,8 @@ def clean(text: str) -> str:
         raise NaseemError(f"That is longer than the limit of {MAX_ENTRY_CHARACTERS:,} characters.")
     lines = (_CONTROL.sub("", line).rstrip() for line in text.splitlines())
     cleaned = redact("\n".join(lines).strip())
-    if not cleaned:
+    # Markdown would read a bullet of these alone as a rule.
+    if not cleaned.strip("-*_ \n"):
         raise NaseemError("There is no text to keep.")
     return cleaned
 

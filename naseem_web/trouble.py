@@ -1,0 +1,15 @@
+"""A page that cannot be shown says why, as a command would."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.deprecation import MiddlewareMixin
+
+from memory.errors import Unavailable
+from memory.redaction import redact
+
+
+class ExplainUnavailable(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, Unavailable):
+            return None
+        return render(request, "unavailable.html", {"cause": redact(str(error))}, status=503)
