@@ -1,5 +1,6 @@
 """The commands that match the agent tools."""
 
+import re
 from dataclasses import replace
 
 import click
@@ -16,6 +17,7 @@ from memory.personas import profiles as personas
 from memory.terminal import FREE_TEXT, Group, Terminal, pass_terminal
 
 commands = Group()
+_BULLET = re.compile(r"^\s*[-*+•]\s+(?=\S)")
 scope_option = click.option("--scope", type=click.Choice(Scope.values), help="Where it belongs.")
 
 
@@ -25,7 +27,9 @@ scope_option = click.option("--scope", type=click.Choice(Scope.values), help="Wh
 @pass_terminal
 def note(terminal: Terminal, text: tuple[str, ...], scope: str | None) -> None:
     """Jot something; the filer decides, and may drop it. With `-`, one note a line from standard input."""
-    lines = _lines_of(terminal.stdin_text) if text == ("-",) else [" ".join(text)]
+    lines = [" ".join(text)]
+    if text == ("-",):
+        lines = [_BULLET.sub("", line) for line in _lines_of(terminal.stdin_text)]
     ids = [each.pk for each in noting.note(lines, terminal.caller, scope or "")]
     terminal.show({"noted": ids}, "Noted." if len(ids) == 1 else f"Noted {len(ids)}.")
 

@@ -50,3 +50,8 @@ def test_the_daemons_own_commands_print_json_too(naseem):
     address = naseem.json("start")["url"]
     assert naseem.json("open", "--print")["url"].startswith(f"{address}sign-in/")
     assert [naseem.json("stop")["stopped"] for _ in range(2)] == [True, False]
+
+
+def test_a_markdown_list_can_be_piped_in_as_notes(naseem):
+    naseem("note", "-", stdin="- My shell is fish\r\n---\r\n* My editor is Helix\r\n")
+    assert [note["text"] for note in naseem.json("notes")] == ["My shell is fish", "My editor is Helix"]

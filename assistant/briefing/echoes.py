@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from assistant.briefing.compose import OPENING
 from assistant.briefing.sections import Audience, sections_for
 from memory.models import Project
+from memory.store import places
 
 _FRAME = re.compile(rf"</?naseem-memory>$|## |{re.escape(OPENING)}")
 _BULLET_AND_HEADING = re.compile(r"(?:- )?(\([^()]*\) )?")
@@ -28,6 +29,6 @@ def echoes_among(texts: Iterable[str], project: Project | None) -> set[str]:
             return False
         if start[1]:
             return start[1] == f"({entry.section}) "
-        return not alone
+        return not alone or places.file_name(entry.key) == places.LESSONS
 
     return set(filter(is_echo, texts))
