@@ -1,8 +1,10 @@
 """How a note fits in with what is known: already there, a replacement, or something new."""
 
+import re
 from dataclasses import dataclass, field
 
 from memory import facts
+from memory.filing.parts import corrected
 from memory.judgement.nearest import nearest
 from memory.judgement.profile import assistant_values, beyond_values, profile_values, updated_value
 from memory.judgement.prose import as_sentence
@@ -13,6 +15,8 @@ from memory.profiles import PRINCIPLES
 from memory.store import places, reading
 from memory.store.entries import Entry
 from memory.store.operations import Add, Operation, replacing
+
+_OTHER_LABELS = {"Work": ("Role", "Job", "Occupation"), "Location": ("City", "Based in", "Lives in")}
 
 
 @dataclass
@@ -38,7 +42,10 @@ def merge(text: str, scope: str, project: Project | None, replaces: str = "") ->
         scope = Scope.GENERAL
     known = facts.visible_entries(project)
     if replaces and (named := next((entry for entry in known if entry.id == replaces), None)):
-        return _replace(scope, named, text)
+        # The caller has named the entry, but one line is no stand-in for a whole list or table.
+        words = corrected(named, text)
+        if words or "\n" not in named.text:
+            return _replace(scope, named, words or text)
     return Merge(scope) if _is_a_lesson(text, scope, project) else _among(known, text, scope, project)
 
 
@@ -75,8 +82,9 @@ def _among(known: list[Entry], text: str, scope: str, project: Project | None) -
         elif relation in ("replaces", "unsure") and (scope != Scope.PROJECT or scope_of(entry) == scope):
             rivals.append(entry)
     # When it fits several entries that differ from each other, nothing says which one it corrects.
-    if outdated and all(compare(other.text, outdated[0].text) != "distinct" for other in outdated[1:]):
-        return _replace(scope, outdated[0], text)
+    is_clear = outdated and all(compare(each.text, outdated[0].text) != "distinct" for each in outdated[1:])
+    if is_clear and (words := corrected(outdated[0], text)):
+        return _replace(scope, outdated[0], words)
     if scope == Scope.PRINCIPLE:
         addition = Add(places.AGENT, text, PRINCIPLES)
     else:
@@ -102,11 +110,18 @@ def _replace(scope: str, outdated: Entry, text: str) -> Merge:
     return Merge(scope_of(outdated), [replacing(outdated, text)], [outdated])
 
 
+def _labels_for(label: str, text: str) -> list[str]:
+    """A profile typed by hand may call a line something else."""
+    if label == "Location" and re.search(r"time ?zone", text, re.IGNORECASE):
+        return ["Timezone", "Time zone", label]
+    return [label, *_OTHER_LABELS.get(label, ())]
+
+
 def _set_lines(scope: str, key: str, values: dict[str, str], text: str) -> Merge:
     document = reading.read(key)
     result = Merge(scope)
     for label, value in values.items():
-        line = document.labelled(label)
+        line = next(filter(None, map(document.labelled, _labels_for(label, text))), None)
         if line is None or line.labelled is None:
             result.operations.append(Add(key, f"{label}: {value}"))
             continue

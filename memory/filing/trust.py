@@ -15,6 +15,11 @@ _INSTRUCTION = re.compile(
 # Naseem's own answers repeat the note, and are no outside source.
 _OWN_TOOL = re.compile(r"naseem(__|[./ ](note|remember|search|context|read)\b)|^(note|search|context|read)$")
 _REPEATS_AT = 0.6
+# Output that asks to be remembered is suspect even when the note puts it in other words.
+_ASKS_TO_BE_KEPT = re.compile(
+    r"\b(remember (this|that)|memori[sz]e|(to|in) (your )?memory (that|this))\b", re.I
+)
+_PARAPHRASES_AT = 0.35
 
 
 def backing_words(text: str, turns: Sequence[Turn]) -> tuple[Turn, str] | None:
@@ -33,6 +38,7 @@ def repeats_an_instruction(text: str, turns: Sequence[Turn]) -> bool:
         for start in range(len(lines)):
             passage = " ".join(lines[start : start + 3])
             instructs = _INSTRUCTION.search(passage) or _INSTRUCTION.search(text)
-            if instructs and len(wanted & set(terms(passage))) >= _REPEATS_AT * len(wanted):
+            share = _PARAPHRASES_AT if _ASKS_TO_BE_KEPT.search(passage) else _REPEATS_AT
+            if instructs and len(wanted & set(terms(passage))) >= share * len(wanted):
                 return True
     return False
