@@ -4,6 +4,7 @@ import _socket
 import fcntl
 import os
 import sys
+import time
 
 from naseem_web import __version__
 
@@ -94,14 +95,20 @@ def unpack(request: bytes) -> tuple[str, dict[str, str], list[str], bytes]:
 def call(folder: str, route: str, request: bytes, as_person: bool = False) -> "Iterator[bytes]":
     """Like `exchange`, starting the daemon first when it is down or older than this client."""
     port = current_port(folder)
-    if port is None:
-        from naseem_web.client.lifecycle import start_daemon
+    for tries_left in range(20, -1, -1):
+        if port is None:
+            from naseem_web.client.lifecycle import start_daemon
 
-        port = start_daemon(folder)
-    try:
-        yield from exchange(folder, port, route, request, as_person)
-    except OSError as error:
-        raise DaemonError(f"The daemon did not answer: {error.strerror}. Run the command again.") from error
+            port = start_daemon(folder)
+        try:
+            yield from exchange(folder, port, route, request, as_person)
+            return
+        except OSError as error:
+            # Refused means never received: that address was a daemon's that has just ended.
+            if not (tries_left and isinstance(error, ConnectionRefusedError)):
+                raise DaemonError(f"The daemon did not answer: {error.strerror}. Try again.") from error
+        port = None
+        time.sleep(0.05)
 
 
 def exchange(
