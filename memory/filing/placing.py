@@ -7,6 +7,7 @@ from memory import facts
 from memory.filing.merging import closest, scope_of
 from memory.judgement.cues import cues
 from memory.judgement.precedents import Precedent
+from memory.judgement.profile import profile_values
 from memory.judgement.relation import compare
 from memory.judgement.scope import Verdict, classify
 from memory.models import Note, Scope
@@ -39,7 +40,9 @@ def place(note: Note, by_model: Verdict | None, precedents: Sequence[Precedent])
 
 def _beside_what_it_corrects(note: Note, verdict: Verdict) -> Placing | None:
     """A correction goes where its fact is, and is not dropped as a one-off unless it says "for now"."""
-    if verdict.scope == "user" or verdict.chances[Scope.PROJECT] > 1 - PLAUSIBLE:
+    if (verdict.scope == "user" and profile_values(note.text)) or verdict.chances[
+        Scope.PROJECT
+    ] > 1 - PLAUSIBLE:
         return None
     dropped = verdict.scope is None
     if dropped and "passing" in cues(note.text):
@@ -52,6 +55,6 @@ def _beside_what_it_corrects(note: Note, verdict: Verdict) -> Placing | None:
         relation = compare(note.text, entry.text)
         if (relation == "replaces" and plausible) or (relation == "same" and dropped):
             return Placing(home)
-        if dropped and (relation == "replaces" or (relation == "unsure" and plausible)):
+        if dropped and relation in ("replaces", "unsure"):
             return Placing(home, "It looks like a one-off, but it may correct an entry.")
     return None

@@ -6,6 +6,7 @@ from functools import cache
 from memory.judgement.facts import read_words
 from memory.judgement.words import either, lexicon, terms
 
+READ_CHARACTERS = 600
 _TIME_ZONE = re.compile(r"\btime(?: ?zone)?\b|\b(?:UTC|GMT|[A-Z]{1,2}[SDE]T)\b|\w/\w")
 _ADDS = re.compile(
     r"(?i)\b(?:also|too|as well|learning|learned|picked up|también|aussi|auch|também|anche|также)\b|也"
@@ -30,7 +31,7 @@ def _rules(subject: str) -> dict[str, list[re.Pattern[str]]]:
 
 
 def _read(subject: str, text: str) -> dict[str, str]:
-    text = " ".join(text.replace("’", "'").split())
+    text = " ".join(text[:READ_CHARACTERS].replace("’", "'").split())
     values = {}
     for label, rules in _rules(subject).items():
         if found := next(filter(None, (rule.search(text) for rule in rules)), None):

@@ -52,7 +52,10 @@ def sentences(prompt: str) -> list[str]:
     """Code, logs and introduced pastes are left out; a long quotation is reduced to `QUOTATION`."""
     text = _FENCED.sub("\n\n", prompt.replace("\r\n", "\n").lstrip("\ufeff"))
     if len(text) > 2 * EDGE_CHARACTERS:
-        text = text[:EDGE_CHARACTERS].rpartition("\n")[0] + "\n" + text[-EDGE_CHARACTERS:].partition("\n")[2]
+        # Each cut falls at a line or sentence end, so that no half sentence is taken for a whole one.
+        head = re.match(r"(?s).*[\n.]", text[:EDGE_CHARACTERS])
+        tail = re.search(r"(?s)(?:\n|\. )(.*)", text[-EDGE_CHARACTERS:])
+        text = f"{head[0] if head else ''}\n{tail[1] if tail else ''}"
     text = _QUOTED.sub(lambda found: found[0] if _is_term(found[0]) else QUOTATION, text)
     found = (part.strip() for line in _own_lines(text) for part in _SENTENCE_END.split(line))
     return [sentence for sentence in found if 1 < len(sentence) <= LONGEST_SENTENCE]

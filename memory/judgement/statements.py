@@ -196,6 +196,9 @@ def _judge(sentence: str, start: int, end: int, context: _Context) -> _Clause:
     scope = max(SCOPES, key=learned.__getitem__)
     odds = _odds(found) * emphasis
     may_correct = odds > CORRECTION_ABOVE
+    if odds > UNSURE_ODDS:
+        # Filing needs the wording on its side: a familiar topic alone earns a proposal.
+        odds = min(odds, max(_odds(chances(text, "said", by_meaning=False)) * emphasis, UNSURE_ODDS))
     if emphasis == 1 and scope in ("project", "general"):
         alone = context.alone and len(text) > 0.7 * len(sentence)
         odds = _beside_a_request(odds, text, scope, f"{sentence[end:]} {context.after}", alone)

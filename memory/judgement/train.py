@@ -38,6 +38,10 @@ def scope_examples() -> Iterator[tuple[str, scope.Source, str]]:
                 # A lasting fact lasts whoever says it. Talk of "the user" belongs to notes alone.
                 if source == "notes" and label in ("project", "general") and "user" not in cues(text):
                     yield text, "said", label
+    # The later facts of the pairs show how corrections and neighbouring facts are worded in a note.
+    for facts in (line.split(" | ") for line in lines("pairs")):
+        if {"self", "user", "answer"}.isdisjoint(cues(" ".join(facts))):
+            yield from ((text, "notes", "project") for text in facts[2:])
 
 
 def filled(line: str) -> list[str]:

@@ -29,6 +29,7 @@ def _words_alone():
         ("Fix the report. Remember that all timestamps are UTC.", "All timestamps are UTC.", "project"),
         ("\ufeffWe use pnpm here.\r\nAdd lodash.\r\n", "We use pnpm here.", "project"),
         ("INFO tick\n" * 200_000 + "\nWhy so noisy? My name is Ola.", "My name is Ola.", "user"),
+        ("word " * 50_000 + "end. My name is Ola.", "My name is Ola.", "user"),
     ],
     ids=lambda value: value[:20],
 )
