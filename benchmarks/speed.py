@@ -1,6 +1,6 @@
 """Times hooks, commands, MCP and pages as users call them, and weighs the daemon at rest.
 
-uv run python -m benchmarks.speed [ENTRIES [MESSAGES]]
+uv run python -m benchmarks.speed [ENTRIES [MESSAGES]] [--meaning]
 """
 
 import asyncio
@@ -33,7 +33,7 @@ def fact() -> str:
     return f"The {' '.join(random.sample(words.words[20:9000], 3))} is {words.text(5)}"
 
 
-def timed(call: Callable[[], object], times: int = 40) -> list[float]:
+def timed(call: Callable[[], object], times: int = 30) -> list[float]:
     call()
     durations = []
     for _ in range(times):
@@ -41,7 +41,7 @@ def timed(call: Callable[[], object], times: int = 40) -> list[float]:
         call()
         durations.append((time.perf_counter() - start) * 1000)
         # Nobody calls again at once, and work left to the background belongs to the call before.
-        time.sleep(0.02)
+        time.sleep(0.1)
     return durations
 
 
@@ -105,7 +105,9 @@ async def time_mcp(naseem: Naseem, project: Path) -> None:
         "context": dict,
         "note": lambda: {"text": fact(), "scope": "project"},
     }
-    async with Client(StdioServerParameters(command=COMMAND, args=["mcp"], env=naseem.env, cwd=project)) as mcp:
+    async with Client(
+        StdioServerParameters(command=COMMAND, args=["mcp"], env=naseem.env, cwd=project)
+    ) as mcp:
         for tool, make in calls.items():
             durations = []
             for _ in range(61):
@@ -119,30 +121,26 @@ async def time_mcp(naseem: Naseem, project: Path) -> None:
 def time_pages(naseem: Naseem) -> None:
     with naseem.web() as web:
         for path in PAGES.split():
-            report(f"page /{path}", timed(lambda: web.get(path.format(q=words.text(3))).raise_for_status(), 20))  # noqa: B023
+            report(
+                f"page /{path}", timed(lambda: web.get(path.format(q=words.text(3))).raise_for_status(), 20)
+            )  # noqa: B023
 
 
 def time_stop_to_screen(naseem: Naseem, project: Path) -> None:
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(bypass_csp=True)
         page.goto(naseem.sign_in_url())
+        page.get_by_role("link", name="Recently filed").click()
         page.wait_for_selector("body[data-live]")
         conversation, durations = naseem.conversation(project), []
-        for _ in range(20):
-            text = fact()
-            conversation.write(f"Remember that {text}.")
-            time.sleep(0.3)
+        for name in random.sample(words.words[9000:], 21):
+            conversation.write(f"Remember that the {name} service is deployed from the {name[::-1]} branch.")
+            time.sleep(0.5)
             start = time.perf_counter()
             conversation.hook("Stop")
-            page.evaluate(_UNTIL_SHOWN, text[4:30])
+            page.wait_for_function("name => document.body.textContent.includes(name)", arg=name)
             durations.append((time.perf_counter() - start) * 1000)
-        report("Stop hook to row on screen", durations)
-
-
-_UNTIL_SHOWN = """text => new Promise(shown => {
-  const look = () => document.getElementById("changes").textContent.includes(text) ? shown() : requestAnimationFrame(look);
-  look();
-})"""
+        report("Stop hook to row on screen", durations[1:])
 
 
 def weigh_at_rest(naseem: Naseem, when: str) -> None:
@@ -155,10 +153,10 @@ def weigh_at_rest(naseem: Naseem, when: str) -> None:
     print(f"daemon at rest, {when}: {daemon.memory_info().rss / 1e6:.0f} MB, {share:.1f}% of a core")
 
 
-def main(entries: int = 2000, messages: int = 100_000) -> None:
+def main(entries: int = 2000, messages: int = 100_000, *, meaning: bool) -> None:
     random.seed(2)
     with tempfile.TemporaryDirectory() as root:
-        naseem = Naseem(root, embeddings=Path(root, "hub"))
+        naseem = Naseem(root, embeddings=Path(root, "hub") if meaning else None)
         try:
             project = fill(naseem, entries, messages)
             print(f"{entries:,} entries, {messages:,} messages")
@@ -171,7 +169,7 @@ def main(entries: int = 2000, messages: int = 100_000) -> None:
             report("start hook with the daemon down", timed(lambda: _cold_start(naseem, project), 3))
             naseem.conversation(project).say(f"Remember that {fact()}.")
             naseem("search", words.text(3), cwd=project)
-            weigh_at_rest(naseem, "restarted, model loaded")
+            weigh_at_rest(naseem, "restarted, after a turn and a search")
         finally:
             naseem("stop")
 
@@ -182,4 +180,4 @@ def _cold_start(naseem: Naseem, project: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*(int(word) for word in sys.argv[1:] if word.isdecimal()), meaning="--meaning" in sys.argv)

@@ -38,7 +38,10 @@ def export_to(folder: Path) -> dict[str, int]:
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         rows: dict[str, Iterable[Any]] = {
-            **{name: table._default_manager.order_by("pk").values().iterator() for name, table in _TABLES.items()},
+            **{
+                name: table._default_manager.order_by("pk").values().iterator()
+                for name, table in _TABLES.items()
+            },
             "proposals": map(_proposal, Proposal.objects.order_by("pk").iterator()),
             "conversations": _conversations(),
             "commits": (read_commit(logged.hash) for logged in list_commits()),
@@ -55,7 +58,10 @@ def _files() -> Iterator[tuple[str, Path]]:
     for project in all_projects():
         for name in (places.MEMORY, places.LESSONS, *PLAN_FILES):
             try:
-                yield f"projects/{project.pk}-{project.name}/{name}", places.path_of(places.key_in(project, name))
+                yield (
+                    f"projects/{project.pk}-{project.name}/{name}",
+                    places.path_of(places.key_in(project, name)),
+                )
             except NaseemError:
                 continue
 
@@ -72,7 +78,9 @@ def _copy(source: Path, target: Path) -> bool:
 
 def _write_lines(path: Path, rows: Iterable[Any]) -> int:
     with path.open("wb") as file:
-        return sum(bool(file.write(msgspec.json.encode(masked(msgspec.to_builtins(row))) + b"\n")) for row in rows)
+        return sum(
+            bool(file.write(msgspec.json.encode(masked(msgspec.to_builtins(row))) + b"\n")) for row in rows
+        )
 
 
 def _proposal(proposal: Proposal) -> dict[str, Any]:

@@ -1,7 +1,8 @@
-"""Runs the daemon, and kills it just before the Nth step that touches the disk after N is written to `crash-at`."""
+"""Runs the daemon. Once N is written to `crash-at`, it dies before a command's Nth write to disk."""
 
 import os
 import signal
+import threading
 from pathlib import Path
 
 from django.db.backends.base.base import BaseDatabaseWrapper
@@ -15,7 +16,7 @@ steps = 0
 def counted(function):
     def step(*arguments, **options):
         global steps
-        if CRASH_AT.exists():
+        if CRASH_AT.exists() and threading.current_thread().name.startswith("ThreadPoolExecutor"):
             steps += 1
             if steps == int(CRASH_AT.read_text()):
                 os.kill(os.getpid(), signal.SIGKILL)

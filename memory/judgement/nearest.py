@@ -8,10 +8,10 @@ import heapq
 import math
 import re
 import sys
-from collections import Counter
+import threading
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain
 
 from memory import meaning
 from memory.judgement.facts import QUANTITIES, read_words
@@ -42,7 +42,6 @@ _EVERYDAY = frozenset(
 )
 
 
-@lru_cache(maxsize=16384)
 def _terms(text: str) -> dict[str, bool]:
     """Each term, and whether it says what the text is about: its subject, a product, a path."""
     found: dict[str, bool] = {}
@@ -56,35 +55,60 @@ def _terms(text: str) -> dict[str, bool]:
     return {sys.intern(term): central for term, central in found.items()}
 
 
+class _Index:
+    """The terms of every text that was ever searched among, and the texts that hold each term."""
+
+    def __init__(self) -> None:
+        self.terms: dict[str, dict[str, bool]] = {}
+        self.holders: defaultdict[str, list[str]] = defaultdict(list)
+        self.places = lru_cache(maxsize=8)(self._take_in)
+
+    def _take_in(self, texts: tuple[str, ...]) -> dict[str, int]:
+        places = dict(zip(texts, range(len(texts)), strict=True))
+        for text in places.keys() - self.terms.keys():
+            terms = _terms(text)
+            # Taken per text, so that a hook need not wait while a job indexes another project.
+            with _adding:
+                if text not in self.terms:
+                    for term in terms:
+                        self.holders[term].append(text)
+                    self.terms[text] = terms
+        return places
+
+
+_adding = threading.Lock()
+_index = _Index()
+
+
 def _matches(wanted: set[str], others: Sequence[str]) -> dict[int, dict[str, float]]:
     """For each entry that holds wanted terms, how rare each of them is, from 0 to 1."""
-    shared = {
-        at: wanted.intersection(terms)
-        for at, terms in enumerate(map(_terms, others))
-        if not wanted.isdisjoint(terms)
-    }
+    places = _index.places(tuple(others))
     size = max(len(others), SMALLEST_MEMORY)
-    counts = Counter(chain.from_iterable(shared.values()))
-    rarity = {term: math.log((size + 1) / count) / math.log(size) for term, count in counts.items()}
-    return {at: {term: rarity[term] for term in terms} for at, terms in shared.items()}
+    matches: defaultdict[int, dict[str, float]] = defaultdict(dict)
+    for term in wanted:
+        holding = [places[text] for text in _index.holders.get(term, ()) if text in places]
+        rarity = math.log((size + 1) / max(len(holding), 1)) / math.log(size)
+        for at in holding:
+            matches[at][term] = rarity
+    return dict(sorted(matches.items()))
 
 
 def nearest(text: str, others: Sequence[str], top: int = 5) -> list[int]:
     """Positions in `others` of the entries worth comparing with `text`, closest first."""
     scores = {
-        at: sum(rarities.values()) / (len(_terms(others[at])) + 8)
-        for at, rarities in _matches(set(_terms.__wrapped__(text)), others).items()
+        at: sum(rarities.values()) / (len(_index.terms[others[at]]) + 8)
+        for at, rarities in _matches(set(_terms(text)), others).items()
     }
     return heapq.nlargest(top, scores, key=scores.__getitem__)
 
 
 def relevant(prompt: str, others: Sequence[str], top: int = 3) -> list[int]:
     """Positions of the few entries that bear on a prompt, best first; usually none."""
-    asked = set(_terms.__wrapped__(prompt)) - _EVERYDAY
+    asked = set(_terms(prompt)) - _EVERYDAY
     scores = {}
     matches = _matches(asked, others)
     for at, rarities in matches.items():
-        terms = _terms(others[at])
+        terms = _index.terms[others[at]]
         weight = sum(rarity if terms[term] else INCIDENTAL * rarity for term, rarity in rarities.items())
         scores[at] = weight / (max(len(asked), 3) * max(len(terms), 4)) ** 0.2
     best = heapq.nlargest(top, scores, key=scores.__getitem__)
