@@ -18,7 +18,7 @@ class AssistantConfig(AppConfig):
             Receipt.objects.filter(text__contains=text.partition("\n")[0][:60]).delete()
 
         work.add_job("filing", follow_conversations, wakes_on=["conversations", "notes", "history"])
-        work.add_job("first minute", FirstMinute(), wakes_on=["history", "projects", "privacy"])
+        work.add_job("first minute", FirstMinute(), ["history", "projects", "privacy"], work.UNHURRIED)
         proposals.register_kind(proposals.Kind(FIND, "From your history"))
         proposals.register_kind(proposals.Kind(IMPORT, "Import"))
         purge.erasers.append(erase_receipts)

@@ -14,6 +14,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -82,11 +83,19 @@ def time_processes(naseem: Naseem, project: Path) -> None:
         "tool hook": lambda: event("PreToolUse", tool_name="Bash", tool_input={"command": "ls -la && make"}),
         "stop hook": lambda: event("Stop"),
     }
+
+    def hook(make: Callable[[], str]) -> None:
+        process(COMMAND, "hook", "--agent", "claude", stdin=make())
+
+    def request(make: Callable[[], str]) -> None:
+        list(wire.call(str(naseem.data), "hook", wire.pack(["claude"], make().encode())))
+
+    def command(make: Callable[[], list[str]]) -> None:
+        process(COMMAND, *make())
+
     for name, make in events.items():
-        hook = (COMMAND, "hook", "--agent", "claude")
-        report(f"{name}, whole process", timed(lambda: process(*hook, stdin=make())), bare)  # noqa: B023
-        ask = lambda: list(wire.call(str(naseem.data), "hook", wire.pack(["claude"], make().encode())))  # noqa: B023, E731
-        report(f"{name}, request to the daemon", timed(ask))
+        report(f"{name}, whole process", timed(partial(hook, make)), bare)
+        report(f"{name}, request to the daemon", timed(partial(request, make)))
     commands = {
         "search, 3 words": lambda: ["search", words.text(3)],
         "search, 15 words": lambda: ["search", words.text(15)],
@@ -95,7 +104,7 @@ def time_processes(naseem: Naseem, project: Path) -> None:
         **{name: name.split for name in ("context", "changes", "status", "inbox", "lessons", "sessions")},
     }
     for name, make in commands.items():
-        report(f"naseem {name}", timed(lambda: process(COMMAND, *make())), bare)  # noqa: B023
+        report(f"naseem {name}", timed(partial(command, make)), bare)
         naseem("wait")
 
 
@@ -120,10 +129,12 @@ async def time_mcp(naseem: Naseem, project: Path) -> None:
 
 def time_pages(naseem: Naseem) -> None:
     with naseem.web() as web:
+
+        def visit(path: str) -> None:
+            web.get(path.format(q=words.text(3))).raise_for_status()
+
         for path in PAGES.split():
-            report(
-                f"page /{path}", timed(lambda: web.get(path.format(q=words.text(3))).raise_for_status(), 20)
-            )  # noqa: B023
+            report(f"page /{path}", timed(partial(visit, path), 20))
 
 
 def time_stop_to_screen(naseem: Naseem, project: Path) -> None:

@@ -9,16 +9,17 @@ class MemoryConfig(AppConfig):
         from memory.embedding_download import Download
         from memory.filing.notes import note_what_was_said
         from memory.store import undo, watching
-        from memory.warming import Warming
+        from memory.warming import Warming, load_judgement
 
         after_turn.steps.append(note_what_was_said)
         proposals.register_kind(proposals.Kind("filing", "To file"))
         proposals.register_kind(proposals.Kind("merge", "Merge"))
         proposals.register_kind(proposals.Kind("project", "Project memory"))
-        work.add_job("outside edits", watching.catch_up, wakes_on=["files", "projects", "changes"])
+        work.add_job("outside edits", watching.catch_up, ["files", "projects", "changes"], work.UNHURRIED / 2)
         work.add_job("undo", undo.complete_waiting_undos, wakes_on=["undo waiting", "projects"])
         work.add_job("embedding download", Download(), wakes_on=["settings"])
-        work.add_job("indexing", Warming(), wakes_on=["changes", "projects"])
+        work.add_job("indexing", Warming(), ["changes", "projects"], work.UNHURRIED)
+        work.add_job("judgement", load_judgement, ["conversations"])
         work.add_watcher(watching.watch_documents)
         health.add_check(checks.waiting_work, banner=True)
         health.add_check(checks.documents)

@@ -1,14 +1,28 @@
-"""Indexing long memory ahead of need, so that neither a prompt nor a search waits for it."""
+"""Indexing long memory and loading the filer ahead of need, so that nobody waits for either."""
 
 import time
+from functools import cache
 
+from memory import events
 from memory.judgement.nearest import nearest
+from memory.judgement.statements import lasting_statements
 from memory.search import search_documents
 from memory.store import reading
 
 # Fewer than this are indexed on the spot in no time, and the daemon stays smaller until then.
 WORTH_IT_FROM = 200
 AT_MOST_EVERY = 2.0
+
+
+def load_judgement(hurry: bool) -> None:
+    """Woken by a prompt, so this is done while the agent replies."""
+    if events.was_published("conversations"):
+        _judge_a_sentence()
+
+
+@cache
+def _judge_a_sentence() -> None:
+    lasting_statements("Remember that I live here and that we always use this.")
 
 
 class Warming:

@@ -16,12 +16,15 @@ Step = Callable[[bool], float | None]
 RETRY_AFTER_FAILURE = 30.0
 # Lets the request that woke a job finish first, and a burst of them count as one.
 SETTLE = 0.015
+# For a job that nobody waits for: filing, and the page that shows it, get the interpreter first.
+UNHURRIED = 0.4
 stopping = threading.Event()
 
 
 class Job:
-    def __init__(self, name: str, step: Step, wakes_on: Iterable[str] = ()) -> None:
+    def __init__(self, name: str, step: Step, wakes_on: Iterable[str], settle: float) -> None:
         self.name = name
+        self._settle = settle
         self.failure = ""
         self._step = step
         self._woken = threading.Event()
@@ -39,7 +42,7 @@ class Job:
             self._woken.clear()
             delay = self._run(hurry=False)
             if delay != 0 and self._woken.wait(delay):
-                stopping.wait(SETTLE)
+                stopping.wait(self._settle)
 
     def finish(self) -> bool:
         """Do all that can be done now. False when there was no new reason to."""
@@ -72,8 +75,8 @@ _threads: list[threading.Thread] = []
 _draining = threading.Lock()
 
 
-def add_job(name: str, step: Step, wakes_on: Iterable[str] = ()) -> Job:
-    jobs.append(Job(name, step, wakes_on))
+def add_job(name: str, step: Step, wakes_on: Iterable[str] = (), settle: float = SETTLE) -> Job:
+    jobs.append(Job(name, step, wakes_on, settle))
     return jobs[-1]
 
 

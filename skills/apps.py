@@ -20,7 +20,9 @@ class SkillsConfig(AppConfig):
         for topic in ("changes", "skills"):
             events.subscribe(topic, matching.library_changed)
         work.add_job("skills", upkeep.catch_up, wakes_on=["changes", "skills"])
-        work.add_job("learning skills", reading.read_conversations, wakes_on=["history", "turn for skills"])
+        work.add_job(
+            "learning skills", reading.read_conversations, ["history", "turn for skills"], work.UNHURRIED
+        )
         work.add_watcher(upkeep.watch_library)
         after_turn.steps.append(reading.notice_turn)
         purge.session_erasers.append(reading.erase_trail)

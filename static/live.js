@@ -3,6 +3,10 @@
 const offline = document.getElementById("offline");
 let fetching = false;
 let wanted = false;
+let later = null;
+
+// These come just before a change. Fetching for each at once would hold up the change itself.
+const LEADS_UP = ["conversations", "history", "notes", "files", "turn for skills"];
 
 // What the person is typing, and whatever is marked data-keep, is never touched.
 const isKept = (node) => node.matches?.("form[data-dirty], [data-keep], form[data-filter] input:focus");
@@ -56,7 +60,13 @@ function connect(delay = 250) {
     document.body.dataset.live = "";
     refresh();
   };
-  socket.onmessage = refresh;
+  socket.onmessage = ({ data: topic }) => {
+    if (!LEADS_UP.includes(topic)) return refresh();
+    later ??= setTimeout(() => {
+      later = null;
+      refresh();
+    }, 400);
+  };
   socket.onclose = () => {
     delete document.body.dataset.live;
     setTimeout(() => {

@@ -18,13 +18,14 @@ def main() -> int:
         from naseem_web.client.hook import run_hook
 
         run_hook(arguments[1:])
-        return 0
+        # Nothing is buffered, and tidying the interpreter away is a sixth of the whole process's time.
+        os._exit(0)
     try:
         if wants_help or not arguments or arguments[0] in LOCAL_COMMANDS or arguments[0].startswith("-"):
             from naseem_web.client.local import run_locally
 
             return run_locally(arguments)
-        return run_in_daemon(arguments)
+        os._exit(run_in_daemon(arguments))
     except wire.DaemonError as error:
         print(f"naseem: {error}", file=sys.stderr)
         return 1
