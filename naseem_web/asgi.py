@@ -1,11 +1,13 @@
 import os
 
+from a2wsgi import WSGIMiddleware
 from channels.routing import URLRouter
-from django.core.asgi import get_asgi_application
+from django.core.wsgi import get_wsgi_application
 from django.urls import path
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "naseem_web.settings")
-pages = get_asgi_application()
+# Django's ASGI handler makes a thread and a database connection for each request; a pool keeps them.
+pages = WSGIMiddleware(get_wsgi_application(), workers=32)  # type: ignore[arg-type]
 
 from assistant.chat.stream import StreamConsumer  # noqa: E402
 from naseem_web.api import api  # noqa: E402

@@ -6,8 +6,9 @@ from functools import cache
 from typing import Any
 
 from django.conf import settings as django_settings
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.views.decorators.cache import cache_control
 from django.views.static import serve
 
 from assistant.connect.views import is_first_run
@@ -59,10 +60,6 @@ def switch_pause(request: HttpRequest) -> HttpResponse:
     return done("Back on the record.")
 
 
-def static_file(request: HttpRequest, path: str) -> HttpResponse:
-    served = serve(request, path, document_root=str(django_settings.STATIC_FOLDER))
-    # Small files, read whole: under ASGI Django would otherwise warn of a blocking stream.
-    response = HttpResponse(served.getvalue(), status=served.status_code, headers=dict(served.headers))
-    served.close()
-    response["Cache-Control"] = "private, max-age=300"
-    return response
+@cache_control(private=True, max_age=300)
+def static_file(request: HttpRequest, path: str) -> HttpResponseBase:
+    return serve(request, path, document_root=str(django_settings.STATIC_FOLDER))

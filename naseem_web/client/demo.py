@@ -17,13 +17,15 @@ import click
 from naseem_web.client import lifecycle, wire
 from naseem_web.client.entry import in_agent_shell
 
-_COMMANDS = (
-    ["note", "running the tests once more"],
-    ["lessons", "add", "Run the migrations before the test suite, never after"],
-    ["add", "-L", "2"],
-    ["commit", "-m", "The payment timeout is 60 seconds, with one retry"],
+_BEFORE = (
     ["personas", "add", "Editor", "--template", "writer"],
     ["studio", "add", "preference", "Release notes are three sentences at most"],
+    ["lessons", "add", "Run the migrations before the test suite, never after", "--everywhere"],
+)
+_AFTER = (
+    ["note", "running the tests once more"],
+    ["add", "-L", "2"],
+    ["commit", "-m", "The payment timeout is 60 seconds, with one retry"],
     ["wait"],
     ["tidy", "--everywhere"],
 )
@@ -57,6 +59,8 @@ def fill(root: Path) -> int:
         "# Memory\n\n- Backups go to the NAS every night\n- Backups go to the NAS every night.\n"
     )
     port = lifecycle.start_daemon(folder)
+    for command in _BEFORE:
+        _send(folder, "run", command)
     for turn in tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))["turns"]:
         project = root / turn["project"]
         (project / ".git").mkdir(parents=True, exist_ok=True)
@@ -68,7 +72,7 @@ def fill(root: Path) -> int:
         _send(folder, "hook", ["claude"], {**event, "hook_event_name": "Stop"})
         _send(folder, "run", ["wait"])
     with chdir(root / "bookshop"):
-        for command in _COMMANDS:
+        for command in _AFTER:
             _send(folder, "run", command)
     return port
 
