@@ -25,12 +25,13 @@ def note(texts: list[str], caller: Caller, scope: str = "", replaces: str = "") 
         # This is the agent correcting its own note, after seeing the nearest entries.
         Note.objects.filter(text__in=texts, outcome=Note.Outcome.WAITING, from_person=False).delete()
     echoes = set() if replaces else echoes_among(texts, caller.project)
-    dropped = [new_note(text, caller) for text in texts if text in echoes]
-    for each in dropped:
-        each.outcome, each.reason = Note.Outcome.DROPPED, "It repeats the briefing."
-    Note.objects.bulk_create(dropped)
+    known = [new_note(text, caller) for text in texts if text in echoes]
+    for each in known:
+        each.outcome, each.reason = Note.Outcome.KNOWN, "It repeats the briefing."
+        each.scope = scope or ("project" if caller.project else "general")
+    Note.objects.bulk_create(known)
     fresh = [text for text in texts if text not in echoes]
-    return dropped + jot(fresh, caller, scope=scope, replaces=replaces, reply_of=reply_of)
+    return known + jot(fresh, caller, scope=scope, replaces=replaces, reply_of=reply_of)
 
 
 def forget(reference: str, caller: Caller, purge: bool = False) -> str:

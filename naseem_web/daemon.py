@@ -54,9 +54,9 @@ def _take_lock(run: Path) -> BinaryIO | None:
 
 def _end_with_the_folder(lock: BinaryIO) -> None:
     """Once the data folder is deleted or moved no client finds this daemon, and the next starts another."""
-    from memory import events
+    from memory import work
 
-    def check(_topic: str) -> None:
+    def check(hurry: bool) -> None:
         with suppress(OSError):
             if os.path.samestat(os.stat(lock.name), os.fstat(lock.fileno())):
                 return
@@ -64,8 +64,7 @@ def _end_with_the_folder(lock: BinaryIO) -> None:
             print("naseem: The data folder is gone, so the daemon stops.", file=sys.stderr)
         os._exit(1)
 
-    for topic in ("files", "settings"):
-        events.subscribe(topic, check)
+    work.add_job("data folder", check, ["files", "settings"], work.UNHURRIED)
 
 
 def _listen() -> socket.socket:

@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import subprocess
 import sys
 
@@ -7,6 +8,9 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.harness import Naseem
+
+# A shell that starts pytest in the background has it ignore Ctrl-C, and its children would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 from tests.model_server import ModelServer
 
 

@@ -34,6 +34,8 @@ def watch_documents() -> None:
         _look_again.clear()
         try:
             _watched[:] = _folders()
+            # Whatever happened while nothing watched is found by the jobs that this wakes.
+            events.publish("files")
             for changed in watch(
                 *_watched,
                 watch_filter=lambda _, path: path.endswith(

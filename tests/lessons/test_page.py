@@ -11,7 +11,7 @@ def test_lessons_are_seen_added_edited_switched_moved_deleted_and_undone(naseem,
 
     claude = naseem.conversation(shop)
     claude.say("Start the app.", calls=NO_PYTHON)
-    expect(page.locator(".lesson", has_text="python3")).to_contain_text("`python app.py` failed")
+    expect(page.locator(".lesson", has_text="python3")).to_contain_text("python app.py failed")
 
     page.get_by_label("Add a lesson").fill("Use pnpm, not npm")
     page.get_by_role("button", name="Add", exact=True).click()
