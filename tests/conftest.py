@@ -8,10 +8,10 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.harness import Naseem
+from tests.model_server import ModelServer
 
 # A shell that starts pytest in the background has it ignore Ctrl-C, and its children would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
-from tests.model_server import ModelServer
 
 
 @pytest.fixture(autouse=True)
