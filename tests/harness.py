@@ -30,6 +30,7 @@ class Naseem:
         if embeddings:
             self.env["HF_HUB_CACHE"] = str(embeddings)
         else:
+            self.env.pop("HF_HUB_CACHE", None)
             (self.data / "config.toml").write_text("download_embeddings = false\n")
 
     def run(self, *arguments, cwd=None, stdin="", env=None, check=True):
