@@ -10,7 +10,8 @@ class AssistantConfig(AppConfig):
         from assistant.first_minute.offering import FirstMinute
         from assistant.following import follow_conversations
         from assistant.models import Receipt
-        from memory import health, proposals, work
+        from core import health, work
+        from memory import proposals
         from memory.store import purge
 
         def erase_receipts(text: str) -> None:

@@ -7,14 +7,14 @@ import click
 
 from assistant import following, noting, recall, searching
 from assistant.briefing.compose import compose
-from assistant.briefing.sections import Audience
+from assistant.briefing.sections import Audience, roles
 from assistant.tools import folder_of
+from core.terminal import FREE_TEXT, Group
 from history import reading
 from history.search.filters import AGENTS, ROLE_CHOICES, Filters, between
 from memory.filing import filer
 from memory.models import Scope
-from memory.personas import profiles as personas
-from memory.terminal import FREE_TEXT, Group, Terminal, pass_terminal
+from memory.terminal import Terminal, pass_terminal
 
 commands = Group()
 _BULLET = re.compile(r"^\s*[-*+•]\s+(?=\S)")
@@ -71,7 +71,8 @@ def context(terminal: Terminal, persona: str) -> None:
     """Print the briefing for this folder."""
     caller = terminal.caller
     if persona := persona or caller.persona:
-        persona = personas.named(persona).name
+        for role in roles:
+            persona = role.name_of(persona)
     audience = Audience(caller.project, caller.cwd, environment=caller.environment, persona=persona)
     briefing = compose(audience)
     briefing.keep_receipt("Asked for", audience, caller.session)

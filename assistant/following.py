@@ -11,16 +11,18 @@ from pathlib import Path
 
 from django.db.models import Min
 
+from agents import connections
+from agents.turn import Turn
 from assistant.models import Conversation
+from core import events
 from history.conversations import recent_conversations
 from history.ingest import ingest_file
 from history.turns import turns_of
-from memory import after_turn, agents, events, privacy
+from memory import after_turn, privacy
 from memory.filing.filer import file_due_notes
 from memory.filing.notes import LONGEST_REPLY, release_notes
 from memory.models import Note, Project
 from memory.projects import project_for
-from memory.turn import Turn
 
 log = logging.getLogger(__name__)
 
@@ -159,9 +161,9 @@ def _adopt_unannounced_turns() -> None:
     global _history_seen_to
     grown = recent_conversations(changed_after=_history_seen_to)
     _history_seen_to = max((each.last_message for each in grown), default=_history_seen_to)
-    connections = agents.connections()
+    connected = connections.connections()
     for each in grown:
-        connected_at = connections[each.agent].connected_at if each.agent in connections else None
+        connected_at = connected[each.agent].connected_at if each.agent in connected else None
         with lock:
             conversation = Conversation.objects.filter(session=each.session).first()
             if conversation is None and connected_at and each.ended >= connected_at:

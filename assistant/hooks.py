@@ -7,20 +7,21 @@ from typing import Any
 
 import msgspec
 
+from agents import connections
+from agents.readers import READERS
 from assistant import following
 from assistant.briefing.compose import compose, wrap
-from assistant.briefing.sections import Audience
+from assistant.briefing.sections import Audience, roles
 from assistant.briefing.updates import brief, point_to_skill, update
 from assistant.models import Conversation
+from core import events
+from core.text.excerpts import excerpt
 from history.ingest import skip_file
-from history.readers import READERS
 from lessons.delivery import before_tool
-from memory import agents, events, privacy
+from memory import privacy
 from memory.caller import Caller
 from memory.models import By, Change, FileEdit
-from memory.personas.profiles import SUMMARY
-from memory.personas.runs import cast
-from memory.store.operations import excerpt
+from memory.profiles import PERSONA_SUMMARY
 
 # Enough for any statement that a person types; the rest of a huge paste is read from the transcript.
 PROMPT_CHARACTERS = 20_000
@@ -56,7 +57,8 @@ def handle_hook(agent: str, payload: bytes, environment: Mapping[str, str], miss
         briefing.keep_receipt("Subagent", audience, event.session_id)
         return _reply(event, briefing.text)
     with following.lock:
-        cast(event.session_id, caller.persona)
+        for role in roles:
+            role.cast(event.session_id, caller.persona)
         conversation = _conversation(event, audience, missed_at or time.time())
         _record(event, conversation, caller, missed_at or time.time())
         if missed_at and event.hook_event_name in ("SessionStart", "UserPromptSubmit"):
@@ -89,7 +91,7 @@ def _conversation(event: HookEvent, audience: Audience, now: float) -> Conversat
     if conversation is None:
         conversation = Conversation(session=event.session_id, agent=audience.agent)
         has_a_past = event.source in ("resume", "fork", "compact")
-        conversation.live_since = agents.connected_at(audience.agent) or (now if has_a_past else 0)
+        conversation.live_since = connections.connected_at(audience.agent) or (now if has_a_past else 0)
     if conversation.project_id != (audience.project.pk if audience.project else None):
         conversation.briefed_to = None
     conversation.transcript = event.transcript_path or conversation.transcript
@@ -139,7 +141,7 @@ def _notice(conversation: Conversation) -> str:
 @events.cached_until("changes")
 def _filed_since(session: str, change_id: int) -> list[Change]:
     since = Change.objects.filter(session=session, pk__gt=change_id).order_by("pk")
-    since = since.exclude(entry_edits__section=SUMMARY)
+    since = since.exclude(entry_edits__section=PERSONA_SUMMARY)
     return [change for change in since if change.complete and not change.undone and change.by != By.YOU]
 
 

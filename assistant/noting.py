@@ -1,18 +1,18 @@
 """Noting and forgetting on request, from the command line or a tool."""
 
+from agents.messages import message_number
 from assistant import following, recall
 from assistant.briefing.echoes import echoes_among
+from core.errors import NaseemError
 from history import forgetting
 from history import reading as history
-from history.messages import message_number
 from history.sources import agent_folders
 from history.sweep import sweep
 from memory import facts
 from memory.caller import Caller
-from memory.errors import NaseemError
 from memory.filing.notes import jot, new_note
 from memory.models import By, EntryEdit, Note
-from memory.personas.profiles import SUMMARY
+from memory.profiles import PERSONA_SUMMARY
 from memory.store import reading
 from memory.store.entries import Entry
 from memory.store.journal import Source
@@ -79,7 +79,7 @@ def _forget_in_history(reference: str, caller: Caller, purge: bool) -> str:
 
 def _last_filed(caller: Caller) -> Entry:
     filed = EntryEdit.objects.filter(change__outside=False, change__undoes=None).exclude(after="")
-    for edit in filed.exclude(change__by=By.SYNC).exclude(section=SUMMARY).order_by("-pk")[:50]:
+    for edit in filed.exclude(change__by=By.SYNC).exclude(section=PERSONA_SUMMARY).order_by("-pk")[:50]:
         if facts.is_visible(edit.key, edit.owner, caller.project):
             if entry := reading.read(edit.key).by_id.get(edit.after_id):
                 return entry

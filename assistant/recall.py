@@ -1,13 +1,13 @@
 """Opening what a briefing or a search has named."""
 
+from core.errors import NaseemError
+from core.text.excerpts import excerpt
 from history import reading as history
 from history import scope
 from memory import facts
 from memory.caller import Caller
-from memory.errors import NaseemError
 from memory.store import reading
 from memory.store.entries import Entry
-from memory.store.operations import excerpt
 from skills import library
 
 # Well under the 25,000 tokens that Claude Code accepts from a tool.

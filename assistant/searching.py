@@ -4,18 +4,18 @@ import itertools
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
+from core.text.excerpts import excerpt
+from core.text.words import terms
 from history import scope
 from history.search.filters import CONVERSATION, Filters
 from history.search.hits import Hit as HistoryHit
 from history.search.hits import search_history
 from memory import facts
 from memory.caller import Caller
-from memory.judgement.words import terms
 from memory.projects import all_projects
 from memory.search import Hit as MemoryHit
 from memory.search import search_documents
 from memory.store import places
-from memory.store.operations import excerpt
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,9 @@ from assistant.briefing.compose import compose
 from assistant.briefing.sections import Audience
 from assistant.noting import forget, note
 from assistant.tool_specs import TOOLS
+from core.errors import NaseemError
+from core.text.excerpts import excerpt
+from core.text.redaction import redact
 from history import commits, staging, sweep
 from history.conversations import fetch_messages
 from history.scope import chosen_conversation
@@ -17,12 +20,9 @@ from history.search.filters import ROLE_CHOICES, Filters
 from history.sources import agent_folders
 from memory import facts, privacy
 from memory.caller import Caller
-from memory.errors import NaseemError
 from memory.judgement.nearest import nearest
 from memory.projects import project_named
-from memory.redaction import redact
 from memory.store.journal import Source
-from memory.store.operations import excerpt
 from skills import library
 from skills.learning import drafts
 

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from memory import meaning
+from core import meaning
 from tests.harness import Naseem
 
 OWN_DATA = Path(__file__).with_name("data") / "filing"

@@ -18,7 +18,7 @@ from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 from benchmarks.history_corpus import Words, write_corpus
-from memory import meaning
+from core import meaning
 from tests.harness import COMMAND, Naseem
 
 MIB = 2**20

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import coding_recall, locomo
-from memory import meaning
+from core import meaning
 from tests.harness import Naseem
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import msgspec
 
-from history.readers.base import Draft
+from agents.readers.base import Draft
 
 
 class Rules(msgspec.Struct):

@@ -7,8 +7,8 @@ class HistoryConfig(AppConfig):
     name = "history"
 
     def ready(self) -> None:
+        from core import events, health, work
         from history import admission, checks, follow, forgetting, relocating, scope
-        from memory import events, health, work
         from memory.store import purge
 
         admission.rules_for = scope.current_rules

@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterator, Mapping
 
+from core.health import Finding
 from history import sweep
 from history.search import index
 from history.sources import files_with_bad_lines
-from memory.health import Finding
 
 
 def transcripts(_environment: Mapping[str, str]) -> Iterator[Finding]:

@@ -2,17 +2,18 @@
 
 import click
 
+from agents.readers import READERS
+from core import events
+from core.errors import NaseemError
+from core.terminal import Group
+from core.text.excerpts import excerpt
 from history import commits, forgetting, reading, scope, staging, sweep
 from history.conversations import conversations_in, newest_numbers
-from history.readers import READERS
 from history.search.filters import AGENTS
 from history.sources import agent_folders
-from memory import events
-from memory.errors import NaseemError
 from memory.models import Project
-from memory.store.operations import excerpt
 from memory.store.purge import STILL_HELD
-from memory.terminal import Group, Terminal, pass_terminal
+from memory.terminal import Terminal, pass_terminal
 
 commands = Group()
 everywhere_option = click.option("--everywhere", is_flag=True, help="Include other projects.")

@@ -9,15 +9,15 @@ from datetime import UTC, datetime
 
 import msgspec
 
+from agents.messages import Kind, Message, Role
+from agents.readers.base import YEAR_3000, Draft
+from core import events
+from core.errors import NaseemError
+from core.text.excerpts import excerpt
+from core.text.redaction import redact, redact_counting
 from history import store
 from history.conversations import Conversation
 from history.database import record
-from history.messages import Kind, Message, Role
-from history.readers.base import YEAR_3000, Draft
-from memory import events
-from memory.errors import NaseemError
-from memory.redaction import redact, redact_counting
-from memory.store.operations import excerpt
 
 # The agent of the conversation under which a commit's text is indexed.
 COMMIT_AGENT = "commit"

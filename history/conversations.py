@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import msgspec
 
+from agents.messages import COLUMNS, Message
 from history.database import record
-from history.messages import COLUMNS, Message
 from history.store import as_json
 
 # A commit is indexed as a conversation of its own, which is never listed as one.

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from memory.errors import Unavailable
-from memory.home import home
+from core.errors import Unavailable
+from core.home import home
 
 RECORD_SCHEMA = """
 CREATE TABLE conversations (

@@ -9,11 +9,12 @@ from pathlib import Path
 
 from watchfiles import watch
 
+from core import meaning, work
 from history import sweep
 from history.ingest import ingest_file
 from history.search import index
 from history.sources import SUFFIXES, UNREADABLE, Place, agent_folders, changed_sources, originals_first
-from memory import meaning, privacy, work
+from memory import privacy
 
 log = logging.getLogger(__name__)
 

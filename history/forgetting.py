@@ -4,13 +4,13 @@ import re
 import sqlite3
 from collections.abc import Callable
 
+from core import events
 from history import store
 from history.commits import list_commits
 from history.conversations import conversations_in, find_conversation, newest_numbers
 from history.database import record
 from history.scope import folders_in_view, project_of
 from history.search import index
-from memory import events
 from memory.models import Project
 from memory.store.purge import purge_session
 

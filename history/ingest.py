@@ -8,14 +8,14 @@ from pathlib import Path
 
 import msgspec
 
+from agents.messages import Detail, Kind, message_id
+from agents.readers.base import Draft, clip, fingerprint
+from agents.turn import Turn
+from core import events
 from history import admission, store
 from history.admission import Rules
 from history.database import record
-from history.messages import Detail, Kind, message_id
-from history.readers.base import Draft, clip, fingerprint
 from history.transcript import Batch, Bookmark, batches
-from memory import events
-from memory.turn import Turn
 
 
 class Counts(msgspec.Struct):

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from agents.messages import message_number
+from core.errors import NaseemError
+from core.text.excerpts import excerpt
 from history import commits
 from history.commits import Copy, Logged, copy_of
 from history.conversations import Conversation, conversation_of, fetch_messages, outline
-from history.messages import message_number
 from history.scope import conversation_named, seen_from
-from memory.errors import NaseemError
 from memory.models import Project
-from memory.store.operations import excerpt
 
 BEFORE, AFTER = 4, 10
 _HASH = re.compile(r"(?:commit:)?([0-9a-fA-F]{4,64})")

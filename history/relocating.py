@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
+from core import events
 from history.conversations import folders
 from history.database import record
 from history.scope import project_of
-from memory import events
 from memory.projects import all_projects
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from history.messages import Message
+from agents.messages import Message
 
 # Takes a conversation's id and the messages on one page, and returns rendered HTML by message number.
 sources: list[Callable[[str, list[Message]], dict[int, str]]] = []

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
+from agents.readers.base import YEAR_3000
+from core.errors import NaseemError
 from history.admission import Rules
 from history.conversations import Conversation, conversations_in, find_conversation, folders, newest_numbers
-from history.readers.base import YEAR_3000
 from memory import privacy
 from memory.caller import Caller
-from memory.errors import NaseemError
 from memory.models import Project
 from memory.projects import project_for
 

@@ -1,12 +1,12 @@
 """Chooses the messages of the next commit. Each conversation has a stage of its own."""
 
+from agents.messages import message_number
+from core.errors import NaseemError
+from core.text.excerpts import excerpt
 from history import store
 from history.commits import Commit, create_commit
 from history.conversations import Conversation, conversations_in, fetch_messages, outline
 from history.database import record
-from history.messages import message_number
-from memory.errors import NaseemError
-from memory.store.operations import excerpt
 
 
 def last_messages(conversation: Conversation, count: int) -> list[int]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from history.readers.base import Draft
+from agents.readers.base import Draft
 
 # A title is redacted before it is shortened for display, so more is kept than is shown.
 TITLE_LENGTH = 2000

@@ -11,14 +11,14 @@ from dataclasses import dataclass, field
 
 import msgspec
 
+from core import events, work
+from core.errors import NaseemError
 from history import admission
 from history.admission import Rules
 from history.importer import Report, read_sources
 from history.ingest import Counts
 from history.search import index
 from history.sources import Place, Source, changed_sources
-from memory import events, work
-from memory.errors import NaseemError
 
 # More than this goes to a process of its own, where it neither slows hooks nor swells the daemon.
 BYTES_IN_DAEMON = 2 * 2**20

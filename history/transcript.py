@@ -12,8 +12,8 @@ from typing import IO
 import msgspec
 import zstandard
 
-from history.readers import READERS
-from history.readers.base import Draft, Reader
+from agents.readers import READERS
+from agents.readers.base import Draft, Reader
 
 # Small enough that storing one batch keeps a live turn waiting for milliseconds only.
 BATCH_BYTES = 512 * 1024

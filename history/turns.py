@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
+from agents.messages import COLUMNS, Message, message_number
+from agents.turn import ToolCall, Turn
 from history.conversations import find_conversation
 from history.database import record
-from history.messages import COLUMNS, Message, message_number
-from memory.turn import ToolCall, Turn
 
 # Codex has no tool for skills: the model follows one by printing its file.
 _SKILL_READ = re.compile(r"\b(?:cat|sed -n|head|nl|bat)\b[^|;&>\n]*?([\w.-]+)/SKILL\.md")

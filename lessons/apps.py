@@ -3,8 +3,8 @@ from typing import TYPE_CHECKING
 from django.apps import AppConfig
 
 if TYPE_CHECKING:
+    from agents.turn import Turn
     from memory.models import Project
-    from memory.turn import Turn
 
 
 def learn_lessons(turn: "Turn", project: "Project | None", live: bool) -> None:
@@ -23,8 +23,9 @@ class LessonsConfig(AppConfig):
     name = "lessons"
 
     def ready(self) -> None:
+        from core import work
         from lessons.matching import read_ahead
-        from memory import after_turn, proposals, work
+        from memory import after_turn, proposals
         from memory.tidy import lesson_rules
 
         lesson_rules.oppose = oppose

@@ -8,8 +8,8 @@ import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from memory.shell import Command, commands_in, only_looks
-from memory.turn import Outcome, ToolCall, Turn
+from agents.turn import Outcome, ToolCall, Turn
+from core.text.shell import Command, commands_in, only_looks
 
 _EDGE = 2000
 _SIGNS = {

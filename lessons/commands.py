@@ -4,13 +4,14 @@ from datetime import UTC, datetime
 
 import click
 
+from core.terminal import FREE_TEXT, Group
 from lessons.book import Lesson
 from lessons.editing import add_lesson, stop_first
 from lessons.matching import guide_for
 from lessons.record import Record, records_of
 from memory.models import Change
 from memory.store import places, reading
-from memory.terminal import FREE_TEXT, Group, Terminal, pass_terminal
+from memory.terminal import Terminal, pass_terminal
 
 commands = Group()
 

@@ -2,6 +2,9 @@
 
 import re
 
+from core.text.prose import sentences
+from core.text.shell import Command
+from core.text.words import terms
 from lessons.attempts import Attempt, relative
 from lessons.findings import Certainty, Finding, code, risky_gist
 from lessons.patterns import any_matches, is_editor, is_file, is_shell
@@ -9,9 +12,6 @@ from lessons.programs import ALSO_ENGLISH, KNOWN, are_rivals
 from lessons.rules import rule_of
 from lessons.workarounds import culprit
 from memory.judgement.cues import cues
-from memory.judgement.prose import sentences
-from memory.judgement.words import terms
-from memory.shell import Command
 
 # A correction opens the prompt; what comes later is the next task.
 SENTENCES_READ = 4

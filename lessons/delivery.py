@@ -10,18 +10,18 @@ from functools import lru_cache
 
 from django.db import DatabaseError
 
-from history.readers.base import patched_files
+from agents.readers.base import patched_files
+from core import events
+from core.text.excerpts import excerpt
+from core.text.shell import commands_in
 from lessons import record
 from lessons.book import Lesson, without_stop_mark
 from lessons.matching import Guide, Meeting, guide_for
 from lessons.models import Sighting
 from lessons.patterns import is_editor, is_shell
 from lessons.rules import STOPPED
-from memory import events
 from memory.models import Project
-from memory.shell import commands_in
 from memory.store.entries import Entry
-from memory.store.operations import excerpt
 
 MOST_AT_ONCE = 6
 LESSON_CHARACTERS = 600

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
+from core.text.redaction import redact
+from core.text.shell import Command, only_looks
+from core.text.words import word_set
 from lessons.attempts import Attempt, relative
 from lessons.findings import code, gist
 from lessons.patterns import arguments_of
 from lessons.programs import KNOWN, are_rivals
-from memory.judgement.words import word_set
-from memory.redaction import redact
-from memory.shell import Command, only_looks
 
 # Flags that change what is printed or picked, and so fix nothing.
 _INCIDENTAL = re.compile(

@@ -1,14 +1,15 @@
 """Lessons added and switched by hand, from the command line or the dashboard."""
 
+from core.errors import NaseemError
+from core.text.excerpts import excerpt
 from lessons.book import Lesson, adding, stopping
 from memory import privacy
 from memory.caller import Caller
-from memory.errors import NaseemError
 from memory.models import By, Change, Project, Proposal
 from memory.proposals import propose
 from memory.store import changes, places, reading
 from memory.store.journal import Source
-from memory.store.operations import clean, excerpt
+from memory.store.operations import clean
 
 
 def add_lesson(text: str, project: Project | None, tool: str, caller: Caller) -> Change | Proposal | None:

@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from core.text.redaction import redact
+from core.text.shell import Command, only_looks
+from core.text.words import terms
 from lessons.patterns import any_matches
 from lessons.programs import SUBCOMMANDS
 from lessons.rules import Rule, key_of, rule_of
 from memory.judgement.relation import compare
-from memory.judgement.words import terms
-from memory.redaction import redact
-from memory.shell import Command, only_looks
 
 # Sure: file it. Unsure: propose it. Faint: propose it only once it has happened again.
 Certainty = Literal["sure", "unsure", "faint"]

@@ -2,6 +2,10 @@
 
 from dataclasses import replace
 
+from agents.turn import Turn
+from core import config, events
+from core.errors import NaseemError
+from core.text.excerpts import excerpt
 from history.turns import turn_before
 from lessons import record, tracking
 from lessons.book import Lesson, adding, without_stop_mark
@@ -10,14 +14,12 @@ from lessons.matching import guide_for
 from lessons.mistakes import lesson_from, settles_denial
 from lessons.models import Sighting
 from lessons.wording import worded
-from memory import config, events, proposals
+from memory import proposals
 from memory.after_turn import source_of
-from memory.errors import NaseemError
 from memory.models import By, EntryEdit, Note, Project, Proposal, Scope
 from memory.store import changes, places
-from memory.store.operations import Operation, excerpt, removing
+from memory.store.operations import Operation, removing
 from memory.store.purge import purged_at
-from memory.turn import Turn
 
 QUOTES_KEPT = 4
 _DOUBTS = {

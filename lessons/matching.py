@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from core.text.shell import Command
 from lessons.book import Lesson, lessons_for, without_stop_mark
 from lessons.patterns import ANY_PROGRAM, Pattern, any_matches, is_editor, is_file, is_shell, is_tool
 from lessons.programs import names_of
 from lessons.rules import Rule, rule_of
 from memory.models import Project, Scope
 from memory.projects import all_projects
-from memory.shell import Command
 from memory.store import places, reading
 
 

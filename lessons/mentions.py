@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from core.text.shell import ASSIGNMENT, LOOKING, commands_in
+from core.text.words import STOP_WORDS, UNSPACED, word_set
 from lessons.programs import ALSO_ENGLISH, KNOWN, SUBCOMMANDS
-from memory.judgement.words import STOP_WORDS, UNSPACED, word_set
-from memory.shell import ASSIGNMENT, LOOKING, commands_in
 
 Kind = Literal["command", "flag", "variable", "path"]
 

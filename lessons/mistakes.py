@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from agents.turn import Turn
 from lessons import corrections
 from lessons.attempts import attempts_in
 from lessons.findings import Finding
 from lessons.workarounds import inferred
-from memory.turn import Turn
 
 _CERTAINTY = ("sure", "unsure", "faint")
 _ORIGIN = ("words", "guardrail", "work-around", "denial")

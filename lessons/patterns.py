@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
+from core.text.shell import Command
 from lessons.programs import EXCLUSIVE, names_of
-from memory.shell import Command
 
 ANY_PROGRAM = "*"
 _SAME_FLAG = {"--force": "-f", "--recursive": "-r", "-R": "-r", "--global": "-g", "--all": "-A"}

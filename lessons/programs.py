@@ -2,7 +2,7 @@
 
 import re
 
-from memory.judgement.words import word_set
+from core.text.words import word_set
 
 # Programs that do one another's job, of which a project settles on one.
 EXCLUSIVE = [

@@ -10,10 +10,10 @@ from datetime import date
 from django.db.models import Count, F, Max, QuerySet
 from django.db.models.functions import Floor
 
+from core import events
 from lessons.book import STOP_MARK, Lesson, without_stop_mark
 from lessons.models import Sighting
 from lessons.rules import key_of, rule_of
-from memory import events
 from memory.models import Change, EntryEdit, Project
 from memory.store import places
 

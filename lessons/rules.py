@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
+from core.text.shell import Command
+from core.text.words import terms, word_set
 from lessons.mentions import Mention, mentions_in
 from lessons.patterns import ANY_PROGRAM, Pattern, any_matches
 from lessons.programs import EXCLUSIVE, KNOWN, are_rivals
-from memory.judgement.words import terms, word_set
-from memory.shell import Command
 
 # A rule is in a lesson's opening; the rest is explanation.
 CHARACTERS_READ = 600

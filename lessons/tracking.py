@@ -1,5 +1,9 @@
 """Holding each turn against the lessons, and proposing what their records call for."""
 
+from agents.turn import Turn
+from core.text.excerpts import excerpt
+from core.text.prose import sentences
+from core.text.shell import only_asks
 from lessons import record
 from lessons.attempts import Attempt, attempts_in
 from lessons.book import Lesson, stopping
@@ -10,12 +14,9 @@ from lessons.models import Sighting
 from lessons.patterns import any_matches
 from lessons.rules import rule_of
 from memory.after_turn import source_of
-from memory.judgement.prose import sentences
 from memory.models import Project
 from memory.proposals import propose
-from memory.shell import only_asks
-from memory.store.operations import excerpt, removing
-from memory.turn import Turn
+from memory.store.operations import removing
 
 RELAPSES_BEFORE_STOPPING = 3
 CONTRADICTIONS_BEFORE_RETIRING = 2

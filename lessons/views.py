@@ -5,18 +5,19 @@ from dataclasses import dataclass
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from core.text.words import fold
+from core.web import action, done, page_of
 from lessons import editing
 from lessons.book import Lesson
 from lessons.chart import bars
 from lessons.record import Record, origins_of, records_of
 from memory import facts
 from memory.caller import Caller
-from memory.judgement.words import fold
 from memory.models import Change, Project
 from memory.projects import all_projects
 from memory.store import places, reading
+from memory.views.choosing import chosen_project
 from memory.views.entries import newest_first
-from memory.web import action, chosen_project, done, page_of
 
 PER_PAGE = 20
 

@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass
 
+from core import config, llm
+from core.llm.wording import faithful
+from core.text.words import terms
 from lessons.book import without_stop_mark
 from lessons.findings import Finding
 from lessons.rules import key_of
-from memory import config, llm
-from memory.judgement.words import terms
-from memory.llm.wording import faithful
 
 LONGEST = 280
 # How many words it may bring in to make the sentence flow.

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from itertools import product
 
+from core.text.shell import Command, only_looks
 from lessons.attempts import Attempt, relative
 from lessons.differences import Difference, difference
 from lessons.findings import Certainty, Finding, code, risky_gist
 from lessons.patterns import Pattern, is_editor
 from lessons.programs import are_rivals
 from lessons.rules import STOPPED
-from memory.shell import Command, only_looks
 
 # How many calls later a success can still be the answer to a failure.
 REACH = 8

@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 
 from django.utils import timezone
 
+from agents.turn import Turn
 from memory.models import Project
 from memory.store.journal import Source
-from memory.turn import Turn
 
 log = logging.getLogger(__name__)
 

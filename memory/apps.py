@@ -5,8 +5,9 @@ class MemoryConfig(AppConfig):
     name = "memory"
 
     def ready(self) -> None:
-        from memory import after_turn, checks, health, proposals, work
-        from memory.embedding_download import Download
+        from core import health, work
+        from core.embedding_download import Download
+        from memory import after_turn, checks, proposals
         from memory.filing.notes import note_what_was_said
         from memory.store import undo, watching
         from memory.warming import Warming, load_judgement

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import msgspec
 
-from memory.errors import NaseemError, Unavailable
-from memory.files import read_bytes
-from memory.home import home
+from core.errors import NaseemError, Unavailable
+from core.files import read_bytes
+from core.home import home
 from memory.models import By, Change
 from memory.store import changes, journal, places, reading
 from memory.store.operations import Write

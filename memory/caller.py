@@ -4,7 +4,7 @@ import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from memory.errors import NaseemError
+from core.errors import NaseemError
 from memory.models import By, Project
 from memory.projects import project_for
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from memory import config, meaning, work
-from memory.health import Finding
+from core import config, meaning, work
+from core.health import Finding
 from memory.models import Note
 from memory.store import places, reading
 

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 
 import click
 
+from core.errors import NaseemError, NeedsConfirmation
+from core.terminal import Group
 from memory import backups, privacy, proposals
-from memory.errors import NaseemError, NeedsConfirmation
 from memory.models import Change, Note, Proposal
 from memory.projects import add_project
 from memory.store.undo import undo as undo_change
-from memory.terminal import Group, Terminal, pass_terminal
+from memory.terminal import Terminal, pass_terminal
 
 commands = Group()
 NUMBER = click.IntRange(1, 2**63 - 1)

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from memory.errors import NaseemError
-from memory.files import read_bytes
-from memory.redaction import redact
+from core.errors import NaseemError
+from core.files import read_bytes
+from core.text.redaction import redact
 from memory.store import places
 from memory.store.operations import Add, Keep, Operation, Remove, Replace, Restore, Write
 

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Iterable
 
-from memory import events
-from memory.errors import NaseemError, Unavailable
+from core import events
+from core.errors import NaseemError, Unavailable
 from memory.models import By, Change, EntryEdit, Pin, Project
 from memory.projects import answers_to, project_named
 from memory.store import changes, places, reading

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Literal
 
-from memory import events
-from memory.errors import NaseemError
-from memory.files import read_bytes, write_atomically
+from core import events
+from core.errors import NaseemError
+from core.files import read_bytes, write_atomically
 from memory.models import Project
 from memory.projects import git_folder
 

@@ -4,7 +4,7 @@ import time
 
 from django.utils import timezone
 
-from memory import events
+from core import events
 from memory.models import OffRecordSession, Pause
 
 

@@ -1,11 +1,21 @@
 """AGENT.md and USER.md as whole files."""
 
-from memory.files import write_atomically
-from memory.home import home
+from core.files import write_atomically
+from core.home import home
 from memory.models import By, Change, Snapshot
 from memory.store import changes, places, reading
 from memory.store.operations import Write
 
+PERSONA_SUMMARY = "Memory summary"
+PERSONA_PARTS = (
+    "Soul",
+    "Identity",
+    "Voice",
+    "Operating rules",
+    "Strengths and constraints",
+    "Custom instructions",
+    PERSONA_SUMMARY,
+)
 PRINCIPLES = "Principles"
 PROFILES = (places.AGENT, places.USER)
 

@@ -5,10 +5,10 @@ import threading
 from pathlib import Path
 from unicodedata import normalize
 
-from memory import events
-from memory.errors import NaseemError
-from memory.files import read_bytes
-from memory.home import home
+from core import events
+from core.errors import NaseemError
+from core.files import read_bytes
+from core.home import home
 from memory.models import Project, Snapshot
 
 PROJECT_FOLDER = "naseem"

@@ -10,11 +10,11 @@ import msgspec
 from django.db import transaction
 from django.db.models import QuerySet
 
-from memory import events
+from core import events
+from core.errors import NaseemError, Stale
+from core.text.redaction import redact
 from memory.backups import take_backup
-from memory.errors import NaseemError, Stale
 from memory.models import By, Change, Proposal
-from memory.redaction import redact
 from memory.store import changes, journal
 from memory.store.journal import Source
 from memory.store.operations import Keep, Operation, Remove, Replace

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from memory.judgement.words import UNSPACED, fold, stem
-from memory.redaction import redact
+from core.text.redaction import redact
+from core.text.words import UNSPACED, fold, stem
 from memory.store import reading
 from memory.store.entries import Entry
 

@@ -14,7 +14,7 @@ from whoosh.analysis import SpaceSeparatedTokenizer
 from whoosh.fields import ID, TEXT, Schema
 from whoosh.filedb.filestore import RamStorage
 
-from memory.judgement.words import STOP_WORDS, UNSPACED, fold
+from core.text.words import STOP_WORDS, UNSPACED, fold
 from memory.search import WORD, term_of
 from memory.store.document import Document
 from memory.store.entries import Entry

@@ -3,7 +3,7 @@
 import time
 from functools import cache
 
-from memory import events
+from core import events
 from memory.judgement.nearest import nearest
 from memory.judgement.statements import lasting_statements
 from memory.search import search_documents

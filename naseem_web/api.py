@@ -13,10 +13,10 @@ from django.db import DatabaseError
 
 from assistant.hooks import handle_hook
 from assistant.tools import call_tool
+from core.errors import NaseemError
+from core.home import home
+from core.llm import setup as model_setup
 from memory.caller import Caller
-from memory.errors import NaseemError
-from memory.home import home
-from memory.llm import setup as model_setup
 from memory.terminal import Terminal
 from naseem_web.client.wire import unpack
 from naseem_web.commands import commands
@@ -29,7 +29,12 @@ Emit = Callable[[bytes], None]
 
 
 def run_command(caller: Caller, arguments: list[str], stdin: bytes, emit: Emit) -> None:
-    terminal = Terminal(caller, stdin, lambda stream, text: emit(stream + text.encode(errors="replace")))
+    terminal = Terminal(
+        stdin,
+        lambda stream, text: emit(stream + text.encode(errors="replace")),
+        is_watched=bool(caller.environment.get("NASEEM_TTY")),
+        caller=caller,
+    )
     status = 0
     if caller.is_person:
         model_setup.adopt(caller.environment)

@@ -7,27 +7,29 @@ from pathlib import Path
 
 import click
 
-from assistant.chat.commands import commands as chat_commands
 from assistant.commands import commands as assistant_commands
 from assistant.connect.commands import commands as connect_commands
 from assistant.first_minute.commands import commands as first_minute_commands
+from core import health, work
+from core.home import home
+from core.llm.commands import commands as model_commands
+from core.terminal import Group
 from history.commands import commands as history_commands
 from history.scope import active_conversation
 from history.staging import status_of
 from history.sync.commands import commands as sync_commands
 from lessons.commands import commands as lessons_commands
-from memory import health, privacy, proposals, work
+from memory import privacy, proposals
 from memory.commands import commands as memory_commands
-from memory.home import home
-from memory.llm.commands import commands as model_commands
 from memory.models import Note
-from memory.personas.commands import commands as persona_commands
-from memory.studio.commands import commands as studio_commands
-from memory.terminal import Group, Terminal, pass_terminal
+from memory.terminal import Terminal, pass_terminal
 from memory.tidy.commands import commands as tidy_commands
 from naseem_web import __version__
 from naseem_web.export import export_to
 from skills.commands import commands as skills_commands
+from studio.chat.commands import commands as chat_commands
+from studio.commands import commands as studio_commands
+from studio.personas.commands import commands as persona_commands
 
 commands = Group("naseem")
 for room in (

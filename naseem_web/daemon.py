@@ -54,7 +54,7 @@ def _take_lock(run: Path) -> BinaryIO | None:
 
 def _end_with_the_folder(lock: BinaryIO) -> None:
     """Once the data folder is deleted or moved no client finds this daemon, and the next starts another."""
-    from memory import work
+    from core import work
 
     def check(hurry: bool) -> None:
         with suppress(OSError):
@@ -106,8 +106,8 @@ def _prepare(folder: Path) -> None:
 async def _serve(folder: str, listener: socket.socket, mode: str) -> None:
     import uvicorn
 
-    from memory import work
-    from memory.files import write_atomically
+    from core import work
+    from core.files import write_atomically
     from naseem_web.asgi import application
     from naseem_web.live import relay_events
 

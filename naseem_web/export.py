@@ -9,17 +9,17 @@ import msgspec
 from django.db.models import Model
 
 from assistant.models import Receipt
+from core.errors import NaseemError
+from core.home import home
+from core.terminal import masked
+from core.text.redaction import redact
 from history.commits import copy_of, list_commits, read_commit
 from history.conversations import fetch_messages, outline, recent_conversations
 from memory import proposals
-from memory.errors import NaseemError
-from memory.home import home
 from memory.models import Change, EntryEdit, Note, Pin, Project, Proposal
 from memory.projects import PLAN_FILES, all_projects
-from memory.redaction import redact
 from memory.store import places
 from memory.store.operations import Write
-from memory.terminal import masked
 
 _TABLES: dict[str, type[Model]] = {
     "projects": Project,

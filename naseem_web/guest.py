@@ -8,8 +8,8 @@ import re
 from django.conf import settings
 from django.template.loader import render_to_string
 
-from memory.personas import profiles
-from memory.studio import guests, policies
+from studio import guests, policies
+from studio.personas import profiles
 
 GUEST_PATH = re.compile(r"/guest/([\w-]+)/(style\.css)?", re.ASCII)
 

@@ -6,7 +6,7 @@ from typing import Any
 from channels.generic.websocket import AsyncWebsocketConsumer
 from channels.layers import get_channel_layer
 
-from memory import events, work
+from core import events, work
 
 GROUP = "dashboards"
 

@@ -21,15 +21,15 @@ ASGI_APPLICATION = "naseem_web.asgi.application"
 
 INSTALLED_APPS = [
     "memory",
-    "memory.llm",
-    "memory.personas",
-    "memory.studio",
+    "core.llm",
+    "studio.personas",
+    "studio",
     "history",
     "history.sync",
     "lessons",
     "skills",
     "assistant",
-    "assistant.chat",
+    "studio.chat",
     "naseem_web",
 ]
 

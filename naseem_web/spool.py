@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from assistant.hooks import handle_hook
-from memory.home import home
+from core.home import home
 from naseem_web.client.wire import unpack
 
 

@@ -9,11 +9,11 @@ from pathlib import Path
 from django.db import DatabaseError, connection, connections
 from django.db.migrations.executor import MigrationExecutor
 
+from core.errors import NaseemError
+from core.files import write_atomically
+from core.text.redaction import redact
 from history.search.index import drop_if_ahead_of_record
-from memory.errors import NaseemError
-from memory.files import write_atomically
 from memory.profiles import create_first_files
-from memory.redaction import redact
 from memory.store.changes import roll_back_unfinished
 from naseem_web.client.lifecycle import FORMAT_VERSION
 from naseem_web.client.wire import DaemonError

@@ -13,7 +13,7 @@ from naseem_web.client.wire import data_folder
 
 def load_tokens() -> dict[str, str]:
     """Each token by its name, made on first use."""
-    from memory.files import write_atomically
+    from core.files import write_atomically
 
     tokens = {}
     for name in ("agent", "owner", "dashboard"):

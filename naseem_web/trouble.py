@@ -4,8 +4,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
-from memory.errors import Unavailable
-from memory.redaction import redact
+from core.errors import Unavailable
+from core.text.redaction import redact
 
 
 class ExplainUnavailable(MiddlewareMixin):

@@ -12,10 +12,11 @@ from django.views.decorators.cache import cache_control
 from django.views.static import serve
 
 from assistant.connect.views import is_first_run
-from memory import config, health, meaning, privacy, proposals
-from memory.home import home
+from core import config, health, meaning
+from core.home import home
+from core.web import action, done
+from memory import privacy, proposals
 from memory.projects import all_projects
-from memory.web import action, done
 
 
 def sidebar(request: HttpRequest) -> dict[str, Any]:

@@ -5,9 +5,10 @@ class SkillsConfig(AppConfig):
     name = "skills"
 
     def ready(self) -> None:
+        from core import events, health, work
         from history import reply_lines
         from history.sync.skill_folders import KIND as PULLED
-        from memory import after_turn, events, health, work
+        from memory import after_turn
         from memory.proposals import Kind, register_kind
         from memory.store import purge
         from skills import links, matching, runs, upkeep

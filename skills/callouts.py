@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from memory.judgement.words import word_set
+from core.text.words import word_set
 from skills.importing.collecting import LICENCE_FILE
 from skills.importing.sources import mentioned_paths
 from skills.library import text_of

@@ -4,10 +4,11 @@ from pathlib import Path
 
 import click
 
+from core.errors import NaseemError
+from core.terminal import Group
+from core.text.excerpts import excerpt
 from memory import proposals
-from memory.errors import NaseemError
-from memory.store.operations import excerpt
-from memory.terminal import Group, Terminal, pass_terminal
+from memory.terminal import Terminal, pass_terminal
 from skills import editing, library, links
 from skills.importing.proposing import import_skills
 from skills.review.commands import review

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from memory.errors import NaseemError
-from memory.files import read_bytes
+from core.errors import NaseemError
+from core.files import read_bytes
+from core.text.redaction import redact
 from memory.models import By, Change
-from memory.redaction import redact
 from memory.store import changes, journal, reading
 from memory.store.operations import Add, Operation, Write, removing
 from skills import library

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from memory.errors import NaseemError, Unavailable
-from memory.files import STAGED_PREFIX, read_bytes
-from memory.home import home
-from memory.judgement.words import terms
+from core.errors import NaseemError, Unavailable
+from core.files import STAGED_PREFIX, read_bytes
+from core.home import home
+from core.text.excerpts import excerpt
+from core.text.words import terms
 from memory.store import reading
-from memory.store.operations import excerpt
 from skills.manifest import FILE_NAME, Manifest, parse, split_phrases
 
 SWITCHES = "skills/on.md"

@@ -7,7 +7,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from memory import agents
+from agents import connections
 from memory.store import journal
 from skills import library
 
@@ -20,7 +20,7 @@ _folders_served: set[Path] = set()
 def keep_in_step(_topic: str = "") -> None:
     global _trouble, _folders_served
     with journal.lock:
-        folders = agents.skills_folders()
+        folders = connections.skills_folders()
         wanted = {skill.name for skill in library.enabled_skills()} if folders else set()
         for folder in _folders_served - set(folders.values()):
             _make_links(folder, set())
@@ -34,7 +34,7 @@ def keep_in_step(_topic: str = "") -> None:
 
 def note_folders() -> None:
     """At start-up, since the very first command may disconnect an agent."""
-    _folders_served.update(agents.skills_folders().values())
+    _folders_served.update(connections.skills_folders().values())
 
 
 def problems_of(skill: library.Skill) -> list[str]:
@@ -48,7 +48,7 @@ def problems_of(skill: library.Skill) -> list[str]:
 
 def not_served(agent: str) -> list[library.Skill]:
     """The skills that are on, and that this agent will not find in a folder of its own."""
-    has_folder = agent in agents.skills_folders()
+    has_folder = agent in connections.skills_folders()
     return [skill for skill in library.offered_skills() if not has_folder or (agent, skill.name) in _trouble]
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from memory.judgement.words import fold
+from core.text.words import fold
 
 FILE_NAME = "SKILL.md"
 MAX_NAME = 64

@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 
-from memory.judgement.words import STOP_WORDS, stem, tokens
+from core.text.words import STOP_WORDS, stem, tokens
 from memory.store import reading
 from skills import library
 from skills.library import Skill

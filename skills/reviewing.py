@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from difflib import unified_diff
 from functools import cached_property
 
+from core.errors import NaseemError
 from memory import proposals
-from memory.errors import NaseemError
 from memory.models import Proposal
 from memory.store.journal import digest
 from memory.store.operations import Write

@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from django.db.models import Count
 from django.template.loader import render_to_string
 
-from history.messages import Message
+from agents.messages import Message
+from agents.turn import Turn
 from history.turns import turns_holding
-from memory.turn import Turn
 from skills import library
 from skills.models import Run
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from watchfiles import watch
 
-from memory import events, work
-from memory.files import write_atomically
-from memory.health import Finding
+from core import events, work
+from core.files import write_atomically
+from core.health import Finding
 from memory.store import places
 from skills import library, links, matching
 from skills.manifest import FILE_NAME

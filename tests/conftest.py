@@ -55,7 +55,7 @@ def model():
 def embeddings(tmp_path_factory):
     """A Hugging Face cache that holds the embedding model, for `make_naseem(embeddings)`."""
     cache = tmp_path_factory.mktemp("hub")
-    script = "from memory import meaning; meaning.download()"
+    script = "from core import meaning; meaning.download()"
     done = subprocess.run([sys.executable, "-c", script], env=os.environ | {"HF_HUB_CACHE": str(cache)})
     if done.returncode:
         pytest.skip("The embedding model could not be downloaded.")

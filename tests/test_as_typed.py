@@ -4,7 +4,7 @@ import unicodedata
 
 import pytest
 
-from memory import config
+from core import config
 from skills.manifest import parse
 
 

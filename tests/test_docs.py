@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from assistant.tool_specs import TOOLS
-from memory.config import Settings
+from core.config import Settings
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

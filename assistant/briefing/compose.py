@@ -6,14 +6,13 @@ from dataclasses import dataclass, field, replace
 from assistant.briefing.instructions import already_said, wording
 from assistant.briefing.sections import Audience, pointers_for, sections_for
 from assistant.models import Receipt
+from core.text.excerpts import excerpt
+from core.text.redaction import redact
 from lessons.delivery import note_briefed
 from memory import facts
-from memory.personas.profiles import PARTS
-from memory.profiles import PRINCIPLES
-from memory.redaction import redact
+from memory.profiles import PERSONA_PARTS, PRINCIPLES
 from memory.store.document import DEFAULT_SECTION
 from memory.store.entries import Entry
-from memory.store.operations import excerpt
 
 BUDGET_TOKENS = 1900
 # Prose runs near four bytes a token; code, ids and other scripts near three.
@@ -96,7 +95,7 @@ def line_for(entry: Entry, most: int | None = None) -> str:
         "",
         DEFAULT_SECTION,
         PRINCIPLES,
-        *PARTS,
+        *PERSONA_PARTS,
         f"Project: {entry.owner}",
     )
     heading = "" if plain else f"({excerpt(entry.section, 40)}) "

@@ -7,8 +7,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from assistant.briefing.sections import Audience
-from memory.errors import Unavailable
-from memory.files import read_bytes
+from core.errors import Unavailable
+from core.files import read_bytes
 
 _CLAUDE_FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
 

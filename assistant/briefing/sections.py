@@ -2,22 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from assistant.briefing import skills
+from core.errors import Unavailable
+from core.text.excerpts import excerpt
 from history.commits import day
 from history.reading import log_of
 from lessons.delivery import briefed_entries
 from memory import facts
-from memory.errors import Unavailable
 from memory.models import Project
-from memory.personas import profiles as personas
 from memory.projects import PLAN_FILES, PROJECT_FOLDER
 from memory.store import places, reading
 from memory.store.entries import Entry
-from memory.store.operations import excerpt
-from memory.studio import policies
-
-PERSONA_WEIGHT = 8
 
 
 @dataclass(frozen=True)
@@ -42,12 +39,25 @@ class Section:
     weight: int = 1
 
 
+class Role(Protocol):
+    """What a conversation is told because of the part that it plays. The studio's personas are one."""
+
+    def name_of(self, typed: str) -> str: ...
+    def cast(self, session: str, name: str) -> None: ...
+    def sections(self, audience: Audience) -> list[Section]: ...
+    def pointers(self, audience: Audience) -> list[Section]: ...
+    def concerns(self, key: str, section: str, audience: Audience) -> bool: ...
+
+
+roles: list[Role] = []
+
+
 def sections_for(audience: Audience) -> list[Section]:
     """The sections that hold entries. Every prompt calls this, so it must stay cheap."""
     project = audience.project
     return [
         Section("Your profile", reading.read(places.AGENT).entries),
-        *_persona_parts(audience, [part for part in personas.PARTS if part != personas.SUMMARY]),
+        *(section for role in roles for section in role.sections(audience)),
         Section("The user", reading.read(places.USER).entries),
         Section("True everywhere", facts.general_entries()),
         Section(f"This project ({project.name if project else ''})", facts.project_entries(project)),
@@ -70,8 +80,7 @@ def pointers_for(audience: Audience) -> list[Section]:
         commits, problems = [], problems | {str(error)}
     paths = [project.folder / PROJECT_FOLDER / name for name in PLAN_FILES] if project else []
     return [
-        *_persona_parts(audience, [personas.SUMMARY]),
-        Section("The studio", lines=_studio_lines(audience)),
+        *(section for role in roles for section in role.pointers(audience)),
         Section(skills.TITLE, lines=skills.offered(audience.agent)),
         Section("The project's plan, to read when you need it", lines=[str(p) for p in paths if p.is_file()]),
         Section(
@@ -86,30 +95,3 @@ def concerns(key: str, owner: str, audience: Audience) -> bool:
     """Whether a conversation may have been told an entry of this file, under this project heading."""
     briefed = (places.AGENT, places.USER, places.MEMORY, places.LESSONS)
     return places.file_name(key) in briefed and facts.is_visible(key, owner, audience.project)
-
-
-def concerns_persona(key: str, section: str, audience: Audience) -> bool:
-    """Its summary is left out: that changes with every turn, and the conversation knows what it did."""
-    persona = personas.find(audience.persona) if audience.persona else None
-    return persona is not None and key == persona.key and personas.part_headed(section) != personas.SUMMARY
-
-
-def _persona_parts(audience: Audience, parts: list[str]) -> list[Section]:
-    persona = personas.find(audience.persona) if audience.persona else None
-    if persona is None:
-        return []
-    return [Section(f"{persona.name}: {part}", persona.parts[part], weight=PERSONA_WEIGHT) for part in parts]
-
-
-def _studio_lines(audience: Audience) -> list[str]:
-    if not audience.persona:
-        return policies.for_prompt(tone_only=audience.agent != "naseem")
-    persona = personas.find(audience.persona)
-    if persona is None:
-        return [f"Tell the user that there is no persona “{excerpt(audience.persona, 40)}”."]
-    if persona.document.problem:
-        return [f"Tell the user: {persona.document.problem}"]
-    tone = reading.read(places.AGENT).labelled("Tone")
-    voice = [f"The studio's voice: {excerpt(tone.labelled[1], 200)}"] if tone and tone.labelled else []
-    role = f"You are {persona.name} here. Where {persona.name}'s parts differ from your profile, they win."
-    return [role, *voice, *policies.for_prompt()]

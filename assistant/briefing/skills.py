@@ -1,6 +1,6 @@
 """Skills in the briefing, for agents whose own folder lacks them, and the pointer that a prompt may get."""
 
-from memory.store.operations import excerpt
+from core.text.excerpts import excerpt
 from skills import links, matching, runs
 
 MOST_LISTED = 8

@@ -4,15 +4,15 @@ from django.db.models import Max
 
 from assistant.briefing import skills
 from assistant.briefing.compose import NO_ROOM, Briefing, compose, line_for, wrap
-from assistant.briefing.sections import Audience, concerns, concerns_persona, sections_for
+from assistant.briefing.sections import Audience, concerns, roles, sections_for
 from assistant.models import Conversation
+from core import events
+from core.text.excerpts import excerpt
 from lessons.delivery import still_holds
-from memory import events
 from memory.judgement.nearest import relevant
 from memory.models import EntryEdit
 from memory.store import journal
 from memory.store.entries import Entry
-from memory.store.operations import excerpt
 
 # Past this many changes a fresh briefing is shorter than the list of them.
 MOST_CHANGES = 12
@@ -44,7 +44,10 @@ def update(conversation: Conversation, audience: Audience, prompt: str) -> str:
     if edits:
         conversation.briefed_to = edits[-1].pk
     edits = [
-        e for e in edits if concerns(e.key, e.owner, audience) or concerns_persona(e.key, e.section, audience)
+        e
+        for e in edits
+        if concerns(e.key, e.owner, audience)
+        or any(role.concerns(e.key, e.section, audience) for role in roles)
     ]
     new, gone = _net_changes(edits, entries)
     gone = [text for text in gone if not still_holds(text, audience.project)]

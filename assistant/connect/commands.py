@@ -5,13 +5,14 @@ from typing import Any
 
 import click
 
+from agents.catalog import NAMES, Agent, agent_named, known_agents
+from agents.connections import connections
 from assistant.connect import plans, wiring
-from assistant.connect.catalog import NAMES, Agent, agent_named, known_agents
 from assistant.connect.plans import Plan
-from memory.agents import connections
-from memory.errors import NaseemError
-from memory.home import home
-from memory.terminal import Group, Terminal, pass_terminal
+from core.errors import NaseemError
+from core.home import home
+from core.terminal import Group
+from memory.terminal import Terminal, pass_terminal
 
 commands = Group()
 _NONE_FOUND = f"No agent was found. Name one to connect it anyway: `naseem connect {'|'.join(NAMES)}`."

@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from agents.catalog import Agent, executable
+from agents.connections import Connection, connections
 from assistant.connect import json_settings, toml_settings
-from assistant.connect.catalog import Agent, executable
 from assistant.connect.json_text import JsonText
-from memory import files
-from memory.agents import Connection, connections
-from memory.errors import NaseemError
-from memory.home import home
+from core import files
+from core.errors import NaseemError
+from core.home import home
 
 SKILL_SOURCE = Path(__file__).with_name("SKILL.md")
 

@@ -5,11 +5,11 @@ import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from agents.catalog import Agent, as_connected, executable, known_agents
+from agents.connections import Connection, connections
 from assistant.connect import toml_settings
-from assistant.connect.catalog import Agent, as_connected, executable, known_agents
 from assistant.connect.plans import Edit, plan_connect
-from memory.agents import Connection, connections
-from memory.health import Finding
+from core.health import Finding
 
 
 @dataclass(frozen=True)

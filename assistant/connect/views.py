@@ -5,14 +5,14 @@ import os
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from agents.catalog import Agent, agent_named, as_connected, executable, known_agents
+from agents.connections import connections
 from assistant.connect import wiring
-from assistant.connect.catalog import Agent, agent_named, as_connected, executable, known_agents
 from assistant.connect.plans import Plan
 from assistant.connect.state import agent_states
-from memory.agents import connections
-from memory.errors import NaseemError
+from core.errors import NaseemError
+from core.web import action, done
 from memory.models import Change
-from memory.web import action, done
 
 
 def is_first_run() -> bool:

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import msgspec
 
-from assistant.connect.catalog import Agent, as_connected
+from agents import connections
+from agents.catalog import Agent, as_connected
 from assistant.connect.plans import Edit, Plan, plan_connect, plan_disconnect, plan_skill
-from memory import agents, events, files
-from memory.errors import NaseemError
+from core import events, files
+from core.errors import NaseemError
 
 _lock = threading.Lock()
 _ATTEMPTS = 3
@@ -77,8 +78,8 @@ def _write(edit: Edit) -> bool:
     return True
 
 
-def _record(agent: Agent, connection: agents.Connection | None) -> None:
-    record = {**agents.connections(), agent.name: connection}
+def _record(agent: Agent, connection: connections.Connection | None) -> None:
+    record = {**connections.connections(), agent.name: connection}
     kept = {name: connection for name, connection in record.items() if connection}
-    files.write_atomically(agents.record_path(), msgspec.json.format(msgspec.json.encode(kept)))
+    files.write_atomically(connections.record_path(), msgspec.json.format(msgspec.json.encode(kept)))
     events.publish("agents")

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from assistant.first_minute.candidates import Home
+from core.files import read_bytes
 from history.conversations import find_conversation, folders
 from history.sources import agent_homes
-from memory.files import read_bytes
 from memory.models import Project
 from memory.store.document import Document
 

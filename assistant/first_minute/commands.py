@@ -1,8 +1,9 @@
 """The command that looks through what was there before Naseem."""
 
 from assistant.first_minute.offering import offer_all
+from core.terminal import Group
 from memory.commands import show_proposals
-from memory.terminal import Group, Terminal, pass_terminal
+from memory.terminal import Terminal, pass_terminal
 
 commands = Group()
 

@@ -8,16 +8,17 @@ from datetime import UTC, datetime
 from assistant.first_minute import FIND
 from assistant.first_minute.candidates import Home, adding, as_entries, news
 from assistant.first_minute.sightings import Occasion, Sighting
+from core import config
+from core.text.excerpts import excerpt
+from core.text.redaction import has_placeholder
 from history.scope import project_of
 from lessons import book
-from memory import config
 from memory.models import Proposal, Scope
 from memory.proposals import Offer
-from memory.redaction import has_placeholder
 from memory.store import places
 from memory.store.entries import Entry
 from memory.store.journal import Source
-from memory.store.operations import Add, excerpt
+from memory.store.operations import Add
 from memory.store.purge import fingerprint
 
 QUOTES = 4

@@ -7,14 +7,14 @@ from pathlib import Path
 from assistant.first_minute import IMPORT
 from assistant.first_minute.agent_files import AgentFile, Rule, agent_files, rules_in
 from assistant.first_minute.candidates import adding, as_entries, news
-from memory.errors import NaseemError
+from core.errors import NaseemError
+from core.text.excerpts import excerpt
+from core.text.words import terms
 from memory.judgement.profile import profile_values
 from memory.judgement.scope import classify
-from memory.judgement.words import terms
 from memory.models import Scope
 from memory.proposals import Offer
 from memory.store.entries import Entry
-from memory.store.operations import excerpt
 
 QUOTED = 20
 # A longer text about the person says more than the lines of USER.md would keep.

@@ -10,15 +10,17 @@ from pathlib import Path
 import msgspec
 from django.db.models import QuerySet
 
+from agents import connections
 from assistant.first_minute import FIND, IMPORT
 from assistant.first_minute.sightings import scan_apart
 from assistant.models import Conversation as Followed
+from core import events
+from core.files import write_atomically
+from core.home import home
 from history import scope, sweep
 from history.conversations import Conversation, recent_conversations
 from history.sources import agent_folders
-from memory import agents, events, privacy, proposals
-from memory.files import write_atomically
-from memory.home import home
+from memory import privacy, proposals
 from memory.models import Project, Proposal
 
 FINDS = 20
@@ -103,7 +105,7 @@ def _waiting() -> QuerySet[Proposal]:
 def _old_conversations() -> list[Conversation]:
     """Not the live ones, which are learned from turn by turn, nor an excluded project's."""
     followed = set(Followed.objects.values_list("session", flat=True))
-    connected = {agent: each.connected_at for agent, each in agents.connections().items()}
+    connected = {agent: each.connected_at for agent, each in connections.connections().items()}
     in_view = scope.seen_from(None, everywhere=True)
     return [
         each

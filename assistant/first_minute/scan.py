@@ -15,14 +15,14 @@ from typing import TypeVar
 import msgspec
 
 from assistant.first_minute.sightings import Occasion, Sighting
+from core.text.prose import sentences
+from core.text.words import terms, word_set
 from history.conversations import recent_conversations
 from history.turns import Prompt, human_prompts, turns_of
 from lessons.mistakes import lessons_of
 from memory.judgement.cues import cues
 from memory.judgement.profile import profile_values
-from memory.judgement.prose import sentences
 from memory.judgement.statements import Statement, lasting_statements
-from memory.judgement.words import terms, word_set
 
 Item = TypeVar("Item")
 

@@ -5,7 +5,7 @@ import sys
 
 import msgspec
 
-from memory.errors import NaseemError
+from core.errors import NaseemError
 
 
 class Occasion(msgspec.Struct, frozen=True):

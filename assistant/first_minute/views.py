@@ -5,7 +5,7 @@ import os
 from django.http import HttpRequest, HttpResponse
 
 from assistant.first_minute.offering import offer_all
-from memory.web import action, done
+from core.web import action, done
 
 
 @action

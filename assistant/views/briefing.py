@@ -8,7 +8,8 @@ from django.shortcuts import render
 from assistant.briefing.compose import BUDGET_TOKENS, compose
 from assistant.briefing.sections import Audience
 from assistant.models import Receipt
-from memory.web import chosen_project, page_of
+from core.web import page_of
+from memory.views.choosing import chosen_project
 
 
 def preview(request: HttpRequest) -> HttpResponse:

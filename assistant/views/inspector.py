@@ -5,13 +5,14 @@ import os
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from agents import connections
 from assistant.briefing.compose import BUDGET_TOKENS, compose
 from assistant.briefing.sections import Audience
 from assistant.tool_specs import TOOLS
-from memory import agents, facts
+from memory import facts
 from memory.store import places, reading
 from memory.store.entries import Entry
-from memory.web import chosen_project
+from memory.views.choosing import chosen_project
 from skills import library
 from skills.views.library import rows_of
 
@@ -52,7 +53,7 @@ def inspector(request: HttpRequest) -> HttpResponse:
         ],
         "skills": rows_of(skills[:SHOWN]),
         "more_skills": max(len(skills) - SHOWN, 0),
-        "folders": agents.skills_folders().items(),
+        "folders": connections.skills_folders().items(),
         "tools": [tool for tool in TOOLS if has_words(f"{tool.name} {tool.description}")],
     }
     return render(request, "assistant/inspector.html", context)

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from agents.messages import ROLES, Message
 from history import store
 from history.database import record
-from history.messages import ROLES, Message
 from history.search import catalogue, index, ranking
 from history.search.catalogue import Catalogue, Mask, Numbers, Scores
 from history.search.filters import Filters

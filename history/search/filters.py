@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from history.messages import Role
+from agents.messages import Role
+from core.errors import NaseemError
 from history.search.dates import find_period
-from memory.errors import NaseemError
 
 AGENTS = ("claude", "codex", "naseem")
 CONVERSATION: tuple[Role, ...] = ("user", "assistant", "reasoning")

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from core.text.redaction import redact
 from history.search.filters import Filters
 from history.search.ordering import Candidate
 from history.search.query import parse
 from history.search.snippets import beginnings, excerpt, find_terms
-from memory.redaction import redact
 
 TEXT_LENGTH = 2000
 SNIPPET_LENGTH = 280

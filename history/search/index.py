@@ -6,11 +6,11 @@ import struct
 from collections.abc import Iterator
 from contextlib import suppress
 
+from agents.messages import ROLES, Kind, Role
+from core.errors import Unavailable
+from core.text.words import UNSPACED, fold
 from history import store
 from history.database import Database, record
-from history.messages import ROLES, Kind, Role
-from memory.errors import Unavailable
-from memory.judgement.words import UNSPACED, fold
 
 TOKENIZER = "porter unicode61 remove_diacritics 0 categories 'L* N* Co M*'"
 # Tool text is most of a history and is seldom searched, so it has a table of its own.

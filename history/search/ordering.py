@@ -6,7 +6,7 @@ from collections import Counter
 
 import msgspec
 
-from history.messages import Message
+from agents.messages import Message
 from history.search.query import Query, words_of
 from history.search.snippets import flatten
 

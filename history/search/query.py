@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
 
+from core.text.words import STOP_WORDS, word_set
 from history.search.dates import Period, find_period
 from history.search.index import TOKENIZER, UNSPACED_SCRIPTS, indexable
-from memory.judgement.words import STOP_WORDS, word_set
 
 MAX_LENGTH = 4000
 MAX_TERMS = 64

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from core import meaning
 from history.search import vectors
 from history.search.catalogue import Catalogue, Mask, Numbers, Scores
 from history.search.dates import Period
@@ -15,7 +16,6 @@ from history.search.index import KINDS
 from history.search.ordering import CROWDING, CROWDING_FLOOR
 from history.search.postings import Postings
 from history.search.query import Query
-from memory import meaning
 
 # BM25's constants.
 SATURATION = 0.9

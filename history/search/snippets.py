@@ -5,9 +5,9 @@ from bisect import bisect
 from collections.abc import Sequence
 from functools import lru_cache
 
+from core.text.words import fold
 from history.search.index import UNSPACED_SCRIPTS
 from history.search.query import Term, stems
-from memory.judgement.words import fold
 
 Span = tuple[int, int]
 _UNSPACED = re.compile(f"[{UNSPACED_SCRIPTS}]")

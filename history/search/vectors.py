@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from core import meaning
 from history import store
 from history.database import Database, record
 from history.search.catalogue import Mask, Numbers, Scores
-from memory import meaning
 
 # No component of a unit vector from this model comes near 0.4, so this scale fills a byte.
 SCALE = 320

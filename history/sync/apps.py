@@ -5,8 +5,9 @@ class SyncConfig(AppConfig):
     name = "history.sync"
 
     def ready(self) -> None:
+        from core import health, work
         from history.sync import commit_files, conflicts, remotes, skill_folders
-        from memory import health, proposals, work
+        from memory import proposals
 
         proposals.register_kind(conflicts.KIND)
         proposals.register_kind(skill_folders.KIND)

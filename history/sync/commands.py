@@ -4,11 +4,12 @@ from pathlib import Path
 
 import click
 
+from core.errors import NaseemError
+from core.terminal import Group
 from history.sync import remotes, run
 from history.sync.exchange import Report
 from history.sync.models import Remote
-from memory.errors import NaseemError
-from memory.terminal import Group, Terminal, pass_terminal
+from memory.terminal import Terminal, pass_terminal
 
 commands = Group()
 

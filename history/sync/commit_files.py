@@ -5,16 +5,16 @@ from functools import cache
 
 import msgspec
 
+from core import events
+from core.errors import NaseemError
+from core.text.redaction import redact
 from history import commits, forgetting
 from history.scope import project_of
 from history.sync.exchange import Exchange
 from history.sync.mirror import Blob
 from history.sync.models import Unplaced
 from history.sync.project_names import shared_names
-from memory import events
-from memory.errors import NaseemError
 from memory.models import Project
-from memory.redaction import redact
 
 _COMMIT = re.compile(r"commits/[0-9a-f]{64}\.json")
 _PURGED = re.compile(r"purged/[0-9a-f]{64}")

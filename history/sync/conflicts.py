@@ -9,17 +9,18 @@ import re
 
 import msgspec
 
+from core.errors import NaseemError
+from core.text.excerpts import excerpt
+from core.text.redaction import redact
 from history.sync.exchange import DOCUMENT, Exchange
 from history.sync.merge import Clash
 from history.sync.mirror import Blob
 from history.sync.pieces import Piece, split
 from memory import proposals
-from memory.errors import NaseemError
 from memory.models import Proposal
-from memory.redaction import redact
 from memory.store import journal, reading
 from memory.store.document import Document
-from memory.store.operations import Add, Operation, Remove, Replace, Write, excerpt
+from memory.store.operations import Add, Operation, Remove, Replace, Write
 
 KIND = proposals.Kind("sync-conflict", "Sync conflict")
 _RECORD = re.compile(r"conflicts/[0-9a-f]{16}\.json")

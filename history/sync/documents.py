@@ -2,15 +2,15 @@
 
 from django.db import transaction
 
+from core.errors import Unavailable
+from core.text.redaction import redact, redact_counting
 from history.sync import conflicts
 from history.sync.exchange import DOCUMENT, Exchange
 from history.sync.merge import Clash, merge
 from history.sync.mirror import Blob
 from history.sync.pieces import canonical
 from memory import profiles
-from memory.errors import Unavailable
 from memory.models import By, Change, Purged
-from memory.redaction import redact, redact_counting
 from memory.store import changes, journal, places, purge, reading
 from memory.store.document import Document
 from memory.store.operations import Write

@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
+from core.files import MAX_FILE_BYTES
+from core.git import Repository, TreeFile
 from history.sync.mirror import Blob, Head
 from history.sync.models import Remote
-from memory.files import MAX_FILE_BYTES
-from memory.git import Repository, TreeFile
 
 DOCUMENT = re.compile(
     r"(?:AGENT|USER|memory|lessons|studio|skills/on)\.md|personas/\w[^/\\\x00-\x1f\x7f]{0,100}\.md"

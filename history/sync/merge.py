@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
+from core.text.redaction import has_placeholder
 from history.sync.pieces import HEADING, Piece, PieceKey, Section, SectionKey, join, split
-from memory.redaction import has_placeholder
 from memory.store.document import Document
 
 Key = TypeVar("Key")

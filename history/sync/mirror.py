@@ -9,10 +9,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from memory import git
-from memory.errors import NaseemError
-from memory.git import GitError, Repository, TreeFile
-from memory.home import home
+from core import git
+from core.errors import NaseemError
+from core.git import GitError, Repository, TreeFile
+from core.home import home
 
 MARKER = "naseem.json"
 TRANSFER_SECONDS = 600.0

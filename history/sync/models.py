@@ -2,7 +2,7 @@
 
 from django.db import models
 
-from memory import git
+from core import git
 
 
 class Remote(models.Model):

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memory.redaction import redact
+from core.text.redaction import redact
 from memory.store.blocks import Block
 from memory.store.document import Document
 

@@ -2,10 +2,10 @@
 
 import re
 
-from memory.git import GitError, Repository
+from core.git import GitError, Repository
+from core.text.redaction import redact
 from memory.models import Project
 from memory.projects import git_folder
-from memory.redaction import redact
 
 _ADDRESS = re.compile(r"(?:\w+://(?:[^/]*@)?([^/:]*)(?::\d+)?|(?:[^/@]*@)?([^/:]+):)(.*)")
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from core import events, git
+from core.errors import NaseemError
+from core.health import Finding
 from history.sync import run
 from history.sync.exchange import Report
 from history.sync.models import Remote
-from memory import events, git
-from memory.errors import NaseemError
-from memory.health import Finding
 
 
 def add_remote(name: str, source: str, cwd: Path) -> Remote:

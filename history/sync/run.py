@@ -11,13 +11,13 @@ from dataclasses import replace
 import msgspec
 from django.utils import timezone
 
+from core import events
+from core.errors import NaseemError, Stale
+from core.git import GitError, Repository
 from history.sync import commit_files, conflicts, documents, mirror, skill_folders
 from history.sync.exchange import Exchange, Report
 from history.sync.mirror import MARKER, Blob
 from history.sync.models import Remote
-from memory import events
-from memory.errors import NaseemError, Stale
-from memory.git import GitError, Repository
 
 FORMAT = 1
 ATTEMPTS = 5

@@ -12,15 +12,15 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
+from core.errors import NaseemError
+from core.files import STAGED_PREFIX, read_bytes
+from core.git import TreeFile
+from core.home import home
+from core.text.redaction import has_placeholder, redact, redact_counting
 from history.sync.exchange import DOCUMENT, Exchange
 from history.sync.mirror import Blob
 from memory import proposals
-from memory.errors import NaseemError
-from memory.files import STAGED_PREFIX, read_bytes
-from memory.git import TreeFile
-from memory.home import home
 from memory.models import By, Proposal
-from memory.redaction import has_placeholder, redact, redact_counting
 from memory.store import changes, journal, places
 from memory.store.operations import Write
 

@@ -6,9 +6,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
+from core.web import action, ask, done
 from history.sync import remotes, run
 from history.sync.models import Remote
-from memory.web import action, ask, done
 
 
 def sync_page(request: HttpRequest) -> HttpResponse:

@@ -3,10 +3,11 @@
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from core.errors import NaseemError
+from core.web import page_of
 from history import commits, reading, scope
 from history.conversations import find_conversation
-from memory.errors import NaseemError
-from memory.web import chosen_project, page_of
+from memory.views.choosing import chosen_project
 
 
 def log(request: HttpRequest) -> HttpResponse:

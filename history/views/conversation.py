@@ -8,11 +8,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
+from agents.messages import Message, message_id, message_number
+from core.text.excerpts import excerpt
+from core.web import action, ask, go_to, page_of
 from history import commits, forgetting, reply_lines, scope, staging
 from history.conversations import conversation_of, fetch_messages, find_conversation, outline
-from history.messages import Message, message_id, message_number
-from memory.store.operations import excerpt
-from memory.web import action, ask, go_to, page_of
 
 PAGE = 60
 # A message longer than this is shown as plain text: rendering Markdown is slow.

@@ -6,13 +6,14 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from core.errors import NaseemError
+from core.text.excerpts import excerpt
+from core.web import page_of
 from history import scope, sweep
 from history.conversations import conversations_in, newest_numbers
 from history.search.filters import AGENTS, CONVERSATION, ROLE_CHOICES, Filters, between
 from history.search.hits import search_history
-from memory.errors import NaseemError
-from memory.store.operations import excerpt
-from memory.web import chosen_project, page_of
+from memory.views.choosing import chosen_project
 
 HITS = 30
 

@@ -8,16 +8,17 @@ import json
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from memory import config, facts, llm
-from memory.errors import ModelError
+from core import config, llm
+from core.errors import ModelError
+from core.llm.wording import faithful
+from core.text.excerpts import excerpt
+from memory import facts
 from memory.filing.merging import Merge, merge, scope_of
 from memory.judgement.nearest import nearest
 from memory.judgement.profile import profile_values
 from memory.judgement.scope import Verdict, classify
-from memory.llm.wording import faithful
 from memory.models import Note, Scope
 from memory.store.entries import Entry
-from memory.store.operations import excerpt
 from memory.store.purge import purged_at
 
 ENTRIES_SHOWN = 6

@@ -7,9 +7,12 @@ from datetime import timedelta
 from django.db.models import Min
 from django.utils import timezone
 
-from memory import events, facts
+from agents.turn import Turn
+from core import events
+from core.errors import NaseemError, Stale, Unavailable
+from core.text.excerpts import excerpt
+from memory import facts
 from memory.caller import Caller
-from memory.errors import NaseemError, Stale, Unavailable
 from memory.filing import by_model, trust
 from memory.filing.feedback import precedents
 from memory.filing.merging import Merge, merge
@@ -20,9 +23,8 @@ from memory.models import By, Change, EntryEdit, Note, Scope
 from memory.proposals import propose
 from memory.store import changes, journal, places
 from memory.store.journal import Source
-from memory.store.operations import Add, Replace, excerpt, removing
+from memory.store.operations import Add, Replace, removing
 from memory.store.purge import purged_at
-from memory.turn import Turn
 
 log = logging.getLogger(__name__)
 

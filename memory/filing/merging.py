@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass, field
 
+from core.text.prose import as_sentence
 from memory import facts
 from memory.filing.parts import corrected
 from memory.judgement.nearest import nearest
 from memory.judgement.profile import assistant_values, beyond_values, profile_values, updated_value
-from memory.judgement.prose import as_sentence
 from memory.judgement.relation import compare
 from memory.judgement.scope import classify
 from memory.models import Project, Scope

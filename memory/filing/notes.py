@@ -1,28 +1,30 @@
 """Jotting: a note is one row, written at once and decided later."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 
 from django.utils import timezone
 
-from memory import events, privacy
+from agents.turn import Turn
+from core import events
+from core.errors import NaseemError
+from memory import privacy
 from memory.after_turn import source_of
 from memory.caller import Caller
-from memory.errors import NaseemError
 from memory.facts import visible_entries
 from memory.filing.feedback import precedents
 from memory.filing.merging import closest
 from memory.judgement.relation import compare
 from memory.judgement.statements import lasting_statements
 from memory.models import Note, Project, Scope
-from memory.personas import runs
 from memory.store.operations import clean
-from memory.turn import Turn
 
 # For an agent without hooks, this long with no new note stands in for the end of its reply.
 QUIET_TIME = timedelta(seconds=4)
 # An agent with hooks says when its reply ends; this only guards against a Stop that never comes.
 LONGEST_REPLY = timedelta(minutes=30)
+# Each says whether these words of a turn are kept by an upper room, and so are not for every agent.
+claimants: list[Callable[[Turn, str], bool]] = []
 
 
 def jot(
@@ -67,7 +69,7 @@ def note_what_was_said(turn: Turn, project: Project | None, live: bool) -> None:
         )
 
     for statement in lasting_statements(turn.human, precedents(), corrects_an_entry):
-        if live and runs.claims(turn, statement.quote):
+        if live and any(claims(turn, statement.quote) for claims in claimants):
             continue
         doubt = "" if statement.sure else "It may hold for this task only."
         Note.objects.create(

@@ -2,10 +2,10 @@
 
 import re
 
+from core.text.prose import clauses, is_asserted, sentences
+from core.text.words import fold, phrases
 from memory.judgement.facts import Fact, read_fact
 from memory.judgement.profile import profile_values
-from memory.judgement.prose import clauses, is_asserted, sentences
-from memory.judgement.words import fold, phrases
 
 # How an agent reports a statement; the person did not say these words.
 _REPORTING = phrases("""

@@ -3,7 +3,8 @@
 import re
 from functools import cache
 
-from memory.judgement.words import fold, lexicon, phrases
+from core.text.words import fold, phrases
+from memory.judgement.lexicon import lexicon
 
 _SHAPES = {
     "home-path": re.compile(r"~/|/users/|/home/"),

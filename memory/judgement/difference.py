@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 from itertools import pairwise, takewhile
 
+from core.text.words import either, fold, tokens, word_set
 from memory.judgement.facts import (
     ADDITION,
     CHANGE,
@@ -14,7 +15,6 @@ from memory.judgement.facts import (
     read_fact,
     vocabulary,
 )
-from memory.judgement.words import either, fold, tokens, word_set
 
 # Values that no list names: they can stand where a value of any other kind stood.
 _OPEN_KINDS = {"name", "identifier"}

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
+from core.text.words import STOP_WORDS, cased_tokens, either, fold, phrases, stem, word_set
+from memory.judgement.lexicon import lexicon
 from memory.judgement.quantities import mark_quantities
-from memory.judgement.words import STOP_WORDS, cased_tokens, either, fold, lexicon, phrases, stem, word_set
 
 QUANTITIES = {"number", "seconds", "kilobytes", "percent", "pixels", "clock"}
 # "Are updated by" describes a routine; "was updated" reports a change.

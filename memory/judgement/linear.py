@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from memory.meaning import Vectors
+from core.meaning import Vectors
 
 Features = Mapping[str, float]
 WEIGHTS = Path(__file__).with_name("weights")

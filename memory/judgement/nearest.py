@@ -13,9 +13,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
-from memory import meaning
+from core import meaning
+from core.text.words import stem, word_set
 from memory.judgement.facts import QUANTITIES, read_words
-from memory.judgement.words import stem, word_set
 
 READ_CHARACTERS = 600
 # A short memory says little about which words are rare, so it is counted as if it held this many entries.

@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memory import meaning
+from core import meaning
+from core.text.words import terms
 from memory.judgement.nearest import nearest
-from memory.judgement.words import terms
 
 MOST_CONSULTED = 6
 # Sentences less alike than this have nothing to say about each other.

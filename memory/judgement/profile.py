@@ -3,8 +3,9 @@
 import re
 from functools import cache
 
+from core.text.words import either, terms
 from memory.judgement.facts import read_words
-from memory.judgement.words import either, lexicon, terms
+from memory.judgement.lexicon import lexicon
 
 READ_CHARACTERS = 600
 _TIME_ZONE = re.compile(r"\btime(?: ?zone)?\b|\b(?:UTC|GMT|[A-Z]{1,2}[SDE]T)\b|\w/\w")

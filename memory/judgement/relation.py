@@ -7,11 +7,11 @@ sentence, wherever the words leave room for a fact to be lost.
 from itertools import combinations
 from typing import Literal
 
-from memory import meaning
+from core import meaning
+from core.text.words import fold
 from memory.judgement.backing import backing
 from memory.judgement.difference import Difference
 from memory.judgement.facts import QUANTITIES, Word
-from memory.judgement.words import fold
 
 __all__ = ["Relation", "backing", "compare"]
 

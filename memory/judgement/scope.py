@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from itertools import combinations, pairwise
 from typing import Literal, get_args
 
-from memory import meaning
+from core import meaning
+from core.text.words import stem, tokens
 from memory.judgement.cues import cues
 from memory.judgement.facts import names_a_product, read_words
 from memory.judgement.precedents import Precedent, swayed
 from memory.judgement.profile import assistant_values, profile_values
-from memory.judgement.words import stem, tokens
 
 Scope = Literal["user", "principle", "project", "general"]
 # A note was jotted because it seemed worth keeping; most of what is said in a prompt is not.

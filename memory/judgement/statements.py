@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from core.text.prose import QUOTATION, as_sentence, clause_spans, is_asserted, is_supposed, sentences
+from core.text.words import either, phrases, terms, tokens
 from memory.judgement.cues import cues
 from memory.judgement.facts import names_a_product
 from memory.judgement.precedents import Precedent, swayed
 from memory.judgement.profile import assistant_values, profile_values
-from memory.judgement.prose import QUOTATION, as_sentence, clause_spans, is_asserted, is_supposed, sentences
 from memory.judgement.scope import SCOPES, Scope, chances
-from memory.judgement.words import either, phrases, terms, tokens
 
 FILE_ABOVE = 0.94
 PROPOSE_ABOVE = 0.5

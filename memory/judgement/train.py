@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from memory import meaning
+from core import meaning
 from memory.judgement import linear, relation, scope
 from memory.judgement.cues import cues
 from memory.judgement.difference import Difference

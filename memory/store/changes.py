@@ -9,13 +9,13 @@ from pathlib import Path
 
 from django.db import transaction
 
-from memory import events
-from memory.errors import NaseemError, Stale, Unavailable
-from memory.files import STAGED_PREFIX, put_in_place, read_bytes, staged, write_atomically
-from memory.home import home
+from core import events
+from core.errors import NaseemError, Stale, Unavailable
+from core.files import STAGED_PREFIX, put_in_place, read_bytes, staged, write_atomically
+from core.home import home
+from core.text.redaction import redact
 from memory.models import Change, EntryEdit, FileEdit
 from memory.projects import PROJECT_FOLDER
-from memory.redaction import redact
 from memory.store import journal, places, reading
 from memory.store.document import Document
 from memory.store.journal import Source

@@ -6,7 +6,7 @@ from codecs import BOM_UTF8
 from collections import Counter
 from functools import cached_property
 
-from memory.errors import NaseemError, Unavailable
+from core.errors import NaseemError, Unavailable
 from memory.store.blocks import MARKER, TYPED_BULLET, Block, parse_blocks, reparse_blocks
 from memory.store.entries import Entry, find_entries, project_named_by
 

@@ -12,12 +12,12 @@ from typing import Any
 
 from django.utils import timezone
 
+from core.text.excerpts import excerpt
 from memory.models import EntryEdit, FileEdit, Pin, Sourced
 from memory.store import places
 from memory.store.blocks import common_ends
 from memory.store.document import Document
 from memory.store.entries import Entry
-from memory.store.operations import excerpt
 
 # Held from reading a file to recording what became of it. Only the daemon writes, so a thread lock is enough.
 lock = threading.RLock()

@@ -4,8 +4,9 @@ import re
 
 import msgspec
 
-from memory.errors import NaseemError, Stale
-from memory.redaction import redact
+from core.errors import NaseemError, Stale
+from core.text.excerpts import excerpt
+from core.text.redaction import redact
 from memory.store.document import Document
 from memory.store.entries import Entry
 
@@ -113,9 +114,3 @@ def _existing(document: Document, text: str, section: str | None) -> Entry:
     if entry := document.find(text, section):
         return entry
     raise Stale(f"“{excerpt(text)}” has changed or gone since.")
-
-
-def excerpt(text: str, length: int = 140) -> str:
-    """One masked line. Masking comes first, since a cut secret would no longer be recognised."""
-    line = " ".join(redact(text).split())
-    return line if len(line) <= length else line[: length - 1].rstrip() + "…"

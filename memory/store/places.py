@@ -7,8 +7,8 @@ import os
 import re
 from pathlib import Path
 
-from memory.errors import NaseemError, Unavailable
-from memory.home import home
+from core.errors import NaseemError, Unavailable
+from core.home import home
 from memory.models import Project
 from memory.projects import PROJECT_FOLDER, all_projects
 

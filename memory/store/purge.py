@@ -7,7 +7,7 @@ from datetime import datetime
 from django.db import connection, transaction
 from django.db.models import Q
 
-from memory import events
+from core import events
 from memory.models import Change, EntryEdit, FileEdit, Note, Proposal, Purged
 from memory.store import journal
 

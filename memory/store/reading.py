@@ -4,9 +4,9 @@ from pathlib import Path
 
 from django.db import transaction
 
-from memory import events
-from memory.errors import NaseemError, Unavailable
-from memory.files import read_bytes
+from core import events
+from core.errors import NaseemError, Unavailable
+from core.files import read_bytes
 from memory.models import By, Change, EntryEdit, Project, Snapshot
 from memory.store import journal, places
 from memory.store.document import Document

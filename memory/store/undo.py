@@ -5,23 +5,15 @@ from collections.abc import Iterator
 
 from django.db.models import Q
 
-from memory import events
-from memory.errors import NaseemError, NeedsConfirmation, Unavailable
-from memory.files import read_bytes
+from core import events
+from core.errors import NaseemError, NeedsConfirmation, Unavailable
+from core.files import read_bytes
+from core.text.excerpts import excerpt
 from memory.models import By, Change, EntryEdit, FileEdit
 from memory.store import changes, journal, places, reading
 from memory.store.document import Document
 from memory.store.entries import Entry
-from memory.store.operations import (
-    EntryOperation,
-    Operation,
-    Restore,
-    Write,
-    excerpt,
-    perform,
-    removing,
-    replacing,
-)
+from memory.store.operations import EntryOperation, Operation, Restore, Write, perform, removing, replacing
 
 log = logging.getLogger(__name__)
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from watchfiles import watch
 
-from memory import events, work
-from memory.home import home
+from core import events, work
+from core.home import home
 from memory.projects import PROJECT_FOLDER, all_projects
 from memory.store import reading
 

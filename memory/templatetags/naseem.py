@@ -11,9 +11,9 @@ from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from core.text.redaction import redact
 from memory.diffs import Difference
 from memory.models import Project
-from memory.redaction import redact
 from memory.store import places
 
 if TYPE_CHECKING:

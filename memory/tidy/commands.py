@@ -2,8 +2,9 @@
 
 import click
 
+from core.terminal import Group
 from memory.commands import show_proposals
-from memory.terminal import Group, Terminal, pass_terminal
+from memory.terminal import Terminal, pass_terminal
 from memory.tidy.older import offer_moves
 
 SUBJECTS = ("memory", "lessons")

@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from core.text.words import fold, phrases, terms, word_set
 from memory.facts import moving
 from memory.filing.merging import merge
 from memory.judgement.cues import cues
 from memory.judgement.profile import assistant_values, profile_values
-from memory.judgement.words import fold, phrases, terms, word_set
 from memory.models import Project, Scope
 from memory.profiles import PRINCIPLES, PROFILES
 from memory.store import places

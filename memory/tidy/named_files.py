@@ -5,7 +5,7 @@ import re
 from functools import cached_property
 from pathlib import Path
 
-from memory.judgement.words import phrases, word_set
+from core.text.words import phrases, word_set
 
 # Past this the folder is not searched to its end, and no file is called missing.
 MOST_FILES = 200_000

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from core.text.excerpts import excerpt
 from memory import proposals
 from memory.facts import moving
 from memory.models import Project, Proposal
@@ -10,7 +11,6 @@ from memory.projects import PROJECT_FOLDER, project_named
 from memory.proposals import Offer
 from memory.store import places, reading
 from memory.store.entries import Entry
-from memory.store.operations import excerpt
 
 KIND = "project"
 

@@ -1,6 +1,6 @@
 """Entries that were true for a moment."""
 
-from memory.judgement.words import either, fold, phrases
+from core.text.words import either, fold, phrases
 from memory.tidy.signs import LONGEST, reads_as
 
 _DOING = either("""

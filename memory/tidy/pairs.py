@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, combinations, pairwise, product
 
-from memory.judgement.words import terms
+from core.text.words import terms
 
 # More entries than this with the same words make a list.
 FEW = 4

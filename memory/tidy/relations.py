@@ -1,9 +1,9 @@
 """How one filed entry stands to another."""
 
+from core.text.words import fold
 from memory.judgement.difference import Difference
 from memory.judgement.facts import CHANGE, QUANTITIES
 from memory.judgement.relation import compare
-from memory.judgement.words import fold
 from memory.profiles import PROFILES
 from memory.store import places
 from memory.store.entries import Entry

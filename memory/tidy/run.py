@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator
 from dataclasses import replace
 
+from core.text.excerpts import excerpt
 from memory import facts, proposals
 from memory.models import Project, Proposal
 from memory.profiles import PROFILES
@@ -11,7 +12,7 @@ from memory.projects import project_named
 from memory.proposals import Offer
 from memory.store import places, reading
 from memory.store.entries import Entry
-from memory.store.operations import Operation, excerpt, keeping, removing
+from memory.store.operations import Operation, keeping, removing
 from memory.tidy import older
 from memory.tidy.ages import Ages
 from memory.tidy.merges import Group, grouped

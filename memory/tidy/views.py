@@ -3,9 +3,9 @@
 from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import reverse
 
+from core.web import action, done, go_to
 from memory.tidy import older
 from memory.tidy.commands import SUBJECTS
-from memory.web import action, done, go_to
 
 
 @action

@@ -3,8 +3,8 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from core.web import action, ask, done
 from memory import backups
-from memory.web import action, ask, done
 
 
 def listing(request: HttpRequest) -> HttpResponse:

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from core.desktop import open_file
+from core.errors import NaseemError, Stale
+from core.web import action, done
 from memory import facts
-from memory.desktop import open_file
-from memory.errors import NaseemError, Stale
 from memory.models import Change
 from memory.store import places, reading
 from memory.store.entries import Entry
-from memory.web import action, chosen_project, done
+from memory.views.choosing import chosen_project
 
 
 @dataclass(frozen=True)

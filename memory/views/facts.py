@@ -6,16 +6,17 @@ from typing import Any
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from core.errors import Stale
+from core.web import action, done, page_of
 from memory import facts, profiles
 from memory.diffs import Difference
-from memory.errors import Stale
 from memory.projects import all_projects
 from memory.search import search_documents
 from memory.store import places, reading
 from memory.store.journal import digest
 from memory.tidy.older import older_entries
+from memory.views.choosing import chosen_project
 from memory.views.entries import newest_first, rows_of
-from memory.web import action, chosen_project, done, page_of
 
 SHOWN_PER_PROJECT = 3
 

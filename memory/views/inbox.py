@@ -8,10 +8,10 @@ from django.db.models import Count, Max, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from core.errors import NaseemError
+from core.web import action, done, page_of
 from memory import diffs, proposals
-from memory.errors import NaseemError
 from memory.models import Proposal
-from memory.web import action, done, page_of
 
 SHOWN_PER_PROPOSAL = 12
 

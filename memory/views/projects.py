@@ -4,13 +4,14 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
-from memory import events, facts
+from core import events
+from core.web import action, done, go_to, page_of
+from memory import facts
 from memory.git_exclude import exclusion_state, set_excluded
 from memory.models import Project
 from memory.projects import add_project
 from memory.store import places, reading
 from memory.views.entries import newest_first, rows_of
-from memory.web import action, done, go_to, page_of
 
 
 def project_page(request: HttpRequest, pk: int) -> HttpResponse:

@@ -10,13 +10,13 @@ from django.db.models.functions import RowNumber
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
+from core.errors import NeedsConfirmation
+from core.web import action, ask, done, page_of
 from memory import diffs
-from memory.errors import NeedsConfirmation
 from memory.filing.filer import keep_dropped, outcome_in_words
 from memory.models import Change, EntryEdit, FileEdit, Note
 from memory.store import places
 from memory.store.undo import undo as undo_change
-from memory.web import action, ask, done, page_of
 
 SHOWN_PER_CHANGE = 8
 

@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from memory.errors import NaseemError
-from memory.judgement.words import fold
+from core.errors import NaseemError
+from core.text.words import fold
 from skills import manifest
 from skills.importing.sources import MAX_FILE_BYTES, Tree
 from skills.library import text_of

@@ -4,8 +4,8 @@ import time
 
 import httpx
 
-from memory.errors import NaseemError
-from memory.git import LOOPBACK, display_url
+from core.errors import NaseemError
+from core.git import LOOPBACK, display_url
 
 TIMEOUT_SECONDS = 30.0
 MOST_REDIRECTS = 5

@@ -7,12 +7,13 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any, Literal
 
+from core.errors import NaseemError
+from core.git import display_url
+from core.text.excerpts import excerpt
 from memory import proposals
-from memory.errors import NaseemError
-from memory.git import display_url
 from memory.models import Proposal
 from memory.store.journal import digest
-from memory.store.operations import Write, excerpt
+from memory.store.operations import Write
 from skills import editing, library
 from skills.callouts import licence_named, warnings_for
 from skills.importing.collecting import Found, collect, content_hash

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
-from memory import git
-from memory.errors import NaseemError
+from core import git
+from core.errors import NaseemError
 from skills.library import LITTER
 from skills.manifest import FILE_NAME
 

@@ -6,16 +6,17 @@ from datetime import datetime
 from itertools import count
 from typing import Any
 
+from agents.turn import Turn
+from core.errors import NaseemError
+from core.files import read_bytes
+from core.text.excerpts import excerpt
+from core.text.redaction import redact
 from memory import proposals
 from memory.after_turn import source_of
-from memory.errors import NaseemError
-from memory.files import read_bytes
 from memory.models import Proposal
 from memory.projects import project_for
-from memory.redaction import redact
 from memory.store.journal import Source, digest
-from memory.store.operations import Add, Operation, Write, excerpt
-from memory.turn import Turn
+from memory.store.operations import Add, Operation, Write
 from skills import library, manifest
 from skills.learning.wording import bears_on, own_words, triggers_from
 from skills.manifest import FILE_NAME, MAX_DESCRIPTION, MAX_NAME, Manifest

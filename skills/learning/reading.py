@@ -4,13 +4,13 @@ import re
 import time
 from itertools import groupby
 
+from agents.turn import Turn
+from core import events
+from core.config import settings
+from core.text.words import terms
 from history.conversations import Conversation, find_conversation, recent_conversations
 from history.turns import turns_of
-from memory import events
-from memory.config import settings
-from memory.judgement.words import terms
 from memory.models import Project
-from memory.turn import Turn
 from skills import runs
 from skills.learning import drafts, wording
 from skills.learning.recurrence import draft_recurring

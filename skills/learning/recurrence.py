@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
+from agents.turn import Turn
 from history.turns import turns_of
-from memory.turn import Turn
 from skills.learning import drafts
 from skills.learning.steps import generalised, is_everyday, is_housekeeping, steps_of
 from skills.learning.wording import shared_stems, telling_words

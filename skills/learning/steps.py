@@ -6,10 +6,10 @@ import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from memory.judgement.words import word_set
-from memory.redaction import redact
-from memory.shell import Command, commands_in, only_looks
-from memory.turn import Turn
+from agents.turn import Turn
+from core.text.redaction import redact
+from core.text.shell import Command, commands_in, only_looks
+from core.text.words import word_set
 
 LONGEST_STEP = 300
 

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from memory.judgement.words import STOP_WORDS, stem, terms, tokens, word_set
-from memory.store.operations import excerpt
+from core.text.excerpts import excerpt
+from core.text.words import STOP_WORDS, stem, terms, tokens, word_set
 
 CHARACTERS_READ = 500
 MOST_TRIGGERS = 6

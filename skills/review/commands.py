@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from memory.terminal import Group, Terminal, pass_terminal
+from core.terminal import Group
+from memory.terminal import Terminal, pass_terminal
 from skills.review.findings import render_findings, verify_review
 from skills.review.plan import DEPTHS, plan_review
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from memory.errors import NaseemError
-from memory.files import read_bytes
-from memory.redaction import has_placeholder, redact_keeping_lines
+from core.errors import NaseemError
+from core.files import read_bytes
+from core.text.redaction import has_placeholder, redact_keeping_lines
 from skills.review.plan import reviews_folder
 
 # The short list that a review ends with. It repeats the reviewers' findings.

@@ -8,9 +8,9 @@ from datetime import date
 from itertools import count
 from pathlib import Path
 
-from memory.errors import NaseemError
-from memory.git import Repository
-from memory.judgement.words import word_set
+from core.errors import NaseemError
+from core.git import Repository
+from core.text.words import word_set
 from memory.projects import PROJECT_FOLDER
 
 DEPTHS = ("full", "unverified", "quick")

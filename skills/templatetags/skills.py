@@ -7,7 +7,7 @@ from django import template
 from django.utils.html import escape
 from django.utils.safestring import SafeString
 
-from memory.errors import NaseemError
+from core.errors import NaseemError
 from memory.models import Proposal
 from skills import reviewing
 from skills.callouts import code_points

@@ -5,10 +5,10 @@ from pathlib import Path
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
+from core.errors import NaseemError
+from core.web import action, done
 from memory import proposals
-from memory.errors import NaseemError
 from memory.models import Proposal
-from memory.web import action, done
 from skills import library
 from skills.importing.proposing import KIND, import_skills
 from skills.reviewing import review_of

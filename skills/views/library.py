@@ -7,14 +7,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
+from core.config import settings
+from core.errors import Stale
+from core.files import read_bytes
+from core.web import action, done, page_of
 from memory import proposals
-from memory.config import settings
 from memory.diffs import Difference
-from memory.errors import Stale
-from memory.files import read_bytes
 from memory.models import FileEdit
 from memory.store.journal import digest
-from memory.web import action, done, page_of
 from skills import editing, library, links, matching, runs
 from skills.importing.proposing import origin_of
 from skills.library import Skill

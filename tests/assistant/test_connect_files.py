@@ -7,10 +7,10 @@ import tomllib
 import pytest
 import yaml
 
+from agents import connections
+from agents.catalog import agent_named, executable, known_agents
 from assistant.connect import wiring
-from assistant.connect.catalog import agent_named, executable, known_agents
 from assistant.connect.state import agent_state
-from memory import agents
 
 OTHER_HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": "echo 'naseem hook' é"}]}
 SETTINGS = {
@@ -70,12 +70,15 @@ def test_connecting_twice_and_disconnecting_leaves_every_byte(user, layout):
         assert wiring.connect(agent).edits == []
         assert wiring.connect(agent, allow_tools=True).problems == []
         assert (agent_state(agent).connected, agent_state(agent).problems) == (True, [])
-    assert agents.skills_folders() == {"claude": user / ".claude/skills", "codex": user / ".agents/skills"}
+    assert connections.skills_folders() == {
+        "claude": user / ".claude/skills",
+        "codex": user / ".agents/skills",
+    }
     for agent in everyone:
         assert wiring.disconnect(agent).problems == []
 
     assert everything_in(user) == before
-    assert agents.connected_at("claude") is None
+    assert connections.connected_at("claude") is None
 
 
 def test_what_each_agent_is_given(user, tmp_path):
@@ -168,15 +171,15 @@ def test_a_file_that_does_not_parse_is_named_and_left_alone(user, content):
         str(codex.servers_file),
     ]
     assert everything_in(user) == before
-    assert agents.connected_at("codex") is None
+    assert connections.connected_at("codex") is None
 
 
 def test_state_tells_when_the_wiring_has_gone_or_is_switched_off(user):
     claude = agent_of(user, "claude")
     wiring.connect(claude, skill=False)
-    since = agents.connected_at("claude")
+    since = connections.connected_at("claude")
     write(claude.hooks_file, '{"disableAllHooks": true}')
     assert agent_state(claude).problems == ["Missing or out of date: hooks. Run `naseem connect claude`."]
     wiring.connect(claude, skill=False)
     assert "disableAllHooks" in agent_state(claude).problems[0]
-    assert agents.connected_at("claude") == since
+    assert connections.connected_at("claude") == since

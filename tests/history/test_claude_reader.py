@@ -3,12 +3,12 @@ import random
 
 import pytest
 
+from agents.readers.base import KEPT, clip
+from agents.turn import ToolCall, Turn
+from core.text.redaction import redact
 from history.conversations import find_conversation, recent_conversations
 from history.ingest import Counts, ingest_file, record_turn, skip_file
-from history.readers.base import KEPT, clip
 from history.turns import human_prompts, turns_of
-from memory.redaction import redact
-from memory.turn import ToolCall, Turn
 from tests.fake_secrets import shaped_secrets
 from tests.history.lines import assistant, call, result, user, write
 

@@ -3,11 +3,11 @@ import random
 import msgspec
 import pytest
 
+from core.errors import NaseemError
 from history import commits, staging
 from history.conversations import find_conversation, recent_conversations
 from history.ingest import ingest_file
 from history.turns import human_prompts
-from memory.errors import NaseemError
 from tests.fake_secrets import shaped_secrets
 from tests.history.lines import assistant, user, write
 

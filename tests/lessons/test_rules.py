@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from core.text.shell import commands_in
 from lessons.patterns import any_matches, is_tool
 from lessons.rules import key_of, rule_of
-from memory.shell import commands_in
 
 NPM = [
     "npm install",

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from memory.errors import NaseemError
+from core.errors import NaseemError
 from memory.store.document import Document
 
 MESSY = (

@@ -6,8 +6,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from memory import git
-from memory.errors import NaseemError
+from core import git
+from core.errors import NaseemError
 from tests.fake_secrets import password
 
 

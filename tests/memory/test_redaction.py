@@ -6,7 +6,7 @@ from detect_secrets.settings import default_settings
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memory.redaction import has_placeholder, redact, redact_counting
+from core.text.redaction import has_placeholder, redact, redact_counting
 from tests.fake_secrets import password, shaped_secrets
 
 LABELLED = [

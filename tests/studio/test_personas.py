@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from memory.personas.corrections import corrections
+from studio.personas.corrections import corrections
 from tests.model_server import Reply
 
 ARIA = {"NASEEM_PERSONA": "aria"}

@@ -1,7 +1,7 @@
 import pytest
 
-from memory.studio.policies import needs_approval, set_policy
-from memory.studio.risks import Action, Risk, risks_of
+from studio.policies import needs_approval, set_policy
+from studio.risks import Action, Risk, risks_of
 
 ACTIONS = {
     "read": Action("command", "git status && ls src | wc -l"),

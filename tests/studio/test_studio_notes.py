@@ -8,7 +8,8 @@ REQUEST = "Announce the launch on Telegram. I like posts of three sentences."
 # What the chat does after an orchestration, and before the next one.
 EXTRACT = """
 import json, sys, django; django.setup()
-from memory.studio import extraction, notes
+from studio import extraction
+from studio import notes
 for outcomes in json.loads(sys.argv[2]):
     extraction.extract_notes(sys.argv[1], ["Aria drafts", "Marcus makes a carousel"], outcomes)
 print(notes.for_planning())

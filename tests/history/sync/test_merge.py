@@ -2,8 +2,8 @@ import random
 
 import pytest
 
+from core.text.redaction import redact
 from history.sync.merge import Clash, merge
-from memory.redaction import redact
 from memory.store.document import Document
 from tests.fake_secrets import password
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memory import meaning
+from core import meaning
 from memory.judgement.nearest import nearest, relevant
 from memory.judgement.profile import assistant_values, profile_values, updated_value
 from memory.judgement.relation import backing, compare

@@ -1,0 +1,156 @@
+"""What the readers share: their state, their output, and the handling of text and time."""
+
+import re
+from datetime import UTC, datetime
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+
+from agents.messages import Detail, Kind
+from core.text.redaction import redact
+
+# Characters kept from each end of a tool's input or output.
+KEPT = 1000
+LONGEST = 2 * KEPT + 200
+YEAR_3000 = 32_503_680_000
+
+# Wrappers that agents, editors and hooks put into the person's side of a conversation.
+_INJECTED = (
+    "system-reminder|local-command-[a-z]+|task-notification|bash-(?:input|stdout|stderr)|command-message"
+    "|[a-z-]+-hook|hook_prompt|ide_[a-z_]+|teammate-message|naseem[a-z_-]*"
+    "|user_instructions|environment_context|recommended_plugins|turn_aborted|user_shell_command"
+    "|subagent_notification|skill|user_action|goal_context|codex_internal_context"
+)
+_WRAPPED = re.compile(rf"<({_INJECTED})(?:\s[^<>]*)?>.*?</\1>", re.DOTALL)
+_LEFT_OPEN = re.compile(rf"<(?:{_INJECTED})(?:\s[^<>]*)?>")
+_NOT_PROSE = re.compile(r"[0-9_:=-]")
+_REMINDER = re.compile(r"<system-reminder>.*?</system-reminder>", re.DOTALL)
+_PATCHED = re.compile(r"\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)(?=\\n|$)", re.MULTILINE)
+
+
+class Draft(msgspec.Struct, gc=False):
+    """A message that is not stored yet."""
+
+    session: str
+    kind: Kind
+    text: str
+    at: float
+    key: int
+    cwd: str = ""
+    thread: str = ""
+    detail: Detail | None = None
+    # The key of the message that this one may be a copy of.
+    original: int = 0
+
+
+class Reader(msgspec.Struct):
+    """Its fields are saved with the file's offset, so that reading can go on from there."""
+
+    session: str = ""
+    # The conversation that this one was forked or resumed from.
+    parent: str = ""
+    thread: str = ""
+    cwd: str = ""
+    at: float = 0.0
+    title: str = ""
+    # A title replaces one of lower rank. The first prompt has rank 1.
+    title_rank: int = 0
+    # Titles by the id of the line they end at. One may be another conversation's, so it waits for that line.
+    summaries: dict[str, str] = {}
+
+    @classmethod
+    def for_file(cls, path: Path) -> Self:
+        raise NotImplementedError
+
+    def read(self, line: bytes) -> list[Draft]:
+        raise NotImplementedError
+
+    def saved(self) -> bytes:
+        """Without titles: a bookmark outlives a purge, so it must hold nothing that was said."""
+        return msgspec.json.encode(msgspec.structs.replace(self, title="", title_rank=0, summaries={}))
+
+    def set_time(self, stamp: object) -> None:
+        """A line without a usable time keeps that of the line before."""
+        try:
+            if isinstance(stamp, str):
+                moment = datetime.fromisoformat(stamp)
+                seconds = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+            elif isinstance(stamp, int | float):
+                seconds = stamp / 1000 if stamp > YEAR_3000 else stamp
+            else:
+                return
+        except ValueError:
+            return
+        if 0 < seconds < YEAR_3000:
+            self.at = seconds
+
+    def set_title(self, title: object, rank: int) -> None:
+        if isinstance(title, str) and title.strip() and rank >= self.title_rank:
+            self.title, self.title_rank = title.strip(), rank
+
+
+def fingerprint(text: str) -> int:
+    return int.from_bytes(sha256(text.encode()).digest()[:8], signed=True)
+
+
+def typed(text: str) -> str:
+    """The part of a prompt that a person wrote."""
+    if "<" not in text:
+        return text.strip()
+    text = _WRAPPED.sub("", text).strip()
+    return "" if _LEFT_OPEN.match(text) else text
+
+
+def text_of(content: Any) -> str:
+    """The text in a string, a block or a list of blocks."""
+    if isinstance(content, str):
+        return content
+    if isinstance(content, list):
+        return "\n".join(filter(None, map(text_of, content)))
+    if isinstance(content, dict):
+        return text_of(content.get("text") or content.get("content"))
+    return ""
+
+
+def spell_out(arguments: Any) -> str:
+    """A call's arguments as lines of plain text: JSON's escapes would glue words together."""
+    if not isinstance(arguments, dict):
+        return arguments if isinstance(arguments, str) else ""
+    return "\n".join(
+        f"{name}: {value if isinstance(value, str) else msgspec.json.encode(value).decode()}"
+        for name, value in arguments.items()
+    )
+
+
+def patched_files(patch: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name.strip() for name in _PATCHED.findall(patch)))
+
+
+def clip(text: str) -> str:
+    """Keep the start and the end of a tool's text, cut between lines where it has them."""
+    if "<system-reminder>" in text:
+        text = _REMINDER.sub("", text)
+    text = text.strip()
+    if len(text) > LONGEST and _cut_would_split_a_secret(text):
+        text = redact(text)
+    if len(text) <= LONGEST:
+        return text
+    head, tail = text[:KEPT], text[-KEPT:]
+    head = head.rpartition("\n")[0] or head
+    tail = tail.partition("\n")[2] or tail
+    return f"{head}\n[… {len(text) - len(head) - len(tail):,} characters left out …]\n{tail}"
+
+
+def _cut_would_split_a_secret(text: str) -> bool:
+    """Half a secret is not recognised on its way out. Redacting all output would slow an import."""
+    if "PRIVATE KEY" in text:
+        return True
+    cuts = [KEPT] * ("\n" not in text[1:KEPT]) + [len(text) - KEPT] * ("\n" not in text[-KEPT:])
+    return any(_may_be_secret(text, cut) for cut in cuts)
+
+
+def _may_be_secret(text: str, cut: int) -> bool:
+    around = text[text.rfind(" ", 0, cut - 40) + 1 : cut + 200]
+    return bool(_NOT_PROSE.search(around)) and redact(around) != around

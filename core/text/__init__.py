@@ -1,0 +1,1 @@
+"""Text, with no Django: words, sentences, shell lines and masking."""

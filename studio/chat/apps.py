@@ -1,0 +1,15 @@
+from django.apps import AppConfig
+
+
+class ChatConfig(AppConfig):
+    name = "studio.chat"
+
+    def ready(self) -> None:
+        from core import work
+        from history.forgetting import session_erasers
+        from memory.store import purge
+        from studio.chat import forgetting, runs
+
+        work.add_job("chat", runs.catch_up, wakes_on=[runs.ORCHESTRATED])
+        session_erasers.append(forgetting.erase_chats)
+        purge.erasers.append(forgetting.erase_words)
