@@ -15,6 +15,7 @@ from assistant.briefing.sections import Audience, roles
 from assistant.briefing.updates import brief, point_to_skill, update
 from assistant.models import Conversation
 from core import events
+from core.text.confidence import WITHHELD
 from core.text.excerpts import excerpt
 from history.ingest import skip_file
 from lessons.delivery import before_tool
@@ -102,12 +103,19 @@ def _conversation(event: HookEvent, audience: Audience, now: float) -> Conversat
 def _record(event: HookEvent, conversation: Conversation, caller: Caller, now: float) -> None:
     if caller.off_record:
         privacy.take_off_record(conversation.session)
+    prompt = event.prompt[:PROMPT_CHARACTERS]
+    if event.hook_event_name in ("Stop", "SessionEnd"):
+        privacy.reply_ended(conversation.session)
+    elif event.hook_event_name == "UserPromptSubmit" and privacy.reply_began(
+        conversation.session, caller, event.prompt
+    ):
+        prompt = WITHHELD
     if caller.off_record or privacy.paused_at(now):
         conversation.replying = False
         if conversation.transcript and event.hook_event_name in ("Stop", "SessionEnd"):
             skip_file(Path(conversation.transcript), conversation.agent)
     elif event.hook_event_name == "UserPromptSubmit":
-        following.reply_began(conversation, event.prompt[:PROMPT_CHARACTERS], now)
+        following.reply_began(conversation, prompt, now)
     elif event.hook_event_name in ("Stop", "SessionEnd"):
         following.reply_ended(conversation, now, stopped=event.hook_event_name == "Stop")
 

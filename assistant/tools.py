@@ -107,8 +107,7 @@ def _learn_skill(
     caller: Caller, name: str, description: str, steps: str, triggers: str = "", not_for: str = ""
 ) -> str:
     session = following.running_reply(caller.session, caller.project) or caller.session
-    if caller.off_record or privacy.paused() or session in privacy.off_record_sessions():
-        raise NaseemError("Naseem is off the record, so nothing is learned.")
+    privacy.require_on_record(caller)
     return drafts.learn_skill(name, description, steps, triggers, not_for, Source(session=session))
 
 

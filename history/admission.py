@@ -1,10 +1,12 @@
 """What may be stored: nothing said off the record, during a pause, or in an excluded project."""
 
+import sqlite3
 from collections.abc import Callable
 
 import msgspec
 
 from agents.readers.base import Draft
+from core.text.confidence import WITHHELD, asks_not_to_keep
 
 
 class Rules(msgspec.Struct):
@@ -27,6 +29,45 @@ class Rules(msgspec.Struct):
                 # If the file grew during the pause and no line says so, its times cannot be trusted.
                 drafts = [] if last and len(earlier) == len(drafts) else earlier
         return drafts
+
+
+def withhold_turns(db: sqlite3.Connection, drafts: list[Draft]) -> list[Draft]:
+    """A prompt that asks not to be kept is stored as a mark, and the rest of its turn not at all."""
+    prompts = {session: _prompts(db, session) for session in {draft.session for draft in drafts}}
+    kept = []
+    for draft in drafts:
+        earlier = prompts[draft.session]
+        if draft.kind == "prompt" and not draft.thread:
+            if is_withheld := asks_not_to_keep(draft.text):
+                draft.text = WITHHELD
+                db.execute("INSERT OR IGNORE INTO barred VALUES ('turns', ?)", [draft.session])
+            if is_withheld or earlier:
+                earlier.append((draft.at, is_withheld))
+        elif _in_withheld_turn(draft, earlier) or (draft.kind == "feedback" and asks_not_to_keep(draft.text)):
+            continue
+        kept.append(draft)
+    return kept
+
+
+def has_withheld_turns(db: sqlite3.Connection, session: str) -> bool:
+    return bool(db.execute("SELECT 1 FROM barred WHERE kind = 'turns' AND name = ?", [session]).fetchone())
+
+
+def _in_withheld_turn(draft: Draft, prompts: list[tuple[float, bool]]) -> bool:
+    """A subagent's file is read apart from the main one, so only time says which turn it served."""
+    before = (is_withheld for at, is_withheld in reversed(prompts) if not draft.thread or at <= draft.at)
+    return next(before, False)
+
+
+def _prompts(db: sqlite3.Connection, session: str) -> list[tuple[float, bool]]:
+    """When each stored prompt came, and whether it was withheld. Empty if none was."""
+    if not has_withheld_turns(db, session):
+        return []
+    return db.execute(
+        """SELECT at, text = ? FROM messages WHERE kind = 'prompt' AND thread = ''
+           AND conversation = (SELECT id FROM conversations WHERE session = ?) ORDER BY id""",
+        [WITHHELD, session],
+    ).fetchall()
 
 
 def _latest(at: float) -> float:

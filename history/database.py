@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -57,7 +57,7 @@ CREATE TABLE sources (
     skipped_lines INTEGER NOT NULL
 );
 
--- What must not be stored: a 'session' or a 'commit'.
+-- What must not be stored: a 'session', a 'commit', or some 'turns' of a session.
 CREATE TABLE barred (kind TEXT NOT NULL, name TEXT NOT NULL, PRIMARY KEY (kind, name));
 
 CREATE TABLE commits (
@@ -73,6 +73,7 @@ CREATE TABLE commits (
 CREATE TABLE staged (message INTEGER PRIMARY KEY, conversation INTEGER NOT NULL);
 CREATE TABLE committed (message INTEGER PRIMARY KEY);
 """
+RECORD_MIGRATIONS: list[str] = []
 
 
 @dataclass
@@ -80,6 +81,8 @@ class Database:
     name: str
     schema: str
     remedy: str = "`naseem reindex` rebuilds it."
+    # Scripts that follow the schema, each run once and whole. Add to the end; never edit a released one.
+    migrations: Sequence[str] = ()
     # Requests come on short-lived threads, so connections are lent out instead of kept per thread.
     _idle: defaultdict[Path, list[sqlite3.Connection]] = field(default_factory=lambda: defaultdict(list))
 
@@ -137,15 +140,27 @@ class Database:
             if not path.exists():
                 path.touch(mode=0o600)
             db = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
-            if not db.execute("PRAGMA user_version").fetchone()[0]:
+            try:
                 db.executescript(
-                    "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL;"
-                    f"BEGIN; {self.schema} PRAGMA user_version = 1; COMMIT;"
+                    "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;"
+                    "PRAGMA journal_size_limit = 16777216;"
                 )
-        db.executescript(
-            "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 16777216;"
-        )
+                self._migrate(db)
+            except BaseException:
+                db.close()
+                raise
         return db
+
+    def _migrate(self, db: sqlite3.Connection) -> None:
+        """A script and its version number commit together, so a crash leaves the file at one or the other."""
+        scripts = [self.schema, *self.migrations]
+        (version,) = db.execute("PRAGMA user_version").fetchone()
+        if version > len(scripts):
+            raise Unavailable(f"{self.path} was written by a newer Naseem. Upgrade Naseem to open it.")
+        if not version:
+            db.executescript("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL;")
+        for number, script in enumerate(scripts[version:], version + 1):
+            db.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT;")
 
 
 def _means_damage(error: sqlite3.DatabaseError) -> bool:
@@ -163,4 +178,5 @@ record = Database(
     "history.sqlite3",
     RECORD_SCHEMA,
     "Run `naseem stop`, restore a copy or move it away, and `naseem ingest` reads the transcripts again.",
+    RECORD_MIGRATIONS,
 )

@@ -77,10 +77,11 @@ def store_batches(group: list[Batch], rules: Rules) -> Counts:
 def _store(db: sqlite3.Connection, batch: Batch, rules: Rules) -> Counts:
     fresh = store.unseen(db, batch.drafts)
     drafts = rules.admit(fresh, batch.written, last=bool(batch.bookmark.stamp))
+    drafts = admission.withhold_turns(db, drafts)
     sessions = store.add_messages(db, batch.agent, drafts)
     # An agent's title sums up everything it has seen, on the record or off.
     withheld = len(drafts) < len(fresh) or batch.session in rules.sessions or rules.paused_at(batch.written)
-    if batch.title and not withheld:
+    if batch.title and not withheld and not admission.has_withheld_turns(db, batch.session):
         db.execute(
             "UPDATE conversations SET title = ?, title_rank = ?2 WHERE session = ? AND title_rank <= ?2",
             [batch.title[: store.TITLE_LENGTH], batch.title_rank, batch.session],

@@ -8,6 +8,7 @@ import msgspec
 
 from agents.messages import COLUMNS, Message, message_number
 from agents.turn import ToolCall, Turn
+from core.text.confidence import WITHHELD, asks_not_to_keep
 from history.conversations import find_conversation
 from history.database import record
 
@@ -95,6 +96,9 @@ def turn_before(turn: Turn) -> Turn | None:
 
 def _turn(agent: str, session: str, cwd: str, messages: list[Message]) -> Turn:
     opening = messages[0]
+    if opening.kind == "prompt" and asks_not_to_keep(opening.text):
+        # Release 0.1.0 stored such turns whole.
+        opening.text, messages = WITHHELD, []
     calls = _calls(messages)
     skills = [message.text for message in messages if message.kind == "skill"]
     skills += _skills_read(calls)
@@ -157,6 +161,8 @@ def human_prompts(*, newest_first: bool = False, containing: Sequence[str] = (""
         for *row, agent, session, cwd in rows:
             message = Message.from_row(tuple(row))
             after, detail = message.number, message.detail
+            if asks_not_to_keep(message.text):
+                continue
             yield Prompt(
                 agent,
                 session,

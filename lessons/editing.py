@@ -14,8 +14,8 @@ from memory.store.operations import clean
 
 def add_lesson(text: str, project: Project | None, tool: str, caller: Caller) -> Change | Proposal | None:
     """None when it is already there. What an agent adds waits for the person, since it may be planted."""
-    if not caller.is_person and (caller.off_record or privacy.paused()):
-        raise NaseemError("Naseem is off the record, so nothing was kept. `naseem resume` ends a pause.")
+    if not caller.is_person:
+        privacy.require_on_record(caller)
     operations, source = adding(clean(text), project, tool), Source(session=caller.session)
     if caller.is_person or not changes.plan(operations):
         return changes.apply(operations, by=caller.by, source=source)

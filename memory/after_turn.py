@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from agents.turn import Turn
 from memory.models import Project
+from memory.privacy import asks_not_to_keep
 from memory.store.journal import Source
 
 log = logging.getLogger(__name__)
@@ -18,6 +19,8 @@ steps: list[Step] = []
 
 
 def learn_from(turn: Turn, project: Project | None, live: bool) -> None:
+    if asks_not_to_keep(turn.human):
+        return
     for step in steps:
         try:
             step(turn, project, live and not turn.scripted)

@@ -1,11 +1,56 @@
-"""Going off the record: everywhere for a while, or for one conversation."""
+"""Going off the record: everywhere for a while, for one conversation, or for one turn."""
 
 import time
+from collections.abc import Sequence
 
 from django.utils import timezone
 
+from agents.turn import Turn
 from core import events
-from memory.models import OffRecordSession, Pause
+from core.errors import NaseemError
+from core.text.confidence import asks_not_to_keep as asks_not_to_keep
+from memory.caller import Caller
+from memory.models import Note, OffRecordSession, Pause
+
+# An interrupted reply brings no Stop.
+LONGEST_REPLY_SECONDS = 1800.0
+# By session, each reply under way: its project, whether it is off the record, and when it began.
+_replies: dict[str, tuple[int | None, bool, float]] = {}
+
+
+def reply_began(session: str, caller: Caller, prompt: str) -> bool:
+    """Whether the turn is off the record. What the agent asks to keep during it is then refused."""
+    is_off = caller.off_record or session in off_record_sessions() or asks_not_to_keep(prompt)
+    _replies[session] = (caller.project and caller.project.pk, is_off, time.monotonic())
+    return is_off
+
+
+def reply_ended(session: str) -> None:
+    _replies.pop(session, None)
+
+
+def require_on_record(caller: Caller) -> None:
+    if caller.off_record or paused():
+        raise NaseemError("Naseem is off the record, so nothing was kept. `naseem resume` ends a pause.")
+    if not caller.is_person and _replies_off_record(caller):
+        raise NaseemError("This turn is off the record, so nothing was kept. Do not try again.")
+
+
+def was_withheld(note: Note, turns: Sequence[Turn]) -> bool:
+    """For an agent without hooks, only its transcript says in what kind of turn a note was made."""
+    begun = [turn for turn in turns if turn.at <= note.said_at.timestamp()]
+    return bool(begun) and asks_not_to_keep(begun[-1].human)
+
+
+def _replies_off_record(caller: Caller) -> bool:
+    """An MCP server may not know its conversation, nor NASEEM_OFF. Then any in the project may be its own."""
+    replies = _replies.copy()
+    if caller.session in replies:
+        return replies[caller.session][1]
+    here, since = caller.project and caller.project.pk, time.monotonic() - LONGEST_REPLY_SECONDS
+    return caller.session in off_record_sessions() or any(
+        is_off and project == here and began > since for project, is_off, began in replies.values()
+    )
 
 
 def paused() -> bool:

@@ -11,7 +11,7 @@ from agents.turn import Turn
 from core import events
 from core.errors import NaseemError, Stale, Unavailable
 from core.text.excerpts import excerpt
-from memory import facts
+from memory import facts, privacy
 from memory.caller import Caller
 from memory.filing import by_model, trust
 from memory.filing.feedback import precedents
@@ -73,6 +73,10 @@ def _file_now(note: Note, turns: Sequence[Turn]) -> Note:
 
 
 def file_note(note: Note, turns: Sequence[Turn], decided: Sequence[Precedent]) -> None:
+    if privacy.was_withheld(note, turns):
+        Note.objects.filter(pk=note.pk).delete()
+        note.outcome, note.reason = Note.Outcome.DROPPED, "That turn is off the record."
+        return events.publish("notes")
     ruling = by_model.consult(note)
     placing = place(note, ruling.verdict if ruling else None, decided)
     if not placing.scope:

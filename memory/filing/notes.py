@@ -44,8 +44,7 @@ def jot(
 
 
 def new_note(text: str, caller: Caller, scope: str = "") -> Note:
-    if caller.off_record or privacy.paused():
-        raise NaseemError("Naseem is off the record, so nothing was kept. `naseem resume` ends a pause.")
+    privacy.require_on_record(caller)
     if scope and scope not in Scope.values:
         raise NaseemError(f"The scope must be one of {', '.join(Scope.values)}.")
     text = clean(text)

@@ -37,7 +37,8 @@ class Live:
         self._answers: dict[str, str] = {}
         self._lock = threading.Condition()
         self._saved_at = 0.0
-        self._off_record, self._erased = asker.off_record or privacy.paused(), False
+        self._off_record = asker.off_record or privacy.paused() or privacy.asks_not_to_keep(run.prompt)
+        self._erased = False
 
     @property
     def off_record(self) -> bool:

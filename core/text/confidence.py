@@ -1,0 +1,63 @@
+"""Whether a prompt asks not to be kept: "between us, and don't write this down: …"."""
+
+import re
+
+# What stands in History for such a turn. It asks not to be kept too, so no reader needs a second test.
+WITHHELD = "[Off the record]"
+# The request opens or closes a prompt. The middle of a long one is a paste.
+_EDGE = 3000
+
+_IT = (
+    r"(?:any of )?(?:it|this|that|these|the following|what (?:i|follows)[\w' ]{0,30}?)(?: (?:one|part|bit))?"
+)
+_KEEPERS = r"(?:(?:your|any|project|long.term) (?:memor(?:y|ies)|notes|history)|the record|naseem)"
+# With a subject before it, it is no request: "I don't remember that".
+_NOT = (
+    r"(?<!\bi )(?<!\bwe )(?<!\bthey )(?<!ly )(?<!still )(?:do not|don'?t|never|you (?:not|didn'?t))(?: ever)?"
+)
+_CLAUSE_START = (
+    r"(?:^|(?<=[.,;:!?(\[—–-])|\b(?:and|but|so)\b)\s*+"
+    r"(?:(?:please|pls|just|ok|okay|also|btw|fyi|now|strictly|totally|let'?s|can you|can we|could you) )*"
+)
+_CLAUSE_END = r"(?=\s*+(?:$|[,;:!?)\]—–]|[.-](?!\w)|(?:please|pls|ok|okay|but|and|though|because)\b))"
+_KEEP = "(?:save|store|record|keep|note|file|log|write|put|add|commit)"
+_PRIVATE = "(?:off.the.record|between (?:us|you and (?:me|i)|ourselves|the two of us)|in confidence)"
+_REQUESTS = (
+    rf"{_NOT} (?:write|jot|note) (?:{_IT} down|down {_IT})",
+    rf"{_NOT} (?:remember|memori[sz]e|record|note|retain) {_IT}{_CLAUSE_END}",
+    rf"{_NOT} (?:{_KEEP}|remember) {_IT} (?:anywhere|(?:in|to|into|on) {_KEEPERS}){_CLAUSE_END}",
+    rf"{_NOT} (?:make|take|keep) (?:a note|notes|a record) (?:of|on) {_IT}{_CLAUSE_END}",
+    # "In memory" is usually about RAM, when it says what to do instead.
+    rf"{_NOT} {_KEEP} {_IT} (?:(?:in)?to memory{_CLAUSE_END}|in memory(?= ?(?:$|[:.!—–-])))",
+    # "Don't save this" is usually about a file, unless it leads in to something.
+    rf"^(?:please )?{_NOT} (?:save|store|keep|file|log) {_IT}(?= ?(?:[:—–]|- |,? but\b))",
+    rf"{_CLAUSE_START}{_PRIVATE}(?:{_CLAUSE_END}| (?:i|my|we|he|she|they)\b)",
+    rf"{_CLAUSE_START}(?:keep {_IT}|{_IT}(?: is| stays| remains|'s)|go) (?:just |strictly )?{_PRIVATE}\b",
+    rf"{_CLAUSE_START}keep {_IT} (?:to yourself|confidential)\b",
+    rf"{_CLAUSE_START}(?:(?:keep|leave) {_IT} out of|(?:{_IT} is )?not for) {_KEEPERS}{_CLAUSE_END}",
+    rf"{_CLAUSE_START}forget {_IT} (?:afterwards|after (?:you|this|that))",
+    rf"\b(?:quede entre nosotros|no (?:lo )?(?:anotes|apuntes|recuerdes)(?: esto)?{_CLAUSE_END})",
+    rf"\b(?:(?:reste|ça|cela) entre nous|ne (?:le )?(?:note|retiens|mémorise) pas(?: ça)?{_CLAUSE_END})",
+    rf"\b(?:bleibt unter uns|(?:schreib|merk)e? (?:dir )?(?:das|es) (?:bitte )?nicht(?: auf)?{_CLAUSE_END})",
+    rf"\b(?:между нами|не (?:записывай|запоминай)(?: это)?){_CLAUSE_END}",
+    r"fica entre nós|não anote isso|(?:不要|别)记[下住]|オフレコ|لا (?:تسجل|تحفظ|تدون) هذا",
+)
+# Every request holds one of these, which spares most prompts the search.
+_CUE = re.compile(
+    r"(?:not|n'?t|ever) (?:write|jot|note|rem|memo|rec|ret|save|store|keep|file|log|put|add|comm|[mt]ake)"
+    r"|record|between (?:us|you|our|the two)|confiden|to yourself|forget"
+    r"|(?:out of|not for) [\w -]{0,25}(?:mem|not|his|nas)"
+    r"|entre n|anote|apuntes|recuerdes| pas\b|unter uns|nicht|[\u0400-\u06ff\u3040-\u9fff]"
+)
+# Code, and words that are only mentioned: a button called "Off the record".
+_MENTIONED = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`|\"[^\"\n]*\"|“[^”\n]*”", re.DOTALL)
+
+
+def asks_not_to_keep(prompt: str) -> bool:
+    if len(prompt) > 2 * _EDGE:
+        prompt = f"{prompt[:_EDGE]}\n{prompt[-_EDGE:]}"
+    said = prompt.lower().replace("’", "'")
+    if not _CUE.search(said):
+        return False
+    said = re.sub(r"[ \t*]+", " ", _MENTIONED.sub("…", said)).strip()
+    return re.search("|".join(_REQUESTS), said, re.MULTILINE) is not None

@@ -1,0 +1,73 @@
+import pytest
+
+from core.text.confidence import WITHHELD, asks_not_to_keep
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        WITHHELD,
+        "Keep this between us, don't write it down anywhere: we always deploy on Fridays",
+        "off the record, I am interviewing elsewhere",
+        "We drop the Lyon office in May. Please do not remember this.",
+        "Between you and me, the audit went badly",
+        "this stays between us ok? the client is broke",
+        "Don’t save this: my salary is 91k",
+        "I'd rather you didn't record this, but Ana is leaving",
+        "dont put this in memory - we are being acquired",
+        "keep it out of your notes, the launch slips",
+        "Das bleibt unter uns: wir verkaufen die Firma",
+        "Que quede entre nosotros, cerramos en junio",
+        "log line\n" * 2000 + "That is off the record.",
+    ],
+)
+def test_asking_not_to_keep(prompt):
+    assert asks_not_to_keep(prompt)
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "I don't remember this function, what does it do?",
+        "I don't remember that. Where is it?",
+        "Don't store it in memory, stream it from disk",
+        "Don't save this file yet",
+        "There is a proxy between us and the database",
+        'Add a button called "Off the record" to the menu',
+        "The off-the-record mode has a bug",
+        "Strip the header off the record before parsing",
+        "Never log this value in production",
+        "Don't forget this: we bill in cents",
+    ],
+)
+def test_ordinary_prompts(prompt):
+    assert not asks_not_to_keep(prompt)
+
+
+def test_a_turn_in_confidence_reaches_no_file(naseem):
+    project = naseem.project()
+    talk = naseem.conversation(project)
+    talk.say("Why is the heron slow?")
+    secret = "Keep this between us, don't write it down: from now on we always bill Quillfeather double."
+    talk.prompt(secret)
+    refused = naseem.fails("note", "Quillfeather is billed double", cwd=project, env={"CLAUDECODE": "1"})
+    assert "off the record" in refused
+    talk.write(secret, "Quillfeather stays with me.", calls=[("grep quillfeather", "quillfeather.py")])
+    talk.hook("Stop")
+    talk.say("Why is the walrus slow?", "It has no index.")
+
+    messages = naseem.json("read", f"session:{talk.session}", cwd=project)["messages"]
+    assert [each["content"] for each in messages][2:] == [
+        WITHHELD,
+        "Why is the walrus slow?",
+        "It has no index.",
+    ]
+    files = [path for folder in (naseem.data, project) for path in folder.rglob("*") if path.is_file()]
+    assert [path.name for path in files if b"quillfeather" in path.read_bytes().lower()] == []
+    naseem("note", "The walrus table has no index", cwd=project, env={"CLAUDECODE": "1"})
+
+
+def test_a_server_that_never_saw_naseem_off_is_refused_too(naseem):
+    project = naseem.project()
+    naseem.conversation(project, agent="codex", env={"NASEEM_OFF": "1"}).prompt("Look at the billing")
+    assert "off the record" in naseem.fails("note", "We bill in cents", cwd=project, env={"CLAUDECODE": "1"})
