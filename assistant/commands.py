@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import click
 
-from assistant import following, noting, recall, searching
+from assistant import following, noting, opening, searching
 from assistant.briefing.compose import compose
 from assistant.briefing.sections import Audience, roles
 from assistant.tools import folder_of
@@ -125,5 +125,5 @@ def read(terminal: Terminal, reference: str) -> None:
         found = reading.read(reference, terminal.caller.project)
         terminal.show(found.as_data(), found.as_markdown(), "\n\n".join(found.for_agent()))
     else:
-        entry = recall.entry_named(reference, terminal.caller)
+        entry = opening.entry_named(reference, terminal.caller)
         terminal.show({"title": entry.text, "messages": []}, entry.text)

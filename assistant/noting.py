@@ -1,7 +1,7 @@
 """Noting and forgetting on request, from the command line or a tool."""
 
 from agents.messages import message_number
-from assistant import following, recall
+from assistant import following, opening
 from assistant.briefing.echoes import echoes_among
 from core.errors import NaseemError
 from history import forgetting
@@ -44,7 +44,7 @@ def forget(reference: str, caller: Caller, purge: bool = False) -> str:
     if history.is_reference(reference):
         return _forget_in_history(reference, caller, purge)
     try:
-        entry = recall.entry_named(reference, caller) if reference else _last_filed(caller)
+        entry = opening.entry_named(reference, caller) if reference else _last_filed(caller)
     except NaseemError:
         if not purge or not facts.purge_removed(reference):
             raise

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from assistant import following, recall, searching
+from assistant import following, opening, searching
 from assistant.briefing.compose import compose
 from assistant.briefing.sections import Audience
 from assistant.noting import forget, note
@@ -71,7 +71,7 @@ def _context(caller: Caller) -> str:
 def _note(caller: Caller, text: str, scope: str = "", replaces: str = "") -> str:
     known = facts.visible_entries(caller.project)
     if replaces:
-        replaces = recall.entry_named(replaces, caller).id
+        replaces = opening.entry_named(replaces, caller).id
     note([text], caller, scope, replaces)
     close = [] if replaces else [known[at] for at in nearest(text, [entry.text for entry in known], top=3)]
     lines = [f"- [{entry.id}] {excerpt(entry.text, 200)}" for entry in close]
@@ -87,7 +87,7 @@ def _search(caller: Caller, query: str, everywhere: bool = False, tools: bool = 
 
 
 def _read(caller: Caller, id: str) -> str:
-    return recall.read_for_agent(id, caller)
+    return opening.read_for_agent(id, caller)
 
 
 def _commit(caller: Caller, message: str, last: int = 20) -> str:

@@ -17,6 +17,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     download_embeddings: bool = True
     learn_skills: bool = True
     capture_lessons: bool = True
+    recall: bool = True
     model: str = ""
     model_url: str = ""
     model_files_notes: bool = True
@@ -33,7 +34,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 # A broken file may have held a "no" that we cannot read, so nothing optional runs until it is mended.
-CAUTIOUS = Settings(download_embeddings=False, learn_skills=False, capture_lessons=False)
+CAUTIOUS = Settings(download_embeddings=False, learn_skills=False, capture_lessons=False, recall=False)
 
 
 def settings() -> Settings:

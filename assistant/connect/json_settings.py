@@ -5,6 +5,7 @@ import re
 import shlex
 from typing import Any
 
+from agents.failures import FAILURE_EVENTS
 from assistant.connect.json_text import JsonText, Keys
 
 # Seconds. The hook keeps far shorter limits itself; Codex allows SessionEnd no more than 3.
@@ -12,6 +13,7 @@ HOOK_TIMEOUTS = {
     "SessionStart": 10,
     "UserPromptSubmit": 5,
     "PreToolUse": 5,
+    **dict.fromkeys(FAILURE_EVENTS.values(), 5),
     "Stop": 5,
     "SubagentStart": 5,
     "SessionEnd": 3,
@@ -29,14 +31,18 @@ _CONTAINERS: list[Keys] = [
 ]
 
 
-def add_hooks(settings: JsonText, command: str) -> None:
+def add_hooks(settings: JsonText, agent: str, command: str) -> None:
     """An existing hook is updated where it stands, since Codex ties its trust to the position."""
     for event, timeout in HOOK_TIMEOUTS.items():
+        after_a_command = event in FAILURE_EVENTS.values()
+        if after_a_command and event != FAILURE_EVENTS[agent]:
+            continue
         if places := _own_hooks(settings, event):
             settings.put((*places[0], "command"), command)
         else:
             handler = {"type": "command", "command": command, "timeout": timeout}
-            settings.append(("hooks", event), {"hooks": [handler]})
+            matcher = {"matcher": "Bash"} if after_a_command else {}
+            settings.append(("hooks", event), {**matcher, "hooks": [handler]})
 
 
 def remove_hooks(settings: JsonText) -> None:

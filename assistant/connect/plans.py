@@ -62,7 +62,7 @@ def plan_connect(agent: Agent, *, skill: bool = True, allow_tools: bool = False)
     allowing = ", and let its tools run without asking"
 
     def add_hooks(settings: JsonText) -> None:
-        json_settings.add_hooks(settings, agent.hook_command)
+        json_settings.add_hooks(settings, agent.name, agent.hook_command)
         if (
             allow_tools
             and agent.allow_rule

@@ -46,7 +46,7 @@ def _leave_for_later(folder: str, request: bytes) -> None:
     from naseem_web.client import lifecycle
 
     try:
-        if request and b'"PreToolUse"' not in request:
+        if request and b'"PreToolUse"' not in request and b'"PostToolUse' not in request:
             spool = lifecycle.make_folders(folder) + "/spool"
             name = f"{time.time_ns()}-{os.getpid()}"
             with open(f"{spool}/.{name}", "wb") as file:

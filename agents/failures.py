@@ -1,0 +1,35 @@
+"""A failed shell command, as each agent's hook tells of it."""
+
+from typing import Any, NamedTuple
+
+from agents.readers.base import clip, text_of
+from agents.readers.codex_tools import read_output
+
+# The event that follows a failed command. Codex has none of its own, and reports every command.
+FAILURE_EVENTS = {"claude": "PostToolUseFailure", "codex": "PostToolUse"}
+
+
+class Failure(NamedTuple):
+    command: str
+    # Its start and its end, as History would keep them.
+    output: str
+    # False when the agent gave no exit code, so that only the output can show whether it failed.
+    certain: bool
+
+
+def failure_in(tool_input: Any, error: Any, response: Any) -> Failure | None:
+    """None for a call that is no command, or that is known to have worked."""
+    line = (tool_input.get("command") or tool_input.get("cmd")) if isinstance(tool_input, dict) else None
+    command = " ".join(map(str, line)) if isinstance(line, list) else text_of(line)
+    if not command:
+        return None
+    if error:
+        return Failure(command, clip(text_of(error)), certain=True)
+    if isinstance(response, dict):
+        streams = "\n".join(text_of(response.get(name)) for name in ("output", "stdout", "stderr"))
+        code = response.get("exit_code")
+        return None if code == 0 else Failure(command, clip(streams), certain=code is not None)
+    output = read_output(response)
+    if output.outcome not in ("failed", None):
+        return None
+    return Failure(command, clip(output.text), certain=output.outcome == "failed")
