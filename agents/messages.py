@@ -24,7 +24,7 @@ Kind = Literal[
 
 ROLES: dict[Kind, Role] = {
     "prompt": "user",
-    # What the person typed when denying a call.
+    # What the person typed when denying a call, or in answer to its question.
     "feedback": "user",
     "reply": "assistant",
     # What an agent asked of its subagent.

@@ -18,7 +18,7 @@ class ToolCall(msgspec.Struct, kw_only=True):
     edited: tuple[str, ...] = ()
     output: str = ""
     outcome: Outcome = "ok"
-    # What the person typed when denying the call.
+    # What the person typed when denying the call, or in answer to its question.
     feedback: str = ""
 
 

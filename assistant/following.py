@@ -8,10 +8,12 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 from django.db.models import Min
 
 from agents import connections
+from agents.prompts import typed
 from agents.turn import Turn
 from assistant.models import Conversation
 from core import events
@@ -32,12 +34,17 @@ QUIET_SECONDS = 60.0
 RECENT_SECONDS = 3600.0
 TURNS_THAT_BACK_A_NOTE = 30
 
+Sender = Literal["person", "script", "machine"]
+
 # Hooks and the job both rewrite a conversation's row.
 lock = threading.RLock()
 _history_seen_to = 0
 
 
-def reply_began(conversation: Conversation, prompt: str, now: float) -> None:
+def reply_began(conversation: Conversation, prompt: str, now: float, sender: Sender = "person") -> None:
+    # The transcript may not say who sent it, so that is kept until its turn is read.
+    if sender != "person":
+        conversation.heard = [*conversation.heard, _mark(typed(prompt), scripted=sender == "script")]
     # The prompt before it, if still here, was interrupted, and can be learned from now.
     conversation.due_at = now if conversation.prompts else now + QUIET_SECONDS
     conversation.prompts = [*conversation.prompts, [prompt, now]]
@@ -101,27 +108,44 @@ def _follow(conversation: Conversation, hurry: bool) -> None:
         if turns and (not running or _is_same_prompt(turns[-1].human, running)):
             turns.pop()
     heard = list(conversation.heard)
+    missing = _missing_from(turns, conversation, ended)
     for turn in turns:
-        if (mark := _mark(turn.human)) in heard:
-            heard.remove(mark)
-            turn.human = ""
-        announced = any(_is_same_prompt(turn.human, text) for text, _ in ended)
+        _attribute(turn, heard)
+        times = [at for text, at in ended if _is_same_prompt(turn.human, text)]
+        # What an agent notes in its reply must count as later than the prompt.
+        turn.at = min([turn.at, *times[-1:]])
+        announced = bool(times)
         announced |= turn is turns[-1] and any(not text for text, _ in ended)
         live = announced or turn.at >= conversation.live_since
         after_turn.learn_from(turn, project_for(turn.cwd) or conversation.project, live)
-    for turn in _missing_from(turns, conversation, ended):
-        heard.append(_mark(turn.human))
+    for turn in missing:
+        mark = _mark(turn.human)
+        _attribute(turn, heard)
+        heard.append(mark)
         after_turn.learn_from(turn, conversation.project, True)
     if ended or look_again_at is None:
         release_notes(conversation.session, conversation.project)
     with lock:
         current = Conversation.objects.get(pk=conversation.pk)
-        current.prompts, current.heard = current.prompts[len(ended) :], heard[-20:]
+        current.prompts, current.heard = (
+            current.prompts[len(ended) :],
+            (heard + current.heard[len(conversation.heard) :])[-20:],
+        )
         current.learned_to = turns[-1].position if turns else current.learned_to
         # A hook that came meanwhile has set its own time.
         if current.due_at == conversation.due_at:
             current.due_at, current.replying = look_again_at, current.replying and bool(look_again_at)
         current.save()
+
+
+def _attribute(turn: Turn, heard: list[str]) -> None:
+    """Applies, and uses up, what a hook told of this prompt."""
+    if (mark := _mark(turn.human, scripted=True)) in heard:
+        heard.remove(mark)
+        turn.scripted = True
+    elif (mark := _mark(turn.human)) in heard:
+        heard.remove(mark)
+        turn.human = ""
 
 
 def _may_go_on_until(conversation: Conversation, turns: Sequence[Turn]) -> float | None:
@@ -148,11 +172,11 @@ def _missing_from(
             id="",
             at=at,
             cwd=conversation.cwd,
-            human=text,
+            human=typed(text),
         )
         for text, at in prompts
         # A leading tag or slash marks a notification or a command, which only a reader can take apart.
-        if text.lstrip()[:1] not in ("", "<", "/") and not any(_is_same_prompt(t.human, text) for t in turns)
+        if typed(text)[:1] not in ("", "<", "/") and not any(_is_same_prompt(t.human, text) for t in turns)
     ]
 
 
@@ -189,7 +213,6 @@ def _is_same_prompt(from_transcript: str, from_hook: str) -> bool:
     return bool(from_transcript) and " ".join(from_transcript.split())[:200] in " ".join(from_hook.split())
 
 
-def _mark(prompt: str) -> str:
-    return hashlib.blake2s(
-        " ".join(prompt.split())[:2000].encode(errors="replace"), digest_size=8
-    ).hexdigest()
+def _mark(prompt: str, scripted: bool = False) -> str:
+    words = " ".join(prompt.split())[:2000].encode(errors="replace")
+    return "script " * scripted + hashlib.blake2s(words, digest_size=8).hexdigest()

@@ -10,19 +10,17 @@ import msgspec
 from agents import connections
 from agents.readers import READERS
 from assistant import following
+from assistant.asking import invite
 from assistant.briefing.compose import compose, wrap
 from assistant.briefing.sections import Audience, roles
 from assistant.briefing.updates import brief, point_to_skill, update
 from assistant.models import Conversation
-from core import events
+from assistant.notices import notice
 from core.text.confidence import WITHHELD
-from core.text.excerpts import excerpt
 from history.ingest import skip_file
 from lessons.delivery import before_tool
 from memory import privacy
 from memory.caller import Caller
-from memory.models import By, Change, FileEdit
-from memory.profiles import PERSONA_SUMMARY
 
 # Enough for any statement that a person types; the rest of a huge paste is read from the transcript.
 PROMPT_CHARACTERS = 20_000
@@ -115,9 +113,16 @@ def _record(event: HookEvent, conversation: Conversation, caller: Caller, now: f
         if conversation.transcript and event.hook_event_name in ("Stop", "SessionEnd"):
             skip_file(Path(conversation.transcript), conversation.agent)
     elif event.hook_event_name == "UserPromptSubmit":
-        following.reply_began(conversation, prompt, now)
+        following.reply_began(conversation, prompt, now, _sender(event))
     elif event.hook_event_name in ("Stop", "SessionEnd"):
         following.reply_ended(conversation, now, stopped=event.hook_event_name == "Stop")
+
+
+def _sender(event: HookEvent) -> following.Sender:
+    """A timer's wake-up and an agent's task for its subagent arrive as prompts too."""
+    if event.agent_id or event.source not in (None, "user", "sdk"):
+        return "machine"
+    return "script" if event.source == "sdk" else "person"
 
 
 def _answer(event: HookEvent, conversation: Conversation, audience: Audience) -> bytes:
@@ -127,30 +132,11 @@ def _answer(event: HookEvent, conversation: Conversation, audience: Audience) ->
             return _reply(event, brief(conversation, audience, occasion))
         case "UserPromptSubmit":
             told = [say(conversation, audience, event.prompt) for say in (update, point_to_skill)]
-            return _reply(event, "\n".join(filter(None, told)), _notice(conversation))
+            told.append(invite(conversation, audience, event.prompt) if _sender(event) == "person" else "")
+            return _reply(event, "\n".join(filter(None, told)), notice(conversation))
         case "Stop":
-            return _reply(event, "", _notice(conversation))
+            return _reply(event, "", notice(conversation))
     return b""
-
-
-def _notice(conversation: Conversation) -> str:
-    """One quiet line for the person about what this conversation has had filed since the last one."""
-    filed = _filed_since(conversation.session, conversation.announced_to)
-    if not filed or not conversation.session:
-        return ""
-    conversation.announced_to = filed[-1].pk
-    more = f", and {len(filed) - 1} more (naseem changes)" if len(filed) > 1 else ""
-    line = f"Naseem: {excerpt(filed[-1].summary, 160)}{more}. To undo: naseem undo {filed[-1].pk}"
-    if FileEdit.objects.filter(change__in=filed, key__startswith="@", before_hash="").exists():
-        line += " (naseem/ is new in this project; its menu in the dashboard can keep it out of git)"
-    return line
-
-
-@events.cached_until("changes")
-def _filed_since(session: str, change_id: int) -> list[Change]:
-    since = Change.objects.filter(session=session, pk__gt=change_id).order_by("pk")
-    since = since.exclude(entry_edits__section=PERSONA_SUMMARY)
-    return [change for change in since if change.complete and not change.undone and change.by != By.YOU]
 
 
 def _reply(event: HookEvent, context: str, notice: str = "") -> bytes:

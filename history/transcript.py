@@ -82,7 +82,11 @@ def batches(path: Path, agent: str, mark: Bookmark) -> Iterator[Batch]:
             offset, skipped_in_all = offset + size, skipped_in_all + skipped
             tail = (tail + b"".join(line[-TAIL_BYTES:] for line in lines[-TAIL_BYTES:]))[-TAIL_BYTES:]
             stamp = stamp_of(status) if finished else ""
-            mark = Bookmark(stamp, offset, zlib.crc32(tail), reader.saved(), skipped_in_all)
+            if reader.holds_words:
+                # The next reading starts before them again. Messages met twice are stored once.
+                mark = msgspec.structs.replace(mark, stamp=stamp)
+            else:
+                mark = Bookmark(stamp, offset, zlib.crc32(tail), reader.saved(), skipped_in_all)
             about = reader.session, reader.parent, "" if reader.thread else reader.title, reader.title_rank
             yield Batch(path, agent, drafts, mark, size, status.st_mtime, skipped, *about)
 

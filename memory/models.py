@@ -134,6 +134,10 @@ class Proposal(Sourced):
     # Marked in the Inbox; it takes effect at Apply.
     choice = models.TextField(choices=Choice, blank=True)
     change = models.ForeignKey(Change, null=True, on_delete=models.SET_NULL, related_name="+")
+    # How likely it is to be wanted, from 0 to 1. The Inbox shows the likeliest first.
+    rank = models.FloatField(default=0.6)
+    # When it leaves the Inbox unanswered; never, for one that the person asked for.
+    lapses_at = models.DateTimeField(null=True)
 
 
 class Scope(models.TextChoices):
@@ -152,8 +156,22 @@ class Note(Sourced):
         PROPOSED = "proposed"
         DROPPED = "dropped"
 
+    class Heard(models.TextChoices):
+        """How a note that nobody jotted was picked out of a prompt."""
+
+        STATEMENT = "statement"
+        # May last, and counts if it is made again.
+        REMARK = "remark"
+        # "Remember that", of something said elsewhere in the exchange.
+        POINTER = "pointer"
+
     text = models.TextField()
     project = models.ForeignKey(Project, null=True, on_delete=models.SET_NULL)
+    # The package of a monorepo in which it was said, such as "apps/web".
+    package = models.TextField(blank=True, default="")
+    heard = models.TextField(choices=Heard, blank=True, default="")
+    # The judge's chance that what was heard will last.
+    chance = models.FloatField(null=True)
     from_person = models.BooleanField(default=False)
     # Asked for with `remember` or "Keep it": never dropped.
     insisted = models.BooleanField(default=False)

@@ -16,15 +16,6 @@ KEPT = 1000
 LONGEST = 2 * KEPT + 200
 YEAR_3000 = 32_503_680_000
 
-# Wrappers that agents, editors and hooks put into the person's side of a conversation.
-_INJECTED = (
-    "system-reminder|local-command-[a-z]+|task-notification|bash-(?:input|stdout|stderr)|command-message"
-    "|[a-z-]+-hook|hook_prompt|ide_[a-z_]+|teammate-message|naseem[a-z_-]*"
-    "|user_instructions|environment_context|recommended_plugins|turn_aborted|user_shell_command"
-    "|subagent_notification|skill|user_action|goal_context|codex_internal_context"
-)
-_WRAPPED = re.compile(rf"<({_INJECTED})(?:\s[^<>]*)?>.*?</\1>", re.DOTALL)
-_LEFT_OPEN = re.compile(rf"<(?:{_INJECTED})(?:\s[^<>]*)?>")
 _NOT_PROSE = re.compile(r"[0-9_:=-]")
 _REMINDER = re.compile(r"<system-reminder>.*?</system-reminder>", re.DOTALL)
 _PATCHED = re.compile(r"\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)(?=\\n|$)", re.MULTILINE)
@@ -67,6 +58,11 @@ class Reader(msgspec.Struct):
     def read(self, line: bytes) -> list[Draft]:
         raise NotImplementedError
 
+    @property
+    def holds_words(self) -> bool:
+        """Whether it has read words that a later line will place. It cannot be saved until then."""
+        return False
+
     def saved(self) -> bytes:
         """Without titles: a bookmark outlives a purge, so it must hold nothing that was said."""
         return msgspec.json.encode(msgspec.structs.replace(self, title="", title_rank=0, summaries={}))
@@ -93,14 +89,6 @@ class Reader(msgspec.Struct):
 
 def fingerprint(text: str) -> int:
     return int.from_bytes(sha256(text.encode()).digest()[:8], signed=True)
-
-
-def typed(text: str) -> str:
-    """The part of a prompt that a person wrote."""
-    if "<" not in text:
-        return text.strip()
-    text = _WRAPPED.sub("", text).strip()
-    return "" if _LEFT_OPEN.match(text) else text
 
 
 def text_of(content: Any) -> str:

@@ -7,20 +7,15 @@ from typing import Any, Self
 import msgspec
 
 from agents.messages import Detail, Kind
-from agents.readers.base import Draft, Reader, clip, fingerprint, text_of, typed
+from agents.prompts import typed
+from agents.readers.base import Draft, Reader, clip, fingerprint, text_of
 from agents.readers.codex_tools import arguments_of, describe_call, read_output
 from agents.turn import Outcome
 
 CALLS = {"function_call", "custom_tool_call", "local_shell_call", "web_search_call", "tool_search_call"}
 OUTPUTS = {"function_call_output", "custom_tool_call_output", "local_shell_call_output"}
-MACHINE_PROMPTS = (
-    "# AGENTS.md instructions",
-    "<image",
-    "</image>",
-    "Another language model started to solve this problem",
-    "Warning: apply_patch was requested via",
-    "Warning: The maximum number of unified exec",
-)
+# Codex copies another agent's conversation under new dates. History has it from that agent's own file.
+IMPORTED_TURN = "external-import-turn-"
 _THREAD_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _CWD = re.compile(r"<cwd>(.*?)</cwd>|Current working directory: (.+)")
 _SKILL = re.compile(r"<skill>\s*<name>(.*?)</name>")
@@ -65,10 +60,9 @@ class CodexReader(Reader):
         elif kind == "turn_context":
             self.cwd = text_of(payload.get("cwd")) or self.cwd
             self._start_turn(payload)
-        elif kind == "event_msg":
-            return self._event(payload)
-        elif kind == "response_item" or payload is entry:
-            return self._item(payload)
+        elif kind in ("event_msg", "response_item") or payload is entry:
+            drafts = self._event(payload) if kind == "event_msg" else self._item(payload)
+            return [] if self.turn.startswith(IMPORTED_TURN) else drafts
         return []
 
     def _header(self, header: dict[str, Any]) -> None:
@@ -115,7 +109,7 @@ class CodexReader(Reader):
             case "task_started" | "turn_started":
                 self._start_turn(event)
             case "user_message":
-                return self._spoken("prompt", _request(text_of(event.get("message"))), in_event=True)
+                return self._spoken("prompt", typed(text_of(event.get("message"))), in_event=True)
             case "agent_message":
                 return self._spoken("reply", text_of(event.get("message")), in_event=True)
             case "turn_aborted" if event.get("reason", "interrupted") == "interrupted":
@@ -156,7 +150,7 @@ class CodexReader(Reader):
             elif part.startswith("<environment_context>") and (cwd := _CWD.search(part)):
                 self.cwd = self.cwd or cwd[1] or cwd[2]
             if label == "user.text":
-                requests.append(_request(part))
+                requests.append(typed(part))
         prompt = self._spoken("prompt", "\n".join(filter(None, requests)))
         return prompt + [self._draft("skill", name) for name in skills]
 
@@ -180,10 +174,3 @@ class CodexReader(Reader):
         outcome = self.reported if self.reported == "denied" or not output.outcome else output.outcome
         self.reported = "ok"
         return [self._draft("result", clip(output.text), Detail(call=call, outcome=outcome))]
-
-
-def _request(text: str) -> str:
-    """What the person asked, without what Codex or an editor put around it."""
-    if text.startswith(MACHINE_PROMPTS):
-        return ""
-    return typed(text.rpartition("## My request for Codex:")[2])

@@ -276,3 +276,7 @@ def _emphasis(text: str) -> float:
 def _bare(text: str) -> str:
     text = _LEAD.sub("", text.lstrip(" ,;:)—–-"), count=1)
     return _POLITE.sub("", _TRAIL.sub("", text, count=1))
+
+
+def worth_asking(prompt: str) -> bool:
+    return any(not statement.sure for statement in lasting_statements(prompt[:600]))

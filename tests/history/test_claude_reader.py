@@ -154,3 +154,35 @@ def test_shortening_never_leaves_half_a_secret():
         for before, after in [(KEPT - half, 3000), (3000, KEPT - half)]:
             kept = redact(clip(f"{'a ' * (before // 2)}{secret}{' z' * (after // 2)}"))
             assert secret[half - 10 : half - 2] not in kept and secret[half + 2 : half + 10] not in kept
+
+
+def queue(operation, content=None, second=0):
+    at = f"2026-03-10T09:00:{second:02}Z"
+    return {"type": "queue-operation", "operation": operation, "timestamp": at, "content": content}
+
+
+def test_what_is_typed_during_a_reply_is_kept_once_however_it_is_handed_over(ingest):
+    ingest("s1", user("Rename the module"), queue("enqueue", "and leave the old alias"), assistant("On it."))
+    ingest("s1", queue("remove", second=1), queue("enqueue", "second thoughts"), queue("popAll"))
+    ingest("s1", queue("enqueue", "then push"), assistant("Renamed."), queue("dequeue"), user("then push"))
+    attached = user("", type="attachment", attachment={"type": "queued_command", "prompt": "to origin"})
+    ingest("s1", queue("enqueue", "to origin"), queue("remove", second=2), attached, assistant("Pushed."))
+    assert humans("s1") == ["Rename the module", "and leave the old alias", "then push", "to origin"]
+    assert turns_of("s1")[0].reply == "On it."
+
+
+def test_only_a_typed_answer_to_a_question_is_the_persons(ingest):
+    questions = [
+        {"question": q, "options": [{"label": "Yes"}, {"label": "No"}]} for q in ("Cache?", "Where?")
+    ]
+    details = {"questions": questions, "answers": {"Cache?": "Yes", "Where?": "we only use Valkey here"}}
+    ingest("s1", user("Speed it up"), call("a", "AskUserQuestion"), result("a", "…", toolUseResult=details))
+    assert turns_of("s1")[0].calls[0].feedback == "we only use Valkey here"
+
+
+def test_an_accepted_plan_is_the_agents_text(ingest):
+    plan = "Implement the following plan:\n\n# Split the mailer\n\n- Never send twice."
+    ingest("s1", user(f"{plan}\n\nIf you need specific details from before exiting plan mode, read it."))
+    (turn,) = turns_of("s1")
+    assert (turn.human, turn.reply) == ("", "# Split the mailer\n\n- Never send twice.")
+    assert find_conversation("s1").title == "Split the mailer"

@@ -98,3 +98,17 @@ def test_the_oldest_shape(ingest):
     first = {"id": "t0", "timestamp": "2025-06-01T10:00:00Z"}
     ingest("old", first, {"record_type": "state"}, context["payload"], said("user", "Hello")["payload"])
     assert (find_conversation("t0").cwd, turns_of("t0")[0].human) == ("/projects/old", "Hello")
+
+
+def test_an_editors_wrapper_and_an_imported_conversation_are_left_out(ingest):
+    wrapped = "# Context from my IDE setup:\n\n## Active selection:\nAlways retry.\n\n## My request:\nWhy?"
+    ingest(
+        "t1",
+        header("t1"),
+        event("task_started", turn_id="external-import-turn-1"),
+        said("user", "The timeout is 30 seconds."),
+        event("task_started", turn_id="own"),
+        said("user", "<in-app-browser-context>a page</in-app-browser-context>", wrapped),
+    )
+    assert [turn.human for turn in turns_of("t1")] == ["Why?"]
+    assert find_conversation("t1").title == "Why?"
