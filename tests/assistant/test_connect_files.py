@@ -101,7 +101,10 @@ def test_what_each_agent_is_given(user, tmp_path):
         data,
     ]
     assert settings["permissions"] == {"allow": ["mcp__naseem"]}
-    assert len(json.loads((user / "x/hooks.json").read_text())["hooks"]) == 6
+    codex_hooks = json.loads((user / "x/hooks.json").read_text())["hooks"]
+    assert len(codex_hooks) == 7
+    assert codex_hooks["PostToolUse"][0]["matcher"] == "Bash"
+    assert "PostToolUseFailure" in settings["hooks"] and "PostToolUse" not in settings["hooks"]
     server = {"naseem": {"command": str(executable()), "args": ["mcp"], "env": {"NASEEM_HOME": data}}}
     assert json.loads((user / "c/.claude.json").read_text()) == {"mcpServers": server}
     assert tomllib.loads((user / "x/config.toml").read_text()) == {"mcp_servers": server}
