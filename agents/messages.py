@@ -55,6 +55,8 @@ class Detail(msgspec.Struct, omit_defaults=True, frozen=True, gc=False):
     command: str = ""
     edited: tuple[str, ...] = ()
     outcome: Outcome = "ok"
+    # The git branch, on a spoken message at which it is first named or has changed.
+    branch: str = ""
 
 
 NO_DETAIL = Detail()

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from agents import connections
+from agents.failures import FAILURE_EVENTS, failure_in
 from agents.readers import READERS
 from assistant import following
 from assistant.asking import invite
@@ -36,6 +37,9 @@ class HookEvent(msgspec.Struct):
     prompt: str = ""
     tool_name: str = ""
     tool_input: Any = None
+    tool_response: Any = None
+    error: Any = None
+    is_interrupt: Any = None
     agent_id: str | None = None
 
 
@@ -45,12 +49,14 @@ def handle_hook(agent: str, payload: bytes, environment: Mapping[str, str], miss
         event = msgspec.json.decode(payload, type=HookEvent)
     except (msgspec.DecodeError, UnicodeDecodeError):
         return b""
-    if agent not in READERS or event.hook_event_name not in _EVENTS:
+    if agent not in READERS or event.hook_event_name not in (*_EVENTS, *FAILURE_EVENTS.values()):
         return b""
     caller = Caller(event.cwd or "", environment)
     if event.hook_event_name == "PreToolUse":
         return _before_tool(event, caller)
     audience = Audience(caller.project, caller.cwd, agent, environment, caller.persona)
+    if event.hook_event_name in FAILURE_EVENTS.values():
+        return b"" if missed_at else _after_command(event, audience)
     if event.hook_event_name == "SubagentStart":
         briefing = compose(audience)
         briefing.keep_receipt("Subagent", audience, event.session_id)
@@ -83,6 +89,14 @@ def _before_tool(event: HookEvent, caller: Caller) -> bytes:
         return _reply(event, wrap([advice.text])) if advice else b""
     decision = {"permissionDecision": "deny", "permissionDecisionReason": advice.text}
     return msgspec.json.encode({"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}})
+
+
+def _after_command(event: HookEvent, audience: Audience) -> bytes:
+    failure = failure_in(event.tool_input, event.error, event.tool_response)
+    if failure is None or event.is_interrupt:
+        return b""
+    told: list[str] = []
+    return _reply(event, "\n".join(filter(None, told)))
 
 
 def _conversation(event: HookEvent, audience: Audience, now: float) -> Conversation:

@@ -16,6 +16,7 @@ class Project(models.Model):
     birthmark = models.TextField(blank=True)
     learn_lessons = models.BooleanField(default=True)
     keep_history = models.BooleanField(default=True)
+    recall = models.BooleanField(default=True)
 
     class Meta:
         ordering = ["name", "path"]

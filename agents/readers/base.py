@@ -45,6 +45,9 @@ class Reader(msgspec.Struct):
     thread: str = ""
     cwd: str = ""
     at: float = 0.0
+    # The git branch as the file last named it, and as a message last carried it.
+    branch: str = ""
+    noted_branch: str = ""
     title: str = ""
     # A title replaces one of lower rank. The first prompt has rank 1.
     title_rank: int = 0
@@ -81,6 +84,12 @@ class Reader(msgspec.Struct):
             return
         if 0 < seconds < YEAR_3000:
             self.at = seconds
+
+    def with_branch(self, kind: Kind, detail: Detail | None) -> Detail | None:
+        if self.branch == self.noted_branch or self.thread or kind not in ("prompt", "reply"):
+            return detail
+        self.noted_branch = self.branch
+        return msgspec.structs.replace(detail or Detail(), branch=self.branch)
 
     def set_title(self, title: object, rank: int) -> None:
         if isinstance(title, str) and title.strip() and rank >= self.title_rank:

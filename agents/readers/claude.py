@@ -47,6 +47,7 @@ class Line(msgspec.Struct, rename="camel", gc=False):
     session_id: Any = None
     timestamp: Any = None
     cwd: str | None = None
+    git_branch: Any = None
     message: Body | str | None = None
     attachment: Any = None
     is_sidechain: Any = None
@@ -143,8 +144,11 @@ class ClaudeReader(Reader):
         name = _identity(self.session, thread, uuid)
         copied = (entry.forked_from or {}).get("messageUuid") or uuid
         source = _identity(self.parent, thread, str(copied)) if self.parent else name
+        if not thread:
+            self.branch = text_of(entry.git_branch) or self.branch
         drafts = []
         for place, (kind, text, detail) in enumerate(parts):
+            detail = self.with_branch(kind, detail)
             content = f"{place}{kind}{text}"
             key = fingerprint(name + content)
             original = fingerprint(source + content) if source != name else 0

@@ -73,6 +73,8 @@ class CodexReader(Reader):
             return
         self.identified, self.session, self.cwd = True, own, text_of(header.get("cwd"))
         self.set_time(header.get("timestamp"))
+        if isinstance(git := header.get("git"), dict):
+            self.branch = text_of(git.get("branch"))
         source = header.get("source")
         self.scripted = source in ("exec", "mcp") or header.get("originator") == "codex_exec"
         self.first_own_ordinal = int(header.get("subagent_history_start_ordinal") or 0)
@@ -94,6 +96,7 @@ class CodexReader(Reader):
         # A subagent's task is its parent's prompt when inherited, so the two share a key.
         if kind == "prompt" and self.thread:
             kind, detail = "task", None
+        detail = self.with_branch(kind, detail)
         return Draft(self.session, kind, text, self.at, self.chain, self.cwd, self.thread, detail)
 
     def _spoken(self, kind: Kind, text: str, *, in_event: bool = False) -> list[Draft]:

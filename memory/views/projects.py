@@ -41,7 +41,7 @@ def switch(request: HttpRequest, pk: int, name: str) -> HttpResponse:
     if name == "excluded":
         set_excluded(project, on)
         return done("naseem/ is kept out of git." if on else "naseem/ is no longer kept out of git.")
-    if name not in ("learn_lessons", "keep_history"):
+    if name not in ("learn_lessons", "keep_history", "recall"):
         raise Http404
     Project.objects.filter(pk=pk).update(**{name: on})
     events.publish("projects")
