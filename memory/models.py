@@ -12,8 +12,15 @@ class Project(models.Model):
     path = models.TextField(unique=True)
     # Worktrees and earlier locations, so that their conversations still belong here once they are gone.
     other_paths = models.JSONField(default=list)
-    # Survives a move of the repository; see projects._birthmark.
+    # Survives a move of the repository; see repository.birthmark.
     birthmark = models.TextField(blank=True)
+    # Its origin and first commit, by which a fresh clone in the same place is known for the same repository.
+    origin = models.TextField(blank=True)
+    first_commit = models.TextField(blank=True)
+    # A folder that is no project, but where something was said. Its files are kept in the data folder.
+    loose = models.BooleanField(default=False)
+    # Whether the person chose to share its memory through git. None: it dates from before that choice.
+    shared = models.BooleanField(null=True, default=False)
     learn_lessons = models.BooleanField(default=True)
     keep_history = models.BooleanField(default=True)
     recall = models.BooleanField(default=True)
@@ -100,6 +107,8 @@ class Snapshot(models.Model):
 
     key = models.TextField(primary_key=True)
     content = models.BinaryField(null=True)
+    # The file's time, in nanoseconds, against which git's index tells whether git has written it since.
+    modified = models.BigIntegerField(default=0)
 
 
 class Pin(models.Model):
