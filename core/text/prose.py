@@ -1,93 +1,68 @@
-"""The sentences that a person wrote themselves, out of a prompt that may hold pasted matter."""
+"""The sentences and clauses that a person typed."""
 
 import re
 from collections.abc import Iterator
 
+from dataclasses import dataclass
+from core.text.authorship import own_lines
 from core.text.words import either, phrases
 
 # People type before and after what they paste, so the middle of a huge prompt is not read.
 EDGE_CHARACTERS = 6000
 LONGEST_SENTENCE = 500
 
-_FENCED = re.compile(
-    r"(```|~~~|\"\"\").*?(?:\1|\Z)|<([a-z][\w-]*)(?: [^<>\n]*)?>\n.*?(?:</\2>|\Z)", re.DOTALL
-)
-_MACHINE_LINE = re.compile(
-    r"""^(?:\s*(?:[>$#|{}\[\]<+@]|//|/\*|--\s|\d{4}-\d\d-\d\d[T ]\d|\d\d:\d\d:\d\d|at\ \S+[(:]|File\ ")
-    |\s*[\w./-]+:\d+[:\ ]
-    |(?:\ {4}|\t)(?!\s*[-*]\ )
-    |\s*(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|FAIL|FAILED|PASS|Traceback)\b
-    |\s*(?:E\ \ |npm\ (?:ERR|WARN|warn|error))\b
-    |\s*(?:[\w.]*(?:Error|Exception|Warning)|error|warning|fatal|hint|panic|remote)(?:\[\w+\])?:
-    |\s*(?:def|class|import|const|let|var|func|fn|return)\ .*[=(:;{])
-    |[{};]\s*$""",
-    re.VERBOSE,
-)
-_OTHERS_WORDS = either("""
-    e-?mail, message, ticket, issue, comment, review, readme, docs?, documentation, article, post,
-    text, paragraph, sentences?, letter, bio, transcript, logs?, output, error, trace, snippet,
-    reply, draft, copy, feedback, report, thread, page, spec, excerpt, quote, string, prompt,
-    fixture, sample, example, says?, said, wrote, writes, reads, sent(?: me| us)?(?: this)?,
-    translate, proofread, rewrite, rephrase, summari[sz]e, prints?, printed, shows?, traduce, traduis,
-    übersetze
-""")
-_INTRODUCES_PASTE = re.compile(rf"\b{_OTHERS_WORDS}\b(?:\s[^:.\n]{{0,45}})?:(?:\s|$)", re.IGNORECASE)
-_OWN_WORDS = phrases("""
-    remember, from now on, going forward, always, never, rules?, conventions?, for (?:the )?future,
-    keep in mind, fyi, for the record, btw, by the way
-""")
 _QUOTED = re.compile(
     r"\"[^\"]{1,1500}\"|“[^”]{1,1500}”|«[^»]{1,1500}»|「[^」]{1,500}」"
     r"|(?<!\w)'(?:[^'\n]|(?<=\w)'(?=\w)){1,400}'(?!\w)"
 )
 _SENTENCE_END = re.compile(
-    r"(?<=[.!?؟])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)"
+    r"(?<=[.!?؟])(?<!\betc\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)"
     r"(?<!\b[DM]r\.)(?<!\bMs\.)(?<!\bMrs\.)(?<!\bSt\.)\s+|(?<=[。！？])"
 )
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
 QUOTATION = "“…”"
 
 
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    # The sentences of one line or list item share this number.
+    line: int
+    # For a list item, the line that leads into its list.
+    lead_in: str = ""
+
+
 def sentences(prompt: str) -> list[str]:
-    """Code, logs and introduced pastes are left out; a long quotation is reduced to `QUOTATION`."""
-    text = _FENCED.sub("\n\n", prompt.replace("\r\n", "\n").lstrip("\ufeff"))
-    if len(text) > 2 * EDGE_CHARACTERS:
-        # Each cut falls at a line or sentence end, so that no half sentence is taken for a whole one.
-        head = re.match(r"(?s).*[\n.]", text[:EDGE_CHARACTERS])
-        tail = re.search(r"(?s)(?:\n|\. )(.*)", text[-EDGE_CHARACTERS:])
-        text = f"{head[0] if head else ''}\n{tail[1] if tail else ''}"
+    """Code, logs and pastes are left out; a long quotation is reduced to `QUOTATION`."""
+    return [sentence.text for sentence in typed_sentences(prompt)]
+
+
+def typed_sentences(prompt: str) -> Iterator[Sentence]:
+    text = _edges(prompt.replace("\r\n", "\n").replace("\xa0", " ").lstrip("\ufeff"))
     text = _QUOTED.sub(lambda found: found[0] if _is_term(found[0]) else QUOTATION, text)
-    found = (part.strip() for line in _own_lines(text) for part in _SENTENCE_END.split(line))
-    return [sentence for sentence in found if 1 < len(sentence) <= LONGEST_SENTENCE]
+    lead_in, leads_from = "", 0
+    for number, line in enumerate(own_lines(text)):
+        parts = [part.strip() for part in _SENTENCE_END.split(_BULLET.sub("", line))]
+        parts = [part for part in parts if 1 < len(part) <= LONGEST_SENTENCE]
+        # People also type a list with no bullets, straight under its lead-in.
+        is_item = bool(_BULLET.match(line) or (lead_in and parts and number == leads_from))
+        leads_from = number + 1 if parts else 0
+        yield from (Sentence(part, number, lead_in * is_item) for part in parts)
+        if parts and not is_item:
+            lead_in = parts[-1] if parts[-1].endswith(":") else ""
+
+
+def _edges(text: str) -> str:
+    if len(text) <= 2 * EDGE_CHARACTERS:
+        return text
+    # Each cut falls at a line or sentence end, so that no half sentence is taken for a whole one.
+    head = re.match(r"(?s).*[\n.]", text[:EDGE_CHARACTERS])
+    tail = re.search(r"(?s)(?:\n|\. )(.*)", text[-EDGE_CHARACTERS:])
+    return f"{head[0] if head else ''}\n{tail[1] if tail else ''}"
 
 
 def _is_term(quoted: str) -> bool:
     return len(quoted.split()) <= 3 and not re.search(r"(?i)\b(?:I|my|we|our|always|never)\b", quoted)
-
-
-def _own_lines(text: str) -> Iterator[str]:
-    paragraphs = re.split(r"\n\s*\n", text.strip())
-    pasted_until = -1
-    for number, paragraph in enumerate(paragraphs):
-        if number <= pasted_until:
-            continue
-        lines = paragraph.split("\n")
-        for at, line in enumerate(lines):
-            if _MACHINE_LINE.search(line):
-                continue
-            opening = _INTRODUCES_PASTE.search(line)
-            if not opening or _OWN_WORDS.search(line[: opening.end()].rpartition(". ")[2]):
-                yield _BULLET.sub("", line)
-                continue
-            yield line[: opening.end()]
-            if line[opening.end() :].strip():
-                break
-            if at + 1 == len(lines):
-                # A paste has no marked end: take it to reach the closing paragraph.
-                pasted_until = max(number + 1, len(paragraphs) - 2)
-                break
-            if not _MACHINE_LINE.search(lines[at + 1]):
-                break
 
 
 _NEW_CLAUSE = (
@@ -113,7 +88,10 @@ _JOINT = re.compile(
 )
 _QUESTION = re.compile(
     r"(?i)[?？؟]\W*$|^(?:(?:and|but|so|also) )?(?:¿"
-    r"|(?:why|how|what|which|where|who)(?:'s| is| are| do| does| did| would| should| can)\b"
+    r"|(?:why|how|what|which|where|who|when)(?:'s| is| are| do| does| did| would| should| can| about| if)\b"
+    r"|(?:what|which|how many|how much)(?: \w+){1,3} (?:do|does|did|should|are|is) (?:we|i|you|it)\b"
+    r"|(?:qué|cuál|cuáles|cómo|dónde|cuándo|cuánt\w+|por qué|que \w+ (?:\w+ ){0,2}\w+mos|cual|donde|pourquoi"
+    r"|est-ce|quel(?:le)?s?|warum|wieso|welche\w?|qual|почему|как[аои]\w+)\b"
     r"|(?:do|does|did|should|shall|is|are|would|can|could) (?:we|i|it|this|that|there)\b)"
 )
 _SUPPOSED = phrases("""
