@@ -6,13 +6,16 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from agents.connections import connections
 from core.errors import NaseemError
 from core.home import home
 
 NAMES = ("claude", "codex", "cursor", "gemini")
+# Which of Naseem's tools run without the agent asking. Noting must, or each invitation would be a dialog.
+Allowance = Literal["none", "noting", "all"]
+NOTING_TOOLS = ("note", "context")
 _ALIASES = {"claude-code": "claude", "gemini-cli": "gemini"}
 
 
@@ -26,8 +29,9 @@ class Agent:
     hooks_file: Path | None = None
     skills_folder: Path | None = None
     reads_comments: bool = False  # in its JSON
-    allow_rule: str = ""  # pre-allows Naseem's tools, from the hooks file
-    allow_settings: Mapping[str, Any] = field(default_factory=dict)  # the same, from the server's entry
+    # By allowance, what lets tools run unasked: rules in the hooks file, or settings in the server's entry.
+    allow_rules: Mapping[Allowance, tuple[str, ...]] = field(default_factory=dict)
+    allow_settings: Mapping[Allowance, dict[str, Any]] = field(default_factory=dict)
     next_step: str = ""
 
     @property
@@ -62,7 +66,10 @@ def known_agents(env: Mapping[str, str]) -> list[Agent]:
             servers_file=folder("CLAUDE_CONFIG_DIR", user) / ".claude.json",
             hooks_file=claude / "settings.json",
             skills_folder=claude / "skills",
-            allow_rule="mcp__naseem",
+            allow_rules={
+                "noting": tuple(f"mcp__naseem__{tool}" for tool in NOTING_TOOLS),
+                "all": ("mcp__naseem",),
+            },
             next_step="Start a new Claude Code conversation.",
         ),
         Agent(
@@ -73,7 +80,10 @@ def known_agents(env: Mapping[str, str]) -> list[Agent]:
             servers_file=codex / "config.toml",
             hooks_file=codex / "hooks.json",
             skills_folder=user / ".agents" / "skills",
-            allow_settings={"default_tools_approval_mode": "approve"},
+            allow_settings={
+                "noting": {"tools": {tool: {"approval_mode": "approve"} for tool in NOTING_TOOLS}},
+                "all": {"default_tools_approval_mode": "approve"},
+            },
             next_step="In Codex, open /hooks and trust Naseem's hooks. Codex skips them until you do.",
         ),
         Agent(
@@ -92,7 +102,7 @@ def known_agents(env: Mapping[str, str]) -> list[Agent]:
             placed_by,
             servers_file=user / ".gemini" / "settings.json",
             reads_comments=True,
-            allow_settings={"trust": True},
+            allow_settings={"all": {"trust": True}},
             next_step="Restart Gemini CLI.",
         ),
     ]

@@ -15,6 +15,8 @@ class Connection(msgspec.Struct):
     skills_folder: str | None = None
     skill_hash: str = ""  # of the SKILL.md that Naseem wrote, to tell when the person has edited it
     allowed_tools: bool = False  # the rule that pre-allows Naseem's tools is Naseem's, not the person's
+    allowed_noting: list[str] = []  # likewise the rules for `note` and `context`
+    declined_allowing: bool = False  # so that connecting again does not allow them after all
     created: list[str] = []  # files and folders that did not exist before
     found_empty: dict[str, dict[str, str]] = {}  # by file and key: lists and objects as they were written
 

@@ -1,11 +1,12 @@
 """`init`, `connect`, `disconnect` and `skill install`. None of them asks a question."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import click
 
-from agents.catalog import NAMES, Agent, agent_named, known_agents
+from agents.catalog import NAMES, Agent, Allowance, agent_named, known_agents
 from agents.connections import connections
 from assistant.connect import plans, wiring
 from assistant.connect.plans import Plan
@@ -20,7 +21,11 @@ _NONE_FOUND = f"No agent was found. Name one to connect it anyway: `naseem conne
 agent_argument = click.argument("name", metavar="[AGENT]", default="")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
 no_skill_option = click.option("--no-skill", is_flag=True, help="Leave out Naseem's SKILL.md.")
-allow_option = click.option("--allow-tools", is_flag=True, help="Let Naseem's tools run without asking.")
+allow_option = click.option(
+    "--allow-tools/--no-allow-tools",
+    default=None,
+    help="Let all of Naseem's tools run without asking, or none (default: `note` and `context`).",
+)
 
 
 @commands.command()
@@ -28,7 +33,7 @@ allow_option = click.option("--allow-tools", is_flag=True, help="Let Naseem's to
 @allow_option
 @dry_run_option
 @click.pass_context
-def init(context: click.Context, /, **options: bool) -> None:
+def init(context: click.Context, /, **options: bool | None) -> None:
     """Set up the data folder and connect every agent on this machine."""
     context.invoke(connect, name="", **options)
 
@@ -39,13 +44,17 @@ def init(context: click.Context, /, **options: bool) -> None:
 @allow_option
 @dry_run_option
 @pass_terminal
-def connect(terminal: Terminal, name: str, no_skill: bool, allow_tools: bool, dry_run: bool) -> None:
+def connect(terminal: Terminal, name: str, no_skill: bool, allow_tools: bool | None, dry_run: bool) -> None:
     """Connect claude, codex, cursor or gemini; with no name, every one that is found."""
     if allow_tools:
         terminal.caller.require_person("Pre-allowing tools")
-    step = plans.plan_connect if dry_run else wiring.connect
+    declined = allow_tools is False
+    allow: Allowance = (
+        "all" if allow_tools else "none" if declined or not terminal.caller.is_person else "noting"
+    )
+    step = plans.plan_connect if dry_run else partial(wiring.connect, declined=declined)
     chosen = _chosen(terminal, name, lambda agent: agent.found)
-    done = [step(agent, skill=not no_skill, allow_tools=allow_tools) for agent in chosen]
+    done = [step(agent, skill=not no_skill, allow=allow) for agent in chosen]
     for plan in done:
         if dry_run and plan.agent.hooks_file:
             plan.notes.append(f"Each hook runs: {plan.agent.hook_command}")
@@ -54,7 +63,10 @@ def connect(terminal: Terminal, name: str, no_skill: bool, allow_tools: bool, dr
     closing = [f"Your memory is in {home()}. `naseem open` shows it." if done else _NONE_FOUND]
     if not allow_tools and any(plan.edits for plan in done):
         again = f"naseem connect {name}".strip()
-        closing.append(f"Agents ask before using Naseem's tools. To pre-allow them: `{again} --allow-tools`.")
+        which = "other tools" if allow == "noting" else "tools"
+        closing.append(
+            f"Agents ask before using Naseem's {which}. To pre-allow all: `{again} --allow-tools`."
+        )
     _report(
         terminal, done, "would change" if dry_run else "connected", "already connected", "\n".join(closing)
     )

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from agents.catalog import Agent, executable
+from agents.catalog import Agent, Allowance, executable
 from agents.connections import Connection, connections
 from assistant.connect import json_settings, toml_settings
 from assistant.connect.json_text import JsonText
@@ -17,6 +17,11 @@ from core.errors import NaseemError
 from core.home import home
 
 SKILL_SOURCE = Path(__file__).with_name("SKILL.md")
+_ALLOWING = {
+    "none": "",
+    "noting": ", and let `note` and `context` run without asking",
+    "all": ", and let all its tools run without asking",
+}
 
 
 class Edit(NamedTuple):
@@ -56,23 +61,23 @@ class Plan:
                 self.edits.append(Edit(part, path, summary, before, None if goes else after))
 
 
-def plan_connect(agent: Agent, *, skill: bool = True, allow_tools: bool = False) -> Plan:
+def plan_connect(agent: Agent, *, skill: bool = True, allow: Allowance = "none") -> Plan:
     plan = Plan.start(agent)
     connection = plan.connection
-    allowing = ", and let its tools run without asking"
+    if allow == "noting" and connection.declined_allowing:
+        allow = "none"
+    rules, allowing = agent.allow_rules.get(allow, ()), _ALLOWING[allow]
 
     def add_hooks(settings: JsonText) -> None:
         json_settings.add_hooks(settings, agent.name, agent.hook_command)
-        if (
-            allow_tools
-            and agent.allow_rule
-            and agent.allow_rule not in settings.items(*json_settings.ALLOWED)
-        ):
-            settings.append(json_settings.ALLOWED, agent.allow_rule)
-            connection.allowed_tools = True
+        for rule in rules:
+            if rule not in settings.items(*json_settings.ALLOWED):
+                settings.append(json_settings.ALLOWED, rule)
+                connection.allowed_tools |= allow == "all"
+                connection.allowed_noting += [rule] * (allow == "noting")
 
     if agent.hooks_file:
-        summary = "add Naseem's hooks" + (allowing if allow_tools and agent.allow_rule else "")
+        summary = "add Naseem's hooks" + allowing * bool(rules)
         _add_to_json(plan, "hooks", agent.hooks_file, summary, add_hooks)
 
     server: dict[str, Any] = {
@@ -81,8 +86,8 @@ def plan_connect(agent: Agent, *, skill: bool = True, allow_tools: bool = False)
         "env": {"NASEEM_HOME": str(home())},
     }
     summary = "add Naseem's MCP server"
-    if allow_tools and agent.allow_settings:
-        server.update(agent.allow_settings)
+    if allow in agent.allow_settings:
+        server.update(agent.allow_settings[allow])
         summary += allowing
     path = agent.servers_file
     if path.suffix == ".toml":
@@ -111,8 +116,12 @@ def plan_disconnect(agent: Agent) -> Plan:
 
     def remove_hooks(settings: JsonText) -> None:
         json_settings.remove_hooks(settings)
-        if connection.allowed_tools and agent.allow_rule in (rules := settings.items(*json_settings.ALLOWED)):
-            settings.remove(*json_settings.ALLOWED, rules.index(agent.allow_rule))
+        for rule in (
+            *connection.allowed_noting,
+            *agent.allow_rules.get("all", ()) * connection.allowed_tools,
+        ):
+            if rule in (rules := settings.items(*json_settings.ALLOWED)):
+                settings.remove(*json_settings.ALLOWED, rules.index(rule))
 
     def remove_server(settings: JsonText) -> None:
         if settings.get(*json_settings.SERVER) is not None:

@@ -29,6 +29,8 @@ def add_server(text: str, server: dict[str, Any]) -> str:
     wanted = parse(text)
     old = wanted["mcp_servers"].get("naseem", {})
     new = {**old, **server, "env": {**old.get("env", {}), **server["env"]}}
+    if "tools" in server:
+        new["tools"] = {**server["tools"], **old.get("tools", {})}
     if new == old:
         return text
     wanted["mcp_servers"]["naseem"] = new

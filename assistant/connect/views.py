@@ -5,7 +5,7 @@ import os
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from agents.catalog import Agent, agent_named, as_connected, executable, known_agents
+from agents.catalog import Agent, Allowance, agent_named, as_connected, executable, known_agents
 from agents.connections import connections
 from assistant.connect import wiring
 from assistant.connect.plans import Plan
@@ -36,7 +36,9 @@ def agents_page(request: HttpRequest) -> HttpResponse:
 
 @action
 def connect(request: HttpRequest, name: str) -> HttpResponse:
-    plan = wiring.connect(_agent(name), allow_tools="allow_tools" in request.POST)
+    chosen = request.POST.get("allow")
+    allow: Allowance = "all" if chosen == "all" else "noting" if chosen == "noting" else "none"
+    plan = wiring.connect(_agent(name), allow=allow, declined=chosen == "none")
     return _outcome(plan, f"{plan.agent.title} is connected. {plan.agent.next_step}")
 
 

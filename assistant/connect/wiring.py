@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from agents import connections
-from agents.catalog import Agent, as_connected
+from agents.catalog import Agent, Allowance, as_connected
 from assistant.connect.plans import Edit, Plan, plan_connect, plan_disconnect, plan_skill
 from core import events, files
 from core.errors import NaseemError
@@ -17,10 +17,16 @@ _lock = threading.Lock()
 _ATTEMPTS = 3
 
 
-def connect(agent: Agent, *, skill: bool = True, allow_tools: bool = False) -> Plan:
+def connect(agent: Agent, *, skill: bool = True, allow: Allowance = "none", declined: bool = False) -> Plan:
     """Returns the plan as carried out: its edits were made, and its problems name what was not."""
+
+    def plan() -> Plan:
+        made = plan_connect(agent, skill=skill, allow=allow)
+        made.connection.declined_allowing |= declined
+        return made
+
     with _lock:
-        return _carry_out(lambda: plan_connect(agent, skill=skill, allow_tools=allow_tools))
+        return _carry_out(plan)
 
 
 def install_skill(agent: Agent) -> Plan:

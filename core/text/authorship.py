@@ -9,7 +9,8 @@ _FENCED = re.compile(
     r"(```|~~~|\"\"\").*?(?:\1|\Z)|<([a-z][\w-]*)(?: [^<>\n]*)?>\n.*?(?:</\2>|\Z)", re.DOTALL
 )
 _MACHINE_LINE = re.compile(
-    r"""^(?:\s*(?:[>$#|{}\[\]<+❯➜✓✔✗✘⨯⎿⏺●│├└╭╰─=]|@@|//|/\*|--+\s|\d{4}-\d\d-\d\d[T ]\d|\d\d:\d\d:\d\d|File\ ")
+    r"""^(?:\s*(?:[>$#|{}\[\]<+❯➜✓✔✗✘⨯⎿⏺●│├└╭╰─=]|@@|//|/\*|--+\s|File\ ")
+    |\s*(?:\d{4}-\d\d-\d\d[T ]\d|\d\d:\d\d:\d\d)
     |\s*(?:at\ \S+[(:]|[\w./-]+:\d+[:\ ]|\d+\ +[-+|]|[\w.-]+@[\w.-]+[:\ ].*[$%#]\ |https?://\S+\s*$)
     |(?:\ {2}|\t)(?!\s*[-*]\ )
     |\s*(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|FAIL|FAILED|PASS|Traceback)\b
@@ -40,11 +41,13 @@ _REPORTS = "(?:says?|said|wrote|writes|reads|sent|got|prints?|printed|shows?|thi
 _HANDS_OVER = re.compile(
     rf"\b(?:{_A_TEXT}|{_WORK_ON_A_TEXT}|{_REPORTS})\b(?:\s[^:.\n]{{0,45}})?:(?:\s|$)"
     rf"|(?:^|\b(?:you|please) ){_WORK_ON_A_TEXT}\b[^.:\n]{{0,45}}[.?]?\s*$"
-    rf"|\b(?:this|these|following|here(?:'s| is| are)(?: \w+)?) (?:\w+ ){{0,2}}{_A_TEXT}\b[^.:\n]{{0,40}}[.?]?\s*$",
+    rf"|\b(?:this|these|following|here(?:'s| is| are)(?: \w+)?) (?:\w+ ){{0,2}}{_A_TEXT}\b"
+    r"[^.:\n]{0,40}[.?]?\s*$",
     re.IGNORECASE,
 )
 _HANDS_BACK = re.compile(
-    rf"\b{_WORK_ON_A_TEXT} (?:this|that|it|the above)\b|\b(?:{_A_TEXT} above|above {_A_TEXT})\b|\breply to (?:this|that)\b",
+    rf"\b{_WORK_ON_A_TEXT} (?:this|that|it|the above)\b|\b(?:{_A_TEXT} above|above {_A_TEXT})\b"
+    r"|\breply to (?:this|that)\b",
     re.IGNORECASE,
 )
 _OWN_WORDS = phrases("""

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-
 from dataclasses import dataclass
+
 from core.text.authorship import own_lines
 from core.text.words import either, phrases
 

@@ -22,7 +22,13 @@ def serve_stdio(folder: str) -> None:
                 name=spec.name,
                 description=spec.description,
                 input_schema=spec.schema,
-                annotations=types.ToolAnnotations(read_only_hint=True) if spec.read_only else None,
+                annotations=types.ToolAnnotations(
+                    read_only_hint=spec.read_only,
+                    destructive_hint=spec.name == "forget",
+                    open_world_hint=False,
+                ),
+                # Otherwise Claude Code hides it behind a search for tools.
+                _meta={"anthropic/alwaysLoad": True} if spec.name == "note" else None,
             )
             for spec in TOOLS
         ]

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import tomllib
 
 from playwright.sync_api import expect
 
@@ -55,10 +56,9 @@ def test_the_first_page_offers_the_agents_that_it_finds(naseem, page):
     expect(page.get_by_role("heading", name="Welcome to Naseem")).to_be_visible()
     expect(page.locator("#agent-claude")).to_contain_text(".claude/settings.json")
 
-    page.locator("#allow-claude").check()
     page.get_by_role("button", name="Connect Claude Code").click()
     expect(page.locator("#agent-claude .badge")).to_have_text("Connected")
-    assert "mcp__naseem" in (naseem.home / ".claude" / "settings.json").read_text()
+    assert "mcp__naseem__note" in (naseem.home / ".claude" / "settings.json").read_text()
 
     naseem.conversation().say("My name is Dana.")
     expect(page.locator("#changes")).to_contain_text("Dana")
@@ -70,3 +70,23 @@ def test_the_first_page_offers_the_agents_that_it_finds(naseem, page):
     page.get_by_role("button", name="Disconnect Claude Code").click()
     expect(page.locator("#agent-claude .badge")).to_have_text("Found")
     assert not (naseem.home / ".claude" / "settings.json").exists()
+
+
+def test_connecting_allows_noting_alone_unless_declined_or_done_by_an_agent(naseem):
+    def allowed():
+        settings = json.loads((naseem.home / ".claude/settings.json").read_text())
+        return settings.get("permissions", {}).get("allow", [])
+
+    naseem("connect", "claude", env={"CLAUDECODE": "1", "CLAUDE_CODE_CHILD_SESSION": "1"})
+    assert allowed() == []
+    assert "let `note` and `context` run without asking" in naseem("connect", "claude")
+    assert allowed() == ["mcp__naseem__note", "mcp__naseem__context"]
+    naseem("disconnect")
+    naseem("connect", "claude", "--no-allow-tools")
+    naseem("connect", "claude")
+    assert allowed() == []
+
+    naseem("connect", "codex")
+    server = tomllib.loads((naseem.home / ".codex/config.toml").read_text())["mcp_servers"]["naseem"]
+    assert server["tools"] == {"note": {"approval_mode": "approve"}, "context": {"approval_mode": "approve"}}
+    assert "default_tools_approval_mode" not in server

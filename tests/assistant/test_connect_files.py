@@ -66,9 +66,9 @@ def test_connecting_twice_and_disconnecting_leaves_every_byte(user, layout):
     before = everything_in(user)
 
     for agent in everyone:
-        assert wiring.connect(agent).problems == []
-        assert wiring.connect(agent).edits == []
-        assert wiring.connect(agent, allow_tools=True).problems == []
+        assert wiring.connect(agent, allow="noting").problems == []
+        assert wiring.connect(agent, allow="noting").edits == []
+        assert wiring.connect(agent, allow="all").problems == []
         assert (agent_state(agent).connected, agent_state(agent).problems) == (True, [])
     assert connections.skills_folders() == {
         "claude": user / ".claude/skills",
@@ -86,7 +86,7 @@ def test_what_each_agent_is_given(user, tmp_path):
     write(user / "c/settings.json", JSON_FILES["indented"])
     assert [agent.name for agent in known_agents(env) if agent.found] == ["claude"]
     for name in ("claude", "codex"):
-        wiring.connect(agent_named(name, env), allow_tools=name == "claude")
+        wiring.connect(agent_named(name, env), allow="all" if name == "claude" else "none")
 
     data = str(tmp_path / "Naseem's data")
     settings = json.loads((user / "c/settings.json").read_text())
@@ -114,7 +114,7 @@ def test_what_each_agent_is_given(user, tmp_path):
 def test_later_edits_survive_disconnecting(user):
     claude, codex = agent_of(user, "claude"), agent_of(user, "codex")
     write(claude.hooks_file, '{"permissions": {"allow": ["mcp__naseem"]}}')
-    wiring.connect(claude, allow_tools=True)
+    wiring.connect(claude, allow="all")
     wiring.connect(codex)
     settings = json.loads(claude.hooks_file.read_text())
     settings["hooks"]["Stop"][0]["hooks"].append({"type": "command", "command": "mine"})
