@@ -57,13 +57,14 @@ def download() -> None:
         raise DownloadError(f"Could not download {REPOSITORY}: {cause}")
 
 
-def embed(texts: Sequence[str]) -> Vectors:
-    """One unit row for each text. Only a text's first `MAX_TOKENS` word pieces count."""
+def embed(texts: Sequence[str], tokens: int = MAX_TOKENS) -> Vectors:
+    """One unit row for each text. Only so many of its first word pieces count, and time grows with them."""
     import numpy as np
 
     with _loading:
         tokenizer, session = _model()
-    pieces = [tokenizer.encode(_head(text)).ids for text in texts]
+    encoded = (tokenizer.encode(_head(text)).ids for text in texts)
+    pieces = [ids[:-1][: tokens - 1] + ids[-1:] for ids in encoded]
     rows = np.empty((len(texts), DIMENSIONS), dtype=np.float32)
     waiting = sorted(range(len(texts)), key=lambda index: len(pieces[index]))
     while waiting:

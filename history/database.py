@@ -73,7 +73,7 @@ CREATE TABLE commits (
 CREATE TABLE staged (message INTEGER PRIMARY KEY, conversation INTEGER NOT NULL);
 CREATE TABLE committed (message INTEGER PRIMARY KEY);
 """
-RECORD_MIGRATIONS: list[str] = []
+RECORD_MIGRATIONS = ["CREATE INDEX subagent_replies ON messages (id) WHERE kind = 'reply' AND thread != ''"]
 
 
 @dataclass

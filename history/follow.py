@@ -138,6 +138,6 @@ class Indexer:
             return 0
         if not meaning.ready():
             return None
-        from history.search.vectors import embed_step
+        from history.search.vectors import backlog
 
-        return 0 if embed_step() else None
+        return 0 if backlog.embed_step() else None

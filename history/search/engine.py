@@ -32,7 +32,7 @@ def find(query: Query, filters: Filters, top: int) -> Found:
     tables = sorted({index.table_for(role) for role in filters.roles})
     with index.words.reading() as db:
         known = catalogue.current(db)
-        asking = ranking.start_embedding(query, known)
+        asking = ranking.start_embedding(query)
         allowed, counted = masks(known, filters)
         if query.required:
             exact = np.zeros(known.size, np.bool_)

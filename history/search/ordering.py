@@ -16,7 +16,7 @@ VERBATIM = 0.5
 CROWDING, CROWDING_FLOOR = 0.95, 0.5
 # How well a later message must match, beside an earlier one, to count as being about the same thing.
 SAME_SUBJECT = 0.6
-_AMENDS = re.compile(
+AMENDS = re.compile(
     r"\b(?:no longer|any ?more|instead of|from now on|change of plan|changed? (?:my|our) mind|scratch that"
     r"|on second thought|supersed\w+|amend\w*|revis(?:ed|ing)|revert(?:ed|ing)|revers(?:ed|ing)|rolled back"
     r"|(?:switch|mov|migrat|chang|rais|lower|bump|reduc|increas)(?:ed|ing) [^.\n]{0,60}?\b(?:to|from)"
@@ -74,7 +74,7 @@ def _lift_amendments(candidates: list[Candidate], texts: dict[int, str]) -> None
         if (
             later.message.at > best.message.at
             and later.score >= floor
-            and _AMENDS.search(texts[later.message.number])
+            and AMENDS.search(texts[later.message.number])
         ):
             later.score, best = best.score * 1.02, later
     _sort(candidates)

@@ -31,8 +31,6 @@ IN_PERIOD = 0.7
 NEAR = 0.35
 # In words. More than this is a paste, which its words find, and which the model would be slow over.
 LONGEST_QUESTION = 30
-# While more messages than this wait to be embedded, meaning would only favour the oldest.
-MOST_BEHIND = 20_000
 DAY = 86_400
 _WORTH = {"commit": 1.25, "prompt": 1.0, "feedback": 1.0, "reply": 1.0, "task": 0.8, "thought": 0.8}
 WORTH = np.array([_WORTH.get(kind, 0.45) for kind in KINDS], np.float32)
@@ -109,14 +107,17 @@ def _spread(numbers: Numbers, scores: Scores, catalogue: Catalogue, best: Scores
     best[targets] = 0
 
 
-def start_embedding(query: Query, catalogue: Catalogue) -> Future[Scores] | None:
+def start_embedding(query: Query) -> Future[Scores] | None:
     """The model reads the question on another core while its words are looked up."""
     if query.literal or not query.terms or len(query.text.split()) > LONGEST_QUESTION:
         return None
-    embedded = vectors.signs().numbers
-    if not len(embedded) or catalogue.size - embedded[-1] > MOST_BEHIND or not meaning.ready():
+    return embed_meanwhile(query.text)
+
+
+def embed_meanwhile(text: str, tokens: int = meaning.MAX_TOKENS) -> Future[Scores] | None:
+    if not len(vectors.signs().numbers) or not meaning.ready():
         return None
-    return _embedder.submit(meaning.embed, [query.text])
+    return _embedder.submit(meaning.embed, [text], tokens)
 
 
 def rank(

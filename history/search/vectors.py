@@ -1,5 +1,6 @@
 """The meaning of what was said. Vectors stay on disk; only their signs, 48 bytes each, are in memory."""
 
+import threading
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,13 +9,16 @@ from numpy.typing import NDArray
 from core import meaning
 from history import store
 from history.database import Database, record
+from history.search import catalogue, index
 from history.search.catalogue import Mask, Numbers, Scores
 
 # No component of a unit vector from this model comes near 0.4, so this scale fills a byte.
 SCALE = 320
 SHARED = 0.6
 STEP = 32
-_WAITING = "FROM messages WHERE id > ? AND kind IN ('prompt', 'feedback', 'reply', 'commit')"
+# Of a large import, so many of the newest messages are read at full length, and the rest only in part.
+READ_IN_FULL, TOKENS_OF_THE_REST = 6000, 48
+_EMBEDDED = np.array([kind in ("prompt", "feedback", "reply", "commit") for kind in index.KINDS])
 
 vectors = Database(
     "history-meaning.sqlite3",
@@ -23,26 +27,66 @@ vectors = Database(
 )
 
 
-def _embedded() -> int:
-    with vectors.reading() as db:
-        return int(db.execute("SELECT coalesce(max(number), 0) FROM vectors").fetchone()[0])
+class Backlog:
+    """The messages that have no vector yet, newest first."""
+
+    def __init__(self) -> None:
+        self._editions = (0, 0)
+        self._listed_to = 0
+        # Each step's messages and the tokens to read of them. The next step is the last.
+        self._steps: list[tuple[list[int], int]] = []
+
+    def embed_step(self) -> bool:
+        """Embed the next few. Returns whether there were any."""
+        self._list_new()
+        if not self._steps:
+            return False
+        numbers, tokens = self._steps[-1]
+        with record.reading() as source:
+            rows = source.execute(
+                "SELECT id, substr(text, 1, 2000) FROM messages WHERE id IN (SELECT value FROM json_each(?))",
+                [store.as_json(numbers)],
+            ).fetchall()
+        if rows:
+            embedded = meaning.embed([text for _, text in rows], tokens)
+            _add([number for number, _ in rows], embedded, self._editions[1])
+        self._steps.pop()
+        return True
+
+    def _list_new(self) -> None:
+        with index.words.reading() as db:
+            known = catalogue.current(db)
+        done = signs()
+        if self._editions != (known.edition, done.edition):
+            self._editions, self._listed_to, self._steps = (known.edition, done.edition), 0, []
+        if self._listed_to >= known.size:
+            return
+        wanted = _EMBEDDED[known.kind] & (known.conversation > 0)
+        wanted[: self._listed_to] = wanted[done.numbers[done.numbers < known.size]] = False
+        new = np.flatnonzero(wanted)
+        new, self._listed_to = new[np.lexsort((new, known.at[new]))[::-1]], known.size
+        self._steps += [
+            (new[at : at + STEP].tolist(), meaning.MAX_TOKENS if at < READ_IN_FULL else TOKENS_OF_THE_REST)
+            for at in reversed(range(0, len(new), STEP))
+        ]
 
 
-def embed_step() -> bool:
-    """Embed the next few messages. Returns whether there were any."""
-    with record.reading() as source:
-        rows = source.execute(
-            f"SELECT id, substr(text, 1, 2000) {_WAITING} ORDER BY id LIMIT ?", [_embedded(), STEP]
-        ).fetchall()
-    if not rows:
-        return False
-    packed = np.clip(np.rint(meaning.embed([text for _, text in rows]) * SCALE), -127, 127).astype(np.int8)
-    with vectors.writing() as db:
+backlog = Backlog()
+
+
+def _add(numbers: list[int], embedded: Scores, edition: int) -> None:
+    global _signs
+    packed = np.clip(np.rint(embedded * SCALE), -127, 127).astype(np.int8)
+    with _changing, vectors.writing() as db:
+        # A purge came meanwhile, and these may hold what it removed.
+        if db.execute("SELECT id FROM edition").fetchone()[0] != edition:
+            return
         db.executemany(
             "INSERT OR REPLACE INTO vectors VALUES (?, ?)",
-            [(number, vector.tobytes()) for (number, _), vector in zip(rows, packed, strict=True)],
+            [(number, vector.tobytes()) for number, vector in zip(numbers, packed, strict=True)],
         )
-    return True
+        all_numbers = np.concatenate([_signs.numbers, numbers], dtype=np.int32)
+        _signs = Signs(edition, all_numbers, np.concatenate([_signs.bits, _bits(packed)], axis=1))
 
 
 def remove(numbers: list[int]) -> None:
@@ -76,29 +120,45 @@ def _no_signs(edition: int) -> Signs:
 
 
 _signs = _no_signs(0)
+_changing = threading.Lock()
 
 
 def signs() -> Signs:
+    """Read once for each edition, and from then on kept up by whoever adds vectors."""
     global _signs
     with vectors.reading() as db:
         (edition,) = db.execute("SELECT id FROM edition").fetchone()
-        known = _signs if _signs.edition == edition else _no_signs(edition)
-        last = int(known.numbers[-1]) if len(known.numbers) else 0
-        cursor = db.execute("SELECT number, vector FROM vectors WHERE number > ? ORDER BY number", [last])
-        numbers, bits = [known.numbers], [known.bits]
-        while rows := cursor.fetchmany(1000):
-            new, matrix = _unpack(rows)
-            numbers.append(new)
-            bits.append(_bits(matrix))
-    if len(numbers) > 1:
-        _signs = known = Signs(edition, np.concatenate(numbers), np.concatenate(bits, axis=1))
-    return known
+        if _signs.edition == edition:
+            return _signs
+        with _changing:
+            none = _no_signs(edition)
+            numbers, bits = [none.numbers], [none.bits]
+            cursor = db.execute("SELECT number, vector FROM vectors")
+            while rows := cursor.fetchmany(1000):
+                new, matrix = _unpack(rows)
+                numbers.append(new)
+                bits.append(_bits(matrix))
+            _signs = Signs(edition, np.concatenate(numbers), np.concatenate(bits, axis=1))
+            return _signs
+
+
+def stored(numbers: Numbers) -> Scores:
+    """A row for each number, all zero for a message that has no vector."""
+    wanted, places = np.unique(numbers, return_inverse=True)
+    with vectors.reading() as db:
+        rows = db.execute(
+            "SELECT number, vector FROM vectors WHERE number IN (SELECT value FROM json_each(?))",
+            [store.as_json(wanted.tolist())],
+        ).fetchall()
+    found, packed = _unpack(rows)
+    matrix = np.zeros((len(wanted), meaning.DIMENSIONS), np.float32)
+    matrix[np.searchsorted(wanted, found)] = packed / np.float32(SCALE)
+    return matrix[places]
 
 
 def nearest(known: Signs, question: Scores, allowed: Mask, count: int) -> Numbers:
     """The allowed messages whose signs differ least from the question's: a rough first cut."""
-    indexed = np.searchsorted(known.numbers, len(allowed))
-    places = np.flatnonzero(allowed.take(known.numbers[:indexed]))
+    places = np.flatnonzero(allowed.take(known.numbers, mode="clip") & (known.numbers < len(allowed)))
     if len(places) > count:
         distances = np.zeros(len(places), np.int16)
         for row, asked in zip(known.bits, _bits(question[None]), strict=True):
@@ -108,20 +168,14 @@ def nearest(known: Signs, question: Scores, allowed: Mask, count: int) -> Number
 
 
 def similarities(question: Scores, numbers: Numbers) -> tuple[Scores, Scores]:
-    """For sorted numbers: plain cosines, and cosines with most of what all these messages share taken away.
+    """Plain cosines, and cosines with most of what all these messages share taken away.
 
     The second tells apart messages on one subject. One without a vector gets 0 and the others' mean.
     """
-    with vectors.reading() as db:
-        rows = db.execute(
-            "SELECT number, vector FROM vectors WHERE number IN (SELECT value FROM json_each(?))",
-            [store.as_json(numbers.tolist())],
-        ).fetchall()
-    plain, distinctive = np.zeros((2, len(numbers)), np.float32)
-    if rows:
-        found, packed = _unpack(rows)
-        places, matrix = np.searchsorted(numbers, found), packed.astype(np.float32) / SCALE
-        plain[places] = matrix @ question
+    matrix = stored(numbers)
+    plain, distinctive = matrix @ question, np.zeros(len(numbers), np.float32)
+    if len(places := np.flatnonzero(matrix.any(axis=1))):
+        matrix = matrix[places]
         shared = SHARED * matrix.mean(axis=0)
         matrix, question = matrix - shared, question - shared
         cosines = matrix @ question / (np.linalg.norm(matrix, axis=1) * np.linalg.norm(question))
