@@ -5,22 +5,17 @@ class AssistantConfig(AppConfig):
     name = "assistant"
 
     def ready(self) -> None:
+        from assistant import forgetting
         from assistant.connect.state import check_agents
         from assistant.first_minute import FIND, IMPORT
         from assistant.first_minute.offering import FirstMinute
         from assistant.following import follow_conversations
-        from assistant.models import Receipt
         from core import health, work
         from memory import proposals
-        from memory.store import purge
-
-        def erase_receipts(text: str) -> None:
-            # A briefing may hold only the start of a long entry.
-            Receipt.objects.filter(text__contains=text.partition("\n")[0][:60]).delete()
 
         work.add_job("filing", follow_conversations, wakes_on=["conversations", "notes", "history"])
         work.add_job("first minute", FirstMinute(), ["history", "projects", "privacy"], work.UNHURRIED)
         proposals.register_kind(proposals.Kind(FIND, "From your history"))
         proposals.register_kind(proposals.Kind(IMPORT, "Import"))
-        purge.erasers.append(erase_receipts)
+        forgetting.join()
         health.add_check(check_agents)

@@ -16,7 +16,6 @@ from memory.profiles import PERSONA_SUMMARY
 from memory.store import reading
 from memory.store.entries import Entry
 from memory.store.journal import Source
-from memory.store.purge import STILL_HELD
 
 
 def note(texts: list[str], caller: Caller, scope: str = "", replaces: str = "") -> list[Note]:
@@ -46,16 +45,14 @@ def forget(reference: str, caller: Caller, purge: bool = False) -> str:
     try:
         entry = opening.entry_named(reference, caller) if reference else _last_filed(caller)
     except NaseemError:
-        if not purge or not facts.purge_removed(reference):
+        if not purge or not (purged := facts.purge_removed(reference)):
             raise
-        return f"Forgotten for good. {STILL_HELD}"
+        return f"Forgotten for good. {purged}"
+    if purge:
+        return f"Forgotten for good. {facts.purge(entry)}"
     session = following.running_reply(caller.session, caller.project) or caller.session
-    change = facts.forget_entry(entry, by=caller.by, purge=purge, source=Source(session=session))
-    if change:
-        return f"{change.summary}. Undo: naseem undo {change.pk}"
-    kept = [f"naseem forget {hash[:8]} --purge" for hash in forgetting.commits_holding(entry.text)]
-    in_commits = f" A commit holds it too, and never changes. To delete that: {'; '.join(kept)}" * bool(kept)
-    return f"Forgotten for good. {STILL_HELD}{in_commits}"
+    change = facts.forget_entry(entry, by=caller.by, source=Source(session=session))
+    return f"{change.summary}. Undo: naseem undo {change.pk}" if change else "It was already gone."
 
 
 def _forget_in_history(reference: str, caller: Caller, purge: bool) -> str:
@@ -66,14 +63,16 @@ def _forget_in_history(reference: str, caller: Caller, purge: bool) -> str:
     if not reference.startswith("session:"):
         if not purge:
             raise NaseemError("A commit can only be deleted for good. Add --purge to do that.")
-        forgetting.forget_commit(history.commit_named(reference, caller.project).hash)
-        return f"The commit is deleted. {STILL_HELD}"
+        purged = forgetting.purge_commits(history.commit_named(reference, caller.project).hash)
+        return f"The commit is deleted. {purged}"
     session = reference.removeprefix("session:")
     if not forgetting.is_known(session):
         raise NaseemError(f"There is no conversation {session!r} in History. See `naseem sessions`.")
-    commits = forgetting.forget_conversations([session], purge=purge)
+    commits = len(forgetting.commits_from([session]))
     if purge:
-        return f"Forgotten for good, with its commits ({commits}). Entries filed from it stay. {STILL_HELD}"
+        purged = forgetting.purge_conversations([session])
+        return f"Forgotten for good, with its commits ({commits}). Entries filed from it stay. {purged}"
+    forgetting.forget_conversations([session])
     return f"It is out of History for good. Its quotes and commits ({commits}) stay; --purge takes those."
 
 

@@ -7,6 +7,7 @@ import msgspec
 
 from agents.readers.base import Draft
 from core.text.confidence import WITHHELD, asks_not_to_keep
+from core.text.traces import ERASED, mark_of
 
 
 class Rules(msgspec.Struct):
@@ -14,6 +15,8 @@ class Rules(msgspec.Struct):
     folders: set[str] = set()
     # Start and end. A pause that is still on ends far in the future.
     pauses: list[tuple[float, float]] = []
+    # The marks of messages that a purge struck words from, should their transcripts be read again.
+    struck: frozenset[str] = frozenset()
 
     def paused_at(self, moment: float) -> bool:
         return any(start <= moment < end for start, end in self.pauses)
@@ -28,6 +31,9 @@ class Rules(msgspec.Struct):
                 earlier = [d for d in drafts if _latest(d.at) < start]
                 # If the file grew during the pause and no line says so, its times cannot be trusted.
                 drafts = [] if last and len(earlier) == len(drafts) else earlier
+        for draft in drafts if self.struck else ():
+            if mark_of(draft.session, draft.at, draft.text) in self.struck:
+                draft.text, draft.detail = ERASED, None
         return drafts
 
 

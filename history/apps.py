@@ -9,7 +9,6 @@ class HistoryConfig(AppConfig):
     def ready(self) -> None:
         from core import events, health, work
         from history import admission, checks, follow, forgetting, relocating, scope
-        from memory.store import purge
 
         admission.rules_for = scope.current_rules
         events.subscribe("projects", scope.forget_projects)
@@ -19,6 +18,6 @@ class HistoryConfig(AppConfig):
         events.subscribe("privacy", follower.read_up_to_now)
         work.add_job("history index", follow.Indexer(), wakes_on=["history", "meaning"])
         work.add_job("moved projects", relocating.follow_moves, wakes_on=["projects"])
-        purge.erasers.append(forgetting.erase_words)
+        forgetting.join()
         health.add_check(checks.transcripts)
         health.add_check(checks.search_index)

@@ -12,7 +12,6 @@ from history.conversations import conversations_in, newest_numbers
 from history.search.filters import AGENTS
 from history.sources import agent_folders
 from memory.models import Project
-from memory.store.purge import STILL_HELD
 from memory.terminal import Terminal, pass_terminal
 
 commands = Group()
@@ -159,7 +158,8 @@ def exclude(terminal: Terminal, purge: bool) -> None:
     project = _keep_history(terminal, False)
     stored = "What is stored is hidden; --purge deletes it."
     if purge:
-        stored = f"Deleted {counted(forgetting.purge_project(project), 'conversation')}. {STILL_HELD}"
+        purged = forgetting.purge_project(project)
+        stored = f"Deleted {counted(len(purged.sessions), 'conversation')}. {purged}"
     terminal.say(f"Conversations in {project.path} are no longer kept. {stored}")
 
 

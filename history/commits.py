@@ -18,6 +18,7 @@ from core.text.redaction import redact, redact_counting
 from history import store
 from history.conversations import Conversation
 from history.database import record
+from memory import choices
 
 # The agent of the conversation under which a commit's text is indexed.
 COMMIT_AGENT = "commit"
@@ -111,6 +112,19 @@ def create_commit(conversation: Conversation, messages: list[Message], message: 
     return commit
 
 
+def rewritten(commit: Commit, change: Callable[[str, Role], str]) -> Commit:
+    """A copy with each text changed, under the hash that it then has."""
+    copy = msgspec.structs.replace(
+        commit,
+        message=change(commit.message, "assistant"),
+        title=change(commit.title, "assistant"),
+        messages=tuple(
+            msgspec.structs.replace(m, content=change(m.content, m.role)) for m in commit.messages
+        ),
+    )
+    return msgspec.structs.replace(copy, hash=hash_of(copy))
+
+
 def import_commit(commit: Commit, cwd: str = "") -> bool:
     """Add a commit made elsewhere, as belonging to the project that holds `cwd`.
 
@@ -118,8 +132,9 @@ def import_commit(commit: Commit, cwd: str = "") -> bool:
     """
     if not verify(commit) or not 0 < commit.at < YEAR_3000:
         raise NaseemError(f"Commit {commit.hash[:8]!r} does not match its hash: it was changed or damaged.")
+    is_purged = commit.hash in purged_commits()
     with record.writing() as db:
-        added = commit.hash not in store.barred(db, "commit") and _insert(db, commit, cwd)
+        added = not is_purged and _insert(db, commit, cwd)
     if added:
         events.publish("history")
     return added
@@ -135,7 +150,7 @@ def move_commit(hash: str, cwd: str) -> None:
 def purged_commits() -> set[str]:
     """The hashes of commits that were purged here."""
     with record.reading() as db:
-        return store.barred(db, "commit")
+        return store.barred(db, "commit") | choices.saved().commits
 
 
 def _insert(db: sqlite3.Connection, commit: Commit, cwd: str) -> bool:

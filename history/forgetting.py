@@ -1,130 +1,187 @@
 """Removing conversations, commits and words from History, its indexes included."""
 
-import re
 import sqlite3
 from collections.abc import Callable
+from functools import partial
 
+import msgspec
+
+from agents.messages import COLUMNS, Message, Role
 from core import events
-from history import store
-from history.commits import list_commits
+from core.text.traces import Traces, mark_of
+from history import commits, store
 from history.conversations import conversations_in, find_conversation, newest_numbers
 from history.database import record
 from history.scope import folders_in_view, project_of
 from history.search import index
+from memory import choices
 from memory.models import Project
-from memory.store.purge import purge_session
+from memory.store import purge
+from memory.store.purge import Purge
 
-ERASED = "[forgotten]"
-# Anything shorter would strike out words that have nothing to do with the purged entry.
-SHORTEST_ERASED = 12
 # An upper room that keeps its own copy of conversations adds a function that drops these sessions.
 session_erasers: list[Callable[[list[str]], None]] = []
+_NAMED = "IN (SELECT value FROM json_each(?))"
+_TYPED = ("prompt", "feedback")
+
+
+def join() -> None:
+    purge.join(
+        "conversations", "messages", "commits", "history*.sqlite3*", erase=_erase, widen=_rewrite_commits
+    )
+    purge.holds_no_words("seen", "seen_lately", "sources", "barred", "staged", "committed", ".history*.lock")
 
 
 def is_known(session: str) -> bool:
     """Whether anything may be left of it: a forgotten conversation can still be purged."""
     with record.reading() as db:
         forgotten = session in store.barred(db, "session")
-    return forgotten or bool(find_conversation(session)) or any(c.session == session for c in list_commits())
+    return forgotten or bool(find_conversation(session)) or bool(commits_from([session]))
 
 
-def forget_conversations(sessions: list[str], *, purge: bool) -> int:
-    """They are never ingested again. A purge takes their commits and quotes too.
-
-    Returns how many commits were made from them.
-    """
-    hashes = [commit.hash for commit in list_commits() if commit.session in sessions]
-    _remove(sessions, hashes if purge else [])
-    for eraser in session_erasers:
-        eraser(sessions)
-    if purge:
-        for session in sessions:
-            purge_session(session)
-    return len(hashes)
+def commits_from(sessions: list[str]) -> set[str]:
+    return {commit.hash for commit in commits.list_commits() if commit.session in sessions}
 
 
-def forget_commit(*hashes: str) -> None:
-    _remove([], list(hashes))
+def forget_conversations(sessions: list[str]) -> None:
+    """They are never ingested again. What was made from them stays."""
+    _remove(sessions, [])
+    _leave_no_trace()
 
 
-def purge_project(project: Project) -> int:
-    """Returns how many conversations it had."""
-    conversations = conversations_in(newest_numbers(folders_in_view(lambda cwd: project_of(cwd) == project)))
-    forget_conversations([each.session for each in conversations], purge=True)
-    return len(conversations)
+def purge_conversations(sessions: list[str], *, keep_commits: bool = False) -> Purge:
+    return purge.run(Purge(sessions=set(sessions), commits=set() if keep_commits else commits_from(sessions)))
+
+
+def purge_commits(*hashes: str) -> Purge:
+    return purge.run(Purge(commits=set(hashes)))
+
+
+def purge_project(project: Project) -> Purge:
+    def is_own(cwd: str) -> bool:
+        return project_of(cwd) == project
+
+    sessions = [each.session for each in conversations_in(newest_numbers(folders_in_view(is_own)))]
+    pulled = {commit.hash for commit in commits.list_commits() if is_own(commit.cwd)}
+    return purge.run(Purge(sessions=set(sessions), commits=commits_from(sessions) | pulled))
+
+
+def _erase(purge: Purge) -> None:
+    _remove(list(purge.sessions), list(purge.commits))
+    if purge.words:
+        _strike_words(purge)
+    _leave_no_trace()
 
 
 def _remove(sessions: list[str], hashes: list[str]) -> None:
+    from history.search import vectors
+
+    choices.forget(sessions=sessions, commits=hashes)
     names = [store.as_json(sessions + hashes)]
-    named = "IN (SELECT value FROM json_each(?))"
-    owned = f"conversation IN (SELECT id FROM conversations WHERE session {named})"
+    owned = f"conversation IN (SELECT id FROM conversations WHERE session {_NAMED})"
     with index.words.writing() as words, record.writing() as db:
         numbers = [number for (number,) in db.execute(f"SELECT id FROM messages WHERE {owned}", names)]
         index.remove(words, db, numbers)
-        db.execute(f"DELETE FROM committed WHERE message {named}", [store.as_json(numbers)])
+        db.execute(f"DELETE FROM committed WHERE message {_NAMED}", [store.as_json(numbers)])
         db.execute(f"DELETE FROM staged WHERE {owned}", names)
         db.execute(f"DELETE FROM messages WHERE {owned}", names)
-        db.execute(f"DELETE FROM conversations WHERE session {named}", names)
-        db.execute(f"DELETE FROM commits WHERE hash {named}", names)
+        db.execute(f"DELETE FROM conversations WHERE session {_NAMED}", names)
+        db.execute(f"DELETE FROM commits WHERE hash {_NAMED}", names)
         bars = [("session", session) for session in sessions] + [("commit", hash) for hash in hashes]
         db.executemany("INSERT OR IGNORE INTO barred VALUES (?, ?)", bars)
-    _leave_no_trace(numbers)
+    vectors.remove(numbers)
+    for eraser in session_erasers:
+        eraser(sessions)
 
 
-def words_to_erase(text: str) -> re.Pattern[str] | None:
-    text = text.strip().rstrip(".")
-    words = r"\s+".join(map(re.escape, text.split()))
-    return re.compile(words, re.IGNORECASE) if len(text) >= SHORTEST_ERASED else None
+def _reaches(purge: Purge, cwd: str) -> bool:
+    project = project_of(cwd)
+    return purge.reaches(project.pk if project else None)
 
 
-def erase_words(text: str) -> None:
-    """Strike a purged entry's words out of every conversation. Commits never change, so they keep them."""
-    text = text.strip().rstrip(".")
-    if (pattern := words_to_erase(text)) is None:
-        return
-    with record.reading() as db:
-        numbers = [number for number, *_ in _holding(db, text, pattern, commits=False)]
-    if not numbers:
-        return
-    with index.words.writing() as words, record.writing() as db:
-        index.remove(words, db, numbers)
-        db.create_function("erased", 1, lambda value: pattern.sub(ERASED, value))
-        chosen = "id IN (SELECT value FROM json_each(?))"
-        db.execute(
-            f"""UPDATE messages SET text = erased(text), detail = iif(detail IS NULL, NULL, CAST(
-                    json_replace(CAST(detail AS TEXT), '$.command', erased(coalesce(
-                        json_extract(CAST(detail AS TEXT), '$.command'), ''))) AS BLOB)) WHERE {chosen}""",
-            [store.as_json(numbers)],
-        )
-        db.execute("UPDATE conversations SET title = erased(title) WHERE agent != 'commit'")
-        index.restore(words, db, numbers)
-    _leave_no_trace(numbers)
+def _rewrite_commits(purge: Purge) -> None:
+    """A commit never changes, so one that holds the words gives way to a copy without them."""
+    for logged in commits.list_commits() if purge.words else ():
+        if not _reaches(purge, logged.cwd):
+            continue
+        commit = commits.read_commit(logged.hash)
+        said_here = purge.words.are_in([copy.content for copy in commit.messages])
+        copy = commits.rewritten(commit, partial(_without_words, purge.words, said_here))
+        if copy.hash != commit.hash:
+            commits.import_commit(copy, logged.cwd)
+            purge.commits.add(commit.hash)
+            purge.remarks.append(f"Commit {commit.hash[:8]} held it, and is now {copy.hash[:8]}.")
 
 
-def commits_holding(text: str) -> list[str]:
-    text = text.strip().rstrip(".")
-    with record.reading() as db:
-        rows = _holding(db, text, re.compile(re.escape(text), re.IGNORECASE), commits=True)
-    return sorted({session for _, session in rows})
-
-
-def _holding(
-    db: sqlite3.Connection, text: str, pattern: re.Pattern[str], *, commits: bool
-) -> list[tuple[int, str]]:
-    """LIKE makes the first cut. It ignores case in ASCII only, so any other letter is a wildcard."""
-    like = "%" + re.sub(r"[^!-~]+", "%", text[:200]) + "%"
-    rows = db.execute(
-        """SELECT m.id, session, text FROM conversations c JOIN messages m ON c.id = m.conversation
-           WHERE (agent = 'commit') = ? AND text LIKE ?""",
-        [commits, like],
-    )
-    return [(number, session) for number, session, held in rows if pattern.search(held)]
-
-
-def _leave_no_trace(numbers: list[int]) -> None:
+def _strike_words(purge: Purge) -> None:
     from history.search import vectors
 
-    vectors.remove(numbers)
+    changed: dict[int, tuple[str, bytes]] = {}
+    titles, marks = [], []
+    with record.reading() as db:
+        holding = _conversations_holding(db, purge.words)
+    for number, session, cwd, title in holding:
+        if not _reaches(purge, cwd):
+            continue
+        with record.reading() as db:
+            rows = db.execute(f"SELECT {COLUMNS} FROM messages WHERE conversation = ? ORDER BY id", [number])
+            turns = _in_turns([Message.from_row(row) for row in rows])
+        said_here = False
+        for turn in turns:
+            answers_it = any(purge.words.are_in(m.text) for m in turn if m.kind in (*_TYPED, "call"))
+            said_here |= answers_it
+            for message in turn:
+                text, detail = _without(purge.words, message, answers_it)
+                if text != message.text:
+                    changed[message.number] = text, detail
+                    marks.append(mark_of(session, message.at, message.text))
+        titles.append((purge.words.without_echoes(title, answers_it=said_here), number))
+    choices.forget(messages=marks)
+    with index.words.writing() as words, record.writing() as db:
+        index.remove(words, db, list(changed))
+        rows_changed = [(*new, number) for number, new in changed.items()]
+        db.executemany("UPDATE messages SET text = ?, detail = ? WHERE id = ?", rows_changed)
+        db.executemany("UPDATE conversations SET title = ? WHERE id = ?", titles)
+        index.restore(words, db, list(changed))
+    vectors.remove(list(changed))
+
+
+def _conversations_holding(db: sqlite3.Connection, words: Traces) -> list[tuple[int, str, str, str]]:
+    """A first cut. LIKE ignores case in ASCII only, so other words are given in each usual case."""
+    cues = {f"%{form}%" for cue in words.cues for form in ([cue] if cue.isascii() else _cases(cue))}
+    return db.execute(
+        """SELECT id, session, cwd, title FROM conversations c WHERE agent != 'commit' AND EXISTS (
+               SELECT 1 FROM messages, json_each(?) cue WHERE conversation = c.id AND text LIKE cue.value)""",
+        [store.as_json(cues)],
+    ).fetchall()
+
+
+def _cases(word: str) -> set[str]:
+    return {word, word.lower(), word.upper(), word.capitalize()}
+
+
+def _in_turns(messages: list[Message]) -> list[list[Message]]:
+    turns: list[list[Message]] = [[]]
+    for message in messages:
+        if message.kind == "prompt":
+            turns.append([])
+        turns[-1].append(message)
+    return turns
+
+
+def _without(words: Traces, message: Message, answers_it: bool) -> tuple[str, bytes]:
+    detail = msgspec.structs.replace(message.detail, command=words.without_echoes(message.detail.command))
+    return _without_words(words, answers_it, message.text, message.role), msgspec.json.encode(detail)
+
+
+def _without_words(words: Traces, answers_it: bool, text: str, role: Role) -> str:
+    """Of what the person typed only the sentence itself goes; of the agent's words, its echoes too."""
+    if role == "user":
+        return str(words.struck(text))
+    return words.without_echoes(text, answers_it=answers_it and role != "tool")
+
+
+def _leave_no_trace() -> None:
     index.compact()
     record.scrub()
     events.publish("history")

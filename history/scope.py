@@ -6,7 +6,7 @@ from agents.readers.base import YEAR_3000
 from core.errors import NaseemError
 from history.admission import Rules
 from history.conversations import Conversation, conversations_in, find_conversation, folders, newest_numbers
-from memory import privacy
+from memory import choices, privacy
 from memory.caller import Caller
 from memory.models import Project
 from memory.projects import project_for
@@ -35,7 +35,8 @@ def current_rules(cwds: set[str]) -> Rules:
     """Looking each folder up now also ties a worktree to its project before the worktree is removed."""
     excluded = {cwd for cwd in cwds if (project := project_of(cwd)) and not project.keep_history}
     pauses = [(start, min(end, YEAR_3000)) for start, end in privacy.paused_periods()]
-    return Rules(set(privacy.off_record_sessions()), excluded, pauses)
+    forgotten = choices.saved()
+    return Rules(privacy.off_record_sessions() | forgotten.sessions, excluded, pauses, forgotten.messages)
 
 
 def seen_from(

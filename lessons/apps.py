@@ -25,10 +25,13 @@ class LessonsConfig(AppConfig):
     def ready(self) -> None:
         from core import work
         from lessons.matching import read_ahead
+        from lessons.models import Sighting
         from memory import after_turn, proposals
+        from memory.store import purge
         from memory.tidy import lesson_rules
 
         lesson_rules.oppose = oppose
+        purge.holds_no_words(Sighting)
         after_turn.steps.append(learn_lessons)
         work.add_job("lessons", read_ahead, wakes_on=["changes", "projects"])
         proposals.register_kind(proposals.Kind("lesson", "Lesson"))

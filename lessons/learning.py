@@ -147,7 +147,7 @@ def _removed_at(finding: Finding, home: Project | None) -> float:
         for text, at in removals.values_list("before", "change__at")
         if finding.repeats(without_stop_mark(text), finding.tool)
     ]
-    return max((at.timestamp() for at in (*times, purged_at(finding.text)) if at), default=0)
+    return max((at.timestamp() for at in (*times, purged_at(finding.text, keys[1])) if at), default=0)
 
 
 def _propose(

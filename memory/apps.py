@@ -7,11 +7,12 @@ class MemoryConfig(AppConfig):
     def ready(self) -> None:
         from core import health, work
         from core.embedding_download import Download
-        from memory import after_turn, checks, proposals
+        from memory import after_turn, checks, proposals, purging
         from memory.filing.notes import note_what_was_said
         from memory.store import undo, watching
         from memory.warming import Warming, load_judgement
 
+        purging.join()
         after_turn.steps.append(note_what_was_said)
         proposals.register_kind(proposals.Kind("filing", "To file"))
         proposals.register_kind(proposals.Kind("merge", "Merge"))

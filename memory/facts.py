@@ -7,11 +7,12 @@ from core import events
 from core.errors import NaseemError, Unavailable
 from memory.models import By, Change, EntryEdit, Pin, Project
 from memory.projects import answers_to, project_named
+from memory.purging import purge_entry
 from memory.store import changes, places, reading
 from memory.store.entries import Entry
 from memory.store.journal import Source
 from memory.store.operations import Add, Operation, removing, replacing
-from memory.store.purge import purge_text
+from memory.store.purge import Purge
 
 
 def general_entries(name: str = places.MEMORY) -> list[Entry]:
@@ -68,29 +69,26 @@ def move_entry(entry: Entry, project: Project | None) -> Change | None:
     return changes.apply(moving(entry, project), by=By.YOU)
 
 
-def forget_entry(
-    entry: Entry, *, by: str = By.YOU, purge: bool = False, source: Source | None = None
-) -> Change | None:
-    """Returns the change that can undo it; a purge leaves none."""
+def forget_entry(entry: Entry, *, by: str = By.YOU, source: Source | None = None) -> Change | None:
     twins = [
         twin for twin in reading.read(entry.key).entries if twin.text == entry.text and twin.id == entry.id
     ]
-    change = changes.apply([removing(twin) for twin in twins], by=by, source=source)
-    if purge:
-        try:
-            purge_text(entry.text)
-        except Unavailable as error:
-            again = f"Then run `naseem forget {entry.id} --purge`."
-            raise Unavailable(f"It is removed, but not purged. {error} {again}") from error
-    return None if purge else change
+    return changes.apply([removing(twin) for twin in twins], by=by, source=source)
 
 
-def purge_removed(entry_id: str) -> bool:
-    """Purge an entry that is already out of its file. False when the journal does not know it."""
+def purge(entry: Entry) -> Purge:
+    forget_entry(entry)
+    try:
+        return purge_entry(entry.key, entry.text)
+    except Unavailable as error:
+        again = f"Then run `naseem forget {entry.id} --purge`."
+        raise Unavailable(f"It is removed, but not purged. {error} {again}") from error
+
+
+def purge_removed(entry_id: str) -> Purge | None:
+    """Purge an entry that is already out of its file. None when the journal does not know it."""
     edit = EntryEdit.objects.filter(before_id=entry_id).first() if entry_id else None
-    if edit:
-        purge_text(edit.before)
-    return edit is not None
+    return purge_entry(edit.key, edit.before) if edit else None
 
 
 @events.cached_until("pins", "changes")

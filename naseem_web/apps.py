@@ -6,6 +6,11 @@ class NaseemWebConfig(AppConfig):
 
     def ready(self) -> None:
         from core import work
+        from core.llm.models import ModelCall
+        from memory.store import purge
+        from naseem_web import forgetting
         from naseem_web.spool import replay_spool
 
+        forgetting.join()
+        purge.join_table(ModelCall, "failure")
         work.add_job("spool", replay_spool, wakes_on=["conversations"])

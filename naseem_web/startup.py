@@ -13,6 +13,7 @@ from core.errors import NaseemError
 from core.files import write_atomically
 from core.text.redaction import redact
 from history.search.index import drop_if_ahead_of_record
+from memory import choices
 from memory.profiles import create_first_files
 from memory.store.changes import roll_back_unfinished
 from naseem_web.client.lifecycle import FORMAT_VERSION
@@ -34,6 +35,7 @@ def open_data_folder(folder: Path) -> None:
         _migrate(folder)
         if not (folder / "format-version").exists():
             write_atomically(folder / "format-version", b"%d\n" % FORMAT_VERSION)
+        choices.restore()
         roll_back_unfinished()
         create_first_files()
         open_library()

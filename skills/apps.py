@@ -14,6 +14,7 @@ class SkillsConfig(AppConfig):
         from skills import links, matching, runs, upkeep
         from skills.importing import proposing
         from skills.learning import drafts, reading
+        from skills.models import Run, Trail
 
         # Not left to the job: agents' folders must be right by the time that a command returns.
         for topic in ("changes", "agents"):
@@ -26,7 +27,8 @@ class SkillsConfig(AppConfig):
         )
         work.add_watcher(upkeep.watch_library)
         after_turn.steps.append(reading.notice_turn)
-        purge.session_erasers.append(reading.erase_trail)
+        purge.join_table(Trail, "steps", session="session")
+        purge.join_table(Run, session="session")
         health.add_check(upkeep.check)
         reply_lines.sources.append(runs.lines_under_replies)
         row = "skills/_proposal.html"

@@ -31,7 +31,8 @@ def pull(exchange: Exchange) -> None:
     purged_there = {_hash_in(path) for path in exchange.theirs(_PURGED)}
     here = {logged.hash for logged in commits.list_commits()}
     if purged_there & here:
-        forgetting.forget_commit(*(purged_there & here))
+        forgetting.purge_commits(*(purged_there & here))
+        exchange.report.purged_commits += len(purged_there & here)
 
     unwanted = here | purged_here | purged_there
     new = [file for path, file in exchange.theirs(_COMMIT).items() if _hash_in(path) not in unwanted]
@@ -62,6 +63,7 @@ def export(exchange: Exchange) -> None:
         if _path_of(hash) in exchange.head.files:
             exchange.outgoing[_path_of(hash)] = None
             exchange.outgoing[f"purged/{hash}"] = Blob(b"")
+            exchange.report.sent_purges += 1
 
     @cache
     def project_name(cwd: str) -> str:

@@ -113,4 +113,5 @@ def _merged(
         theirs,
         one_value_a_label=ours.key in profiles.PROFILES or ours.key.startswith("personas/"),
         refuses=lambda words: purge.fingerprint(words) in purged,
+        rolls=lambda heading: ours.key == places.STUDIO or heading == profiles.PERSONA_SUMMARY,
     )

@@ -22,6 +22,9 @@ class Report:
     exported_commits: int = 0
     exported_files: list[str] = field(default_factory=list)
     redacted: Counter[str] = field(default_factory=Counter)
+    purged_commits: int = 0
+    purged_entries: int = 0
+    sent_purges: int = 0
     conflicts: int = 0
     skills_to_review: int = 0
     warnings: list[str] = field(default_factory=list)
@@ -36,6 +39,11 @@ class Report:
             parts += files if len(files) <= 5 else [counted(len(files), "file")]
             if parts:
                 lines.append(f"{verb} {', '.join(parts)}.")
+        for count, noun in ((self.purged_commits, "commit"), (self.purged_entries, "line")):
+            if count:
+                lines.append(f"Purged {counted(count, noun)} here, as another machine did.")
+        if self.sent_purges:
+            lines.append(f"Sent {counted(self.sent_purges, 'purge')}.")
         if self.redacted:
             kinds = ", ".join(f"{count} {kind}" for kind, count in self.redacted.most_common())
             lines.append(f"Redacted {counted(self.redacted.total(), 'secret')}: {kinds}.")

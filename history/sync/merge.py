@@ -1,6 +1,7 @@
 """Three-way merge of a Markdown document, entry by entry."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
@@ -31,9 +32,13 @@ def merge(
     *,
     one_value_a_label: bool = False,
     refuses: Callable[[str], bool] = lambda _: False,
+    rolls: Callable[[str], bool] = lambda _: False,
 ) -> tuple[str, list[Clash]]:
-    """`base` and `theirs` are masked; `ours` keeps its secrets. Additions that `refuses` names stay out."""
-    merger = _Merger(base, ours, theirs, one_value_a_label, refuses)
+    """`base` and `theirs` are masked; `ours` keeps its secrets. Additions that `refuses` names stay out.
+
+    Under a heading that `rolls`, old lines make room for new ones, which are no rewordings of them.
+    """
+    merger = _Merger(base, ours, theirs, one_value_a_label, refuses, rolls)
     return merger.text(), merger.clashes
 
 
@@ -41,6 +46,7 @@ class _Side:
     def __init__(self, document: Document) -> None:
         self.sections = split(document)
         self.pieces = {key[0]: piece for section in self.sections.values() for key, piece in section.items()}
+        self.labels = Counter(map(_label, self.pieces))
 
     def section(self, key: SectionKey) -> Section:
         return self.sections.get(key, {})
@@ -54,9 +60,10 @@ class _Merger:
         theirs: Document,
         one_value: bool,
         refuses: Callable[[str], bool],
+        rolls: Callable[[str], bool],
     ) -> None:
         self.base, self.ours, self.theirs = _Side(base), _Side(ours), _Side(theirs)
-        self.one_value, self.refuses = one_value, refuses
+        self.one_value, self.refuses, self.rolls = one_value, refuses, rolls
         self.clashes: list[Clash] = []
         self.placeholder_arrived = any(map(has_placeholder, self.theirs.pieces.keys() - self.base.pieces))
 
@@ -112,6 +119,8 @@ class _Merger:
         self, section: SectionKey, gone: list[PieceKey], our_new: list[PieceKey], their_new: list[PieceKey]
     ) -> Iterable[tuple[PieceKey | None, PieceKey | None]]:
         """What each side made of a piece that neither kept, and values that both gave to one label."""
+        if self.rolls(section[-1][1][0] if section else ""):
+            return
         agreed = [
             (words, 0) for words in self.ours.pieces.keys() & self.theirs.pieces - self.base.pieces.keys()
         ]
@@ -124,8 +133,13 @@ class _Merger:
         if is_passage and len(gone) == len(ours) == len(theirs) == 1:
             yield ours.pop(), theirs.pop()
         for key in gone:
-            if not _take_likest(key, agreed):
-                yield _take_likest(key, ours), _take_likest(key, theirs)
+            # "Timeout:" names one entry. "Decision:" before many of them names none.
+            label = _label(key[0])
+            label = (
+                label if all(side.labels[label] <= 1 for side in (self.base, self.ours, self.theirs)) else ""
+            )
+            if not _take_likest(key, agreed, label):
+                yield _take_likest(key, ours, label), _take_likest(key, theirs, label)
         if self.one_value and not section:
             their_labels = {_label(key[0]): key for key in theirs}
             for key in ours:
@@ -171,19 +185,19 @@ def _weave(
     return order + arriving
 
 
-def _take_likest(key: PieceKey, candidates: list[PieceKey]) -> PieceKey | None:
+def _take_likest(key: PieceKey, candidates: list[PieceKey], label: str) -> PieceKey | None:
     """Remove and return the candidate that is a rewording of this piece, if one is."""
-    likest = max(candidates, key=lambda candidate: _likeness(key[0], candidate[0]), default=None)
-    if likest is None or _likeness(key[0], likest[0]) < _REWORDING:
+
+    def likeness(candidate: PieceKey) -> float:
+        words, others = _words(key[0]), _words(candidate[0])
+        shared = 2 * len(words & others) / (len(words) + len(others) or 1)
+        return max(shared, _REWORDING) if label and label == _label(candidate[0]) else shared
+
+    likest = max(candidates, key=likeness, default=None)
+    if likest is None or likeness(likest) < _REWORDING:
         return None
     candidates.remove(likest)
     return likest
-
-
-def _likeness(one: str, other: str) -> float:
-    words, other_words = _words(one), _words(other)
-    shared = 2 * len(words & other_words) / (len(words) + len(other_words) or 1)
-    return max(shared, _REWORDING) if _label(one) and _label(one) == _label(other) else shared
 
 
 @lru_cache(maxsize=4096)

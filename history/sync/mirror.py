@@ -58,6 +58,21 @@ def open_mirror(env: Mapping[str, str]) -> Repository:
     return mirror
 
 
+def discard() -> None:
+    shutil.rmtree(home() / "sync.git", ignore_errors=True)
+
+
+def keep_only(mirror: Repository, name: str, tip: str) -> None:
+    """Drop all that came before a remote's tip, as a shallow clone would have. Once is enough."""
+    done = mirror.path / f"trimmed-{name}"
+    if not done.exists():
+        with (mirror.path / "shallow").open("a") as shallow:
+            shallow.write(f"{tip}\n")
+        mirror.run("update-ref", "-d", _OUTGOING)
+        mirror.run("gc", "--quiet", "--prune=now", timeout=TRANSFER_SECONDS)
+        done.touch()
+
+
 def fetch(mirror: Repository, name: str, url: str) -> Head:
     prefix = f"refs/remotes/{name}/"
     options = ["--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"]

@@ -43,6 +43,13 @@ class Remote(models.Model):
         self.save()
 
 
+class FormerRemote(models.Model):
+    """What was last shared with a removed remote. Added again, under any address, it goes on from here."""
+
+    tip = models.TextField()
+    bases = models.JSONField(default=dict)
+
+
 class Unplaced(models.Model):
     """A pulled commit whose project is not on this machine yet."""
 

@@ -9,7 +9,7 @@ from core.errors import NaseemError
 from core.health import Finding
 from history.sync import run
 from history.sync.exchange import Report
-from history.sync.models import Remote
+from history.sync.models import FormerRemote, Remote
 
 
 def add_remote(name: str, source: str, cwd: Path) -> Remote:
@@ -29,7 +29,11 @@ def add_remote(name: str, source: str, cwd: Path) -> Remote:
 
 def remove_remote(name: str) -> None:
     with run.turn:
-        remotes_named(name)[0].delete()
+        remote = remotes_named(name)[0]
+        for tip, bases in ((remote.tip, remote.bases), (remote.pushed_tip, remote.pushed_bases)):
+            if tip:
+                FormerRemote.objects.create(tip=tip, bases=bases)
+        remote.delete()
     events.publish("sync")
 
 

@@ -14,10 +14,11 @@ from django.utils import timezone
 from core import events
 from core.errors import NaseemError, Stale
 from core.git import GitError, Repository
-from history.sync import commit_files, conflicts, documents, mirror, skill_folders
+from history.sync import commit_files, conflicts, documents, mirror, purges, skill_folders
 from history.sync.exchange import Exchange, Report
 from history.sync.mirror import MARKER, Blob
-from history.sync.models import Remote
+from history.sync.models import FormerRemote, Remote
+from memory.store.purge import Purge
 
 FORMAT = 1
 ATTEMPTS = 5
@@ -53,6 +54,14 @@ def sync(remote: Remote, environment: Mapping[str, str], *, push: bool = True) -
     return report
 
 
+def erase(purge: Purge) -> None:
+    """Git's history holds what was purged. The next sync fetches it again, and keeps only the tip."""
+    with turn:
+        purges.note_shared_entries(purge)
+        if not syncing and (purge.entries or purge.commits):
+            mirror.discard()
+
+
 def _sync(remote: Remote, repository: Repository, push: bool) -> Report:
     report = Report(remote.name)
     head = mirror.fetch(repository, remote.name, remote.url)
@@ -65,7 +74,7 @@ def _sync(remote: Remote, repository: Repository, push: bool) -> Report:
         if not push:
             return report
         # What was exported counts only once it has arrived.
-        exchange.report = replace(report, exported_files=[], redacted=report.redacted.copy())
+        exchange.report = replace(report, exported_files=[], sent_purges=0, redacted=report.redacted.copy())
         try:
             _push(exchange, stuck)
         except GitError:
@@ -73,6 +82,9 @@ def _sync(remote: Remote, repository: Repository, push: bool) -> Report:
             if head.tip == tip:
                 raise
         else:
+            # A file that could not be merged still needs its older version.
+            if not stuck:
+                purges.leave_no_history(exchange)
             return exchange.report
     raise NaseemError(f"The remote {remote.name} or the files here keep changing. Sync again in a moment.")
 
@@ -84,6 +96,7 @@ def _pull(exchange: Exchange) -> set[str]:
     conflicts.pull(exchange)
     skill_folders.pull(exchange)
     commit_files.pull(exchange)
+    purges.pull(exchange)
     return stuck
 
 
@@ -99,6 +112,10 @@ def _check_format(exchange: Exchange) -> None:
 
 def _find_shared_past(exchange: Exchange) -> None:
     remote, repository, head = exchange.remote, exchange.mirror, exchange.head
+    for former in () if remote.tip else FormerRemote.objects.order_by("-pk"):
+        if mirror.descends_from(repository, head.tip, former.tip):
+            remote.tip, remote.bases = former.tip, former.bases
+            break
     if remote.pushed_tip and mirror.descends_from(repository, head.tip, remote.pushed_tip):
         remote.confirm_push()
     if remote.tip and not (MARKER in head.files and mirror.descends_from(repository, head.tip, remote.tip)):
@@ -115,6 +132,7 @@ def _push(exchange: Exchange, stuck: set[str]) -> None:
     conflicts.export(exchange)
     skill_folders.export(exchange)
     commit_files.export(exchange)
+    purges.export(exchange)
     if MARKER not in head.files:
         exchange.outgoing[MARKER] = Blob(msgspec.json.encode(Marker(FORMAT)) + b"\n")
     if not exchange.outgoing:

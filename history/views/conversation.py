@@ -109,5 +109,5 @@ def forget(request: HttpRequest, session: str) -> HttpResponse:
     if "sure" not in request.GET:
         question = "Forget this conversation for good, with its commits and quotes? This cannot be undone."
         return ask(question, "Forget it", f"{reverse('forget_conversation', args=[session])}?sure")
-    forgetting.forget_conversations([found.session], purge=True)
+    forgetting.purge_conversations([found.session])
     return go_to(reverse("history"))

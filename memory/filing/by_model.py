@@ -18,6 +18,7 @@ from memory.judgement.nearest import nearest
 from memory.judgement.profile import profile_values
 from memory.judgement.scope import Verdict, classify
 from memory.models import Note, Scope
+from memory.store import places
 from memory.store.entries import Entry
 from memory.store.purge import purged_at
 
@@ -64,7 +65,9 @@ def consult(note: Note) -> Ruling | None:
     # the person anyway, and one that is being retried has had its call.
     if note.insisted or note.replaces or note.doubt or note.reason or not llm.configured():
         return None
-    if not config.settings().model_files_notes or purged_at(note.text):
+    if not config.settings().model_files_notes or purged_at(
+        note.text, places.key_in(note.project, places.MEMORY)
+    ):
         return None
     known = facts.visible_entries(note.project)
     shown = [known[at] for at in nearest(note.text, [entry.text for entry in known], top=ENTRIES_SHOWN)]

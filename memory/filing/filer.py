@@ -146,7 +146,8 @@ def _overtaken(note: Note, plan: Merge, backed: bool) -> str:
             text = operation.text if isinstance(operation, Add) else operation.new
             removals = EntryEdit.objects.filter(key=operation.key, before=text).exclude(change__by=By.FILER)
             removed_at = (
-                purged_at(text) or removals.order_by("pk").values_list("change__at", flat=True).last()
+                purged_at(text, operation.key)
+                or removals.order_by("pk").values_list("change__at", flat=True).last()
             )
             if removed_at and (removed_at > note.said_at or not backed):
                 return "You removed this earlier."

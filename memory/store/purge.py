@@ -1,93 +1,118 @@
-"""Forgetting for good: out of the journal, notes and proposals as well as the file."""
+"""Forgetting for good. Every table, and every file of the data folder, belongs to a store that joins here.
+
+A room joins in its `apps.py`: with `join_table` for a plain table, `holds_no_words` for one of ids, counts
+and digests, and `join` for anything else. A test fails for a table or a file that has not joined.
+"""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
-from django.db import connection, transaction
-from django.db.models import Q
+from django.db import connection, models, transaction
 
 from core import events
-from memory.models import Change, EntryEdit, FileEdit, Note, Proposal, Purged
-from memory.store import journal
+from core.text.traces import Traces
+from memory.models import Purged
+from memory.store import places
 
-# Upper rooms add a function that clears their own records of an entry, or of the words it came from.
-erasers: list[Callable[[str], None]] = []
-# The same for what they derived from a conversation that is purged.
-session_erasers: list[Callable[[str], None]] = []
-
-STILL_HELD = (
-    "Earlier git commits, synced copies, memory-backups and your agent's own transcript may still hold it."
+OUT_OF_REACH = (
+    "Your agent's own transcript, earlier git commits, exports and a sync remote's history may still hold it."
 )
 
 
-def fingerprint(text: str) -> str:
-    return hashlib.sha256(" ".join(text.casefold().split()).rstrip(".").encode()).hexdigest()
+@dataclass
+class Purge:
+    """What is to go: an entry's words, or conversations and commits."""
+
+    words: Traces = field(default_factory=Traces)
+    # Entries that are out of their files, as (key, text). They go from the journal and the backups.
+    entries: set[tuple[str, str]] = field(default_factory=set)
+    sessions: set[str] = field(default_factory=set)
+    commits: set[str] = field(default_factory=set)
+    # Projects, with None for what belongs to none, in which the same words are another matter.
+    spared: set[int | None] = field(default_factory=set)
+    # For the person: what else changed, and what still holds the words.
+    remarks: list[str] = field(default_factory=list)
+
+    def reaches(self, project_id: int | None) -> bool:
+        return project_id not in self.spared
+
+    def __str__(self) -> str:
+        return " ".join([*dict.fromkeys(self.remarks), OUT_OF_REACH])
 
 
-def purged_at(text: str) -> datetime | None:
-    return Purged.objects.filter(digest=fingerprint(text)).values_list("at", flat=True).first()
+Step = Callable[[Purge], None]
 
 
-def purge_text(text: str) -> None:
-    """Call once the entry is out of its file. Its earlier wordings go too."""
-    with journal.lock, transaction.atomic():
-        for wording in _wordings(text):
-            Purged.objects.update_or_create(digest=fingerprint(wording))
-            _erase(wording)
-    _overwrite_freed_pages()
+@dataclass(frozen=True)
+class Store:
+    # Tables by name, and the data folder's files by pattern.
+    holds: tuple[str, ...]
+    erase: Step | None = None
+    # Runs before anything is erased, to add what was derived from the rest.
+    widen: Step | None = None
 
 
-def purge_session(session: str) -> None:
-    """Drop a conversation's words. Entries filed from it stay, without their quote."""
-    for eraser in session_erasers:
-        eraser(session)
+stores: list[Store] = []
+Holder = type[models.Model] | str
+
+
+def join(*holds: Holder, erase: Step | None = None, widen: Step | None = None) -> None:
+    names = (each if isinstance(each, str) else each._meta.db_table for each in holds)
+    stores.append(Store(tuple(names), erase, widen))
+
+
+def holds_no_words(*holds: Holder) -> None:
+    join(*holds)
+
+
+def join_table(model: type[models.Model], *texts: str, session: str = "", project: str = "") -> None:
+    """A purged conversation's rows are deleted, and a purged entry is struck out of the fields `texts`."""
+
+    def erase(purge: Purge) -> None:
+        rows = model._default_manager.all()
+        if session:
+            rows.filter(**{f"{session}__in": purge.sessions}).delete()
+        strike(purge, rows, texts, project)
+
+    join(model, erase=erase)
+
+
+def strike(purge: Purge, rows: models.QuerySet[Any], texts: Iterable[str], project: str = "") -> None:
+    """`project` names the field that holds each row's project id."""
+    if not purge.words:
+        return
     with transaction.atomic():
-        Note.objects.filter(session=session).delete()
-        quoting = Q(details__quotes__icontains=f'"{session}"')
-        Proposal.objects.filter(Q(session=session) | quoting).delete()
-        Change.objects.filter(session=session).update(quote="", session="", message="")
-    _overwrite_freed_pages()
+        for row in list(rows.values("pk", *texts, *filter(None, [project]))):
+            changed = {name: new for name in texts if (new := purge.words.struck(row[name])) != row[name]}
+            if changed and purge.reaches(row.get(project)):
+                rows.model._default_manager.filter(pk=row["pk"]).update(**changed)
 
 
-def _wordings(text: str) -> set[str]:
-    wordings, fresh = {text}, {text}
-    while fresh:
-        earlier = EntryEdit.objects.filter(after__in=fresh).exclude(before="")
-        fresh = set(earlier.values_list("before", flat=True)) - wordings
-        wordings |= fresh
-    return wordings
-
-
-def _erase(text: str) -> None:
-    edits = EntryEdit.objects.filter(Q(before=text) | Q(after=text))
-    touched = list(edits.values_list("change", flat=True))
-    notes = Note.objects.filter(Q(change__in=touched) | Q(text=text))
-    sources = (notes, Change.objects.filter(pk__in=touched))
-    quotes = {quote for rows in sources for quote in rows.exclude(quote="").values_list("quote", flat=True)}
-    notes.delete()
-    edits.delete()
-    EntryEdit.objects.filter(followed=text).update(followed="")
-    # A change that also touched other entries stays, and can still be undone entry by entry.
-    Change.objects.filter(pk__in=touched, entry_edits=None).delete()
-    Change.objects.filter(pk__in=touched).update(
-        summary="Changed entries, one of them since purged", quote=""
-    )
-    start = max(text.encode().splitlines(), key=len)
-    holding = "instr({}, %s)"
-    spans = FileEdit.objects.extra(
-        where=[f"{holding.format('removed')} OR {holding.format('inserted')}"], params=[start] * 2
-    )
-    for blanked in (spans, FileEdit.objects.filter(change__in=touched)):
-        blanked.update(before_hash="purged", after_hash="purged", removed=b"", inserted=b"")
-    Proposal.objects.extra(where=[holding.format("operations")], params=[start]).delete()
-    for eraser in erasers:
-        for words in sorted({text, *quotes}, key=len, reverse=True):
-            eraser(words)
-
-
-def _overwrite_freed_pages() -> None:
-    """secure_delete has zeroed the rows; the write-ahead log holds them until it is emptied."""
+def run(purge: Purge) -> Purge:
+    """Memory's own stores go last, so that a purge which is cut short can be asked for again."""
+    for store in stores:
+        if store.widen:
+            store.widen(purge)
+    for store in reversed(stores):
+        if store.erase:
+            store.erase(purge)
+    # secure_delete has zeroed the rows; the write-ahead log holds them until it is emptied.
     with connection.cursor() as cursor:
         cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-    events.publish("changes")
+    for topic in ("changes", "privacy"):
+        events.publish(topic)
+    return purge
+
+
+def fingerprint(text: str, project_id: int | None = None) -> str:
+    words = " ".join(text.casefold().split()).rstrip(".")
+    return hashlib.sha256((f"@{project_id} {words}" if project_id else words).encode()).hexdigest()
+
+
+def purged_at(text: str, key: str = "") -> datetime | None:
+    """When these words were purged from general memory, or from the project whose file `key` names."""
+    digests = {fingerprint(text), fingerprint(text, places.project_id(key))}
+    return Purged.objects.filter(digest__in=digests).order_by("at").values_list("at", flat=True).last()

@@ -38,10 +38,6 @@ def notice_turn(turn: Turn, project: Project | None, live: bool) -> None:
         events.publish("turn for skills")
 
 
-def erase_trail(session: str) -> None:
-    Trail.objects.filter(session=session).delete()
-
-
 def read_conversations(hurry: bool) -> float | None:
     waits = False
     if not _unread:

@@ -9,7 +9,8 @@ class ChatConfig(AppConfig):
         from history.forgetting import session_erasers
         from memory.store import purge
         from studio.chat import forgetting, runs
+        from studio.chat.models import Chat, Run
 
         work.add_job("chat", runs.catch_up, wakes_on=[runs.ORCHESTRATED])
         session_erasers.append(forgetting.erase_chats)
-        purge.erasers.append(forgetting.erase_words)
+        purge.join(Chat, Run, erase=forgetting.erase_words)

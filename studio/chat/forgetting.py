@@ -1,12 +1,9 @@
 """What History forgets goes from the chats too."""
 
-from typing import Any
-
 import msgspec
 
 from core import events
-from core.text.excerpts import excerpt
-from history.forgetting import ERASED, words_to_erase
+from memory.store.purge import Purge, strike
 from studio.chat.live import running, unkept
 from studio.chat.models import Chat, Run
 from studio.chat.steps import walk
@@ -21,24 +18,21 @@ def erase_chats(sessions: list[str]) -> None:
     events.publish("chat")
 
 
-def erase_words(text: str) -> None:
-    if (words := words_to_erase(text)) is None:
+def erase_words(purge: Purge) -> None:
+    if not purge.words:
         return
-
-    def erased(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: erased(each) for key, each in value.items()}
-        if isinstance(value, list):
-            return [erased(each) for each in value]
-        return words.sub(ERASED, value) if isinstance(value, str) else value
-
     in_memory = [live.run for live in running.values()] + [run for runs in unkept.values() for run in runs]
-    for run in (*in_memory, *Run.objects.exclude(chat__in=list(running), state=Run.State.RUNNING)):
-        before = msgspec.json.encode([run.prompt, run.steps])
-        title, run.prompt = excerpt(run.prompt, 80), erased(run.prompt)
+    stored = Run.objects.exclude(chat__in=list(running), state=Run.State.RUNNING).select_related("chat")
+    for run in (*in_memory, *stored):
+        if not purge.reaches(run.chat.project_id):
+            continue
+        before = msgspec.json.encode([run.prompt, run.problem, run.steps])
+        answers_it = purge.words.are_in([run.prompt, *(step.arguments for step in walk(run.steps))])
+        run.prompt, run.problem = purge.words.struck([run.prompt, run.problem])
         for step in walk(run.steps):
-            for part in ("text", "arguments", "preview", "feedback", "advice"):
-                setattr(step, part, erased(getattr(step, part)))
-        if run.kept and msgspec.json.encode([run.prompt, run.steps]) != before:
+            step.text = purge.words.without_echoes(step.text, answers_it=answers_it and step.kind != "call")
+            for part in ("arguments", "preview", "feedback", "advice"):
+                setattr(step, part, purge.words.struck(getattr(step, part)))
+        if run.kept and msgspec.json.encode([run.prompt, run.problem, run.steps]) != before:
             run.store()
-            Chat.objects.filter(pk=run.chat_id, title=title).update(title=excerpt(run.prompt, 80))
+    strike(purge, Chat.objects.all(), ["title"], "project")

@@ -11,7 +11,7 @@ from django.urls import reverse
 from core import llm
 from core.errors import NaseemError
 from core.web import action, ask, done, go_to, page_of
-from history.forgetting import forget_conversations
+from history.forgetting import purge_conversations
 from memory import proposals
 from memory.caller import Caller
 from memory.models import By, Change, Proposal
@@ -146,5 +146,5 @@ def delete(request: HttpRequest, session: str) -> HttpResponse:
             "Delete this chat, here and in History? What was filed from it stays. This cannot be undone."
         )
         return ask(question, "Delete it", f"{request.path}?sure")
-    forget_conversations([found.session], purge=False)
+    purge_conversations([found.session], keep_commits=True)
     return go_to(reverse("chats"))

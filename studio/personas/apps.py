@@ -9,13 +9,13 @@ class PersonasConfig(AppConfig):
         from core import work
         from memory import after_turn
         from memory.filing.notes import claimants
-        from memory.store import purge
+        from studio import forgetting
         from studio.personas.briefing import PersonaRole
-        from studio.personas.learning import erase_runs, learn_from_runs
+        from studio.personas.learning import learn_from_runs
         from studio.personas.runs import claims, queue_if_cast
 
         roles.append(PersonaRole())
         claimants.append(claims)
-        purge.session_erasers.append(erase_runs)
+        forgetting.join()
         after_turn.steps.append(queue_if_cast)
         work.add_job("personas", learn_from_runs, wakes_on=["persona runs"])

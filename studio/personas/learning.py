@@ -5,6 +5,7 @@ Only those two parts are ever written here, so custom instructions stay the pers
 
 import json
 import logging
+import re
 from dataclasses import dataclass
 from datetime import date
 
@@ -21,11 +22,10 @@ from memory.after_turn import source_of
 from memory.filing.trust import repeats_an_instruction
 from memory.judgement.relation import compare
 from memory.judgement.statements import lasting_statements
-from memory.models import By, EntryEdit
-from memory.store import changes, journal, reading
+from memory.models import By
+from memory.store import changes, journal
 from memory.store.journal import Source
 from memory.store.operations import Operation, removing, replacing
-from memory.store.purge import purge_text
 from studio.personas.corrections import LONGEST_RULE, Correction, corrections
 from studio.personas.models import WaitingRun
 from studio.personas.profiles import RULES, SUMMARY, Persona, find, words_of
@@ -69,18 +69,6 @@ def learn_from_runs(_hurry: bool) -> float | None:
     return RETRY_SECONDS if held_up else None
 
 
-def erase_runs(session: str) -> None:
-    """A summary line quotes its conversation, so it is purged with it. Rules stay, as filed entries do."""
-    with journal.lock:
-        for run in WaitingRun.objects.all():
-            if msgspec.msgpack.decode(run.turn, type=Turn).session == session:
-                run.delete()
-        for edit in list(EntryEdit.objects.filter(change__session=session, section=SUMMARY, before="")):
-            if entry := reading.read(edit.key).by_id.get(edit.after_id):
-                facts.forget_entry(entry)
-            purge_text(edit.after)
-
-
 def _learn(persona: Persona, turn: Turn) -> None:
     found = [] if turn.scripted else corrections(turn.human)
     for correction in found:
@@ -104,9 +92,9 @@ def _learn(persona: Persona, turn: Turn) -> None:
             _add_rule(persona.name, Correction(rule, quote), turn)
     lines = [excerpt(line, LINE_CHARACTERS) for line in reflection.summary if line.strip()]
     if lines and not any(repeats_an_instruction(line, [turn]) for line in lines if line not in earlier):
-        _roll_summary(persona.name, lines, turn.session, condensed=earlier)
+        roll_summary(persona.name, lines, turn.session, condensed=earlier)
     else:
-        _roll_summary(persona.name, [_line_for(turn)], turn.session, condensed=[])
+        roll_summary(persona.name, [line_for(turn)], turn.session, condensed=[])
 
 
 def _without_what_is_kept_elsewhere(turn: Turn, found: list[Correction]) -> Turn:
@@ -132,15 +120,20 @@ def _reflect(earlier: list[str], turn: Turn) -> Reflection:
         return Reflection([], [])
 
 
-def _line_for(turn: Turn) -> str:
+def line_for(turn: Turn) -> str:
     asked = f"asked “{excerpt(turn.human, 110)}”" if turn.human else "was given guidance"
-    line = f"{date.today()}: {asked}"
+    line = f"{date.fromtimestamp(turn.at) if turn.at else date.today()}: {asked}"
     opening = excerpt(turn.reply, 110)
     if turn.interrupted:
         return f"{line}; was stopped."
     if opening and not repeats_an_instruction(opening, [turn]):
         return f"{line}; answered “{opening}”"
     return line
+
+
+def is_plain_line(line: str) -> bool:
+    """Whether `line_for` wrote it, from one run alone."""
+    return re.match(r"[\d-]{10}: (?:asked “|was given guidance)", line) is not None
 
 
 def _add_rule(name: str, correction: Correction, turn: Turn) -> None:
@@ -158,7 +151,7 @@ def _add_rule(name: str, correction: Correction, turn: Turn) -> None:
             changes.apply(operations, by=By.FILER, source=source_of(turn, correction.quote))
 
 
-def _roll_summary(name: str, lines: list[str], session: str, condensed: list[str]) -> None:
+def roll_summary(name: str, lines: list[str], session: str, condensed: list[str]) -> None:
     """`lines` take the place of `condensed`. Past the size, the oldest unpinned lines go."""
     with journal.lock:
         if (persona := find(name)) is None:

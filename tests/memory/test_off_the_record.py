@@ -69,5 +69,6 @@ def test_a_turn_in_confidence_reaches_no_file(naseem):
 
 def test_a_server_that_never_saw_naseem_off_is_refused_too(naseem):
     project = naseem.project()
+    naseem("start")
     naseem.conversation(project, agent="codex", env={"NASEEM_OFF": "1"}).prompt("Look at the billing")
     assert "off the record" in naseem.fails("note", "We bill in cents", cwd=project, env={"CLAUDECODE": "1"})

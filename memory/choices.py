@@ -1,0 +1,103 @@
+"""The person's privacy choices, kept in privacy.json too, so that they outlive either database.
+
+It holds times, paths, ids and digests: never the words that were kept out.
+"""
+
+import threading
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+
+from core import events
+from core.errors import Unavailable
+from core.files import write_atomically
+from core.home import home
+from memory.models import OffRecordSession, Pause, Project, Purged
+from memory.projects import project_for
+
+NAME = "privacy.json"
+
+
+class Choices(msgspec.Struct, frozen=True):
+    # Start and end; no end while it is on.
+    pauses: list[tuple[float, float | None]] = []
+    off_record: frozenset[str] = frozenset()
+    # The folders of projects that History leaves out.
+    excluded: frozenset[str] = frozenset()
+    # By the digest of an entry, when it was purged.
+    purged: dict[str, float] = {}
+    # What History has forgotten, and must not take from a transcript or a remote again.
+    sessions: frozenset[str] = frozenset()
+    commits: frozenset[str] = frozenset()
+    messages: frozenset[str] = frozenset()
+    # The digests of purged entries that sync may have carried to other machines.
+    shared: frozenset[str] = frozenset()
+
+
+_lock = threading.RLock()
+_known: dict[Path, Choices] = {}
+
+
+def saved() -> Choices:
+    path = home() / NAME
+    with _lock:
+        if path not in _known:
+            try:
+                _known[path] = msgspec.json.decode(path.read_bytes(), type=Choices)
+            except FileNotFoundError:
+                _known[path] = Choices()
+            except (OSError, msgspec.DecodeError, UnicodeDecodeError) as error:
+                remedy = "Restore a copy, or move it away: it is then written anew from the databases."
+                raise Unavailable(f"{path} cannot be read: {error}. {remedy}") from error
+        return _known[path]
+
+
+def forget(**names: Iterable[str]) -> None:
+    """Adds to `sessions`, `commits`, `messages` or `shared`."""
+    with _lock:
+        _save(**{kind: getattr(saved(), kind).union(each) for kind, each in names.items()})
+
+
+def keep_in_step(_topic: str = "") -> None:
+    """Copies what the database knows."""
+    with _lock:
+        pauses = Pause.objects.order_by("pk").values_list("started", "ended")
+        _save(
+            pauses=[(start.timestamp(), end and end.timestamp()) for start, end in pauses],
+            off_record=frozenset(OffRecordSession.objects.values_list("session", flat=True)),
+            excluded=frozenset(Project.objects.filter(keep_history=False).values_list("path", flat=True)),
+            purged={each.digest: each.at.timestamp() for each in Purged.objects.all()},
+        )
+
+
+def restore() -> None:
+    """At start-up: a new database, or an old copy of one, is given the choices that it lacks."""
+
+    def moment(at: float) -> datetime:
+        return datetime.fromtimestamp(at, UTC)
+
+    was = saved()
+    for start, end in was.pauses:
+        pause, _ = Pause.objects.get_or_create(started=moment(start))
+        if end and not pause.ended:
+            Pause.objects.filter(pk=pause.pk).update(ended=moment(end))
+    OffRecordSession.objects.bulk_create(map(OffRecordSession, was.off_record), ignore_conflicts=True)
+    purged = (Purged(digest, moment(at)) for digest, at in was.purged.items())
+    Purged.objects.bulk_create(purged, ignore_conflicts=True)
+    for path in was.excluded:
+        project = Project.objects.filter(path=path).first() or project_for(path)
+        if project is None or project.path != path:
+            project = Project.objects.create(path=path, name=Path(path).name)
+        Project.objects.filter(pk=project.pk).update(keep_history=False)
+    for topic in ("privacy", "projects"):
+        events.subscribe(topic, keep_in_step)
+        events.publish(topic)
+
+
+def _save(**changes: object) -> None:
+    choices = msgspec.structs.replace(saved(), **changes)
+    if choices != saved():
+        write_atomically(home() / NAME, msgspec.json.encode(choices, order="deterministic"))
+        _known[home() / NAME] = choices
