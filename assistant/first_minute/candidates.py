@@ -76,7 +76,8 @@ def news(candidates: Sequence[Entry], said_at: dict[str, float]) -> list[Group]:
 
     def is_settled(entry: Entry) -> bool:
         has_line = entry.key == places.USER and entry.labelled and user.labelled(entry.labelled[0])
-        return bool(has_line) or not is_candidate(entry) or fingerprint(entry.text) in barred
+        digests = {fingerprint(entry.text), fingerprint(entry.text, places.project_id(entry.key))}
+        return bool(has_line) or not is_candidate(entry) or bool(digests & barred)
 
     # What is filed counts as newer than anything that old conversations say.
     ages = Ages(said_at | {entry.text: float("inf") for entry in filed})
