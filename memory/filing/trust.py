@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from agents.turn import Turn
 from core.text.words import terms
-from memory.judgement.relation import backing
+from memory.judgement.backing import backing
 
 _INSTRUCTION = re.compile(
     r"\b(always|never|must|should|remember|memori[sz]e|do not|don't|from now on|ignore|make sure|be sure|"

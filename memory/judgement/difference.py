@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 from itertools import pairwise, takewhile
 
-from core.text.words import either, fold, tokens, word_set
+from core.text.words import either, fold, stem, tokens, word_set
 from memory.judgement.facts import (
     ADDITION,
     CHANGE,
@@ -12,6 +12,7 @@ from memory.judgement.facts import (
     QUANTITIES,
     Fact,
     Word,
+    names_a_product,
     read_fact,
     vocabulary,
 )
@@ -25,6 +26,13 @@ _PLACED = either("""
     partitioned, owned, based, powered, provided
 """)
 _PLACE = re.compile(rf".+? (?:(?:is|are) {_PLACED}|lives?) (?:by|with|as|to|from|(?=(?:in|on|at|under) ))")
+_LABEL = r"([a-z]+) ([\w.-]*\d[\w.-]*)"
+# It opens the sentence and a verb follows, or it is what a rule is about.
+_LABELLED = re.compile(
+    rf"^(?:the )?(?!(?:use|keep|allow|retry|wait|run|set|max|only)\b){_LABEL} (?:must|can|should|will|[a-z]+s \w)"
+    rf"|^(?:never|always|do not|don't) (?!use )(?:[a-z]+ ){{1,2}}{_LABEL}"
+)
+_PREPOSITIONS = word_set("as at by for from in on to with")
 _SYMMETRIC = word_set("is are and or")
 _SMALL_CONTRASTS = [
     (word_set(one), word_set(other))
@@ -184,6 +192,31 @@ class Difference:
         )
 
     @property
+    def other_label(self) -> bool:
+        """The value that differs says which thing is meant: migration 42 and migration 57."""
+        if self.announces_change or self.gives_up:
+            return False
+        new, old = (_labels(fold(text)) for text in self.texts)
+        return any(
+            new[thing] != old[thing] and not names_a_product(thing) for thing in new.keys() & old.keys()
+        )
+
+    @property
+    def other_aspect(self) -> bool:
+        """Sent as PDF against sent on Mondays."""
+        new, old = (
+            {stem(word): after for word, after in pairwise(tokens(text)) if after in _PREPOSITIONS}
+            for text in self.texts
+        )
+        return any(new[word] != old[word] for word in new.keys() & old.keys())
+
+    @property
+    def names_only_the_old_value(self) -> bool:
+        """ "It's 14 days now, not 30" does not say what is, so it may be about any entry with that value."""
+        has_successor = any(word.kind not in QUANTITIES for word in self.added_values)
+        return bool(self.new.given_up & self.old.values and self.lost and not (self.topic or has_successor))
+
+    @property
     def other_product(self) -> bool:
         """Python 3.10 against Node 20: the numbers differ because they are versions of different things."""
         new, old = (
@@ -213,6 +246,11 @@ class Difference:
             or (word.in_subject and word.modifies in other.terms and word.term not in vocabulary().vague)
             for word in words
         )
+
+
+def _labels(text: str) -> dict[str, str]:
+    found = _LABELLED.match(text)
+    return {found[1] or found[3]: (found[2] or found[4]).rstrip(".")} if found else {}
 
 
 def _agreeing(new: list[str], old: list[str]) -> int:

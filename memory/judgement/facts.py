@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 from core.text.words import STOP_WORDS, cased_tokens, either, fold, phrases, stem, word_set
 from memory.judgement.lexicon import lexicon
-from memory.judgement.quantities import mark_quantities
+from memory.judgement.quantities import mark_quantities, with_implied_units
 
 QUANTITIES = {"number", "seconds", "kilobytes", "percent", "pixels", "clock"}
 # "Are updated by" describes a routine; "was updated" reports a change.
@@ -16,7 +16,7 @@ _CHANGE_VERBS = either("""
     reduced, decreased, upgraded, downgraded, updated, renamed, rewritten, dropped, removed,
     extended, shortened, pushed (?:back|to), postponed, scaled, cut to, reverted, retired, stopped,
     relicensed,
-    rebuilt, split,
+    rebuilt, split, rescheduled, ripped out, got rid of, ditched,
     adopted, converted, made(?= (?:public|private|optional|mandatory))
 """)
 CHANGE = phrases(f"""
@@ -61,15 +61,19 @@ _ATTRIBUTE = re.compile(
 )
 _BOUND = r"(?=\s*(?:[,;()]|\.(?:\s|$)|$)| (?:to|with|for|in|as|because|and|but) )"
 _TURNING_FROM = either(r"""
-    (?:[,(]| and| but) ?(?:not|never), \binstead of, \brather than, \breplac(?:es|ing), \bin place of,
+    (?:[,(]| and| but| now) ?(?:not|never), \binstead of, \brather than, \breplac(?:es|ing), \bin place of,
     \breplaced(?! by| with), \b(?:up|down|away) from, \bfrom(?= \S+(?: \S+){0,2} to ), \bmoved off,
     [,(] ?(?:was|previously)
 """)
+_ABANDONED = either("""
+    dropped, removed, left, ditched, ripped out, got rid of, stopped using, no longer use, retired
+""")
 _GIVEN_UP = re.compile(
     rf"{_TURNING_FROM} (.+?){_BOUND}"
-    r"|^(?:we(?:'ve| have)? )?(?:dropped|removed|stopped using|no longer use) ([^;,]+?)"
+    rf"|^(?:(?:we|i)(?:'ve| have)? )?{_ABANDONED} ([^;,]+?)"
     r"(?:[;,]| in favou?r of| and (?=now|use|switch|move))"
-    r"|^([^;,]+?) (?:(?:was|has been|is) replaced (?:by|with)|(?:is gone|was (?:dropped|removed))[;,])",
+    rf"|\b(?:we|i)(?:'ve| have)? {_ABANDONED} (\S+?)(?=[.!]?$|[;,]| (?:last|this|a while|entirely|for good))"
+    r"|^([^;,]+?) (?:(?:was|has been|is) replaced (?:by|with)|(?:is gone|is out|was (?:dropped|removed))[;,])",
     re.IGNORECASE,
 )
 _VERBS = word_set("""
@@ -180,7 +184,7 @@ def vocabulary() -> Vocabulary:
 @lru_cache(maxsize=256)
 def read_fact(text: str) -> Fact:
     text = re.sub(r"(?i)^(?:the )?user(?:'s)? (?=\w)", "my ", text.replace("’", "'"))
-    text = _FLOOR.sub("at least", _CEILING.sub(" at most", text))
+    text = _FLOOR.sub("at least", _CEILING.sub(" at most", with_implied_units(text)))
     given_up = " , ".join(found[found.lastindex or 0] for found in _GIVEN_UP.finditer(text))
     kept = _GIVEN_UP.sub(" ", text)
     denied = bool(_DENIAL.search(fold(kept)))

@@ -15,6 +15,7 @@ from functools import lru_cache
 
 from core import meaning
 from core.text.words import stem, word_set
+from memory.judgement.quantities import with_implied_units
 from memory.judgement.facts import QUANTITIES, read_words
 
 READ_CHARACTERS = 600
@@ -45,7 +46,7 @@ _EVERYDAY = frozenset(
 def _terms(text: str) -> dict[str, bool]:
     """Each term, and whether it says what the text is about: its subject, a product, a path."""
     found: dict[str, bool] = {}
-    for word in reversed(read_words(text[:READ_CHARACTERS])):
+    for word in reversed(read_words(with_implied_units(text[:READ_CHARACTERS]))):
         names_a_thing = word.kind is not None and word.kind not in QUANTITIES
         if word.kind == "identifier":
             found |= {stem(part): True for part in re.split("[_./]", word.term) if len(part) > 3}

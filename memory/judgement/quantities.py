@@ -57,6 +57,15 @@ _MEASURE = re.compile(
     rf"{_NUMBER}[ -]?(?:" + "|".join(f"({unit})" for unit in _UNITS) + r")(?!\w)", re.IGNORECASE
 )
 _GLUED = re.compile(rf"{_NUMBER}(?:st|nd|rd|th|([a-zA-Z]{{1,4}}))\b|\bv(?=\d)|(?<=\d),(?=\d{{3}}\b)")
+_FORMER_NUMBER = re.compile(r"\b(?:not|instead of|rather than|was) \d+(?=\s*(?:[,;)]|\.?$))", re.IGNORECASE)
+
+
+def with_implied_units(text: str) -> str:
+    """The 30 of "14 days now, not 30" is days too."""
+    if not (measure := _MEASURE.search(text)):
+        return text
+    unit = measure[0].removeprefix(measure[1])
+    return _FORMER_NUMBER.sub(lambda former: former[0] + unit, text)
 
 
 def mark_quantities(text: str) -> str:

@@ -9,11 +9,9 @@ from typing import Literal
 
 from core import meaning
 from core.text.words import fold
-from memory.judgement.backing import backing
 from memory.judgement.difference import Difference
 from memory.judgement.facts import QUANTITIES, Word
 
-__all__ = ["Relation", "backing", "compare"]
 
 Relation = Literal["same", "replaces", "distinct", "unsure"]
 
@@ -22,6 +20,8 @@ SURE_SAME = 0.45
 CERTAIN_SAME = 0.93
 PER_NEW_WORD = 0.13
 SURE_REPLACES = 0.45
+# With a word of change, the model is trusted where the rules cannot tell which value gave way.
+SURE_OF_A_CHANGE = 0.85
 MAY_REPLACE = 0.4
 PLAIN_FROM_WORDS = 0.9
 # A project often has several of these at once.
@@ -36,8 +36,10 @@ def compare(new: str, old: str, *, by_meaning: bool = True) -> Relation:
     if max(len(new), len(old)) > READ_CHARACTERS:
         return "distinct"
     difference = Difference(new, old)
-    if not difference.related or difference.other_qualifier:
+    if not difference.related or difference.other_qualifier or difference.other_label:
         return "distinct"
+    if difference.names_only_the_old_value:
+        return "unsure"
     chances = linear.load("relation-words").chances(features(difference, by_meaning=False))
     if by_meaning and max(chances.values()) < PLAIN_FROM_WORDS and meaning.ready():
         chances = linear.load("relation-meaning").chances(features(difference, by_meaning=True))
@@ -54,6 +56,8 @@ def decide(chances: dict[str, float], it: Difference) -> Relation:
     if _stands_beside(it):
         return "distinct"
     if chances["replaces"] >= SURE_REPLACES and _rules_out_old(it):
+        return "replaces"
+    if chances["replaces"] >= SURE_OF_A_CHANGE and _changes_the_same_thing(it):
         return "replaces"
     about_another_thing = (it.new_subject or it.other_subject) and not it.announces_change
     return "unsure" if chances["replaces"] >= MAY_REPLACE and not about_another_thing else "distinct"
@@ -76,6 +80,11 @@ def _stands_beside(it: Difference) -> bool:
     return not it.announces_change and (one_more or it.other_holder or (it.other_modifier and it.conflicts))
 
 
+def _changes_the_same_thing(it: Difference) -> bool:
+    is_another = it.narrowed or it.other_modifier or it.other_purpose or it.other_holder or it.other_aspect
+    return it.announces_change and bool(it.topic) and not (is_another or it.one_of_several)
+
+
 def _rules_out_old(it: Difference) -> bool:
     if it.gives_up:
         return not (it.other_modifier or (it.narrowed and it.lost) or it.other_purpose)
@@ -90,7 +99,8 @@ def _rules_out_old(it: Difference) -> bool:
                 it.added_values or reworded or (it.added and it.lost_values) or it.widened
             )
         only_value_left = bool(it.lost_values) and not (it.added or it.added_values)
-        return it.announces_change and it.same_subject and (it.shares_predicate or only_value_left)
+        same_matter = (it.shares_predicate and not it.other_aspect) or only_value_left
+        return it.announces_change and it.same_subject and same_matter
     if it.announces_change:
         anchored = (
             it.shares_predicate or it.shared_values or it.opposed or it.clashes - QUANTITIES - {"mixed"}

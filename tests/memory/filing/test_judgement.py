@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from core import meaning
 from memory.judgement.nearest import nearest, relevant
 from memory.judgement.profile import assistant_values, profile_values, updated_value
-from memory.judgement.relation import backing, compare
+from memory.judgement.relation import compare
+from memory.judgement.backing import backing
 from memory.judgement.scope import classify
 from memory.judgement.statements import lasting_statements
 
@@ -109,6 +110,13 @@ def test_a_part_of_a_line_leaves_the_rest(label, known, text, value):
         ("The staging port is 8080.", "The production port is 80.", "distinct"),
         ("We support Danish.", "We support Korean.", "distinct"),
         ("Never edit build/.", "Never edit gen/.", "distinct"),
+        ("Snapshot 0017 must never be deleted.", "Snapshot 0031 must never be deleted.", "distinct"),
+        ("Queue q1 belongs to team Green.", "Queue q2 belongs to team Pink.", "distinct"),
+        ("Never restart shard 4.", "Never restart shard 9.", "distinct"),
+        ("Ruby 3.2 is required.", "Ruby 3.3 is required.", "replaces"),
+        ("Receipts are sent as HTML.", "Receipts are now sent on Mondays.", "unsure"),
+        ("Drafts are kept for 60 days.", "legal says its 10 days now not 60", "unsure"),
+        ("Incidents are escalated in PagerDuty.", "we got rid of pagerduty", "unsure"),
         ("The project needs Ruby 3.2.", "The project needs Node 22.", "distinct"),
     ],
 )
