@@ -122,7 +122,7 @@ def search(
 def read(terminal: Terminal, reference: str) -> None:
     """Print HEAD, a commit by its hash, session:ID, the place around a message, or an entry."""
     if reading.is_reference(reference):
-        found = reading.read(reference, terminal.caller.project)
+        found = reading.read(reference, terminal.caller.project, terminal.caller.cwd)
         terminal.show(found.as_data(), found.as_markdown(), "\n\n".join(found.for_agent()))
     else:
         entry = opening.entry_named(reference, terminal.caller)

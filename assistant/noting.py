@@ -13,7 +13,7 @@ from memory.caller import Caller
 from memory.filing.notes import jot, new_note
 from memory.models import By, EntryEdit, Note
 from memory.profiles import PERSONA_SUMMARY
-from memory.store import reading
+from memory.store import places, reading
 from memory.store.entries import Entry
 from memory.store.journal import Source
 
@@ -80,7 +80,8 @@ def _last_filed(caller: Caller) -> Entry:
     filed = EntryEdit.objects.filter(change__outside=False, change__undoes=None).exclude(after="")
     for edit in filed.exclude(change__by=By.SYNC).exclude(section=PERSONA_SUMMARY).order_by("-pk")[:50]:
         if facts.is_visible(edit.key, edit.owner, caller.project):
-            if entry := reading.read(edit.key).by_id.get(edit.after_id):
-                return entry
+            for key in places.layers_of(edit.key):
+                if entry := reading.read(key).by_id.get(edit.after_id):
+                    return entry
             break
     raise NaseemError("Nothing that was just filed is left to forget. Name the entry by its id or its words.")

@@ -22,8 +22,8 @@ def read_for_agent(reference: str, caller: Caller) -> str:
     name, _, skipped = reference.partition("+")
     if not history.is_reference(name):
         return entry_named(reference, caller).text
-    found = history.read(name, caller.project)
-    if not scope.seen_from(caller.project)(found.cwd):
+    found = history.read(name, caller.project, caller.cwd)
+    if not scope.seen_from(caller.project, cwd=caller.cwd)(found.cwd):
         raise NaseemError(f"{name} belongs to another project. Name that project to read it.")
     title, *messages = found.for_agent()
     start = int(skipped) if skipped.isdecimal() else 0

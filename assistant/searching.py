@@ -74,7 +74,8 @@ def search(
     narrowed: Filters | None = None,
 ) -> Results:
     """`within` is "memory", "history" or both. A filter on agent, date or role leaves memory out."""
-    filters = replace(narrowed or Filters(), folder=scope.seen_from(caller.project, everywhere=everywhere))
+    in_view = scope.seen_from(caller.project, everywhere=everywhere, cwd=caller.cwd)
+    filters = replace(narrowed or Filters(), folder=in_view)
     only_history = (
         filters.agent or filters.since or filters.until or not set(CONVERSATION) <= set(filters.roles)
     )

@@ -1,6 +1,6 @@
 """The one place that runs git against other people's repositories.
 
-Repositories here are bare and are read object by object, so nothing fetched becomes a file, a link or a
+Those that Naseem fetches are bare and are read object by object, so nothing becomes a file, a link or a
 hook. GitPython runs each command to its end; no `Repo` is opened, since one keeps helper processes alive.
 """
 
@@ -24,9 +24,16 @@ _URL = re.compile(r"(?P<scheme>[A-Za-z]+)://(?:[^/]*@)?(?P<host>\w[\w.-]*|\[[0-9
 _SCP_ADDRESS = re.compile(r"(?:\w[\w.-]*@)?\w[\w.-]*:(?!//)[\w~/.].*")
 LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 
-_SETTINGS = ("core.hooksPath=/dev/null", "core.askPass=", "gc.autoDetach=false", "push.gpgSign=false")
+_SETTINGS = (
+    "core.hooksPath=/dev/null",
+    "core.askPass=",
+    "gc.autoDetach=false",
+    "push.gpgSign=false",
+    "core.fsmonitor=false",
+)
 _ENVIRONMENT = {
     "GIT_TERMINAL_PROMPT": "0",
+    "GIT_OPTIONAL_LOCKS": "0",
     "GIT_ASKPASS": "",
     "GCM_INTERACTIVE": "never",
     "SSH_ASKPASS": "false",
@@ -55,14 +62,16 @@ class TreeFile(NamedTuple):
 
 @dataclass(frozen=True)
 class Repository:
-    """A bare repository of Naseem's own. `env` adds to the daemon's, for instance SSH_AUTH_SOCK."""
+    """Bare, unless it is a project's. `env` adds to the daemon's, for instance SSH_AUTH_SOCK."""
 
     path: Path
     env: Mapping[str, str] = field(default_factory=dict)
+    worktree: Path | None = None
 
     def run(self, *args: str, stdin: bytes = b"", url: str = "", timeout: float = TIMEOUT_SECONDS) -> bytes:
         """Run git and return its output. It may reach a remote only when `url` names one."""
-        return _run([f"--git-dir={self.path}", *args], self.env, stdin, url, timeout)
+        inside = ["-C", str(self.worktree), "--work-tree=."] if self.worktree else []
+        return _run([*inside, f"--git-dir={self.path}", *args], self.env, stdin, url, timeout)
 
     def files(self, commit: str = "HEAD") -> list[TreeFile]:
         """Every file in the commit; submodules are left out."""

@@ -9,9 +9,11 @@ class HistoryConfig(AppConfig):
     def ready(self) -> None:
         from core import events, health, work
         from history import admission, checks, follow, forgetting, relocating, scope
+        from memory import projects
 
         admission.rules_for = scope.current_rules
         events.subscribe("projects", scope.forget_projects)
+        projects.when_displaced.append(relocating.make_way)
         follower = follow.Follower()
         for watch in follower.watches:
             work.add_watcher(partial(follower.keep_watching, watch))

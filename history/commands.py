@@ -48,7 +48,9 @@ def ingest(terminal: Terminal, agent: str | None) -> None:
 @pass_terminal
 def sessions(terminal: Terminal, everywhere: bool, agent: str | None, top: int | None) -> None:
     """List conversations, newest first."""
-    in_view = scope.folders_in_view(scope.seen_from(terminal.caller.project, everywhere=everywhere))
+    in_view = scope.folders_in_view(
+        scope.seen_from(terminal.caller.project, everywhere=everywhere, cwd=terminal.caller.cwd)
+    )
     numbers = newest_numbers(in_view, agent or "")
     listed = conversations_in(numbers[: top or (None if terminal.format == "json" else 30)])
     rows = [
@@ -106,7 +108,7 @@ def commit(terminal: Terminal, message: str, session: str) -> None:
     """Keep the staged messages as a copy that never changes."""
     caller = terminal.caller
     named = scope.conversation_named(session) if session else None
-    in_view = scope.seen_from(caller.project, everywhere=caller.project is None)
+    in_view = scope.seen_from(caller.project, cwd=caller.cwd)
     waiting = [each for each in staging.with_staged() if (each == named if named else in_view(each.cwd))]
     if not waiting:
         raise NaseemError("Nothing is staged. Run `naseem add -L 20` first.")
@@ -121,7 +123,7 @@ def commit(terminal: Terminal, message: str, session: str) -> None:
 @pass_terminal
 def log(terminal: Terminal, everywhere: bool) -> None:
     """List commits, newest first."""
-    logged = reading.log_of(terminal.caller.project, everywhere=everywhere)
+    logged = reading.log_of(terminal.caller.project, everywhere=everywhere, cwd=terminal.caller.cwd)
     rows = [
         {
             "hash": each.hash,

@@ -43,8 +43,8 @@ class Reading:
         yield from (f"{message.role}: {message.content}" for message in self.messages)
 
 
-def log_of(project: Project | None, *, everywhere: bool = False, alone: bool = False) -> list[Logged]:
-    in_view = seen_from(project, everywhere=everywhere, alone=alone)
+def log_of(project: Project | None, *, everywhere: bool = False, cwd: str | None = None) -> list[Logged]:
+    in_view = seen_from(project, everywhere=everywhere, cwd=cwd)
     return [commit for commit in commits.list_commits() if in_view(commit.cwd)]
 
 
@@ -57,7 +57,7 @@ def is_reference(reference: str) -> bool:
     return bool(_HASH.fullmatch(reference)) and commits.has_commit(reference)
 
 
-def read(reference: str, project: Project | None) -> Reading:
+def read(reference: str, project: Project | None, cwd: str | None = None) -> Reading:
     if reference.startswith("session:"):
         conversation = conversation_named(reference)
         return _of_conversation(conversation, outline(conversation))
@@ -66,7 +66,7 @@ def read(reference: str, project: Project | None) -> Reading:
         numbers = outline(conversation)
         at = numbers.index(number)
         return _of_conversation(conversation, numbers[max(0, at - BEFORE) : at + AFTER + 1])
-    commit = commit_named(reference, project)
+    commit = commit_named(reference, project, cwd)
     if not commits.verify(commit):
         raise NaseemError(f"Commit {commit.hash[:8]} does not match its hash: it was changed or damaged.")
     return Reading(
@@ -74,9 +74,9 @@ def read(reference: str, project: Project | None) -> Reading:
     )
 
 
-def commit_named(reference: str, project: Project | None) -> commits.Commit:
+def commit_named(reference: str, project: Project | None, cwd: str | None = None) -> commits.Commit:
     if reference.upper() == "HEAD":
-        if not (log := log_of(project)):
+        if not (log := log_of(project, cwd=cwd)):
             raise NaseemError("There is no commit in this project yet.")
         return commits.read_commit(log[0].hash)
     if not (hash := _HASH.fullmatch(reference)):

@@ -1,12 +1,15 @@
 """Keeps conversations with their project when its folder moves or a worktree is removed."""
 
 import os
+import time
 from pathlib import Path
 
 from core import events
 from history.conversations import folders
 from history.database import record
 from history.scope import project_of
+from memory import repository
+from memory.models import Project
 from memory.projects import all_projects
 
 
@@ -26,3 +29,27 @@ def follow_moves(_hurry: bool) -> None:
             db.executemany("UPDATE conversations SET cwd = ? WHERE cwd = ?", moves)
             db.executemany("UPDATE commits SET cwd = ? WHERE cwd = ?", moves)
         events.publish("history")
+
+
+def make_way(project: Project, path: str) -> None:
+    """Another repository has taken the project's path. What was said there before it came is not its own."""
+    # A repository that was moved here is older than its stay, which began when its folder was renamed.
+    born = max(int(repository.birthmark(path) or 0), _arrival(path)) / 1e9
+    nested = [each.path for each in all_projects() if each.path.startswith(f"{path}/") and each.available]
+    moves = [
+        (project.path, cwd, born)
+        for cwd in folders()
+        if Path(cwd).is_relative_to(path) and not any(map(Path(cwd).is_relative_to, nested))
+    ]
+    with record.writing() as db:
+        db.executemany("UPDATE conversations SET cwd = ? WHERE cwd = ? AND started < ?", moves)
+        db.executemany("UPDATE commits SET cwd = ? WHERE cwd = ? AND at < ?", moves)
+    events.publish("history")
+
+
+def _arrival(path: str) -> int:
+    """A rename stamps both the folder and its parent, so it was no later than either stamp."""
+    try:
+        return min(os.stat(path).st_ctime_ns, os.stat(os.path.dirname(path)).st_mtime_ns)
+    except OSError:
+        return time.time_ns()

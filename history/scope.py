@@ -1,5 +1,6 @@
 """Which project a conversation belongs to, and so who sees it."""
 
+import os
 from collections.abc import Callable
 
 from agents.readers.base import YEAR_3000
@@ -40,18 +41,22 @@ def current_rules(cwds: set[str]) -> Rules:
 
 
 def seen_from(
-    project: Project | None, *, everywhere: bool = False, alone: bool = False
+    project: Project | None, *, everywhere: bool = False, cwd: str | None = None
 ) -> Callable[[str], bool | None]:
-    """Whether a folder's conversations are in view: the project's and, unless `alone`, those of none.
+    """Whether a folder's conversations are in view: the project's or, outside any, those held in `cwd`.
 
     None for an excluded project's, which are not even counted.
     """
+    here = {cwd, os.path.realpath(cwd)} if cwd and "\0" not in cwd else {cwd}
+    # What was said in no folder, as in the built-in chat, is at home in the home folder.
+    if os.path.realpath(os.path.expanduser("~")) in here:
+        here.add("")
 
-    def standing(cwd: str) -> bool | None:
-        owner = project_of(cwd)
+    def standing(folder: str) -> bool | None:
+        owner = project_of(folder)
         if owner and not owner.keep_history:
             return None
-        return everywhere or owner == project or (owner is None and not alone)
+        return everywhere or (owner == project if owner else folder in here)
 
     return standing
 
@@ -71,9 +76,7 @@ def active_conversation(caller: Caller) -> Conversation | None:
     """The one that the caller runs in, or else the newest in this project."""
     if caller.session:
         return find_conversation(caller.session)
-    own = folders_in_view(seen_from(caller.project, alone=True))
-    if caller.project is None and caller.cwd in own:
-        own = [caller.cwd]
+    own = folders_in_view(seen_from(caller.project, cwd=caller.cwd))
     return next(iter(conversations_in(newest_numbers(own)[:1])), None)
 
 

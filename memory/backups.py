@@ -10,7 +10,9 @@ import msgspec
 from core.errors import NaseemError, Unavailable
 from core.files import read_bytes
 from core.home import home
-from memory.models import By, Change
+from memory.identity import has_lineage
+from memory.models import By, Change, Project
+from memory.projects import all_projects, project_for
 from memory.store import changes, journal, places, reading
 from memory.store.operations import Write
 
@@ -20,12 +22,23 @@ MANIFEST = "backup.json"
 _NAME = "%Y-%m-%d_%H-%M-%S_%f"
 
 
+class Owner(msgspec.Struct):
+    """What a project is known by. Its number means another project in a new database."""
+
+    path: str
+    birthmark: str = ""
+    origin: str = ""
+    first_commit: str = ""
+
+
 class Manifest(msgspec.Struct):
     reason: str = ""
     # For each copy, the file that it was made from.
     files: dict[str, str] = {}
     # Documents that were about to be created, which a restore takes away again.
     absent: list[str] = []
+    # By the number in their files' keys.
+    projects: dict[int, Owner] = {}
 
 
 @dataclass(frozen=True)
@@ -35,6 +48,7 @@ class Backup:
     reason: str
     files: dict[str, str]
     absent: list[str]
+    projects: dict[int, Owner]
 
     @property
     def when(self) -> str:
@@ -65,9 +79,13 @@ def take_backup(about_to_change: set[str], reason: str) -> Path:
         except NaseemError:
             # What cannot be read cannot be changed either.
             continue
+        if project:
+            manifest.projects[project.pk] = Owner(
+                project.path, project.birthmark, project.origin, project.first_commit
+            )
         if content is not None:
             contents[key], manifest.files[key] = content, str(path)
-        elif key in about_to_change and places.is_document(key):
+        elif about_to_change.intersection(places.layers_of(key)) and places.is_document(key):
             manifest.absent.append(key)
     contents[MANIFEST] = msgspec.json.format(msgspec.json.encode(manifest))
     folder = backups_folder() / datetime.now().strftime(_NAME)
@@ -95,7 +113,9 @@ def list_backups() -> list[Backup]:
             at = datetime.strptime(folder.name, _NAME).astimezone()
         except (OSError, ValueError, msgspec.DecodeError):
             continue
-        found.append(Backup(folder.name, at, manifest.reason, manifest.files, manifest.absent))
+        found.append(
+            Backup(folder.name, at, manifest.reason, manifest.files, manifest.absent, manifest.projects)
+        )
     return found
 
 
@@ -106,7 +126,8 @@ def restore_backup(name: str) -> Restored:
         raise NaseemError(f"There is no backup {name}. `naseem backups` lists them.")
     writes, left_out = [], []
     with journal.lock:
-        for key in (*backup.files, *backup.absent):
+        # The private layer first, since writing the shared one may add to it.
+        for key in sorted((*backup.files, *backup.absent), key=lambda key: not places.is_private(key)):
             try:
                 writes.append(_writing_back(backup, key))
             except Unavailable as error:
@@ -116,13 +137,33 @@ def restore_backup(name: str) -> Restored:
 
 
 def _writing_back(backup: Backup, key: str) -> Write:
-    places.path_of(key)
-    if places.is_document(key):
-        reading.read_strictly(key)
+    target = key
+    if number := places.project_id(key):
+        target = key.replace(f"@{number}", f"@{_project_now(backup, number).pk}", 1)
+    places.path_of(target)
+    for layer in filter(places.is_document, places.layers_of(target)):
+        reading.read_strictly(layer)
     content = read_bytes(backups_folder() / backup.name / key)
     if content is None and key in backup.files:
-        raise Unavailable(f"The copy of {places.label(key)} is missing from the backup.")
-    return Write(key, content, verbatim=True)
+        raise Unavailable(f"The copy of {places.label(target)} is missing from the backup.")
+    return Write(target, content, verbatim=True)
+
+
+def _project_now(backup: Backup, number: int) -> Project:
+    # A backup of release 0.1.0 says only where each file was.
+    paths = (
+        Path(path).parent.parent for key, path in backup.files.items() if places.project_id(key) == number
+    )
+    owner = backup.projects.get(number) or Owner(str(next(paths, "")))
+    here = project_for(owner.path)
+    for project in all_projects():
+        if owner.birthmark and project.birthmark == owner.birthmark:
+            return project
+    if here and owner.path in (here.path, *here.other_paths):
+        is_same = not owner.birthmark or has_lineage(here.folder, owner.origin, owner.first_commit)
+        if is_same:
+            return here
+    raise Unavailable(f"The project that was at {owner.path or 'an unknown place'} cannot be found.")
 
 
 def backups_folder() -> Path:

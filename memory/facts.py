@@ -9,10 +9,12 @@ from memory.models import By, Change, EntryEdit, Pin, Project
 from memory.projects import answers_to, project_named
 from memory.purging import purge_entry
 from memory.store import changes, places, reading
+from memory.store.document import Document
 from memory.store.entries import Entry
 from memory.store.journal import Source
 from memory.store.operations import Add, Operation, removing, replacing
 from memory.store.purge import Purge
+from memory.store.routing import Reach
 
 
 def general_entries(name: str = places.MEMORY) -> list[Entry]:
@@ -26,7 +28,18 @@ def project_entries(project: Project | None, name: str = places.MEMORY) -> list[
     general = reading.read(name).entries
     owners = {owner for owner in {entry.owner for entry in general} if owner and owned_by(owner, project)}
     older = [entry for entry in general if entry.owner in owners] if owners else []
-    return older + reading.read(places.key_in(project, name), project).entries
+    shared, private = project_documents(project, name)
+    return older + shared.entries + private.entries
+
+
+def project_documents(project: Project | None, name: str = places.MEMORY) -> list[Document]:
+    """The shared layer, then the private one, each with the entries that it serves."""
+    return [*reading.read_layers(places.key_in(project, name), project)] if project else []
+
+
+def main_document(project: Project) -> Document:
+    """The one file to name or open for a project: one that has a problem, or else the fuller."""
+    return max(project_documents(project), key=lambda each: (bool(each.problem), len(each.entries)))
 
 
 def owned_by(owner: str, project: Project | None) -> bool:
@@ -51,13 +64,13 @@ def add_fact(text: str, project: Project | None) -> Change | None:
 
 
 def edit_entry(entry: Entry, text: str) -> Change | None:
-    return changes.apply([replacing(entry, text)], by=By.YOU)
+    return changes.apply([replacing(entry, text)], by=By.YOU, reach=Reach.EDITED)
 
 
 def moving(entry: Entry, project: Project | None) -> list[Operation]:
     """To the same file of another project, or with None to the general one. A heading goes along."""
     key = places.key_in(project, places.file_name(entry.key))
-    if key == entry.key and not entry.owner:
+    if entry.key in places.layers_of(key) and not entry.owner:
         return []
     keeps_heading = entry.form != "headed" and not entry.section.casefold().startswith("project")
     return [removing(entry), Add(key, entry.text, entry.section if keeps_heading else "")]
@@ -73,7 +86,8 @@ def forget_entry(entry: Entry, *, by: str = By.YOU, source: Source | None = None
     twins = [
         twin for twin in reading.read(entry.key).entries if twin.text == entry.text and twin.id == entry.id
     ]
-    return changes.apply([removing(twin) for twin in twins], by=by, source=source)
+    reach = Reach.EDITED if by == By.YOU else Reach.FILED
+    return changes.apply([removing(twin) for twin in twins], by=by, source=source, reach=reach)
 
 
 def purge(entry: Entry) -> Purge:

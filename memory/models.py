@@ -6,6 +6,8 @@ from pathlib import Path
 from django.db import models
 from django.utils import timezone
 
+from memory import repository
+
 
 class Project(models.Model):
     name = models.TextField()
@@ -34,7 +36,10 @@ class Project(models.Model):
 
     @property
     def available(self) -> bool:
-        return os.path.isdir(self.path)
+        """False, too, when another repository has taken its place."""
+        if self.birthmark:
+            return repository.birthmark(self.path) == self.birthmark
+        return self.loose or os.path.isdir(self.path)
 
 
 class By(models.TextChoices):
@@ -112,6 +117,12 @@ class Snapshot(models.Model):
 
 
 class Pin(models.Model):
+    entry_id = models.TextField(primary_key=True)
+
+
+class Withheld(models.Model):
+    """An entry that the person keeps private when the rest of its project's memory is shared."""
+
     entry_id = models.TextField(primary_key=True)
 
 

@@ -1,20 +1,25 @@
-"""Which project a folder belongs to."""
+"""Which project a folder belongs to. A project is a repository, wherever it lies, and not a path."""
 
+import hashlib
 import os
+import shutil
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from unicodedata import normalize
 
 from core import events
 from core.errors import NaseemError
-from core.files import read_bytes
 from core.home import home
-from memory.models import Project, Snapshot
+from memory import identity, repository
+from memory.checkout import PROJECT_FOLDER as PROJECT_FOLDER
+from memory.models import Project
 
-PROJECT_FOLDER = "naseem"
 PLAN_FILES = ("project.md", "roadmap.md", "journal.md")
-_OWN_FILES = {"memory.md", "lessons.md", *PLAN_FILES}
-_registering = threading.Lock()
+OWN_FILES = {"memory.md", "lessons.md", "memory.local.md", "lessons.local.md", *PLAN_FILES}
+# Each is told of a project that has lost its path to another, and of that path.
+when_displaced: list[Callable[[Project, str], None]] = []
+_registering = threading.RLock()
 
 
 @events.cached_until("projects")
@@ -22,9 +27,14 @@ def all_projects() -> list[Project]:
     return list(Project.objects.all())
 
 
+def listed_projects() -> list[Project]:
+    """Without the folders in which nothing has been kept."""
+    return [each for each in all_projects() if not each.loose or loose_folder(each.path).is_dir()]
+
+
 def project_for(cwd: str | Path) -> Project | None:
     """The project that holds this folder, registered on first sight."""
-    if not os.path.isabs(cwd) or "\0" in str(cwd):
+    if not _is_path(cwd):
         return None
     folder = Path(os.path.realpath(cwd))
     folders = _folder_and_parents(folder)
@@ -32,24 +42,36 @@ def project_for(cwd: str | Path) -> Project | None:
         return known
     for candidate in folders:
         if os.path.exists(f"{candidate}/.git"):
-            return _register(_main_worktree(candidate), seen_at=candidate)
-    added = {project.path: project for project in all_projects()}
+            return _register(repository.root_of(candidate), seen_at=candidate)
+    added = {project.path for project in all_projects() if not project.loose and not project.birthmark}
     for candidate in folders:
-        if str(candidate) in added:
-            return added[str(candidate)]
-        if _holds_our_folder(candidate):
-            return _register(candidate, seen_at=candidate)
-    return None
+        if str(candidate) in added or _holds_our_folder(candidate) or repository.is_repository(candidate):
+            return _register(repository.root_of(candidate), seen_at=candidate)
+    return _register(folder, seen_at=folder, loose=True) if loose_folder(str(folder)).is_dir() else None
+
+
+def project_or_folder(cwd: str | Path) -> Project | None:
+    """Where a project's fact lands when it is said here. Outside any project, that is this folder alone."""
+    if (project := project_for(cwd)) or not _is_path(cwd):
+        return project
+    folder = Path(os.path.realpath(cwd))
+    return _register(folder, seen_at=folder, loose=True)
+
+
+def loose_folder(path: str) -> Path:
+    """Holds the files of a folder that is no project, which may be read-only or exist only in a container."""
+    return home() / "folders" / hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
 
 
 def add_project(path: str) -> Project:
-    folder = Path(path).expanduser()
+    folder = Path(os.path.expanduser(path))
     if not folder.is_absolute() or not os.path.isdir(folder):
         raise NaseemError(f"{path} is not the full path of a folder.")
     folder = folder.resolve()
     if not _folder_and_parents(folder):
         raise NaseemError("The home folder cannot be a project.")
-    return project_for(folder) or _register(folder, seen_at=folder)
+    project = project_for(folder)
+    return project if project and not project.loose else _register(folder, seen_at=folder)
 
 
 def project_named(name: str) -> Project | None:
@@ -61,29 +83,16 @@ def project_named(name: str) -> Project | None:
 def answers_to(project: Project, name: str) -> bool:
     """macOS stores an accent in a folder's name apart from its letter, and a keyboard does not."""
     typed, own, path = (normalize("NFC", each) for each in (name, project.name, project.path))
-    return typed == path or typed.casefold() == own.casefold()
+    return typed == path or (not project.loose and typed.casefold() == own.casefold())
 
 
-def git_folder(worktree: Path) -> Path:
-    """The folder that all worktrees of a repository share. Hooks cannot wait to ask git."""
-    own = worktree / ".git"
-    if own.is_file():
-        own = worktree / os.fsdecode(own.read_bytes()).removeprefix("gitdir:").strip()
-    common = read_bytes(own / "commondir") or b"."
-    return Path(os.path.realpath(own / os.fsdecode(common).strip()))
+def _is_path(cwd: str | Path) -> bool:
+    return os.path.isabs(cwd) and "\0" not in str(cwd)
 
 
 def _folder_and_parents(folder: Path) -> list[Path]:
     user_home = os.path.realpath(os.path.expanduser("~")) + os.sep
     return [each for each in (folder, *folder.parents) if each.name and not user_home.startswith(f"{each}/")]
-
-
-def _main_worktree(worktree: Path) -> Path:
-    if os.path.isdir(f"{worktree}/.git"):
-        return worktree
-    shared = git_folder(worktree)
-    # A submodule's or a bare repository's git folder lies in no main worktree.
-    return shared.parent if shared.name == ".git" and shared.is_dir() else worktree
 
 
 def _holds_our_folder(folder: Path) -> bool:
@@ -93,48 +102,73 @@ def _holds_our_folder(folder: Path) -> bool:
         names = set(os.listdir(ours))
     except OSError:
         return False
-    return (not names or bool(names & _OWN_FILES)) and not (home().exists() and ours.samefile(home()))
+    return (not names or bool(names & OWN_FILES)) and not (home().exists() and ours.samefile(home()))
 
 
 def _last_known_at(folders: list[Path]) -> Project | None:
-    known = {path: each for each in all_projects() for path in (*each.other_paths, each.path)}
+    """For a folder that is gone. A project that was since replaced by another has no claim to it."""
+    projects = [
+        each for each in all_projects() if not each.loose and (each.available or not each.folder.exists())
+    ]
+    known = {path: each for each in projects for path in each.other_paths} | {
+        each.path: each for each in projects
+    }
     return next((known[str(folder)] for folder in folders if str(folder) in known), None)
 
 
-def _register(root: Path, seen_at: Path) -> Project:
+def _register(root: Path, seen_at: Path, loose: bool = False) -> Project:
     with _registering:
-        path = str(root)
-        project = next((each for each in all_projects() if each.path == path), None)
-        if project is None:
-            project = _moved_to(root) or Project()
-            if project.path:
-                project.other_paths.append(project.path)
-            project.path, project.name, project.birthmark = str(root), root.name, _birthmark(root)
-            project.save()
-            events.publish("projects")
+        project = next((each for each in all_projects() if each.path == str(root)), None)
+        birthmark = "" if loose else repository.birthmark(root)
+        if project is None or (project.birthmark, project.loose) != (birthmark, loose):
+            project = _identify(root, project, birthmark, loose)
         if seen_at != root and str(seen_at) not in project.other_paths:
             project.other_paths.append(str(seen_at))
             project.save(update_fields=["other_paths"])
         return project
 
 
-def _moved_to(root: Path) -> Project | None:
-    birthmark = _birthmark(root)
-    memory_file = root / PROJECT_FOLDER / "memory.md"
-    content = read_bytes(memory_file) if os.path.isfile(memory_file) else None
-    for project in Project.objects.all():
-        if project.available:
-            continue
-        if birthmark and birthmark == project.birthmark:
-            return project
-        if content and Snapshot.objects.filter(key=f"@{project.pk}/memory.md", content=content).exists():
-            return project
-    return None
+def _identify(root: Path, last_here: Project | None, birthmark: str, loose: bool) -> Project:
+    """Who is at this path now: the project that was, one that has moved here, or a new one."""
+    known = None if loose else identity.recognise(root, birthmark, last_here)
+    project = known or Project(loose=loose)
+    if last_here and last_here != project:
+        # Wrongly hidden conversations can be shown again, but wrongly kept ones may have been told on.
+        project.keep_history &= last_here.keep_history or known is not None
+        _displace(last_here)
+    if project.loose and not loose:
+        _move_in(root)
+    if project.path and project.path != str(root):
+        project.other_paths.append(project.path)
+    project.path, project.name = str(root), root.name or str(root)
+    project.birthmark, project.loose = birthmark, loose
+    project.origin = repository.origin(root) or project.origin
+    project.save()
+    events.publish("projects")
+    return project
 
 
-def _birthmark(root: Path) -> str:
-    """Git writes `description` once, and a move keeps its time. Inode numbers get reused."""
-    try:
-        return str((root / ".git" / "description").stat().st_mtime_ns)
-    except OSError:
-        return ""
+def _displace(project: Project) -> None:
+    """It keeps its memory and conversations under a path that no folder has, until it turns up again."""
+    path = project.path
+    project.path, project.name = f"{path} (earlier {project.pk})", f"{project.name} (earlier)"
+    if project.loose and loose_folder(path).is_dir():
+        loose_folder(path).rename(loose_folder(project.path))
+    project.other_paths = [each for each in project.other_paths if not Path(each).is_relative_to(path)]
+    project.save()
+    for tell in when_displaced:
+        tell(project, path)
+
+
+def _move_in(root: Path) -> None:
+    """A folder has become a project, so its files go where a project's are."""
+    if (kept := loose_folder(str(root))).is_dir():
+        try:
+            (root / PROJECT_FOLDER).mkdir(exist_ok=True)
+            if not os.path.lexists(guard := root / PROJECT_FOLDER / ".gitignore"):
+                guard.write_text("# Added by Naseem\n/.gitignore\n*.local.md\n")
+            for file in kept.iterdir():
+                shutil.move(file, root / PROJECT_FOLDER / file.name)
+            kept.rmdir()
+        except OSError as error:
+            raise NaseemError(f"{root / PROJECT_FOLDER} cannot be written: {error.strerror}.") from error

@@ -27,8 +27,10 @@ def join() -> None:
     purge.join(Change, FileEdit, EntryEdit, Note, Proposal, erase=_erase_journal)
     purge.join("memory-backups", erase=_erase_backups)
     # A snapshot is its file as last seen.
-    purge.join(models.Snapshot, "*.md", "personas", "skills", erase=_name_what_stays)
-    purge.holds_no_words(models.Project, models.Pin, Purged, models.Pause, models.OffRecordSession)
+    purge.join(models.Snapshot, "*.md", "folders", "personas", "skills", erase=_name_what_stays)
+    purge.holds_no_words(
+        models.Project, models.Pin, models.Withheld, Purged, models.Pause, models.OffRecordSession
+    )
 
 
 def purge_entry(key: str, text: str, *, for_good: bool = True) -> Purge:
@@ -79,7 +81,7 @@ def _lineage(key: str, text: str) -> set[tuple[str, str]]:
     found, fresh = {(key, text)}, [(key, text)]
     while fresh:
         key, text = fresh.pop()
-        arrivals = EntryEdit.objects.filter(key=key, after=text)
+        arrivals = EntryEdit.objects.filter(key__in=places.layers_of(key), after=text)
         earlier = set(arrivals.exclude(before="").values_list("key", "before"))
         moved = EntryEdit.objects.filter(change__in=arrivals.values("change"), before=text, after="")
         for old_key, old in (earlier | set(moved.values_list("key", "before"))) - found:
@@ -87,7 +89,7 @@ def _lineage(key: str, text: str) -> set[tuple[str, str]]:
             if not reading.read(old_key).find(old):
                 found.add((old_key, old))
                 fresh.append((old_key, old))
-    return found
+    return {(layer, text) for key, text in found for layer in places.layers_of(key)}
 
 
 def _edits_of(entries: set[tuple[str, str]]) -> QuerySet[EntryEdit]:

@@ -14,6 +14,10 @@ def is_repository(folder: Path) -> bool:
     return os.path.exists(f"{folder}/.git") or _is_bare(own_git_folder(folder))
 
 
+def is_bare(root: Path) -> bool:
+    return _is_bare(git_folder(root))
+
+
 def git_folder(worktree: Path) -> Path:
     """The folder that all worktrees of a repository share."""
     own = own_git_folder(worktree)
@@ -42,16 +46,13 @@ def root_of(worktree: Path) -> Path:
     return worktree
 
 
-def checkout_of(root: Path) -> Path | None:
+def checkout_of(root: Path) -> Path:
     """The worktree whose tracked files count. Of a bare repository's, the one on its default branch."""
-    if os.path.isdir(f"{root}/.git") and not os.path.isdir(f"{root}/.git/worktrees"):
+    if os.path.exists(f"{root}/.git/index") or not is_bare(root):
         return root
-    shared = git_folder(root)
-    if not _is_bare(shared):
-        return root
-    default = _text(shared / "HEAD")
+    default = _text(git_folder(root) / "HEAD")
     ranked = sorted(worktrees_of(root), key=lambda each: _text(own_git_folder(each) / "HEAD") != default)
-    return next(iter(ranked), None)
+    return next(iter(ranked), root)
 
 
 def worktrees_of(root: Path) -> list[Path]:
@@ -61,9 +62,9 @@ def worktrees_of(root: Path) -> list[Path]:
     return [each.parent for each in found if os.path.isfile(each)]
 
 
-def birthmark(root: Path) -> str:
+def birthmark(root: Path | str) -> str:
     """Git writes `description` once, and a move keeps its time. Inode numbers get reused."""
-    shared = f"{root}/.git" if os.path.isdir(f"{root}/.git") else git_folder(root)
+    shared = f"{root}/.git" if os.path.isdir(f"{root}/.git") else git_folder(Path(root))
     try:
         return str(os.stat(f"{shared}/description").st_mtime_ns)
     except OSError:

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from memory.tidy import views as tidy
-from memory.views import backups, entries, facts, inbox, projects, recent
+from memory.views import backups, entries, facts, inbox, projects, recent, sharing
 
 urlpatterns = [
     path("recent/", recent.recent, name="recent"),
@@ -26,6 +26,11 @@ urlpatterns = [
     path("entries/<slug:entry_id>/pin/", entries.pin, name="pin_entry"),
     path("entries/<slug:entry_id>/projects/", entries.move_menu, name="move_menu"),
     path("entries/<slug:entry_id>/move/", entries.move, name="move_entry"),
+    path("entries/<slug:entry_id>/share/", sharing.share_entry, name="share_entry"),
+    path("entries/<slug:entry_id>/unshare/", sharing.keep_private, name="keep_entry_private"),
+    path("projects/<int:pk>/share/", sharing.preview, name="share_preview"),
+    path("projects/<int:pk>/share/all/", sharing.share_project, name="share_project"),
+    path("projects/<int:pk>/switch/excluded/", sharing.keep_out_of_git, name="keep_out_of_git"),
     path("projects/add/", projects.add, name="add_project"),
     path("projects/<int:pk>/", projects.project_page, name="project"),
     path("projects/<int:pk>/menu/", projects.menu, name="project_menu"),

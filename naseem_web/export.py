@@ -56,11 +56,12 @@ def _files() -> Iterator[tuple[str, Path]]:
     for pattern in ("*.md", "config.toml", "personas/*.md", "skills/**/*"):
         yield from ((f"files/{path.relative_to(home())}", path) for path in home().glob(pattern))
     for project in all_projects():
-        for name in (places.MEMORY, places.LESSONS, *PLAN_FILES):
+        keys = (places.key_in(project, name) for name in (places.MEMORY, places.LESSONS, *PLAN_FILES))
+        for key in (layer for each in keys for layer in places.layers_of(each)):
             try:
                 yield (
-                    f"projects/{project.pk}-{project.name}/{name}",
-                    places.path_of(places.key_in(project, name)),
+                    f"projects/{project.pk}-{project.name}/{places.name_on_disk(key)}",
+                    places.path_of(key),
                 )
             except NaseemError:
                 continue

@@ -16,6 +16,7 @@ from history.search.index import drop_if_ahead_of_record
 from memory import choices
 from memory.profiles import create_first_files
 from memory.store.changes import roll_back_unfinished
+from memory.upkeep import upgrade_projects
 from naseem_web.client.lifecycle import FORMAT_VERSION
 from naseem_web.client.wire import DaemonError
 from skills.upkeep import open_library
@@ -37,6 +38,7 @@ def open_data_folder(folder: Path) -> None:
             write_atomically(folder / "format-version", b"%d\n" % FORMAT_VERSION)
         choices.restore()
         roll_back_unfinished()
+        upgrade_projects()
         create_first_files()
         open_library()
         drop_if_ahead_of_record()

@@ -16,7 +16,7 @@ from core import config, health, meaning
 from core.home import home
 from core.web import action, done
 from memory import privacy, proposals
-from memory.projects import all_projects
+from memory.projects import all_projects, listed_projects
 
 
 def sidebar(request: HttpRequest) -> dict[str, Any]:
@@ -28,7 +28,7 @@ def sidebar(request: HttpRequest) -> dict[str, Any]:
         }
 
     return {
-        "projects": all_projects,
+        "projects": listed_projects,
         "projects_by_id": cache(lambda: {project.pk: project for project in all_projects()}),
         "shared_names": cache(shared_names),
         "inbox_count": cache(proposals.pending().count),

@@ -73,16 +73,19 @@ def pointers_for(audience: Audience) -> list[Section]:
     project = audience.project
     keys = [places.AGENT, places.USER, places.MEMORY, places.key_in(project, places.MEMORY)]
     keys += [places.LESSONS, places.key_in(project, places.LESSONS)]
-    problems = {reading.read(key, project).problem for key in keys} - {""}
+    problems = {reading.read(key, project).problem for each in keys for key in places.layers_of(each)} - {""}
     try:
-        commits = log_of(project, alone=True)[:3]
+        commits = log_of(project, cwd=audience.cwd)[:3]
     except Unavailable as error:
         commits, problems = [], problems | {str(error)}
     paths = [project.folder / PROJECT_FOLDER / name for name in PLAN_FILES] if project else []
     return [
         *(section for role in roles for section in role.pointers(audience)),
         Section(skills.TITLE, lines=skills.offered(audience.agent)),
-        Section("The project's plan, to read when you need it", lines=[str(p) for p in paths if p.is_file()]),
+        Section(
+            "The project's plan, to read when you need it",
+            lines=[str(p) for p in paths if p.is_file() and p.resolve() == p],
+        ),
         Section(
             "Latest commits; `read` opens one",
             lines=[f"[{each.hash[:8]}] {day(each.at)}: {excerpt(each.message, 120)}" for each in commits],

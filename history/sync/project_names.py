@@ -1,18 +1,14 @@
 """Names a project by its git remote, which is the same on every machine that has it."""
 
-import re
-
 from core.git import GitError, Repository
 from core.text.redaction import redact
 from memory.models import Project
-from memory.projects import git_folder
-
-_ADDRESS = re.compile(r"(?:\w+://(?:[^/]*@)?([^/:]*)(?::\d+)?|(?:[^/@]*@)?([^/:]+):)(.*)")
+from memory.repository import address_name, git_folder, is_repository
 
 
 def shared_names(project: Project) -> list[str]:
     """One for each of its remotes, `origin` first."""
-    if not (project.folder / ".git").exists():
+    if not (project.available and is_repository(project.folder)):
         return []
     try:
         listing = Repository(git_folder(project.folder)).run(
@@ -28,6 +24,4 @@ def shared_names(project: Project) -> list[str]:
 
 def shared_name(url: str) -> str:
     """`github.com/team/app` for its https and ssh addresses alike, without credentials."""
-    match = _ADDRESS.fullmatch(url)
-    name = f"{match[1] or match[2] or ''}/{match[3].lstrip('/')}" if match else url
-    return redact(name).rstrip("/").removesuffix(".git").lower()
+    return address_name(redact(url))

@@ -12,7 +12,7 @@ from memory.views.choosing import chosen_project
 
 def log(request: HttpRequest) -> HttpResponse:
     chosen = chosen_project(request)
-    page = page_of(request, reading.log_of(chosen, everywhere=chosen is None, alone=True))
+    page = page_of(request, reading.log_of(chosen, everywhere=chosen is None))
     rows = [(each, scope.project_of(each.cwd)) for each in page]
     return render(request, "history/commits.html", {"page": page, "rows": rows, "chosen": chosen})
 

@@ -24,7 +24,7 @@ def history(request: HttpRequest) -> HttpResponse:
     # A date that is still being typed filters nothing.
     with suppress(NaseemError):
         since, until = between(asked.get("since", ""), asked.get("until", ""))
-    in_view = scope.seen_from(chosen, everywhere=chosen is None, alone=True)
+    in_view = scope.seen_from(chosen, everywhere=chosen is None)
     roles = ROLE_CHOICES["all"] if asked.get("tools") else CONVERSATION
     filters = Filters(in_view, roles, asked.get("agent", ""), since, until)
     query = asked.get("q", "")

@@ -1,7 +1,8 @@
+from django.apps.registry import Apps
 from django.db import migrations, models
 
 
-def leave_sharing_undecided(apps, _editor):
+def leave_sharing_undecided(apps: Apps, _editor: object) -> None:
     apps.get_model("memory", "Project").objects.update(shared=None)
 
 

@@ -14,12 +14,15 @@ from core.errors import NaseemError, Stale, Unavailable
 from core.files import STAGED_PREFIX, put_in_place, read_bytes, staged, write_atomically
 from core.home import home
 from core.text.redaction import redact
+from memory import git_setup
 from memory.models import Change, EntryEdit, FileEdit
 from memory.projects import PROJECT_FOLDER
-from memory.store import journal, places, reading
+from memory.store import journal, layers, places, reading
 from memory.store.document import Document
 from memory.store.journal import Source
+from memory.store.layers import Layers
 from memory.store.operations import Add, Operation, Write, perform
+from memory.store.routing import Reach, Router
 
 ATTEMPTS_AGAINST_AN_EDITOR = 20
 
@@ -43,6 +46,7 @@ class Request:
     summary: str = ""
     source: Source | None = None
     then: Callable[[Change], None] | None = None
+    reach: Reach = Reach.FILED
 
 
 # None: the files already say this.
@@ -68,12 +72,14 @@ def apply(
     summary: str = "",
     source: Source | None = None,
     then: Callable[[Change], None] | None = None,
+    reach: Reach = Reach.FILED,
 ) -> Change | None:
     """Make one change; None when the files already say this. Never call it inside a transaction.
 
     `then` runs in the transaction that completes the change, so a crash keeps both or neither.
+    An operation on a project's memory or lessons lands in whichever layer `reach` and git allow.
     """
-    (outcome,) = apply_together([Request(operations, summary, source, then)], by=by)
+    (outcome,) = apply_together([Request(operations, summary, source, then, reach)], by=by)
     if isinstance(outcome, NaseemError):
         raise outcome
     return outcome
@@ -100,9 +106,10 @@ def _attempt(requests: Sequence[Request], by: str, batch: str) -> list[Outcome]:
     files: dict[str, Draft] = {}
     steps: list[_Step] = []
     outcomes: list[Outcome] = []
+    router = Router()
     for request in requests:
         try:
-            drafts = plan(request.operations, files)
+            drafts = plan(request.operations, files, router, request.reach)
         except NaseemError as error:
             outcomes.append(error)
             continue
@@ -118,25 +125,39 @@ def _attempt(requests: Sequence[Request], by: str, batch: str) -> list[Outcome]:
     return outcomes
 
 
-def plan(operations: Iterable[Operation], unwritten: Mapping[str, Draft] | None = None) -> list[Draft]:
+def plan(
+    operations: Iterable[Operation],
+    unwritten: Mapping[str, Draft] | None = None,
+    router: Router | None = None,
+    reach: Reach = Reach.FILED,
+) -> list[Draft]:
     """What each file would become. Writes nothing; raises Stale when an operation no longer fits."""
     drafts: dict[str, Draft] = {}
+    router = router or Router()
     for operation in operations:
-        if operation.key not in drafts:
-            last = (unwritten or {}).get(operation.key)
-            drafts[operation.key] = (
-                replace(last, before=last.after, old=last.new) if last else _open_draft(operation.key)
-            )
+        keys = places.layers_of(operation.key)
+        for key in keys:
+            if key not in drafts:
+                last = (unwritten or {}).get(key)
+                drafts[key] = replace(last, before=last.after, old=last.new) if last else _open_draft(key)
         draft = drafts[operation.key]
+        documents = [new for key in keys if (new := drafts[key].new)]
         if isinstance(operation, Write):
             _overwrite(draft, operation)
-        elif draft.new:
-            if draft.after is None:
-                draft.new = Document(draft.key, places.first_lines(draft.key))
-            draft.new = perform(operation, draft.new)
-            draft.after = draft.new.content
+            is_shared_layer = len(keys) > 1 and operation.key == keys[0]
+            results = (
+                [*router.overwrite(Layers(*documents), draft.new, reach)]
+                if is_shared_layer and draft.new
+                else []
+            )
+        elif len(documents) > 1:
+            results = [*router.perform(Layers(*documents), operation, reach)]
+        elif documents:
+            results = [perform(operation, layers.started(documents[0]))]
         else:
             raise NaseemError(f"{operation.key} has no entries.")
+        for document in results:
+            drafts[document.key].new, drafts[document.key].after = document, document.content
     return _in_writing_order(drafts.values())
 
 
@@ -174,6 +195,13 @@ def _overwrite(draft: Draft, write: Write) -> None:
 
 
 def _commit(steps: list[_Step], drafts: list[Draft]) -> None:
+    for draft in drafts:
+        if (
+            draft.after is not None
+            and places.is_layered(draft.key)
+            and (project := places.project_of(draft.key))
+        ):
+            reading.prepare(project, draft.path.name)
     _journal(steps)
     with ExitStack() as stack:
         try:
@@ -200,6 +228,7 @@ def _commit(steps: list[_Step], drafts: list[Draft]) -> None:
 
 def _step(request: Request, drafts: list[Draft], by: str, batch: str) -> _Step:
     edits = [e for d in drafts if d.old and d.new for e in journal.entry_edits(d.old, d.new)]
+    edits = journal.as_served(edits)
     summary = redact(request.summary) or journal.describe(edits, [draft.key for draft in drafts])
     change = Change(by=by, summary=summary, batch=batch, **(request.source or Source()).fields())
     file_edits = [journal.file_edit(draft.key, draft.before, draft.after) for draft in drafts]
@@ -242,7 +271,11 @@ def _rescue_late_entries(old: Document, content: bytes) -> None:
     if content != old.content:
         with suppress(NaseemError):
             late = journal.entry_edits(old, Document(old.key, content, like=old))
-            apply([Add(old.key, edit.after, edit.section) for edit in late if edit.after], by="you")
+            apply(
+                [Add(old.key, edit.after, edit.section) for edit in late if edit.after],
+                by="you",
+                reach=Reach.EDITED,
+            )
 
 
 def _roll_back(change: Change) -> None:
@@ -272,7 +305,9 @@ def _delete(path: Path) -> None:
     except OSError as error:
         raise Unavailable(f"{path} cannot be removed: {error.strerror}.") from error
     # Folders that only this file needed go with it.
-    with suppress(OSError):
+    with suppress(OSError, Unavailable):
+        if path.parent.name == PROJECT_FOLDER:
+            git_setup.clear_up(path.parent)
         for folder in path.parents:
             if folder != home() and (folder.is_relative_to(home()) or folder.name == PROJECT_FOLDER):
                 folder.rmdir()

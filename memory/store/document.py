@@ -1,12 +1,15 @@
 """A Markdown file read into entries. A splice changes one entry and leaves every other byte."""
 
+import copy
 import io
 import re
 from codecs import BOM_UTF8
 from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property
 
 from core.errors import NaseemError, Unavailable
+from core.text.conflict_markers import sides_of
 from memory.store.blocks import MARKER, TYPED_BULLET, Block, parse_blocks, reparse_blocks
 from memory.store.entries import Entry, find_entries, project_named_by
 
@@ -24,10 +27,33 @@ class Document:
         self.problem = problem
         self.text = _decode(key, content or b"")
         self.lines: list[str] = io.StringIO(self.text, newline="").readlines()
+        # The file as each side of a merge conflict has it. Only what they agree on counts as an entry.
+        self.sides: list[Document] = []
+        self.disputed: list[Entry] = []
+        if "<<<<<<<" in self.text and (sides := sides_of(self.lines)):
+            self._read_conflict(sides)
+            return
         self.blocks: list[Block] = (
             reparse_blocks(like.lines, like.blocks, self.lines) if like else parse_blocks(self.lines)
         )
-        self.entries = find_entries(key, self.lines, self.blocks)
+        self.entries: list[Entry] = find_entries(key, self.lines, self.blocks)
+
+    def _read_conflict(self, texts: tuple[str, str]) -> None:
+        ours, theirs = self.sides = [Document(self.key, self._bom + text.encode()) for text in texts]
+        here, there = ({(entry.section, entry.text) for entry in side.entries} for side in self.sides)
+        agreed = here & there
+        self.lines, self.blocks = ours.lines, ours.blocks
+        self.entries = [entry for entry in ours.entries if (entry.section, entry.text) in agreed]
+        self.disputed = [e for e in (*ours.entries, *theirs.entries) if (e.section, e.text) not in agreed]
+        name = f"naseem/{_name(self.key)}" if self.key.startswith("@") else self.key
+        self.problem = f"{name} has a merge conflict. The entries in dispute wait in the Inbox."
+
+    def showing(self, entries: list[Entry]) -> "Document":
+        """For reading only: the same file, as if it had no other entries."""
+        view = copy.copy(self)
+        vars(view).pop("by_id", None)
+        view.entries = entries
+        return view
 
     @cached_property
     def by_id(self) -> dict[str, Entry]:
@@ -74,6 +100,30 @@ class Document:
             ]
         gap = [""] if self.lines and self.lines[-1].strip() else []
         return self._splice(len(self.lines), len(self.lines), gap + item, text)
+
+    def extended(self, entries: Sequence[tuple[str, str]]) -> "Document":
+        """With many entries, each a section and its words, at the cost of two for each section."""
+        sections: dict[str, list[str]] = {}
+        for section, text in entries:
+            sections.setdefault(section, []).append(text)
+        document = self
+        for section, (first, *rest) in sections.items():
+            known = {(entry.section, entry.text) for entry in document.entries}
+            document = document.add(first, section)
+            last = next(
+                (e for e in document.entries if (e.section, e.text) not in known), document.entries[-1]
+            )
+            lines = [line for text in rest for line in document._item(text, last)]
+            document = document._with_lines(last.end, last.end, lines)
+        return document
+
+    def reduced(self, entries: Sequence[Entry]) -> "Document":
+        """Without these entries, in one pass."""
+        if not entries:
+            return self
+        dropped = {number for entry in entries for number in range(entry.start, entry.end)}
+        text = "".join(line for number, line in enumerate(self.lines) if number not in dropped)
+        return Document(self.key, self._bom + text.encode(), like=self)
 
     def replace(self, entry: Entry, text: str) -> "Document":
         heading = f"{entry.section}: "
@@ -132,6 +182,8 @@ class Document:
         self, start: int, end: int, attempts: list[list[str]], text: str, old: Entry | None = None
     ) -> "Document":
         """Take the first way of writing it that reads back as meant and leaves the other entries alone."""
+        if self.sides:
+            raise Unavailable(self.problem)
         expected = Counter(entry.text for entry in self.entries if entry is not old)
         expected.update([text] if text else [])
         for new in attempts:
@@ -161,7 +213,8 @@ class Document:
 
 
 def _name(key: str) -> str:
-    return key.rpartition("/")[2]
+    name = key.rpartition("/")[2]
+    return name.replace(".md", ".local.md") if key.startswith("@") and ".local/" in key else name
 
 
 def _decode(key: str, content: bytes) -> str:

@@ -39,7 +39,8 @@ class Entry(msgspec.Struct, frozen=True, gc=False):
 
 @lru_cache(maxsize=65536)
 def entry_id(key: str, owner: str, text: str) -> str:
-    """Derived from the words, so that the files need no hidden ids."""
+    """Derived from the words, so that the files need no hidden ids. A project's two layers share it."""
+    key = key.replace(".local/", "/", 1) if key.startswith("@") else key
     return "k" + hashlib.blake2s(f"{key}\0{owner}\0{text}".encode(), digest_size=5).hexdigest()
 
 

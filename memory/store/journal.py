@@ -13,11 +13,12 @@ from typing import Any
 from django.utils import timezone
 
 from core.text.excerpts import excerpt
-from memory.models import EntryEdit, FileEdit, Pin, Sourced
+from memory.models import EntryEdit, FileEdit, Pin, Sourced, Withheld
 from memory.store import places
 from memory.store.blocks import common_ends
 from memory.store.document import Document
-from memory.store.entries import Entry
+from memory.store.entries import Entry, entry_id
+from memory.store.layers import struck_words
 
 # Held from reading a file to recording what became of it. Only the daemon writes, so a thread lock is enough.
 lock = threading.RLock()
@@ -87,6 +88,26 @@ def entry_edits(before: Document, after: Document) -> list[EntryEdit]:
     ]
 
 
+def as_served(edits: list[EntryEdit]) -> list[EntryEdit]:
+    """To strike a shared entry out is to remove it, and to lift the stroke is to bring it back."""
+    removed = {edit.before for edit in edits if not places.is_private(edit.key)}
+    served: list[EntryEdit] = []
+    for edit in edits:
+        words = struck_words(edit.after or edit.before) if places.is_private(edit.key) else ""
+        if words and not edit.before:
+            edit.before, edit.before_id, edit.before_lines = words, entry_id(edit.key, edit.owner, words), "-"
+            edit.after = edit.after_id = ""
+        elif words and not edit.after:
+            edit.after, edit.after_id = words, entry_id(edit.key, edit.owner, words)
+            edit.before = edit.before_id = edit.before_lines = ""
+        last = served[-1] if served else None
+        if last and last.before_lines == "-" and not (last.after or edit.before) and last.key == edit.key:
+            last.after, last.after_id = edit.after, edit.after_id
+        elif not (words and words in removed):
+            served.append(edit)
+    return served
+
+
 def _differences(before: list[Entry], after: list[Entry]) -> Iterator[tuple[Entry | None, Entry | None]]:
     """Pairs of old and new. An entry that only moved within its section is no difference."""
     old_marks = [(entry.section, entry.text) for entry in before]
@@ -119,14 +140,15 @@ def _is_rewording(was: Entry, now: Entry, alone: bool) -> bool:
 
 
 def carry_pins(edits: Sequence[EntryEdit]) -> None:
-    """An entry's id follows its words and file, so a pin has to follow an edit or a move."""
+    """An entry's id follows its words and file, so a pin or Keep private must follow an edit or a move."""
     if not any(edit.before for edit in edits):
         return
-    pinned = set(Pin.objects.values_list("entry_id", flat=True))
     arrived = {edit.after: edit.after_id for edit in edits if edit.after}
-    for edit in edits:
-        if edit.before_id in pinned and (successor := edit.after_id or arrived.get(edit.before)):
-            Pin.objects.get_or_create(entry_id=successor)
+    for marks in (Pin.objects, Withheld.objects):
+        marked = set(marks.values_list("entry_id", flat=True))
+        for edit in edits:
+            if edit.before_id in marked and (successor := edit.after_id or arrived.get(edit.before)):
+                marks.get_or_create(entry_id=successor)
 
 
 def describe(edits: Sequence[EntryEdit], keys: Sequence[str]) -> str:

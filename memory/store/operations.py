@@ -113,4 +113,8 @@ def perform(operation: EntryOperation, document: Document) -> Document:
 def _existing(document: Document, text: str, section: str | None) -> Entry:
     if entry := document.find(text, section):
         return entry
-    raise Stale(f"“{excerpt(text)}” has changed or gone since.")
+    raise gone(text)
+
+
+def gone(text: str) -> Stale:
+    return Stale(f"“{excerpt(text)}” has changed or gone since.")

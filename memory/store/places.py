@@ -1,6 +1,7 @@
 """Keys name the files that changes write: `memory.md` in the data folder, `@7/memory.md` in project 7.
 
-A key outlives a move of the project's folder, which a path would not.
+A key outlives a move of the project's folder, which a path would not. `@7.local/memory.md` is the private
+layer, `memory.local.md`.
 """
 
 import os
@@ -9,8 +10,9 @@ from pathlib import Path
 
 from core.errors import NaseemError, Unavailable
 from core.home import home
+from memory import repository
 from memory.models import Project
-from memory.projects import PROJECT_FOLDER, all_projects
+from memory.projects import PROJECT_FOLDER, all_projects, loose_folder
 
 AGENT = "AGENT.md"
 USER = "USER.md"
@@ -19,8 +21,9 @@ LESSONS = "lessons.md"
 STUDIO = "studio.md"
 
 _TITLES = {AGENT: "Agent", USER: "User", MEMORY: "Memory", LESSONS: "Lessons", STUDIO: "Studio"}
-_DOCUMENT = re.compile(r"(@\d+/|personas/|skills/)?[^/]+\.md")
-_WRITABLE = re.compile(r"[^/]+\.md|(@\d+|personas|skills)/.+", re.DOTALL)
+_DOCUMENT = re.compile(r"(@\d+(\.local)?/|personas/|skills/)?[^/]+\.md")
+_WRITABLE = re.compile(r"[^/]+\.md|(@\d+(\.local)?|personas|skills)/.+", re.DOTALL)
+_LAYERED = re.compile(r"(@\d+)(\.local)?/(memory\.md|lessons\.md)")
 
 # By key, the source of each file that an upper room puts in every new data folder. Sync has no need
 # to send one that is still as it came.
@@ -36,8 +39,22 @@ def key_in(project: Project | None, name: str) -> str:
     return f"@{project.pk}/{name}" if project else name
 
 
+def layers_of(key: str) -> tuple[str, ...]:
+    """A project's shared and private file, given either. Any other file is its own only layer."""
+    match = _LAYERED.fullmatch(key)
+    return (f"{match[1]}/{match[3]}", f"{match[1]}.local/{match[3]}") if match else (key,)
+
+
+def is_layered(key: str) -> bool:
+    return bool(_LAYERED.fullmatch(key))
+
+
+def is_private(key: str) -> bool:
+    return key.startswith("@") and key.partition("/")[0].endswith(".local")
+
+
 def project_id(key: str) -> int | None:
-    return int(key[1:].partition("/")[0]) if key.startswith("@") else None
+    return int(key[1:].partition("/")[0].removesuffix(".local")) if key.startswith("@") else None
 
 
 def project_of(key: str) -> Project | None:
@@ -47,6 +64,10 @@ def project_of(key: str) -> Project | None:
 
 def file_name(key: str) -> str:
     return key.partition("/")[2] if key.startswith("@") else key
+
+
+def name_on_disk(key: str) -> str:
+    return file_name(key).removesuffix(".md") + ".local.md" if is_private(key) else file_name(key)
 
 
 def is_document(key: str) -> bool:
@@ -63,17 +84,27 @@ def path_of(key: str, project: Project | None = None) -> Path:
     project = project or project_of(key)
     if project is None or not project.available:
         raise FolderMissing(f"The folder {project.path if project else 'of this project'} cannot be found.")
-    path = os.path.join(project.path, PROJECT_FOLDER, file_name(key))
-    # Resolving costs more than reading the file, so it is spared where no link can be on the way.
-    plain = "/" not in file_name(key) and not (os.path.islink(path) or os.path.islink(os.path.dirname(path)))
-    if not plain and not os.path.realpath(path).startswith(os.path.realpath(project.path) + os.sep):
-        raise Unavailable(f"{path} is a link that leaves the project, so it is neither read nor written.")
+    if project.loose:
+        return loose_folder(project.path) / name_on_disk(key)
+    root = project.path
+    if is_layered(key) and not is_private(key):
+        root = str(repository.checkout_of(project.folder))
+    path = root
+    for part in (PROJECT_FOLDER, *name_on_disk(key).split("/")):
+        # A clone brings its links along, and one may lead to `.env` as well as out of the project.
+        if os.path.islink(path := f"{path}/{part}"):
+            raise Unavailable(f"{path} is a link, so it is neither read nor written.")
     return Path(path)
 
 
 def all_documents() -> list[tuple[str, Project | None]]:
     personas = [f"personas/{path.name}" for path in sorted((home() / "personas").glob("*.md"))]
-    in_projects = [(key_in(each, name), each) for each in all_projects() for name in (MEMORY, LESSONS)]
+    in_projects = [
+        (key, each)
+        for each in all_projects()
+        for name in (MEMORY, LESSONS)
+        for key in layers_of(key_in(each, name))
+    ]
     return [*((key, None) for key in (*_TITLES, *personas)), *in_projects]
 
 
@@ -85,4 +116,6 @@ def first_lines(key: str) -> bytes:
 def label(key: str, project: Project | None = None) -> str:
     """The file as a person would name it."""
     project = project or project_of(key)
-    return f"{project.name}/{PROJECT_FOLDER}/{file_name(key)}" if project else key
+    if project and project.loose:
+        return f"the {file_name(key).removesuffix('.md')} of {project.path}"
+    return f"{project.name}/{PROJECT_FOLDER}/{name_on_disk(key)}" if project else key

@@ -1,22 +1,34 @@
 """Reading documents. Every read looks at the disk, and journals an outside edit when it finds one."""
 
-from pathlib import Path
-
 from django.db import transaction
 
 from core import events
 from core.errors import NaseemError, Unavailable
-from core.files import read_bytes
-from memory.models import By, Change, EntryEdit, Project, Snapshot
-from memory.store import journal, places
+from core.files import read_bytes, write_atomically
+from memory import git_setup
+from memory.checkout import Checkout
+from memory.models import By, Change, EntryEdit, FileEdit, Project, Snapshot
+from memory.store import git_changes, journal, layers, places
 from memory.store.document import Document
 from memory.store.entries import Entry
+from memory.store.layers import Layers
 
 _seen: dict[str, Document] = {}
 
 
 def read(key: str, project: Project | None = None) -> Document:
-    """Never fails: a file that cannot be used reads as empty, and its `problem` says why."""
+    """What a file serves. Never fails: one that cannot be used reads as empty, and its `problem` says why."""
+    if places.is_layered(key):
+        return read_layers(key, project)[places.is_private(key)]
+    return _read_file(key, project)
+
+
+def read_layers(key: str, project: Project | None = None) -> Layers:
+    """What a project's shared and private files serve."""
+    return layers.served(Layers(*(_read_file(each, project) for each in places.layers_of(key))))
+
+
+def _read_file(key: str, project: Project | None) -> Document:
     try:
         return read_strictly(key, project)
     except Unavailable as error:
@@ -24,6 +36,7 @@ def read(key: str, project: Project | None = None) -> Document:
 
 
 def read_strictly(key: str, project: Project | None = None) -> Document:
+    """The file as it is, with any entries that the private layer strikes out."""
     path = places.path_of(key, project)
     # Comparing the bytes costs microseconds, and unlike a timestamp it cannot miss a quick edit.
     known = _seen.get(key)
@@ -36,18 +49,35 @@ def read_strictly(key: str, project: Project | None = None) -> Document:
             _seen[key] = known
             return known
         document = Document(key, content, like=known)
-        with transaction.atomic():
-            if known:
-                _record_outside_edit(known, document, path)
+        if known is None:
             save_snapshot(document)
-        if known:
-            events.publish("changes")
+        elif places.is_layered(key) and (project := project or places.project_of(key)):
+            document = _take_in_from_project(project, known, document)
+        else:
+            _take_in_edit(known, document)
         _seen[key] = document
+        if known or document.sides:
+            events.publish("changes")
     return document
 
 
 def read_all() -> list[Document]:
     return [read(key, project) for key, project in places.all_documents()]
+
+
+def prepare(project: Project, *writing: str) -> None:
+    """Make a project ready for these files of naseem/ to be written."""
+    git_setup.arrange(project, *writing)
+    if git_setup.lacks_witness(project):
+        # With the witness back, a file that git cleaned away would look deleted on purpose.
+        for name in git_setup.SHARED_FILES:
+            read_layers(places.key_in(project, name), project)
+        git_setup.place_witness(project)
+
+
+def conflicted() -> list[Document]:
+    """Of the files as they were last seen."""
+    return [document for document in list(_seen.values()) if document.sides]
 
 
 def find_entry(entry_id: str) -> Entry:
@@ -58,8 +88,9 @@ def find_entry(entry_id: str) -> Entry:
 
 
 def save_snapshot(document: Document) -> None:
-    if not Snapshot.objects.filter(key=document.key).update(content=document.content):
-        Snapshot.objects.create(key=document.key, content=document.content)
+    fields = {"content": document.content, "modified": _modified(document.key)}
+    if not Snapshot.objects.filter(key=document.key).update(**fields):
+        Snapshot.objects.create(key=document.key, **fields)
 
 
 def mark_seen(document: Document) -> None:
@@ -72,28 +103,73 @@ def _from_snapshot(key: str) -> Document | None:
     return None
 
 
-def _record_outside_edit(before: Document, after: Document, path: Path) -> None:
-    edits = journal.entry_edits(before, after)
+def _take_in_from_project(project: Project, before: Document, after: Document) -> Document:
+    """Returns the file as it is afterwards."""
+    key = after.key
+    if not (checkout := Checkout.of(project)):
+        _take_in_edit(before, after)
+        return after
+    was_modified = Snapshot.objects.filter(key=key).values_list("modified", flat=True).first() or 0
+    sighting = git_changes.Sighting(project, checkout, before, after, was_modified, _modified(key))
+    if sighting.was_cleaned():
+        _put(project, before)
+        events.publish("files")
+        return before
+    if places.is_private(key):
+        _take_in_edit(before, after)
+        return after
+    private = read_strictly(places.layers_of(key)[1], project)
+    by_git = sighting.is_by_git()
+    kept = git_changes.tidied(after, sighting.keeping(private) if by_git else private)
+    # Written first: after a crash the shared file is then met again, with nothing missing.
+    if kept.content != private.content:
+        _put(project, kept)
+    was, now = Layers(before, private), Layers(after, kept)
+    if not by_git and (kept is private or layers.marks_served(was) != layers.marks_served(now)):
+        _take_in_edit(before, after)
+        return after
+    with transaction.atomic():
+        if edits := sighting.news(was, now):
+            # Git has the bytes, so Undo goes by entry.
+            files = [
+                FileEdit(key=each, before_hash="git", after_hash="git", offset=0)
+                for each in {e.key for e in edits}
+            ]
+            _record(By.GIT, journal.describe(edits, [key]), files, edits)
+        save_snapshot(after)
+    return after
+
+
+def _put(project: Project, document: Document) -> None:
+    """Write what only keeps memory as it was, and so is no change."""
+    git_setup.arrange(project, places.name_on_disk(document.key))
+    write_atomically(places.path_of(document.key, project), document.content or b"", 0o644)
+    save_snapshot(document)
+    mark_seen(document)
+
+
+def _take_in_edit(before: Document, after: Document) -> None:
+    edits = journal.as_served(journal.entry_edits(before, after))
     deleted = after.content is None
-    change = Change.objects.create(
-        by=By.GIT if _written_by_git(after.key, path) else By.YOU,
-        summary=f"Deleted {places.label(after.key)}" if deleted else journal.describe(edits, [after.key]),
-        outside=True,
-        complete=True,
-    )
-    file_edit = journal.file_edit(after.key, before.content, after.content)
-    file_edit.change = change
-    file_edit.save()
+    summary = f"Deleted {places.label(after.key)}" if deleted else journal.describe(edits, [after.key])
+    with transaction.atomic():
+        _record(By.YOU, summary, [journal.file_edit(after.key, before.content, after.content)], edits)
+        save_snapshot(after)
+
+
+def _record(by: str, summary: str, files: list[FileEdit], edits: list[EntryEdit]) -> None:
+    change = Change.objects.create(by=by, summary=summary, outside=True, complete=True)
+    for file in files:
+        file.change = change
     for edit in edits:
         edit.change = change
+    FileEdit.objects.bulk_create(files)
     EntryEdit.objects.bulk_create(edits)
     journal.carry_pins(edits)
 
 
-def _written_by_git(key: str, path: Path) -> bool:
-    """A checkout, pull or reset writes its reflog line just after the files."""
-    reflog = path.parent.parent / ".git" / "logs" / "HEAD"
-    if not key.startswith("@") or not reflog.is_file() or not path.exists():
-        return False
-    just_after = 0 <= reflog.stat().st_mtime - path.stat().st_mtime < 2
-    return just_after and b"\tcommit" not in reflog.read_bytes().rstrip().rpartition(b"\n")[2]
+def _modified(key: str) -> int:
+    try:
+        return places.path_of(key).stat().st_mtime_ns
+    except (OSError, Unavailable):
+        return 0

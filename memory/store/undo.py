@@ -10,10 +10,20 @@ from core.errors import NaseemError, NeedsConfirmation, Unavailable
 from core.files import read_bytes
 from core.text.excerpts import excerpt
 from memory.models import By, Change, EntryEdit, FileEdit
-from memory.store import changes, journal, places, reading
+from memory.store import changes, journal, layers, places, reading
 from memory.store.document import Document
 from memory.store.entries import Entry
-from memory.store.operations import EntryOperation, Operation, Restore, Write, perform, removing, replacing
+from memory.store.operations import (
+    EntryOperation,
+    Operation,
+    Replace,
+    Restore,
+    Write,
+    perform,
+    removing,
+    replacing,
+)
+from memory.store.routing import Reach
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +63,7 @@ def undo(change_id: int, *, force: bool = False, by: str = By.YOU, whole_batch: 
 
         what = change.summary if len(ids) == 1 else f"{len(ids)} changes that were applied together"
         summary = what.removeprefix("Undid: ") if change.undoes_id else f"Undid: {what}"
-        if changes.apply(operations, by=by, summary=summary, then=mark) is None:
+        if changes.apply(operations, by=by, summary=summary, then=mark, reach=Reach.EDITED) is None:
             mark(None)
             events.publish("changes")
         return summary
@@ -81,7 +91,67 @@ def _reversals(change_ids: list[int], force: bool) -> list[Operation]:
     by_file: dict[str, list[FileEdit]] = {}
     for edit in FileEdit.objects.filter(change__in=change_ids).order_by("-pk"):
         by_file.setdefault(edit.key, []).append(edit)
+    # The private layer first, since writing the shared one may add to it.
+    by_file = dict(sorted(by_file.items(), key=lambda each: not places.is_private(each[0])))
+    if any(map(places.is_layered, by_file)) and not _is_as_left(by_file):
+        return list(_layered_reversals(change_ids, by_file, force))
     return [operation for key, edits in by_file.items() for operation in _file_reversal(key, edits, force)]
+
+
+def _is_as_left(by_file: dict[str, list[FileEdit]]) -> bool:
+    """Whether the project files among these can go back byte for byte."""
+    return all(
+        _bytes_without(edits, reading.read_strictly(key).content)[0]
+        for key, edits in by_file.items()
+        if places.is_layered(key)
+    )
+
+
+def _layered_reversals(
+    change_ids: list[int], by_file: dict[str, list[FileEdit]], force: bool
+) -> Iterator[Operation]:
+    """By entry, wherever it is now: git or the person may have moved it to the other layer."""
+    for key, file_edits in by_file.items():
+        if not places.is_layered(key):
+            yield from _file_reversal(key, file_edits, force)
+    keys = list(filter(places.is_layered, by_file))
+    served: dict[str, Document] = {}
+    for key in keys:
+        reading.read_strictly(key)
+        shared, private = reading.read_layers(key)
+        if shared.content is None and private.content is None and not force:
+            raise NeedsConfirmation(f"The file {places.label(key)} was deleted after this change.")
+        served[key] = shared.showing(shared.entries + private.entries)
+    edits = list(EntryEdit.objects.filter(change__in=change_ids, key__in=keys).order_by("-change", "pk"))
+    if not edits:
+        raise NaseemError(
+            f"{places.label(keys[0])} has changed since, and this change touched no entry to take back."
+        )
+    moved = {(e.change_id, e.before_id) for e in edits if not e.after} & {
+        (e.change_id, e.after_id) for e in edits if not e.before
+    }
+    for edit in edits:
+        document = served[edit.key]
+        if (edit.change_id, edit.after_id or edit.before_id) in moved:
+            if (entry := document.by_id.get(edit.after_id)) and entry.key == edit.key:
+                yield from layers.moving_between(entry)
+            continue
+        for operation in _entry_reversal(edit, document, force):
+            yield operation
+            served |= {
+                key: _after(operation, served[key]) for key in places.layers_of(edit.key) if key in served
+            }
+
+
+def _after(operation: EntryOperation, view: Document) -> Document:
+    """What is served once a reversal is done, for the older changes of a batch to go by."""
+    old = operation.old if isinstance(operation, Replace) else operation.text
+    found = view.find(old, operation.section)
+    entries = [entry for entry in view.entries if entry is not found]
+    if isinstance(operation, Replace | Restore):
+        text = operation.new if isinstance(operation, Replace) else operation.text
+        entries.append(Entry(operation.key, text, 0, 0, "item", operation.section or "", ""))
+    return view.showing(entries)
 
 
 def _file_reversal(key: str, edits: list[FileEdit], force: bool) -> Iterator[Operation]:

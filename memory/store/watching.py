@@ -8,8 +8,10 @@ from watchfiles import watch
 
 from core import events, work
 from core.home import home
-from memory.projects import PROJECT_FOLDER, all_projects
-from memory.store import reading
+from memory import repository
+from memory.models import Project
+from memory.projects import PROJECT_FOLDER, all_projects, loose_folder
+from memory.store import places, reading
 
 log = logging.getLogger(__name__)
 
@@ -19,7 +21,10 @@ _watched: list[Path] = []
 
 def catch_up(hurry: bool) -> None:
     """Journal every outside edit, and have the watcher follow folders that came or went."""
-    reading.read_all()
+    for key, project in places.all_documents():
+        # A folder that has just gone is put back only when needed: its project may be half deleted.
+        if project is None or any(folder.is_dir() for folder in _folders_of(project)):
+            reading.read(key, project)
     if _folders() != _watched:
         _look_again.set()
 
@@ -52,6 +57,15 @@ def watch_documents() -> None:
             work.stopping.wait(10)
 
 
+def _folders_of(project: Project) -> list[Path]:
+    if project.loose:
+        return [loose_folder(project.path)]
+    return [
+        root / PROJECT_FOLDER
+        for root in dict.fromkeys([project.folder, repository.checkout_of(project.folder)])
+    ]
+
+
 def _folders() -> list[Path]:
-    in_projects = (project.folder / PROJECT_FOLDER for project in all_projects())
+    in_projects = (folder for project in all_projects() for folder in _folders_of(project))
     return [folder for folder in (home(), home() / "personas", *in_projects) if folder.is_dir()]

@@ -64,10 +64,16 @@ class _Run:
         self._projects = {project.pk: project for project in everyone}
         name = places.LESSONS if subject == "lessons" else places.MEMORY
         documents = [reading.read(key) for key in (*(PROFILES if subject == "memory" else ()), name)]
-        documents += [reading.read(places.key_in(p, name), p) for p in everyone if only in (None, p)]
+        documents += [
+            each for p in everyone if only in (None, p) for each in facts.project_documents(p, name)
+        ]
         self._entries = [entry for document in documents for entry in document.entries]
         self._owners = {owner: project_named(owner) for owner in {e.owner for e in self._entries} if owner}
-        self._folders = {project: Folder(project.folder) for project in everyone if project.available}
+        self._folders = {
+            project: Folder(project.folder)
+            for project in everyone
+            if project.available and project.folder.is_dir()
+        }
         # The classifier knows facts, and would take the failure that a lesson tells of for a one-off.
         self._thorough = subject == "memory" and len(self._entries) <= SMALL_MEMORY
         self._mover = Mover(everyone, here, self._thorough)

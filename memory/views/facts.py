@@ -29,18 +29,23 @@ def memory(request: HttpRequest) -> HttpResponse:
         return render(request, "memory/search.html", {"query": query, "page": page, "hits": hits})
     general = reading.read(places.MEMORY)
     page = page_of(request, newest_first(general.entries, pinned), 25)
-    documents = [(p, reading.read(places.key_in(p, places.MEMORY), p)) for p in all_projects()]
+    both = ((p, [e for each in facts.project_documents(p) for e in each.entries]) for p in all_projects())
+    documents = [(p, facts.main_document(p).showing(entries)) for p, entries in both]
     latest = [entry for _, document in documents for entry in document.entries[-SHOWN_PER_PROJECT:]]
     rows = defaultdict(list)
     for row in rows_of([*page, *reversed(latest)]):
-        rows[row.entry.key].append(row)
+        rows[places.layers_of(row.entry.key)[0]].append(row)
     context = {
         "editors": [editor_for(key) for key in profiles.PROFILES],
         "general": general,
         "page": page,
         "rows": rows[places.MEMORY],
         "has_older": bool(older_entries()),
-        "in_projects": [(p, doc, rows[doc.key]) for p, doc in documents if doc.entries or doc.problem],
+        "in_projects": [
+            (p, doc, rows[places.key_in(p, places.MEMORY)])
+            for p, doc in documents
+            if doc.entries or doc.problem
+        ],
     }
     return render(request, "memory/memory.html", context)
 

@@ -7,10 +7,8 @@ from django.urls import reverse
 from core import events
 from core.web import action, done, go_to, page_of
 from memory import facts
-from memory.git_exclude import exclusion_state, set_excluded
 from memory.models import Project
 from memory.projects import add_project
-from memory.store import places, reading
 from memory.views.entries import newest_first, rows_of
 
 
@@ -19,28 +17,22 @@ def project_page(request: HttpRequest, pk: int) -> HttpResponse:
     page = page_of(request, newest_first(facts.project_entries(project), facts.pinned_ids()))
     context = {
         "project": project,
-        "document": reading.read(places.key_in(project, places.MEMORY), project),
+        "document": facts.main_document(project),
         "page": page,
         "rows": rows_of(page),
-        "exclusion": exclusion_state(project),
     }
     return render(request, "memory/project.html", context)
 
 
 def menu(request: HttpRequest, pk: int) -> HttpResponse:
     project = get_object_or_404(Project, pk=pk)
-    return render(
-        request, "memory/_project_menu.html", {"project": project, "exclusion": exclusion_state(project)}
-    )
+    return render(request, "memory/_project_menu.html", {"project": project})
 
 
 @action
 def switch(request: HttpRequest, pk: int, name: str) -> HttpResponse:
-    project = get_object_or_404(Project, pk=pk)
+    get_object_or_404(Project, pk=pk)
     on = request.POST.get("on") == "true"
-    if name == "excluded":
-        set_excluded(project, on)
-        return done("naseem/ is kept out of git." if on else "naseem/ is no longer kept out of git.")
     if name not in ("learn_lessons", "keep_history", "recall"):
         raise Http404
     Project.objects.filter(pk=pk).update(**{name: on})

@@ -29,8 +29,6 @@ class Row:
     differences: list[diffs.Difference]
     # Whether the differences are entries, which say more than the summary does.
     by_entry: bool
-    # The project in which this change made the naseem/ folder.
-    started_project: int | None
     # On the newest standing change of an Apply: how many of its changes stand.
     applied_together: int
 
@@ -51,20 +49,15 @@ def rows_of(changes: Sequence[Change]) -> list[Row]:
             edits.filter(place__lte=SHOWN_PER_CHANGE + 1).order_by("pk").values_list("change", "key", *fields)
         )
 
-    entries, files, started = defaultdict(list), defaultdict(list), {}
+    entries, files = defaultdict(list), defaultdict(list)
     for pk, key, before, after in first_few(EntryEdit, "before", "after"):
         entries[pk].append(diffs.Difference(key, before, after))
     for pk, key, before_hash, removed, inserted in first_few(FileEdit, "before_hash", "removed", "inserted"):
         if pk not in entries and ((before_hash and inserted) or places.is_document(key)):
             files[pk].append(diffs.of_bytes(key, removed, inserted))
-        if not before_hash:
-            started[pk] = places.project_id(key)
     standing = Change.objects.filter(batch__in={c.batch for c in changes if c.batch}, undone=False)
     together = dict(standing.values("batch").annotate(last=Max("pk"), n=Count("pk")).values_list("last", "n"))
-    return [
-        Row(c, entries.get(c.pk) or files[c.pk], c.pk in entries, started.get(c.pk), together.get(c.pk, 0))
-        for c in changes
-    ]
+    return [Row(c, entries.get(c.pk) or files[c.pk], c.pk in entries, together.get(c.pk, 0)) for c in changes]
 
 
 def recent(request: HttpRequest) -> HttpResponse:

@@ -16,8 +16,8 @@ from core.errors import NaseemError
 from core.files import read_bytes, write_atomically
 from core.home import home
 from core.text.redaction import PLACEHOLDER, has_placeholder, redact_keeping_lines
+from memory.git_setup import PRIVATE_FILES, SHARED_FILES
 from memory.projects import PROJECT_FOLDER
-from memory.store import places
 from skills.library import text_of
 from skills.review.plan import LINES_A_CALL, MAX_SOURCE_BYTES, paths_under
 
@@ -29,7 +29,7 @@ MATCH_CHARACTERS = 240
 SEARCH_SECONDS = 10.0
 MASKED = "holds a [redacted: …] placeholder, which stands for a secret that you cannot see"
 
-_MEMORY_FILES = {f"{PROJECT_FOLDER}/{name}" for name in (places.MEMORY, places.LESSONS)}
+_MEMORY_FILES = {f"{PROJECT_FOLDER}/{name}" for name in (*SHARED_FILES, *PRIVATE_FILES)}
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,3 @@
-import shutil
-
-from tests.harness import answer
-
-
 def remember(naseem, text, folder):
     return naseem("remember", text, "--scope", "project", cwd=folder)
 
@@ -63,34 +58,9 @@ def test_a_link_that_leaves_the_project_is_neither_read_nor_written(naseem):
     private.write_text("- Something private\n")
     (project / "naseem").mkdir()
     (project / "naseem/memory.md").symlink_to(private)
-    assert "leaves the project" in remember(naseem, "The queue is RabbitMQ", project)
+    assert "is a link" in remember(naseem, "The queue is RabbitMQ", project)
     assert "Something private" not in naseem.context(project)
     assert private.read_text() == "- Something private\n"
-
-
-def test_keeping_out_of_git_adds_and_removes_only_its_own_line(naseem):
-    project = naseem.project()
-    remember(naseem, "The queue is RabbitMQ", project)
-    exclude = project / ".git/info/exclude"
-    with naseem.web() as web:
-
-        def switch(on):
-            return answer(web.post("/projects/1/switch/excluded/", data={"on": on}))
-
-        for before in ("*.log", "*.log\r\n"):
-            exclude.write_bytes(before.encode())
-            switch("true")
-            assert naseem.git(project, "status", "--porcelain") == ""
-            switch("")
-            assert exclude.read_bytes() == before.encode()
-        shutil.rmtree(exclude.parent)
-        assert "naseem:done" in switch("true")
-
-        exclude.write_text("naseem/\n")
-        assert 'aria-checked="true"' in web.get("/projects/1/menu/").text.split("out of git")[0]
-        assert "naseem:failed" in switch("")
-    assert exclude.read_text() == "naseem/\n"
-    assert not (project / ".gitignore").exists()
 
 
 def test_a_new_project_at_a_moved_ones_path_gets_none_of_its_conversations(naseem):

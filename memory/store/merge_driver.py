@@ -1,0 +1,55 @@
+"""Git runs this to merge a shared memory file, so that neighbouring entries do not conflict.
+
+It writes only a whole merge. When both sides changed one entry it fails, and git marks the conflict as usual.
+"""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from core.text.conflict_markers import Conflict, split_conflicts
+
+
+def main(base: str, ours: str, theirs: str) -> int:
+    marked = subprocess.run(["git", "merge-file", "-p", "--diff3", ours, base, theirs], capture_output=True)
+    if not 0 <= marked.returncode < 128:
+        return 1
+    lines = [line.decode(errors="surrogateescape") for line in marked.stdout.splitlines(keepends=True)]
+    merged = []
+    for part in split_conflicts(lines):
+        if (text := part if isinstance(part, str) else _by_entry(part)) is None:
+            return 1
+        merged.append(text)
+    Path(ours).write_bytes("".join(merged).encode(errors="surrogateescape"))
+    return 0
+
+
+def _by_entry(conflict: Conflict) -> str | None:
+    ours, base, theirs = map(_pieces, conflict)
+    was, here, there = ({each for each in side if each[1].strip()} for side in (base, ours, theirs))
+    if was - here - there and here - was != there - was:
+        return None
+    wanted = [each for each in ours if each not in was - there]
+    wanted += [each for each in theirs if each in there - was - here]
+    # What stands above the conflict's first heading must stay there, whichever side brought it.
+    sections: dict[str, list[str]] = {"": []}
+    for heading, piece in wanted:
+        sections.setdefault(heading, []).append(piece)
+    return "".join(piece for pieces in sections.values() for piece in pieces)
+
+
+def _pieces(lines: list[str]) -> list[tuple[str, str]]:
+    """Each line with those indented under it, and the heading above it."""
+    pieces: list[tuple[str, str]] = []
+    heading = ""
+    for line in lines:
+        heading = line.strip() if line.startswith("#") else heading
+        if pieces and line[0] in " \t":
+            pieces[-1] = heading, pieces[-1][1] + line
+        else:
+            pieces.append((heading, line))
+    return pieces
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

@@ -1,0 +1,49 @@
+"""Sharing a project's memory through git."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+
+from core.errors import NaseemError
+from core.web import action, ask, done, go_to
+from memory import sharing
+from memory.models import Project
+from memory.sensitive import sensitivity
+
+
+def preview(request: HttpRequest, pk: int) -> HttpResponse:
+    project = get_object_or_404(Project, pk=pk)
+    try:
+        context = {"preview": sharing.preview(project)}
+    except NaseemError as error:
+        return render(request, "memory/share.html", {"project": project, "problem": str(error)})
+    return render(request, "memory/share.html", {"project": project, **context})
+
+
+@action
+def share_project(request: HttpRequest, pk: int) -> HttpResponse:
+    sharing.share_project(get_object_or_404(Project, pk=pk), request.POST.get("version") or "none")
+    return go_to(reverse("project", args=[pk]))
+
+
+@action
+def keep_out_of_git(request: HttpRequest, pk: int) -> HttpResponse:
+    """The switch in the project's menu. Turning it off only leads to the preview."""
+    project = get_object_or_404(Project, pk=pk)
+    if request.POST.get("on") == "true":
+        return done(sharing.keep_out_of_git(project))
+    return go_to(reverse("share_preview", args=[pk]))
+
+
+@action
+def share_entry(request: HttpRequest, entry_id: str) -> HttpResponse:
+    entry = sharing.entry_named(entry_id)
+    if (about := sensitivity(entry.text)) and "confirmed" not in request.GET:
+        question = f"This seems to be about {about}. Once it is committed, git's history keeps it for good."
+        return ask(question, "Share anyway", f"{request.path}?confirmed")
+    return done(change=sharing.share_entry(entry))
+
+
+@action
+def keep_private(request: HttpRequest, entry_id: str) -> HttpResponse:
+    return done(change=sharing.keep_entry_private(sharing.entry_named(entry_id)))
