@@ -124,7 +124,7 @@ def offer_union_merge(checkout: Checkout) -> None:
 
 
 def lacks_witness(project: Project) -> bool:
-    """`git clean -x` takes this excluded file along with naseem/. A person who deletes that folder does not."""
+    """`git clean -x` takes this excluded file along with naseem/; deleting that folder by hand does not."""
     is_there = os.path.lexists(project.folder / _WITNESS)
     return not is_there and Checkout.of(project) is not None and not repository.is_bare(project.folder)
 
