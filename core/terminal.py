@@ -15,6 +15,8 @@ from core.text.redaction import redact
 FORMATS = ("markdown", "llm", "json")
 # Escape sequences in stored text must not reach the person's terminal.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+# Fields that are meant to look random.
+_IDS = ("id", "session", "batch", "fingerprint", "birthmark")
 # For commands whose argument is free text, which may start with a hyphen.
 FREE_TEXT = {"ignore_unknown_options": True}
 
@@ -57,12 +59,12 @@ class Console:
             self.send(b"e", f"\r\x1b[K{_CONTROL.sub('', message)}")
 
 
-def masked(data: Any) -> Any:
+def masked(data: Any, mask: Callable[[str], str] = redact) -> Any:
     if isinstance(data, str):
-        return redact(data)
+        return mask(data)
     if isinstance(data, dict):
-        return {key: masked(value) for key, value in data.items()}
-    return [masked(value) for value in data] if isinstance(data, list | tuple) else data
+        return {key: masked(value, redact if key in _IDS else mask) for key, value in data.items()}
+    return [masked(value, mask) for value in data] if isinstance(data, list | tuple) else data
 
 
 def _choose_format(context: click.Context, _option: click.Parameter, value: str | None) -> None:

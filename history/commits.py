@@ -14,7 +14,7 @@ from agents.readers.base import YEAR_3000, Draft
 from core import events
 from core.errors import NaseemError
 from core.text.excerpts import excerpt
-from core.text.redaction import redact, redact_counting
+from core.text.redaction import redact, redact_counting, redact_strictly
 from history import store
 from history.conversations import Conversation
 from history.database import record
@@ -89,7 +89,7 @@ def create_commit(conversation: Conversation, messages: list[Message], message: 
     masked: Counter[str] = Counter()
 
     def mask(text: str) -> str:
-        text, counts = redact_counting(text)
+        text, counts = redact_counting(text, strict=True)
         masked.update(counts)
         return text
 
@@ -98,7 +98,7 @@ def create_commit(conversation: Conversation, messages: list[Message], message: 
         at=round(time.time(), 3),
         agent=conversation.agent,
         session=conversation.session,
-        title=excerpt(conversation.title, 80),
+        title=excerpt(redact_strictly(conversation.title), 80),
         messages=tuple(copy_of(m, mask) for m in messages),
         redacted=dict(masked),
     )

@@ -57,6 +57,11 @@ def purge_commits(*hashes: str) -> Purge:
     return purge.run(Purge(commits=set(hashes)))
 
 
+def replace_commit(hash: str, copy: commits.Commit, cwd: str) -> None:
+    commits.import_commit(copy, cwd)
+    _remove([], [hash])
+
+
 def purge_project(project: Project) -> Purge:
     def is_own(cwd: str) -> bool:
         return project_of(cwd) == project

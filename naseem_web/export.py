@@ -12,7 +12,7 @@ from assistant.models import Receipt
 from core.errors import NaseemError
 from core.home import home
 from core.terminal import masked
-from core.text.redaction import redact
+from core.text.redaction import redact_strictly
 from history.commits import copy_of, list_commits, read_commit
 from history.conversations import fetch_messages, outline, recent_conversations
 from memory import proposals
@@ -72,7 +72,7 @@ def _copy(source: Path, target: Path) -> bool:
         return False
     target.parent.mkdir(parents=True, exist_ok=True)
     text = source.read_bytes().decode(errors="surrogateescape")
-    target.write_bytes(redact(text).encode(errors="surrogateescape"))
+    target.write_bytes(redact_strictly(text).encode(errors="surrogateescape"))
     shutil.copymode(source, target)
     return True
 
@@ -80,7 +80,8 @@ def _copy(source: Path, target: Path) -> bool:
 def _write_lines(path: Path, rows: Iterable[Any]) -> int:
     with path.open("wb") as file:
         return sum(
-            bool(file.write(msgspec.json.encode(masked(msgspec.to_builtins(row))) + b"\n")) for row in rows
+            bool(file.write(msgspec.json.encode(masked(msgspec.to_builtins(row), redact_strictly)) + b"\n"))
+            for row in rows
         )
 
 

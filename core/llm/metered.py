@@ -17,7 +17,7 @@ from core.llm import spend
 from core.llm.failures import BROKEN_OFF, explain
 from core.llm.setup import Setup
 from core.terminal import masked
-from core.text.redaction import redact
+from core.text.redaction import redact_strictly
 
 # Gives a call's response, as far as it has come.
 Received = Callable[[], ModelResponse]
@@ -98,7 +98,10 @@ def _mask(
     messages: list[ModelMessage], parameters: ModelRequestParameters
 ) -> tuple[list[ModelMessage], ModelRequestParameters]:
     instructions = parameters.instruction_parts and [*map(_mask_part, parameters.instruction_parts)]
-    tools = [replace(tool, description=masked(tool.description)) for tool in parameters.function_tools]
+    tools = [
+        replace(tool, description=masked(tool.description, redact_strictly))
+        for tool in parameters.function_tools
+    ]
     return (
         [*map(_mask_message, messages)],
         replace(parameters, instruction_parts=instructions, function_tools=tools),
@@ -108,17 +111,17 @@ def _mask(
 def _mask_message(message: ModelMessage) -> ModelMessage:
     parts = [*map(_mask_part, message.parts)]
     if isinstance(message, ModelRequest):
-        return replace(message, parts=parts, instructions=masked(message.instructions))
+        return replace(message, parts=parts, instructions=masked(message.instructions, redact_strictly))
     return replace(message, parts=parts)
 
 
 def _mask_part(part: Any) -> Any:
     if isinstance(part, ToolCallPart):
-        return replace(part, args=masked(part.args_as_dict()))
+        return replace(part, args=masked(part.args_as_dict(), redact_strictly))
     if not hasattr(part, "content") or (isinstance(part, ThinkingPart) and part.signature):
         # Signed reasoning must go back unchanged, and the model wrote it from masked text.
         return part
     if hasattr(part, "model_response_str") and not isinstance(part.content, str):
         # As one text, so that a label in a key still gives its value away.
-        return replace(part, content=redact(part.model_response_str(wrap_if_error=False)))
-    return replace(part, content=masked(part.content))
+        return replace(part, content=redact_strictly(part.model_response_str(wrap_if_error=False)))
+    return replace(part, content=masked(part.content, redact_strictly))

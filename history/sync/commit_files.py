@@ -7,7 +7,7 @@ import msgspec
 
 from core import events
 from core.errors import NaseemError
-from core.text.redaction import redact
+from core.text.redaction import redact_strictly
 from history import commits, forgetting
 from history.scope import project_of
 from history.sync.exchange import Exchange
@@ -75,13 +75,13 @@ def export(exchange: Exchange) -> None:
         project = project_of(logged.cwd)
         if _path_of(logged.hash) in exchange.head.files or (project and not project.keep_history):
             continue
-        commit = commits.read_commit(logged.hash)
-        # A commit is masked as it is made. One from before Naseem knew some kind of secret cannot be mended.
-        texts = [commit.message, commit.title, commit.session, *(copy.content for copy in commit.messages)]
-        if any(redact(text) != text for text in texts):
-            exchange.warn(f"Commit {commit.hash[:8]} holds a secret, so it stays on this machine.")
-            continue
-        file = CommitFile(unplaced.get(commit.hash) or project_name(logged.cwd), commit)
+        made = commits.read_commit(logged.hash)
+        # A commit is masked as it is made, but perhaps by a release that knew fewer kinds of secret.
+        commit = commits.rewritten(made, lambda text, _role: redact_strictly(text))
+        if commit.hash != made.hash:
+            forgetting.replace_commit(made.hash, commit, logged.cwd)
+            exchange.warn(f"Commit {made.hash[:8]} held a secret. With that masked, it is {commit.hash[:8]}.")
+        file = CommitFile(unplaced.get(made.hash) or project_name(logged.cwd), commit)
         exchange.outgoing[_path_of(commit.hash)] = Blob(
             msgspec.json.format(msgspec.json.encode(file)) + b"\n"
         )

@@ -11,7 +11,7 @@ import msgspec
 
 from core.errors import NaseemError
 from core.text.excerpts import excerpt
-from core.text.redaction import redact
+from core.text.redaction import redact_strictly
 from history.sync.exchange import DOCUMENT, Exchange
 from history.sync.merge import Clash
 from history.sync.mirror import Blob
@@ -84,7 +84,7 @@ def _propose(path: str, conflict: Conflict, document: Document) -> bool:
     if not (piece := _find(document, conflict.kept)):
         return False
     above, below = document.lines[: piece.block.start], document.lines[piece.block.end :]
-    text = "".join([*above, redact(conflict.other), *below])
+    text = "".join([*above, redact_strictly(conflict.other), *below])
     other = Document(document.key, document.encode(text), like=document)
     edits = journal.entry_edits(document, other)
     # Entry operations still apply after other entries change; front matter and comments have none.

@@ -3,7 +3,7 @@
 from django.db import transaction
 
 from core.errors import Unavailable
-from core.text.redaction import redact, redact_counting
+from core.text.redaction import redact_counting, redact_strictly
 from history.sync import conflicts
 from history.sync.exchange import DOCUMENT, Exchange
 from history.sync.merge import Clash, merge
@@ -39,10 +39,10 @@ def export(exchange: Exchange, stuck: set[str]) -> None:
         if document.problem:
             exchange.warn(f"{key} was not synced: {document.problem}")
             continue
-        if not DOCUMENT.fullmatch(key) or not key.isprintable() or redact(key) != key:
-            exchange.warn(f"{redact(key)!r} was not synced, because of its name.")
+        if not DOCUMENT.fullmatch(key) or not key.isprintable() or redact_strictly(key) != key:
+            exchange.warn(f"{redact_strictly(key)!r} was not synced, because of its name.")
             continue
-        text, counts = redact_counting(canonical(document.text))
+        text, counts = redact_counting(canonical(document.text), strict=True)
         blob = None if document.content is None else Blob(text.encode())
         if (sha := blob.sha if blob else "") != exchange.remote.bases.get(key, ""):
             exchange.outgoing[key], exchange.outgoing_bases[key] = blob, sha
@@ -91,7 +91,7 @@ def _version(exchange: Exchange, key: str, sha: str, like: Document) -> Document
         text = exchange.read(sha).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise Unavailable("the remote's copy is not UTF-8 text.") from error
-    return Document(key, redact(canonical(text)).encode(), like=like)
+    return Document(key, redact_strictly(canonical(text)).encode(), like=like)
 
 
 def _merged(
@@ -100,7 +100,7 @@ def _merged(
     """The file's new text; None when it is to go."""
     if ours.content is None or theirs.content is None:
         remaining = theirs if ours.content is None else ours
-        if remaining.content is None or redact(canonical(remaining.text)) == base.text:
+        if remaining.content is None or redact_strictly(canonical(remaining.text)) == base.text:
             return None, []
         # One side deleted the file and the other edited it. Half a persona would be of no use.
         if ours.key.startswith("personas/"):

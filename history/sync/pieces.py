@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from core.text.redaction import redact
+from core.text.redaction import redact_strictly
 from memory.store.blocks import Block
 from memory.store.document import Document
 
@@ -39,7 +39,7 @@ def canonical(text: str) -> str:
 
 def split(document: Document) -> dict[SectionKey, Section]:
     # `str` leaves text as it is, and saves masking each piece of a document that has no secret.
-    mask = redact if redact(document.text) != document.text else str
+    mask = redact_strictly if redact_strictly(document.text) != document.text else str
     lines = [line.rstrip("\r\n") + "\n" for line in document.lines]
     sections: dict[SectionKey, Section] = {(): {}}
     seen: Counter[tuple[SectionKey, int, str]] = Counter()

@@ -139,7 +139,11 @@ def _read_file(path: Path) -> LocalFile:
     if (sha := as_it_is.sha) in _without_secrets:
         return LocalFile(content, as_it_is, Counter())
     # Without its NULs, UTF-16 reads as the text that it is.
-    text, secrets = redact_counting(content.replace(b"\0", b"").decode(errors="surrogateescape"))
+    decoded = content.replace(b"\0", b"").decode(errors="surrogateescape")
+    text, secrets = redact_counting(decoded, strict=b"\0" not in content)
+    if b"\0" in content:
+        # A picture or an archive is random all through.
+        del secrets["random"]
     if secrets and b"\0" in content:
         raise NaseemError(f"{path.name} holds a secret and is not UTF-8 text, so it cannot be masked.")
     if not secrets:

@@ -1,4 +1,6 @@
 import random
+import re
+from base64 import b64encode
 
 import pytest
 from detect_secrets import SecretsCollection
@@ -6,8 +8,9 @@ from detect_secrets.settings import default_settings
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.text.redaction import has_placeholder, redact, redact_counting
+from core.text.redaction import has_placeholder, redact, redact_counting, redact_strictly
 from tests.fake_secrets import password, shaped_secrets
+from tests.secret_forms import FORMS
 
 LABELLED = [
     "the db password is {}",
@@ -84,6 +87,17 @@ ORDINARY = [
     "http://localhost:5173/@vite/client",
     "ssh://git@example.com:22/team/repo.git",
     "The signing key is ed25519.",
+    "You must pass user_id=None for guests.",
+    "Pass `onRetry={handleRetry2}` to the form",
+    "--- PASS: TestE2E_Checkout (1.20s)",
+    "PASSWORD_MIN_LENGTH=12",
+    "PASSWORD_FILE=/run/secrets/db",
+    'label = {"password": "Enter your password"}',
+    "Pin Django to 5.2 and keep the PAT in the vault",
+    "docker run -p 8080:80 app && mkdir -p build2/out",
+    "session_id: 550e8400-e29b-41d4-a716-446655440000",
+    "The password reset page broke in Release2Candidate.tsx",
+    "name,password_hash,role\nops,none,admin",
 ]
 
 
@@ -112,6 +126,31 @@ def test_masks_passwords_that_people_choose(frame, secret):
     assert [masked] == [frame.format(f"[redacted: {kind}]") for kind in counts.elements()]
 
 
+@pytest.mark.parametrize("form", FORMS)
+def test_masks_each_form(form):
+    rng = random.Random(form)
+    keys = [password(rng) + password(rng), rng.randbytes(16).hex(), b64encode(rng.randbytes(32)).decode()]
+    before, mark, after = re.fullmatch(r"(.*)(PW|KEY)(.*)", form.replace("⏎", "\n"), re.DOTALL).groups()
+    for secret in keys if mark == "KEY" else ["Tr0ub4dor&3", "Winter2031!", "plum-otter-canyon-71"]:
+        masked = redact(before + secret + after)
+        assert secret[:5] not in masked and secret[-5:] not in masked
+        assert masked.startswith(before[:4])
+
+
+def test_masks_a_key_shown_with_line_numbers_and_no_end():
+    lines = dict(shaped_secrets(random.Random(5)))["private-key"].splitlines()
+    for shown in (lines[:-1], lines[1:]):
+        masked = redact("".join(f"{number:6}→{line}\n" for number, line in enumerate(shown, 1)))
+        assert lines[1][-9:] not in masked and lines[2][-9:] not in masked
+
+
+def test_an_id_stays_in_memory_but_nothing_random_leaves_the_machine():
+    rng = random.Random(6)
+    value = password(rng) + password(rng)
+    assert value in redact(f"The budget sheet is {value}")
+    assert value not in redact(f"Use {value} for now") + redact_strictly(f"The budget sheet is {value}")
+
+
 def test_masks_hex_and_base64_only_beside_their_label():
     rng = random.Random(1)
     digits, aws = rng.randbytes(20).hex(), f"{password(rng)}/{password(rng)[:17]}"
@@ -127,7 +166,7 @@ def test_masks_a_private_key_that_was_cut_short():
 
 @pytest.mark.parametrize("text", ORDINARY)
 def test_leaves_ordinary_text_alone(text):
-    assert redact(text) == text
+    assert redact_strictly(text) == text
     assert not has_placeholder(text)
 
 
@@ -177,7 +216,28 @@ def test_no_secret_survives_and_a_second_pass_changes_nothing(pieces, seed):
 
 
 @pytest.mark.parametrize(
-    "unit", ["a", "key", "key ", "password is ", "://a:", "eyJ-", "aws ", "curl ", "sk-a ", "token='"]
+    "unit",
+    [
+        "a",
+        "key",
+        "key ",
+        "password is ",
+        "://a:",
+        "eyJ-",
+        "aws ",
+        "curl ",
+        "sk-a ",
+        "token='",
+        "a-",
+        "pw ",
+        "login a ",
+        "key,a\n",
+        "mysql ",
+        "A" * 50 + "\n-----END ",
+        "creds a:",
+        "cookie: a=",
+        "recovery codes 1",
+    ],
 )
 def test_gets_through_long_repetitive_input(unit):
     secret = dict(shaped_secrets(random.Random(4)))["github-token"]
