@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from agents import connections
+from agents.editing import files_to_edit
 from agents.failures import FAILURE_EVENTS, failure_in
 from agents.readers import READERS
 from assistant import following
@@ -17,6 +18,8 @@ from assistant.briefing.sections import Audience, roles
 from assistant.briefing.updates import brief, point_to_skill, update
 from assistant.models import Conversation
 from assistant.notices import notice
+from assistant.recall import moments
+from assistant.recall.telling import Listener, Told
 from core.text.confidence import WITHHELD
 from history.ingest import skip_file
 from lessons.delivery import before_tool
@@ -52,15 +55,16 @@ def handle_hook(agent: str, payload: bytes, environment: Mapping[str, str], miss
     if agent not in READERS or event.hook_event_name not in (*_EVENTS, *FAILURE_EVENTS.values()):
         return b""
     caller = Caller(event.cwd or "", environment)
-    if event.hook_event_name == "PreToolUse":
-        return _before_tool(event, caller)
     audience = Audience(caller.project, caller.cwd, agent, environment, caller.persona)
+    listener = Listener(audience, caller, event.session_id, event.agent_id or "")
+    if event.hook_event_name == "PreToolUse":
+        return _before_tool(event, caller, listener)
     if event.hook_event_name in FAILURE_EVENTS.values():
-        return b"" if missed_at else _after_command(event, audience)
+        return b"" if missed_at else _after_command(event, audience, listener)
     if event.hook_event_name == "SubagentStart":
         briefing = compose(audience)
         briefing.keep_receipt("Subagent", audience, event.session_id)
-        return _reply(event, briefing.text)
+        return _reply(event, Told(briefing.text))
     with following.lock:
         for role in roles:
             role.cast(event.session_id, caller.persona)
@@ -69,13 +73,15 @@ def handle_hook(agent: str, payload: bytes, environment: Mapping[str, str], miss
         if missed_at and event.hook_event_name in ("SessionStart", "UserPromptSubmit"):
             # Whatever it was to be told never arrived, so its next prompt gets the whole briefing.
             conversation.briefed_to = None
-        reply = b"" if missed_at else _answer(event, conversation, audience)
+        answer = Told() if missed_at else _answer(event, conversation, audience)
         conversation.save()
+    # Outside the lock, since other conversations need not wait for a search.
+    recalled = Told() if missed_at else _recall(event, listener)
     following.changed(conversation)
-    return reply
+    return _reply(event, answer, recalled)
 
 
-def _before_tool(event: HookEvent, caller: Caller) -> bytes:
+def _before_tool(event: HookEvent, caller: Caller, listener: Listener) -> bytes:
     """Runs ahead of every tool call, so it takes no lock and leaves the conversation's row alone."""
     advice = before_tool(
         event.tool_name,
@@ -86,17 +92,18 @@ def _before_tool(event: HookEvent, caller: Caller) -> bytes:
         subagent=event.agent_id or "",
     )
     if advice is None or not advice.stop:
-        return _reply(event, wrap([advice.text])) if advice else b""
+        recalled = moments.before_edit(listener, files_to_edit(event.tool_name, event.tool_input))
+        return _reply(event, Told(wrap([advice.text]) if advice else ""), recalled)
     decision = {"permissionDecision": "deny", "permissionDecisionReason": advice.text}
     return msgspec.json.encode({"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}})
 
 
-def _after_command(event: HookEvent, audience: Audience) -> bytes:
+def _after_command(event: HookEvent, audience: Audience, listener: Listener) -> bytes:
     failure = failure_in(event.tool_input, event.error, event.tool_response)
     if failure is None or event.is_interrupt:
         return b""
     told: list[str] = []
-    return _reply(event, "\n".join(filter(None, told)))
+    return _reply(event, *map(Told, told), moments.at_failure(listener, failure))
 
 
 def _conversation(event: HookEvent, audience: Audience, now: float) -> Conversation:
@@ -139,21 +146,31 @@ def _sender(event: HookEvent) -> following.Sender:
     return "script" if event.source == "sdk" else "person"
 
 
-def _answer(event: HookEvent, conversation: Conversation, audience: Audience) -> bytes:
+def _answer(event: HookEvent, conversation: Conversation, audience: Audience) -> Told:
     match event.hook_event_name:
         case "SessionStart":
             occasion = "After compaction" if event.source == "compact" else "Conversation start"
-            return _reply(event, brief(conversation, audience, occasion))
+            return Told(brief(conversation, audience, occasion))
         case "UserPromptSubmit":
             told = [say(conversation, audience, event.prompt) for say in (update, point_to_skill)]
             told.append(invite(conversation, audience, event.prompt) if _sender(event) == "person" else "")
-            return _reply(event, "\n".join(filter(None, told)), notice(conversation))
+            return Told("\n".join(filter(None, told)), notice(conversation))
         case "Stop":
-            return _reply(event, "", notice(conversation))
-    return b""
+            return Told(notice=notice(conversation))
+    return Told()
 
 
-def _reply(event: HookEvent, context: str, notice: str = "") -> bytes:
+def _recall(event: HookEvent, listener: Listener) -> Told:
+    if event.hook_event_name == "SessionStart":
+        return moments.at_start(listener, event.source)
+    if event.hook_event_name == "UserPromptSubmit" and _sender(event) != "machine":
+        return moments.at_prompt(listener, event.prompt)
+    return Told()
+
+
+def _reply(event: HookEvent, *parts: Told) -> bytes:
+    context = "\n".join(part.context for part in parts if part.context)
+    notice = "\n".join(part.notice for part in parts if part.notice)
     reply: dict[str, object] = {"systemMessage": notice} if notice else {}
     if context:
         reply["hookSpecificOutput"] = {"hookEventName": event.hook_event_name, "additionalContext": context}

@@ -50,3 +50,15 @@ class Receipt(models.Model):
     included = models.JSONField(default=dict)
     # Reason to the number of entries left out for it.
     left_out = models.JSONField(default=dict)
+
+    # Of a recall only: what was recalled, why, the message to open, and the sessions that it quotes.
+    subject = models.TextField(blank=True)
+    why = models.TextField(blank=True)
+    source = models.TextField(blank=True)
+    quoted = models.JSONField(default=list)
+
+
+class Unhelpful(models.Model):
+    """A recall that the person does not want again. It outlives its receipt."""
+
+    subject = models.TextField(primary_key=True)

@@ -29,6 +29,12 @@ def reply_ended(session: str) -> None:
     _replies.pop(session, None)
 
 
+def is_off_record(session: str, caller: Caller) -> bool:
+    """Whether this conversation is, or the turn that it is in."""
+    in_such_a_turn = _replies.get(session, (None, False))[1]
+    return in_such_a_turn or caller.off_record or paused() or session in off_record_sessions()
+
+
 def require_on_record(caller: Caller) -> None:
     if caller.off_record or paused():
         raise NaseemError("Naseem is off the record, so nothing was kept. `naseem resume` ends a pause.")

@@ -10,6 +10,7 @@ import click
 from assistant.commands import commands as assistant_commands
 from assistant.connect.commands import commands as connect_commands
 from assistant.first_minute.commands import commands as first_minute_commands
+from assistant.recall.commands import commands as recall_commands
 from core import health, work
 from core.home import home
 from core.llm.commands import commands as model_commands
@@ -44,6 +45,7 @@ for room in (
     skills_commands,
     history_commands,
     assistant_commands,
+    recall_commands,
     chat_commands,
     connect_commands,
     first_minute_commands,

@@ -16,6 +16,8 @@ ALWAYS_READ, MOST_READ = 3, 12
 SAMPLE = 200
 # Above this many matches, counting a word's repeats costs more than it tells.
 COUNTED = 3000
+# A term that more messages hold than this, and than one in a hundred, is common.
+RARE = 400
 
 
 class Postings(NamedTuple):
@@ -50,6 +52,18 @@ def holding_all(db: sqlite3.Connection, tables: Sequence[str], terms: list[Term]
     match = " AND ".join(term.match for term in terms)
     found = np.concatenate([_matches(db, table, match) for table in tables])
     return found[found < size]
+
+
+def holding_if_rare(db: sqlite3.Connection, table: str, term: Term, size: int) -> Numbers | None:
+    """None for a common term, which costs no more to ask about than a rare one."""
+    most = max(RARE, size // 100)
+    found = _numbers(
+        db.execute(
+            f"SELECT group_concat(rowid) FROM (SELECT rowid FROM {table} WHERE {table} MATCH ? LIMIT ?)",
+            [term.match, most],
+        )
+    )
+    return found[found < size] if len(found) < most else None
 
 
 def _estimate(db: sqlite3.Connection, table: str, term: Term, size: int) -> int:

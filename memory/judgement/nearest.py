@@ -15,8 +15,8 @@ from functools import lru_cache
 
 from core import meaning
 from core.text.words import stem, word_set
-from memory.judgement.quantities import with_implied_units
 from memory.judgement.facts import QUANTITIES, read_words
+from memory.judgement.quantities import with_implied_units
 
 READ_CHARACTERS = 600
 # A short memory says little about which words are rare, so it is counted as if it held this many entries.

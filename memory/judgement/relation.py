@@ -12,7 +12,6 @@ from core.text.words import fold
 from memory.judgement.difference import Difference
 from memory.judgement.facts import QUANTITIES, Word
 
-
 Relation = Literal["same", "replaces", "distinct", "unsure"]
 
 READ_CHARACTERS = 1000

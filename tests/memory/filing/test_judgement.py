@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core import meaning
+from memory.judgement.backing import backing
 from memory.judgement.nearest import nearest, relevant
 from memory.judgement.profile import assistant_values, profile_values, updated_value
 from memory.judgement.relation import compare
-from memory.judgement.backing import backing
 from memory.judgement.scope import classify
 from memory.judgement.statements import lasting_statements
 

@@ -1,0 +1,158 @@
+"""An error that was met before: its cause, and what got past it."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import takewhile
+
+from agents.failures import Failure
+from agents.messages import NO_DETAIL, Message
+from assistant.recall.passages import Passage, cut, gist, passages, terms_of
+from assistant.recall.signatures import Signature, signatures
+from assistant.recall.telling import EVIDENCE, MOST_TOKENS, Listener, Recollection, room_in
+from assistant.recall.topics import Step, Topic, amend, day_of, follow, steps_from
+from core.text.confidence import WITHHELD
+from core.text.shell import commands_in, only_looks
+from history import traces
+from history.conversations import conversations_in
+from history.traces import Trace
+
+MOST_MEETINGS = 12
+# A fix that took more messages than this cannot be told from the work around it.
+LONGEST_FIX = 60
+# A turn with no more calls than this, which ends with the error, was about it.
+SHORT_TURN = 12
+
+
+@dataclass
+class Aftermath:
+    """What followed a failed command in its turn, until the same work went through."""
+
+    failed: str
+    said: list[Passage] = field(default_factory=list)
+    # What was run or edited on the way, and the command that then worked.
+    did: list[str] = field(default_factory=list)
+    worked: str = ""
+    # What the agent said next, and whether the turn ended with that.
+    said_last: list[Passage] = field(default_factory=list)
+    ended_turn: bool = False
+
+
+def recall_failure(failure: Failure, listener: Listener) -> Recollection | None:
+    """A command that only shows a log or a file has not failed, whatever errors it prints."""
+    if not signatures(failure.output) or not (failure.certain or _work_of(failure.command)):
+        return None
+    return recall_error(failure.output, listener)
+
+
+def recall_error(output: str, listener: Listener) -> Recollection | None:
+    for signature in signatures(output):
+        for trace in _meetings(signature, listener):
+            if found := _recollection(signature, trace, listener):
+                return found
+    return None
+
+
+def _meetings(signature: Signature, listener: Listener) -> Iterator[Trace]:
+    """Where a command failed with it or the person pasted it, newest first."""
+    words = signature.telling[:6]
+    found = [
+        *traces.messages_holding(words, "result", listener.earlier, MOST_MEETINGS, '"outcome":"failed"'),
+        *traces.messages_holding(words, "prompt", listener.earlier, MOST_MEETINGS),
+    ]
+    found.sort(key=lambda trace: (trace.message.at, trace.message.number), reverse=True)
+    return (trace for trace in found if signature.is_in(trace.message.text[:20_000]))
+
+
+def _recollection(signature: Signature, trace: Trace, listener: Listener) -> Recollection | None:
+    from history.search.exchanges import Exchanges
+
+    conversation = next(iter(conversations_in([trace.conversation])), None)
+    turn = conversation and traces.turn_of(trace, conversation)
+    if not turn or turn.human == WITHHELD:
+        return None
+    lines = [EVIDENCE, f"This error was met before: {cut(signature.line, 160)}"]
+    about, room = terms_of(" ".join(signature.telling)), room_in(MOST_TOKENS) - len(lines[1].encode()) - 1
+    topic, outcome, is_subject = Topic([Step(turn)]), [], trace.message.kind == "prompt"
+    if not is_subject:
+        if (after := _aftermath(trace, signature)) is None:
+            return None
+        # Otherwise it was one hitch in some other work, and what came later says nothing about it.
+        is_subject = after.ended_turn and not trace.message.thread and len(turn.calls) <= SHORT_TURN
+        outcome = _fix_in_words(after, trace.message, about, room, is_subject)
+    if is_subject:
+        exchanges = Exchanges(listener.earlier)
+        topic = amend(follow(steps_from(turn.session, turn.position) or topic.steps, exchanges), exchanges)
+    moved_on = topic.outcome.turn.position != turn.position
+    if moved_on or trace.message.kind == "prompt":
+        outcome = topic.lines(about, room) if topic.outcome.passages or topic.outcome.decided else []
+    if not outcome:
+        return None
+    return Recollection(
+        subject=f"error:{signature.digest}",
+        lines=lines + outcome,
+        headline=f"what fixed “{cut(signature.line, 60)}” on {topic.outcome.day}",
+        why="The same error was met before, paths and numbers aside.",
+        source=topic.outcome.turn.id if moved_on else trace.message.id,
+        sessions=topic.sessions,
+    )
+
+
+def _aftermath(trace: Trace, signature: Signature) -> Aftermath | None:
+    """None if the error came back, since then what was tried did not help."""
+    earlier, later = traces.messages_around(trace, 12, LONGEST_FIX)
+    calls = {each.detail.call: each.detail for each in (*earlier, *later) if each.kind == "call"}
+    after = Aftermath(calls.get(trace.message.detail.call, NO_DETAIL).command)
+    in_turn = list(takewhile(lambda each: each.kind not in ("prompt", "command"), later))
+    for message in in_turn:
+        call = calls.get(message.detail.call, NO_DETAIL)
+        if message.kind == "reply":
+            after.said += after.said_last
+            after.said_last = passages(message.text)
+            if after.worked:
+                after.ended_turn = message is in_turn[-1]
+                return after
+        elif message.kind != "result" or after.worked:
+            continue
+        elif signature.is_in(message.text) and _work_of(call.command):
+            return None
+        elif message.detail.outcome == "ok" and _does_same_work(call.command, after.failed):
+            after.worked, after.said, after.said_last = call.command, after.said + after.said_last, []
+        elif message.detail.outcome == "ok":
+            after.did += [f"edited {os.path.basename(path)}" for path in call.edited]
+            after.did += [f"ran `{call.command}`"] * bool(_work_of(call.command))
+    after.ended_turn = len(in_turn) < LONGEST_FIX
+    return after
+
+
+def _work_of(line: str) -> list[set[str]]:
+    """The first words of each command in it that does more than look."""
+    commands = (each for each in commands_in(line) if not only_looks(each) and each.program != "cd")
+    return [set([word for word in each.words if not word.startswith("-")][:3]) for each in commands]
+
+
+def _does_same_work(line: str, failed: str) -> bool:
+    return any(len(one & other) >= min(2, len(one)) for one in _work_of(failed) for other in _work_of(line))
+
+
+def _fix_in_words(
+    after: Aftermath, failure: Message, about: frozenset[str], room: int, is_subject: bool
+) -> list[str]:
+    """Empty unless the agent explained it, or something was changed and the work then went through."""
+    changed = bool(after.worked and (after.did or after.worked != after.failed))
+    said = [*after.said, *after.said_last]
+    if not is_subject:
+        # The agent's first words are its diagnosis. Later ones count if they speak of the error.
+        said = after.said[: 2 * changed] + [
+            each for each in said if each.settles and each.terms & about
+        ]
+    if not (changed or any(each.settles for each in said)):
+        return []
+    lines = [f"Then ({day_of(failure.at)}, {failure.id}):"]
+    lines += [f"- Failed: `{cut(after.failed, 160)}`"] * bool(after.failed)
+    steps = "; ".join(cut(step, 140) for step in list(dict.fromkeys(after.did))[-3:])
+    ending = [f"- On the way: {steps}"] * bool(steps and (after.worked or is_subject))
+    ending += [f"- Worked: `{cut(after.worked, 200)}`"] * bool(after.worked)
+    room -= sum(len(line.encode()) + 1 for line in (*lines, *ending)) + len("- Agent: ")
+    told = gist(list(dict.fromkeys(said)), about, min(room, 700))
+    return lines + [f"- Agent: {told}"] * bool(told) + ending

@@ -1,0 +1,136 @@
+"""A file's past: the conversations that changed it and why, and what the person settled about it."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from agents.turn import Turn
+from assistant.recall.passages import cut, gist, terms_of
+from assistant.recall.reach import conversations_of
+from assistant.recall.telling import EVIDENCE, Listener, Recollection
+from assistant.recall.topics import Step
+from core.text.confidence import WITHHELD
+from history import traces
+from history.conversations import Conversation, conversations_in
+from history.traces import Trace
+from memory.models import Project
+
+MOST_MENTIONS = 8
+MOST_RULINGS = 3
+RULING_BYTES = 450
+# What the person said in a turn that changed more files than this is not about any one of them.
+FEW_FILES = 2
+
+
+@dataclass(frozen=True)
+class Edit:
+    conversation: Conversation
+    step: Step
+
+    def reason(self, path: str, room: int) -> str:
+        about = terms_of(f"{os.path.basename(path)} {self.step.turn.human[:500]}")
+        return gist(self.step.passages, about, room)
+
+
+def name_in(project: Project | None, path: str, folder: str) -> str:
+    """Its path within whichever of the project's checkouts holds it, or else its whole path."""
+    whole = PurePath(os.path.realpath(os.path.join(folder, path)))
+    roots = [
+        root
+        for root in ([project.path, *project.other_paths] if project else ())
+        if whole.is_relative_to(root)
+    ]
+    return str(whole.relative_to(max(roots, key=len)) if roots else whole)
+
+
+def edits_of(path: str, project: Project | None, cwd: str) -> Iterator[Edit]:
+    """The turns that changed a file, or any file in a folder, newest first."""
+    name = name_in(project, path, cwd)
+    numbers = conversations_of(project, cwd)
+    found = traces.edits_naming(PurePath(name).name, numbers)
+    return _edits_among(found, name, project)
+
+
+def _edits_among(found: list[Trace], name: str, project: Project | None) -> Iterator[Edit]:
+    conversations = {each.number: each for each in conversations_in([trace.conversation for trace in found])}
+    seen = set()
+    for trace in found:
+        conversation, call = conversations.get(trace.conversation), trace.message.detail
+        if conversation is None:
+            continue
+        edited = (name_in(project, path, call.cwd or conversation.cwd) for path in call.edited)
+        if not any(PurePath(each).is_relative_to(name) for each in edited):
+            continue
+        results = (each for each in traces.messages_around(trace, 0, 12)[1] if each.detail.call == call.call)
+        if any(each.detail.outcome != "ok" for each in results):
+            continue
+        turn = traces.turn_of(trace, conversation)
+        if turn and turn.human != WITHHELD and turn.position not in seen:
+            seen.add(turn.position)
+            yield Edit(conversation, Step(turn))
+
+
+def recall_file(path: str, listener: Listener) -> Recollection | None:
+    name = name_in(listener.audience.project, path, listener.audience.cwd)
+    rulings = {step.turn.position: (step, said) for step, said in _rulings(name, listener) if said}
+    newest = sorted(rulings.values(), key=lambda each: (each[0].turn.at, each[0].turn.position))[::-1]
+    if not (newest := newest[:MOST_RULINGS]):
+        return None
+    lines = [EVIDENCE, f"What the user said about {cut(name, 120)}, the latest first:"]
+    lines += [f"- ({step.day}, {step.turn.id}) {cut(said, RULING_BYTES)}" for step, said in newest]
+    latest = newest[0][0]
+    return Recollection(
+        subject=f"file:{latest.turn.id}",
+        lines=lines,
+        headline=f"what you said about {PurePath(name).name} on {latest.day}",
+        why=f"{name} was about to be edited.",
+        source=latest.turn.id,
+        sessions=[step.turn.session for step, _ in newest],
+    )
+
+
+def _rulings(name: str, listener: Listener) -> Iterator[tuple[Step, str]]:
+    """From turns in which the person named the file, and those that changed little else."""
+    project, base = listener.audience.project, PurePath(name).name
+    calls = traces.messages_holding([base], "call", listener.earlier, MOST_MENTIONS, '"edited":')
+    for edit in _edits_among(calls, name, project):
+        if len(_files_of(edit.step.turn, project)) <= FEW_FILES:
+            yield (
+                edit.step,
+                _with_reasons(edit.step, [each for each in edit.step.decided if edit.step.rules(each)]),
+            )
+    for kind in ("prompt", "feedback"):
+        for trace in traces.messages_holding([base], kind, listener.earlier, MOST_MENTIONS):
+            for conversation in conversations_in([trace.conversation]):
+                if (turn := traces.turn_of(trace, conversation)) and not turn.scripted:
+                    step = Step(turn)
+                    # A bare name, such as index.ts, meant the file that the turn went on to change.
+                    namesakes = {each for each in _files_of(turn, project) if PurePath(each).name == base}
+                    naming = [each for each in step.said if _names(each, name, bare=not namesakes - {name})]
+                    yield step, _with_reasons(step, list(filter(step.rules, naming[:3])))
+
+
+def _files_of(turn: Turn, project: Project | None) -> set[str]:
+    return {name_in(project, path, turn.cwd) for call in turn.calls for path in call.edited}
+
+
+def _names(sentence: str, name: str, *, bare: bool) -> bool:
+    for word in re.findall(r"[\w./-]*[\w]", sentence):
+        parts, own = PurePath(word).parts, PurePath(name).parts
+        shorter = min(len(parts), len(own))
+        is_whole = word.startswith("/") or len(parts) <= len(own)
+        if parts[-shorter:] == own[-shorter:] and is_whole and (bare or len(parts) > 1):
+            return True
+    return False
+
+
+def _with_reasons(step: Step, chosen: list[str]) -> str:
+    """With the sentences on either side, which say what it refers to and why."""
+    places = [place for place, sentence in enumerate(step.said) if sentence in chosen]
+    if len(" ".join(step.said)) <= RULING_BYTES:
+        return " ".join(step.said) if places else ""
+    return " ".join(
+        step.said[at] for at in sorted({*places, *(at + 1 for at in places)}) if at < len(step.said)
+    )

@@ -1,0 +1,70 @@
+"""The moments at which recall may speak, as the hooks call them."""
+
+import logging
+from collections.abc import Callable
+from functools import lru_cache, partial
+
+from django.db import DatabaseError
+
+from agents.failures import Failure
+from assistant.recall.errors import recall_failure
+from assistant.recall.files import recall_file
+from assistant.recall.handoff import recall_last_time, recall_own_points
+from assistant.recall.prompts import recall_prompt
+from assistant.recall.telling import Listener, Recollection, Told, tell
+from core import config
+from core.errors import Unavailable
+from memory import privacy
+
+log = logging.getLogger(__name__)
+
+# An error ends what a command printed, and a person types before and after a paste.
+EDGE_CHARACTERS = 4000
+MOST_FILES = 5
+
+
+def at_start(listener: Listener, source: object) -> Told:
+    """A conversation that is resumed or forked has its own past."""
+    if source == "compact":
+        return _told(recall_own_points, listener, "Recalled after compaction")
+    return Told() if source in ("resume", "fork") else _told(recall_last_time, listener, "Last time here")
+
+
+def at_prompt(listener: Listener, prompt: str) -> Told:
+    if len(prompt) > 2 * EDGE_CHARACTERS:
+        prompt = f"{prompt[:EDGE_CHARACTERS]}\n{prompt[-EDGE_CHARACTERS:]}"
+    return _told(partial(recall_prompt, prompt), listener, "Recalled at a prompt")
+
+
+def at_failure(listener: Listener, failure: Failure) -> Told:
+    return _told(partial(recall_failure, failure), listener, "Recalled at a failure")
+
+
+def before_edit(listener: Listener, paths: list[str]) -> Told:
+    """Each file is looked up only the first time that a conversation edits it."""
+    looked_up = _files_looked_up(listener.session, listener.subagent)
+    for path in [path for path in paths if path not in looked_up][:MOST_FILES]:
+        looked_up.add(path)
+        if (told := _told(partial(recall_file, path), listener, "Recalled before an edit")).context:
+            return told
+    return Told()
+
+
+@lru_cache(maxsize=256)
+def _files_looked_up(session: str, subagent: str) -> set[str]:
+    return set()
+
+
+def _told(find: Callable[[Listener], Recollection | None], listener: Listener, occasion: str) -> Told:
+    """Off the record nothing is recalled, since its receipt would show what was being talked about."""
+    project = listener.audience.project
+    if project and not (project.recall and project.keep_history):
+        return Told()
+    if not config.settings().recall or privacy.is_off_record(listener.session, listener.caller):
+        return Told()
+    try:
+        return tell(find(listener), listener, occasion)
+    except (Unavailable, DatabaseError) as error:
+        # The briefing or the lesson in the same reply must still get through.
+        log.warning("Nothing could be recalled: %s", error)
+        return Told()

@@ -1,0 +1,102 @@
+"""An error's signature: the words of the line that says what went wrong, without paths, numbers and times."""
+
+import re
+from hashlib import blake2s
+from typing import NamedTuple
+
+from core.text.redaction import redact
+from core.text.words import STOP_WORDS, phrases, word_set
+
+LONGEST_LINE = 400
+MOST_WORDS = 16
+MOST_SIGNATURES = 3
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_SAYS_ERROR = phrases("""
+    \\w*error, \\w*exception, err, fatal, panic\\w*, fail(?:ed|ure)?, cannot, can['’]t, could ?n[o'’]t,
+    unable, denied, refused, rejected, invalid, unknown, unrecognized, unsupported, unexpected, undefined,
+    illegal, not (?:found|permitted|allowed|supported|installed|set|a), no (?:such|space|match\\w*),
+    missing, expired, too many, timed out, exceed\\w+, already (?:in use|exists), does not exist, locked,
+    deadlock, mismatch\\w*, incompatible, conflict\\w*, forbidden, unauthorized, out of memory,
+    segmentation fault, (?-i:E[A-Z]{4,})
+""")
+_RED_TEST = re.compile(
+    r"^\W*(?:--- FAIL|FAIL(?:ED)?\b|\(fail\)|not ok\b|Tests?:.*\bfailed)"
+    r"|\b[1-9]\d* (?:tests? )?fail(?:ed|ing|ures?)?\b",
+    re.MULTILINE,
+)
+_ASSERTION = re.compile(r"(?i)\bassert|\bexpect(?:ed)?[(: ]|\bwant\b.*\bgot\b|\bgot\b.*\bwant\b")
+_NAMED_ERROR = re.compile(r"\w(?:Error|Exception)\b|\bE[A-Z]{4,}\b")
+_NOT_THE_CAUSE = re.compile(
+    r"""\W*(?:\[[\w:-]+\]\s*)?(?:
+        \S+\.\w{1,5}(?::\d+|\(\d+,\d+\))+:?\s | \d+:\d+\s   # a finding in the code at hand
+        | \d+\s*[│|] | at\s | File\ " | raise\s | throw\s   # a line of that code, or of a stack
+        | FAIL | ERROR\ \S+:: | Traceback | ok\s | [✓✔]     # a test's result
+        | (?i:warn|hint|usage|note|info|debug))
+    | \s*[$>\#]\s | \s*--?\w[\w-]*[,\ ]                     # an echoed command, or its help
+    | .*(?i:exit(?:ed)?\ (?:with\ )?(?:exit\ )?(?:code|status)
+        | \blint/ | \b\d+\ (?:errors?|problems?)\b | complete\ log)  # how the run ended
+    """,
+    re.VERBOSE,
+)
+_VARIES = re.compile(
+    r"""\b[a-z]+://\S+                                      # an address
+    |(?<![\w@])(?:~|\.{1,2}|[A-Z]:)?[/\\][^\s'"`:,()]+      # a path from a root
+    |(?<![\w@/.-])[\w.-]+(?:/[\w.@-]+)*/[\w@.-]*\.\w{1,5}\b # a file in a folder
+    |\b(?=[a-f-]*\d)[0-9a-f][0-9a-f-]{6,}\b|\b0x\w+         # a hash or an id
+    |\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\b
+    |\bv?\d\w*                                              # a number, a time or a size
+    """,
+    re.VERBOSE,
+)
+_GENERIC = STOP_WORDS | word_set("""
+    error errors err exception fatal panic failed failure failing fail exit exited code status command
+    commands not no found such file files directory permission denied operation permitted timed timeout
+    cannot can t could unable read reading properties property undefined null none nonetype object attribute
+    function typeerror valueerror keyerror attributeerror nameerror referenceerror syntaxerror runtimeerror
+    indexerror filenotfounderror errno enoent invalid unknown unexpected token syntax line near defined name
+    task script build process run running recipe target make npm bash sh zsh eval cd ls cat rm open stat
+    access matches request internal server connection refused something went wrong occurred while some were
+    emitted check checks test tests lint exist exists git stderr output index range list
+""")
+
+
+class Signature(NamedTuple):
+    words: tuple[str, ...]
+    # The line as it was written.
+    line: str
+
+    @property
+    def telling(self) -> list[str]:
+        return [word for word in dict.fromkeys(self.words) if word not in _GENERIC and len(word) > 1]
+
+    @property
+    def digest(self) -> str:
+        return blake2s(" ".join(self.words).encode(), digest_size=8).hexdigest()
+
+    def is_in(self, text: str) -> bool:
+        wanted = f" {' '.join(self.words)} "
+        return any(wanted in f" {' '.join(_words(line))} " for line in _lines(text))
+
+
+def signatures(output: str) -> list[Signature]:
+    """The most telling first. None for a red test, a compiler's or linter's finding, or a generic error."""
+    if not _SAYS_ERROR.search(output):
+        return []
+    lines = [line for line in _lines(output) if _SAYS_ERROR.search(line) and not _NOT_THE_CAUSE.match(line)]
+    if _RED_TEST.search(output) or "AssertionError" in output:
+        # Tests that could not run at all have met an error like any other.
+        lines = [] if _ASSERTION.search(output) else list(filter(_NAMED_ERROR.search, lines))
+    found = {(words := _words(line)[:MOST_WORDS]): Signature(words, line) for line in lines}
+    specific = [
+        each for each in found.values() if len(each.telling) >= (1 if "not found" in each.line else 2)
+    ]
+    return sorted(specific, key=lambda each: -min(len(each.telling), 6))[:MOST_SIGNATURES]
+
+
+def _lines(text: str) -> list[str]:
+    return [line.strip()[:LONGEST_LINE] for line in redact(_COLOUR.sub("", text)).splitlines()]
+
+
+def _words(line: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"[^\W_]+", _VARIES.sub(" ", line).lower()))

@@ -1,0 +1,183 @@
+"""History as exchanges, each a prompt with the replies to it, and which of them resemble a text."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from history.database import record
+from history.search import catalogue, index, vectors
+from history.search.catalogue import Catalogue, Numbers, Scores
+from history.search.postings import holding_if_rare
+from history.search.query import PART, Term, parse
+
+PROMPT = index.KINDS.index("prompt")
+BY_MEANING, BY_WORDS = 40, 8
+MOST_TERMS = 24
+# What a word is worth to an exchange when only the next one has it.
+FROM_NEXT = 0.6
+# What a project's talk has in common is taken from so many exchanges, and counts less while it has few.
+SAMPLE, FEW = 150, 30
+# Rarity is judged as if a project had at least so many exchanges.
+SMALLEST = 200
+
+
+@dataclass(frozen=True)
+class Likeness:
+    # The number of the exchange's prompt.
+    opening: int
+    conversation: int
+    # A cosine, without what all the project's talk has in common. None without vectors.
+    meaning: float | None
+    # The text's uncommon words that it holds, rarest first, and their share of all that the text says.
+    shared: list[str]
+    coverage: float
+
+
+class Exchanges:
+    """Those of some conversations' main threads, in order. It never waits for the indexes to catch up."""
+
+    def __init__(self, conversations: Sequence[int]) -> None:
+        with index.words.reading() as db:
+            self._known = known = catalogue.current(db)
+        chosen = np.zeros(max(len(known.latest), max(conversations, default=0) + 1), np.bool_)
+        chosen[np.array(conversations, np.intp)] = True
+        numbers = _spoken(known)
+        numbers = numbers[chosen.take(known.conversation.take(numbers))]
+        opens = known.kind.take(numbers) == PROMPT
+        self.openings = numbers[opens]
+        self._conversations = known.conversation.take(self.openings)
+        places = np.cumsum(opens, dtype=np.int32) - 1
+        # A forked conversation may begin with a reply.
+        own = places >= 0
+        own[own] = self._conversations.take(places[own]) == known.conversation.take(numbers[own])
+        numbers, places = numbers[own], places[own]
+        self._place_of = np.full(known.size, -1, np.int32)
+        self._place_of[numbers] = places
+        self._closings = numbers[np.flatnonzero(np.diff(places, append=len(self.openings)))]
+        goes_on = np.diff(self._conversations, append=0) == 0
+        self._next = np.arange(len(self.openings)) + goes_on
+
+    def resembling(self, text: str, vector: Scores | None) -> list[Likeness]:
+        """The nearest by meaning and the nearest by words, in no order."""
+        held, whole = self._words(text)
+        weights = np.zeros(len(self.openings), np.float32)
+        for _, rarity, holding in held:
+            weights += rarity * holding
+        places = np.argsort(-weights)[:BY_WORDS]
+        places = places[weights[places] > 0]
+        meanings: list[float | None] = [None] * len(places)
+        if vector is not None:
+            ends = np.zeros(self._known.size, np.bool_)
+            ends[self.openings] = ends[self._closings] = True
+            nearest = vectors.nearest(vectors.signs(), vector, ends, BY_MEANING)
+            places = np.union1d(places, self._place_of[nearest])
+            meanings = self._meanings(places, vector)
+        return [
+            Likeness(
+                int(self.openings[place]),
+                int(self._conversations[place]),
+                meaning,
+                [" ".join(term.words) for term, _, holding in held if holding[place]],
+                float(weights[place] / whole),
+            )
+            for place, meaning in zip(places, meanings, strict=True)
+        ]
+
+    def holding(self, number: int) -> int | None:
+        """The opening of the exchange that a spoken message belongs to."""
+        place = self._place_of[number] if number < len(self._place_of) else -1
+        return int(self.openings[place]) if place >= 0 else None
+
+    def vector_of(self, opening: int) -> Scores | None:
+        """What the exchange is about, as `resembling` takes it."""
+        if self.holding(opening) is None:
+            return None
+        place = self._place_of[opening]
+        both = vectors.stored(np.array([opening, self._closings[place]]))
+        return _unit(both.sum(axis=0)) if both.any(axis=1).all() else None
+
+    def closeness(self, first: int, second: int) -> float | None:
+        one, other = self.vector_of(first), self.vector_of(second)
+        if one is None or other is None:
+            return None
+        return float(_unit(one - self._common) @ _unit(other - self._common))
+
+    def _words(self, text: str) -> tuple[list[tuple[Term, float, Scores]], float]:
+        """Each uncommon term with its rarity and the exchanges that hold it; then the weight of all terms."""
+        held, whole, total = [], 1e-6, max(len(self.openings), SMALLEST)
+        terms = [
+            term for term in parse(text).terms if term.weight in (1, PART) and len("".join(term.words)) > 1
+        ]
+        with index.words.reading() as db:
+            for term in terms[:MOST_TERMS]:
+                numbers = holding_if_rare(db, "talk", term, self._known.size)
+                if numbers is None:
+                    whole += term.weight
+                    continue
+                places = self._place_of.take(numbers)
+                holding = np.zeros(len(self.openings), np.float32)
+                holding[places[places >= 0]] = 1
+                count = np.count_nonzero(holding)
+                rarity = term.weight * math.log(total / (count + 1) + 1)
+                whole += rarity
+                if count:
+                    held.append((term, rarity, np.maximum(holding, FROM_NEXT * holding[self._next])))
+        return sorted(held, key=lambda each: -each[1]), whole
+
+    def _meanings(self, places: Numbers, vector: Scores) -> list[float | None]:
+        """By the exchange, or by it with the next, since a subject often takes two to come out."""
+        both = np.stack([places, self._next[places]])
+        stored = vectors.stored(np.stack([self.openings[both], self._closings[both]]).ravel())
+        stored = stored.reshape(2, 2, len(places), len(vector))
+        parts, asked = _unit(stored - self._common), _unit(vector - self._common)
+        exchanges = _unit(parts.sum(axis=0))
+        whole = np.maximum(exchanges[0] @ asked, _unit(exchanges.sum(axis=0)) @ asked)
+        scores = (2 * whole + (parts[:, 0] @ asked).max(axis=0)) / 3
+        embedded = stored.any(axis=3).all(axis=(0, 1))
+        return [float(score) if has else None for score, has in zip(scores, embedded, strict=True)]
+
+    @cached_property
+    def _common(self) -> Scores:
+        # The oldest in steps of a tenth, so that the sample seldom changes.
+        count = len(self.openings)
+        count -= count % max(1, 10 ** (len(str(count)) - 2))
+        sample = np.arange(0, count, count // SAMPLE + 1)
+        numbers = np.concatenate([self.openings[sample], self._closings[sample]])
+        signs = vectors.signs()
+        return _mean(numbers.tobytes(), signs.edition, len(signs.numbers).bit_length())
+
+
+@lru_cache(maxsize=8)
+def _mean(numbers: bytes, *_state: int) -> Scores:
+    stored = vectors.stored(np.frombuffer(numbers, np.int32))
+    mean: Scores = stored.sum(axis=0) / np.float32(np.count_nonzero(stored.any(axis=1)) + 2 * FEW)
+    return mean
+
+
+def _unit(rows: Scores) -> Scores:
+    unit: Scores = rows / (np.linalg.norm(rows, axis=-1, keepdims=True) + np.float32(1e-9))
+    return unit
+
+
+_last_spoken: tuple[Catalogue | None, Numbers] = (None, np.zeros(0, np.int32))
+
+
+def _spoken(known: Catalogue) -> Numbers:
+    """What was said in main threads, a conversation at a time."""
+    global _last_spoken
+    listed_for, numbers = _last_spoken
+    if listed_for is not known:
+        spoken = catalogue.SPOKEN.take(known.kind) & (known.conversation > 0)
+        with record.reading() as db:
+            (joined,) = db.execute(
+                "SELECT group_concat(id) FROM messages WHERE kind = 'reply' AND thread != '' AND id < ?",
+                [known.size],
+            ).fetchone()
+        spoken[np.fromstring(joined or "", np.int32, sep=",")] = False
+        numbers = np.flatnonzero(spoken).astype(np.int32)
+        numbers = numbers[np.argsort(known.conversation.take(numbers), kind="stable")]
+        _last_spoken = known, numbers
+    return numbers
