@@ -12,4 +12,5 @@ urlpatterns = [
     path("inbox/first-minute/", first_minute.look, name="first_minute"),
     path("inspector/", inspector.inspector, name="inspector"),
     path("briefing/", briefing.preview, name="briefing"),
+    path("receipts/<int:pk>/unhelpful/", briefing.unhelpful, name="unhelpful"),
 ]

@@ -43,7 +43,8 @@ def _handoff_lines(state: dict[str, Any]) -> list[str]:
     sections = {
         "About": [state["about"]],
         "Settled": [f"- {point}" for point in state["settled"]],
-        "Files changed": [f"- {name}" for name in state["files"][:MOST_FILES]] + [f"- and {more} more"] * bool(more),
+        "Files changed": [f"- {name}" for name in state["files"][:MOST_FILES]]
+        + [f"- and {more} more"] * bool(more),
         "Last request": [state["last_request"]],
         "Where it stopped": [state["stopped"]],
         "Next": [f"- {step}" for step in state["next"]],
@@ -73,10 +74,15 @@ def why(terminal: Terminal, path: str, top: int) -> None:
             break
         about = {"agent": conversation.agent, "title": excerpt(conversation.title, 80), "date": step.day}
         row = rows.setdefault(conversation.session, {"session": conversation.session, **about, "turns": []})
-        row["turns"].insert(0, {"id": step.turn.id, "asked": step.quote(300), "reason": edit.reason(path, 400)})
+        row["turns"].insert(
+            0, {"id": step.turn.id, "asked": step.quote(300), "reason": edit.reason(path, 400)}
+        )
     lines = []
     for row in rows.values():
-        lines += [f"## {row['title']}", f"{row['date']} · {title_of(row['agent'])} · session:{row['session']}"]
+        lines += [
+            f"## {row['title']}",
+            f"{row['date']} · {title_of(row['agent'])} · session:{row['session']}",
+        ]
         lines += [f"({len(row['turns']) - MOST_TURNS} earlier turns)"] * (len(row["turns"]) > MOST_TURNS)
         for turn in row["turns"][-MOST_TURNS:]:
             lines += [f"- {turn['id']} {turn['asked']}", *[f"  → {turn['reason']}"] * bool(turn["reason"])]
@@ -105,7 +111,9 @@ def recalls(terminal: Terminal, top: int) -> None:
         for each in receipts[:top]
     ]
     shown = (
-        "## {id} · {occasion} · {date}{0}\n{why}\n{text}".format(" · not helpful" * bool(row["unhelpful"]), **row)
+        "## {id} · {occasion} · {date}{0}\n{why}\n{text}".format(
+            " · not helpful" * bool(row["unhelpful"]), **row
+        )
         for row in rows
     )
     terminal.show(rows, "\n\n".join(shown) or "Nothing has been recalled here yet.")

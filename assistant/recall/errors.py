@@ -143,9 +143,7 @@ def _fix_in_words(
     said = [*after.said, *after.said_last]
     if not is_subject:
         # The agent's first words are its diagnosis. Later ones count if they speak of the error.
-        said = after.said[: 2 * changed] + [
-            each for each in said if each.settles and each.terms & about
-        ]
+        said = after.said[: 2 * changed] + [each for each in said if each.settles and each.terms & about]
     if not (changed or any(each.settles for each in said)):
         return []
     lines = [f"Then ({day_of(failure.at)}, {failure.id}):"]

@@ -1,9 +1,5 @@
 """A request or a symptom that an earlier conversation settled."""
 
-from concurrent.futures import TimeoutError as TooSlow
-from contextlib import suppress
-from typing import TYPE_CHECKING
-
 from assistant.recall.errors import recall_error
 from assistant.recall.telling import Listener, Recollection
 
@@ -12,5 +8,3 @@ def recall_prompt(prompt: str, listener: Listener) -> Recollection | None:
     if not listener.earlier:
         return None
     return recall_error(prompt, listener)
-
-

@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from agents.messages import Message, message_id, message_number
+from agents.resuming import resume_command
 from core.text.excerpts import excerpt
 from core.web import action, ask, go_to, page_of
 from history import commits, forgetting, reply_lines, scope, staging
@@ -74,6 +75,7 @@ def conversation(request: HttpRequest, session: str) -> HttpResponse:
         "title": excerpt(found.title, 120),
         "owner": scope.project_of(found.cwd),
         "parent": find_conversation(found.parent),
+        "resume": resume_command(found.agent, found.session, found.cwd),
         "page": page,
         "blocks": _blocks(session, fetch_messages(list(page))),
         "rendered": RENDERED,

@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from agents.resuming import title_of
 from core.text.redaction import redact
 from memory.diffs import Difference
 from memory.models import Project
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 register = template.Library()
 register.filter("redact", redact)
+register.filter("agent_name", title_of)
 
 
 @register.filter
@@ -72,8 +74,3 @@ def _renderer() -> "MarkdownIt":
 
     # Raw HTML could run, and an image would call its host.
     return MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table").disable("image")
-
-
-@register.filter
-def agent_name(agent: str) -> str:
-    return {"claude": "Claude Code", "naseem": "Chat"}.get(agent, agent.capitalize())
