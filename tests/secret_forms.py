@@ -80,6 +80,10 @@ user,password,role⏎ops,PW,admin
 | Password | PW |
 Password:⏎PW
 Here is the token for the staging cluster:⏎⏎```⏎KEY⏎```
+GRAPH_AUTH=admin/PW
+Mysql -u root -pPW shop
+jwt.encode(claims, "PW", algorithm="HS256")
+cy.get('#password').type('PW')
 staging pw is PW
 creds are admin:PW
 the login is ops@example.com / PW

@@ -32,7 +32,7 @@ _KEY_LINE = (
 
 def _option(programs: str, option: str, at_least: Looks = Looks.WORDS) -> Place:
     return Place(
-        "password", programs, rf"\b(?:{programs}){_SAME_COMMAND}(?<=\s)(?:{option}){_WORD}", at_least
+        "password", programs, rf"\b(?i:{programs}){_SAME_COMMAND}(?<=\s)(?:{option}){_WORD}", at_least
     )
 
 
@@ -97,7 +97,7 @@ PLACES = (
     Place(
         "connection-string",
         "sqlplus|oracle:|expdp|impdp",
-        r"(?:sqlplus|thin:|..pdp)(?: -\w+)* ?\w{1,30}/(\S{3,100})@",
+        r"(?i:sqlplus|thin:|..pdp)(?: -\w+)* ?\w{1,30}/(\S{3,100})@",
     ),
     Place(
         "password",
@@ -137,7 +137,7 @@ PLACES = (
     Place(
         "password",
         "curl|wget|http",
-        rf"\b(?:curl|wget|https?) {_SAME_COMMAND}(?<=\s)(?:-[uUa] ?|--(?:proxy-)?user[ =]"
+        rf"\b(?i:curl|wget|https?) {_SAME_COMMAND}(?<=\s)(?:-[uUa] ?|--(?:proxy-)?user[ =]"
         r"|--auth[ =])[\"']?[^\s:]{0,64}:([^\s\"']{3,}+)",
     ),
     _option("mysql|mariadb|7z|unrar", "-p"),
@@ -150,26 +150,41 @@ PLACES = (
     _option("smbclient|rpcclient", r"-U ?[\w\\/.-]+%"),
     _option("htpasswd", r"-\w*b\w* (?:-\w+ )*(?:\S*[./]\S* )?\w+ "),
     _option("net use|rabbitmqctl", r"(?:/user:|user |add_user |change_password )\S+ ", Looks.ODD),
+    Place(
+        "password", "auth", r"(?:AUTH|_auth)[\"']?(?:=|: ?)[\"']?[\w.@-]{2,40}+[:/](?!/)([^\s\"']{4,100}+)"
+    ),
+    Place(
+        "secret",
+        "jwt.|hmac|fernet|cookieparser",
+        r"(?:jwt\.(?:sign|verify|encode|decode)\([^()\n]{1,100}?, ?|[hH]mac\([\"']\w+[\"'], ?"
+        rf"|(?:hmac\.new|Fernet|cookieParser)\()b?{_STRING}",
+    ),
+    # Typed into a form by a browser test.
+    Place(
+        "password",
+        "fill(|type(|keys(",
+        rf"(?i:pass(?:word|wd)|pwd)[^\n,]{{0,40}}?(?:\.(?:fill|type|send_?[kK]eys)\(|[\"'], ?){_STRING}",
+    ),
     Place("password", "chpasswd", r"\w:([^\s'\"]{3,100}+)['\"]? ?\| ?(?:sudo )?chpasswd"),
     Place(
         "password",
         "stdin|sudo -s|secret|login",
-        rf"(?:echo|printf)(?: -n| '%s')? {_WORD} ?\|[^\n|]{{0,120}}?(?:-stdin|sudo -S|secrets? |login)",
+        rf"(?i:echo|printf)(?: -n| '%s')? {_WORD} ?\|[^\n|]{{0,120}}?(?:-stdin|sudo -S|secrets? |login)",
     ),
     Place(
         "password", "securestring", rf"(?i:ConvertTo-SecureString(?: -String| -AsPlainText| -Force)*) {_WORD}"
     ),
-    Place("password", "machine ", r"\bmachine \S+\s+login \S+\s+password (\S{3,200}+)"),
+    Place("password", "machine ", r"\b[Mm]achine \S+\s+login \S+\s+password (\S{3,200}+)"),
     Place("password", "auth ", r"(?m)(?:^|> )AUTH (?:\w+ )?(\S{6,200}+)$", Looks.ODD),
     Place(
         "password",
         "enable secret|enable password",
-        r"enable (?:secret|password) (?:\d )?(\S{4,100}+)",
+        r"[Ee]nable (?:secret|password) (?:\d )?(\S{4,100}+)",
         Looks.ODD,
     ),
-    Place("secret", "code=", r"[?&]code=([^\s&\"'<>)]{16,}+)", Looks.RANDOM),
+    Place("secret", "code=|appid=|app_id=", r"[?&](?:code|app_?id)=([^\s&\"'<>)]{16,}+)", Looks.RANDOM),
     Place("token", "login ", r"\blogin (?:--?[\w-]+ )?([\w.+/=-]{20,}+)", Looks.RANDOM),
-    Place("password", "snmp", r"(?:snmp-server community|snmp\w+ [^\n]{0,40}?-c) (\S{3,100}+)", Looks.ODD),
+    Place("password", "snmp", r"(?i:snmp-server community|snmp\w+ [^\n]{0,40}?-c) (\S{3,100}+)", Looks.ODD),
     # "creds are admin:…", "the login is ops / …"
     Place(
         "password",
