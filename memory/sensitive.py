@@ -81,10 +81,43 @@ _OF_PEOPLE = _any_of("""
 """)
 _REMARK = re.compile(
     rf"{_SOMEONE}(?:['’]s)?(?:\s+[\w'’]+){{0,4}}?\s+(?i:{_OF_PEOPLE})"
-    rf"|(?i:{_any_of('(?:not|n.t|never)_(?:trust|rely_on|let|ask|assign) blame distrust')})"
+    rf"|(?i:{_any_of('(?:not|don.?t|can.?t|never)_(?:trust|rely_on|let|ask|assign) blame distrust')})"
     rf"(?:\s+\w+){{0,3}}?\s+{_SOMEONE}"
     rf"|{_SOMEONE}['’]s\s+(?i:code|prs?|pull requests|work|reviews?|commits|estimates)\b"
 )
+_FIRST_NAME = _any_of("""
+    Aaron Abdul Abigail Adam Aditya Adrian Ahmad Ahmed Aisha Akira Alan Albert Alberto Alejandro Alex
+    Alexander Alexandra Ali Alice Alicia Alison Amanda Amelia Amir Amit Amy Ana Ananya Anders Andre Andrea
+    Andreas Andrew Andy Angela Anil Anita Anna Anne Anthony Antonio Arjun Arthur Ashley Astrid Barbara Barry
+    Ben Benjamin Beth Bill Bob Brad Brandon Brenda Brett Brian Bruce Bruno Camila Carl Carla Carlos Carmen
+    Carol Caroline Catherine Charles Charlie Charlotte Chen Chloe Chris Christina Christine Christopher Claire
+    Clara Colin Connor Craig Dan Dana Daniel Daniela Danny Darren Dave David Deborah Deepak Denise Dennis
+    Derek Diana Diane Diego Dmitri Dominic Donna Doug Dylan Ed Eduardo Edward Elena Eli Elizabeth Ella Ellen
+    Emily Emma Eric Erik Erin Ethan Eva Evan Fatima Felipe Felix Fernando Fiona Francesca Frank Fred Gabriel
+    Gabriela Gareth Gary Gavin George Giovanni Giulia Gordon Grace Graham Greg Hana Hannah Hans Harry Hassan
+    Heather Helen Henry Hiro Hiroshi Holly Hussein Ian Ibrahim Igor Imran Ines Ingrid Irina Isaac Isabel
+    Isabella Ivan Jack Jacob Jake Jamal James Jamie Jan Jane Janet Jared Jason Javier Jay Jean Jeff Jen Jenna
+    Jennifer Jenny Jeremy Jerry Jess Jesse Jessica Jill Jim Jin Joan Joanna Joao Joe Joel Johan John Jon Jonas
+    Jonathan Jordan Jorge Jose Joseph Josh Joshua Juan Judy Julian Julie Justin Kai Karen Karim Karl Kate
+    Katherine Katie Keith Kelly Ken Kenji Kevin Khalid Kim Kofi Kumar Kwame Kyle Lars Laura Lauren Layla Leah
+    Lee Leila Lena Leo Liam Lily Linda Lisa Liz Lucas Lucia Lucy Luca Luis Lukas Luke Maja Manuel Marc Marco
+    Marcus Marek Margaret Maria Marie Mario Marta Martha Martin Mary Maryam Mateo Matt Matthew Maya Megan
+    Mehmet Mei Melissa Mia Michael Michelle Miguel Mike Mina Mohamed Mohammed Monica Muhammad Nadia Nancy
+    Naomi Natalia Natalie Natasha Nate Nathan Neha Neil Nick Nicolas Nicole Nikhil Nina Noah Noor Nora Olga
+    Oliver Olivia Omar Oscar Owen Pablo Paolo Pat Patricia Patrick Paul Paula Pavel Pedro Pete Peter Petra
+    Phil Philip Pierre Piotr Pooja Priya Rachel Rafael Rahul Raj Rajesh Ralph Ravi Rebecca Ricardo Richard
+    Rick Rita Rob Robert Roberto Robin Roger Rohan Ron Rosa Ross Roy Ruth Ryan Sally Sam Samantha Samir Samuel
+    Sandra Sanjay Sara Sarah Scott Sean Sebastian Sergei Sergio Shane Sharon Simon Sofia Sonia Sophia Sophie
+    Stefan Stephanie Stephen Steve Steven Stuart Sue Sunil Susan Sven Tanya Tara Tariq Ted Teresa Theo Thomas
+    Tim Tina Tobias Todd Tom Tomas Tomasz Tony Tracy Trevor Tyler Valentina Vanessa Victor Victoria Vikram
+    Vincent Vlad Walter Wei Wendy William Xavier Yara Yasmin Yuki Yusuf Zach Zara Zoe
+""")
+# Whatever is said of a named person may be a remark, unless it only says who looks after something.
+_TURN_TO = _any_of(
+    "ask ping contact cc tag email (?:owned|maintained|reviewed|approved)_by (?:owner|contact)_is"
+)
+_LOOKS_AFTER = _any_of("owns maintains reviews approves leads manages signs_off is_the_(?:owner|maintainer)")
+_RESPONSIBLE = re.compile(rf"(?i:{_TURN_TO})\s+{_FIRST_NAME}|{_FIRST_NAME}\s+{_LOOKS_AFTER}")
 _NAMED_NUMBER = re.compile(
     _any_of("""
         ssn social_security passport national_(?:id|insurance) ni_number nhs driver'?s?_licen[cs]e
@@ -114,4 +147,5 @@ _KINDS = (
 def sensitivity(text: str) -> str:
     """What the entry seems to be about, such as "health"; empty when it may be shared."""
     text = text.replace("’", "'")
-    return next((kind for kind, pattern in _KINDS if pattern.search(text)), "")
+    about = next((kind for kind, pattern in _KINDS if pattern.search(text)), "")
+    return about or ("a person" if re.search(_FIRST_NAME, _RESPONSIBLE.sub("", text)) else "")

@@ -43,8 +43,11 @@ def _pieces(lines: list[str]) -> list[tuple[str, str]]:
     pieces: list[tuple[str, str]] = []
     heading = ""
     for line in lines:
-        heading = line.strip() if line.startswith("#") else heading
-        if pieces and line[0] in " \t":
+        if line.startswith("#"):
+            heading = line.strip()
+            gap = pieces.pop()[1] if pieces and not pieces[-1][1].strip() else ""
+            pieces.append((heading, gap + line))
+        elif pieces and line[0] in " \t":
             pieces[-1] = heading, pieces[-1][1] + line
         else:
             pieces.append((heading, line))

@@ -1,3 +1,6 @@
+import shutil
+
+
 def remember(naseem, text, folder):
     return naseem("remember", text, "--scope", "project", cwd=folder)
 
@@ -74,3 +77,85 @@ def test_a_new_project_at_a_moved_ones_path_gets_none_of_its_conversations(nasee
     new = naseem.project("app")
     for listing in ("sessions", "log"):
         assert [len(naseem.json(listing, cwd=folder)) for folder in (moved, new)] == [1, 0]
+
+
+def test_another_repository_at_the_same_path_is_another_project_but_a_fresh_clone_is_not(naseem):
+    origin = naseem.project("origin")
+    naseem.git(origin, "commit", "--allow-empty", "-m", "Start")
+    app = naseem.home / "app"
+    naseem.git(naseem.home, "clone", origin, app)
+    naseem.conversation(app).say("Why does the ledger drift?")
+    remember(naseem, "The queue is RabbitMQ", app)
+
+    shutil.rmtree(app)
+    naseem.git(naseem.home, "clone", origin, app)
+    assert "RabbitMQ" in naseem.context(app) and len(naseem.json("sessions", cwd=app)) == 1
+
+    shutil.rmtree(app)
+    naseem.project("app")
+    found = naseem.json("search", "ledger drift", cwd=app)
+    assert (found["hits"], found["elsewhere"] > 0) == ([], True)
+    assert "RabbitMQ" not in naseem.context(app) and not (app / "naseem").exists()
+
+
+def test_the_worktrees_of_a_bare_repository_are_one_project(naseem):
+    origin = naseem.project("origin")
+    (origin / "naseem").mkdir()
+    (origin / "naseem/memory.md").write_text("- Builds run on Buildkite.\n")
+    naseem.git(origin, "add", "-A")
+    naseem.git(origin, "commit", "-m", "Start")
+    for bare, parent in (("shop/.bare", "shop"), ("store.git", "elsewhere")):
+        naseem.git(naseem.home, "clone", "--bare", origin, bare)
+        main, fix = (naseem.home / parent / name for name in ("main", "fix"))
+        for worktree in (main, fix):
+            naseem.git(naseem.home / bare, "worktree", "add", worktree)
+        remember(naseem, f"The queue is called {parent}", fix)
+        assert naseem.git(fix, "status", "--porcelain") == ""
+        naseem.git(naseem.home / bare, "worktree", "remove", fix)
+        briefing = naseem.context(main)
+        assert (
+            briefing.count("The queue is") == 1 and f"called {parent}" in briefing and "Buildkite" in briefing
+        )
+
+
+def test_what_is_said_in_a_folder_that_is_no_project_stays_there(naseem):
+    app, client, other = naseem.project(), naseem.home / "client", naseem.home / "other"
+    client.mkdir()
+    other.mkdir()
+    naseem.conversation(client).say("Why does the ledger drift?")
+    naseem.conversation("/srv/only-in-a-container").say("Why does the ledger overflow?")
+    for folder in (app, other):
+        found = naseem.json("search", "ledger", cwd=folder)
+        assert found["hits"] == [] and found["elsewhere"] and naseem.json("sessions", cwd=folder) == []
+    assert [hit["text"] for hit in naseem.json("search", "ledger", cwd=client)["hits"]] == [
+        "Why does the ledger drift?"
+    ]
+
+
+def test_a_link_within_the_project_is_refused_too(naseem):
+    project = naseem.project()
+    (project / ".env").write_text("- Something private\n")
+    (project / "naseem").mkdir()
+    (project / "naseem/memory.md").symlink_to("../.env")
+    (project / "naseem/roadmap.md").symlink_to("../.env")
+    remember(naseem, "The queue is RabbitMQ", project)
+    assert not any(words in naseem.context(project) for words in ("Something private", "roadmap.md"))
+    assert (project / ".env").read_text() == "- Something private\n"
+
+
+def test_a_backup_goes_back_to_its_own_project_after_the_database_is_lost(naseem):
+    first, second = naseem.project("first"), naseem.project("second")
+    remember(naseem, "The queue is RabbitMQ", first)
+    remember(naseem, "The queue is Kafka", second)
+    (naseem.data / "memory.md").write_text("## Project: first\n\n- Invoices are stored in S3\n")
+    naseem("move-project-memory")
+    naseem("approve", naseem.json("inbox")[0]["id"])
+    naseem("stop")
+    for path in naseem.data.glob("naseem.sqlite3*"):
+        path.unlink()
+    moved = first.rename(naseem.home / "moved")
+    for folder in (second, moved):
+        remember(naseem, "Thumbnails come from imgproxy", folder)
+    naseem("backups", "restore", naseem.json("backups")[0]["name"])
+    assert (moved / "naseem/memory.md").read_text() == "# Memory\n\n- The queue is RabbitMQ\n"
+    assert (second / "naseem/memory.md").read_text() == "# Memory\n\n- The queue is Kafka\n"
