@@ -4,8 +4,6 @@ import logging
 from collections.abc import Callable
 from functools import lru_cache, partial
 
-from django.db import DatabaseError
-
 from agents.failures import Failure
 from assistant.recall.errors import recall_failure
 from assistant.recall.files import recall_file
@@ -13,7 +11,7 @@ from assistant.recall.handoff import recall_last_time, recall_own_points
 from assistant.recall.prompts import recall_prompt
 from assistant.recall.telling import Listener, Recollection, Told, tell
 from core import config
-from core.errors import Unavailable
+from core.errors import NaseemError
 from memory import privacy
 
 log = logging.getLogger(__name__)
@@ -64,7 +62,7 @@ def _told(find: Callable[[Listener], Recollection | None], listener: Listener, o
         return Told()
     try:
         return tell(find(listener), listener, occasion)
-    except (Unavailable, DatabaseError) as error:
+    except Exception as error:
         # The briefing or the lesson in the same reply must still get through.
-        log.warning("Nothing could be recalled: %s", error)
+        log.error("Nothing could be recalled: %s", error, exc_info=not isinstance(error, NaseemError))
         return Told()

@@ -14,7 +14,6 @@ def conversations_of(project: Project | None, cwd: str = "") -> list[int]:
 
 @events.cached_until("history", "projects", "privacy")
 def _conversations_of(project: Project | None, cwd: str) -> list[int]:
-    folders = scope.folders_in_view(scope.seen_from(project, alone=True))
-    numbers = newest_numbers([folder for folder in folders if project or folder == cwd])
+    numbers = newest_numbers(scope.folders_in_view(scope.seen_from(project, cwd=cwd)))
     off_record = {found.number for found in map(find_conversation, privacy.off_record_sessions()) if found}
     return [number for number in numbers if number not in off_record]
