@@ -32,7 +32,6 @@ urlpatterns = [
     path("projects/<int:pk>/share/all/", sharing.share_project, name="share_project"),
     path("projects/<int:pk>/switch/excluded/", sharing.keep_out_of_git, name="keep_out_of_git"),
     path("projects/add/", projects.add, name="add_project"),
-    path("projects/<int:pk>/", projects.project_page, name="project"),
     path("projects/<int:pk>/menu/", projects.menu, name="project_menu"),
     path("projects/<int:pk>/switch/<slug:name>/", projects.switch, name="switch_project"),
 ]

@@ -13,7 +13,7 @@ MOST_SIGNATURES = 3
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _SAYS_ERROR = phrases("""
-    \\w*error, \\w*exception, err, fatal, panic\\w*, fail(?:ed|ure)?, cannot, can['’]t, could ?n[o'’]t,
+    \\w*error, \\w*exception, (?-i:ERR), fatal, panic\\w*, fail(?:ed|ure)?, cannot, can['’]t, could ?n[o'’]t,
     unable, denied, refused, rejected, invalid, unknown, unrecognized, unsupported, unexpected, undefined,
     illegal, not (?:found|permitted|allowed|supported|installed|set|a), no (?:such|space|match\\w*),
     missing, expired, too many, timed out, exceed\\w+, already (?:in use|exists), does not exist, locked,
@@ -34,6 +34,7 @@ _NOT_THE_CAUSE = re.compile(
         | FAIL | ERROR\ \S+:: | Traceback | ok\s | [✓✔]     # a test's result
         | (?i:warn|hint|usage|note|info|debug))
     | \s*[$>\#]\s | \s*--?\w[\w-]*[,\ ]                     # an echoed command, or its help
+    | .*(?:\ :=\ |[{;]$) | <tool_use_error> | CONFLICT\b    # source code, the agent's own tool, a merge
     | .*(?i:exit(?:ed)?\ (?:with\ )?(?:exit\ )?(?:code|status)
         | \blint/ | \b\d+\ (?:errors?|problems?)\b | complete\ log)  # how the run ended
     """,

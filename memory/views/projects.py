@@ -5,23 +5,9 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
 from core import events
-from core.web import action, done, go_to, page_of
-from memory import facts
+from core.web import action, done, go_to
 from memory.models import Project
 from memory.projects import add_project
-from memory.views.entries import newest_first, rows_of
-
-
-def project_page(request: HttpRequest, pk: int) -> HttpResponse:
-    project = get_object_or_404(Project, pk=pk)
-    page = page_of(request, newest_first(facts.project_entries(project), facts.pinned_ids()))
-    context = {
-        "project": project,
-        "document": facts.main_document(project),
-        "page": page,
-        "rows": rows_of(page),
-    }
-    return render(request, "memory/project.html", context)
 
 
 def menu(request: HttpRequest, pk: int) -> HttpResponse:

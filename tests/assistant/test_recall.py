@@ -5,6 +5,7 @@ import uuid
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from playwright.sync_api import expect
 
 LOCKED = "Exit code 1\nWaiting…\nE: Could not get lock /var/lib/ledger/{}.lock, held by process {} (ledgerd)"
 FIX = "The cause was a stale ledgerd left by the last deploy, which still held the lock. I stopped it."
@@ -228,3 +229,29 @@ def test_a_file_gets_what_was_said_about_it_once_and_why_lists_its_changes(nasee
     assert [turn["asked"] for turn in newer["turns"]] == ["add the fee column"]
     assert "no header row" in naseem("why", "bank", cwd=project)
     assert naseem.json("why", "export.py", cwd=project) == []
+
+
+def test_a_projects_page_is_its_home(naseem, project, lock_fixed, page):
+    naseem("remember", "The ledger is rebuilt nightly.", "--scope", "project", cwd=project)
+    naseem("lessons", "add", "Use pnpm, not npm", cwd=project)
+    ending = "The <b>totals</b> match now. Next, the audit report still needs the new column."
+    edits(
+        last := naseem.conversation(project),
+        "reconcile the ledger totals",
+        project / "sum.py",
+        ending,
+        branch="totals",
+    )
+    assert fails(naseem.conversation(project), LOCKED.format("main", 7))
+
+    page.goto("/projects/1/")
+    expect(page.locator("#stopped")).to_contain_text("The <b>totals</b> match now.")
+    expect(page.locator("#stopped")).to_contain_text("Next Next, the audit report")
+    expect(page.locator("#facts")).to_contain_text("rebuilt nightly")
+    expect(page.locator("#project-lessons")).to_contain_text("pnpm")
+    expect(page.locator("#told")).to_contain_text("The same error was met before")
+    page.get_by_role("button", name="Not helpful").click()
+    expect(page.get_by_role("button", name="Recall it again")).to_be_visible()
+    assert not fails(naseem.conversation(project), LOCKED.format("main", 7))
+    page.locator("#project-conversations").get_by_role("link", name="reconcile the ledger totals").click()
+    expect(page.locator("#resume")).to_contain_text(f"claude --resume {last.session}")
