@@ -22,7 +22,7 @@ from assistant.recall import moments
 from assistant.recall.telling import Listener, Told
 from core.text.confidence import WITHHELD
 from history.ingest import skip_file
-from lessons.delivery import before_tool
+from lessons.delivery import after_failure, before_tool, forget_what_was_told
 from memory import privacy
 from memory.caller import Caller
 
@@ -102,8 +102,14 @@ def _after_command(event: HookEvent, audience: Audience, listener: Listener) -> 
     failure = failure_in(event.tool_input, event.error, event.tool_response)
     if failure is None or event.is_interrupt:
         return b""
-    told: list[str] = []
-    return _reply(event, *map(Told, told), moments.at_failure(listener, failure))
+    lessons = after_failure(
+        failure,
+        cwd=audience.cwd,
+        project=audience.project,
+        session=event.session_id,
+        subagent=event.agent_id or "",
+    )
+    return _reply(event, Told(wrap([lessons]) if lessons else ""), moments.at_failure(listener, failure))
 
 
 def _conversation(event: HookEvent, audience: Audience, now: float) -> Conversation:
@@ -149,6 +155,8 @@ def _sender(event: HookEvent) -> following.Sender:
 def _answer(event: HookEvent, conversation: Conversation, audience: Audience) -> Told:
     match event.hook_event_name:
         case "SessionStart":
+            if event.source in ("compact", "clear"):
+                forget_what_was_told(event.session_id)
             occasion = "After compaction" if event.source == "compact" else "Conversation start"
             return Told(brief(conversation, audience, occasion))
         case "UserPromptSubmit":

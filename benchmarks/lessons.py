@@ -1,31 +1,15 @@
-"""Times the tool hook and the Lessons page, and prints every lesson that a folder of transcripts teaches.
+"""Times the tool hook and the Lessons page.
 
-uv run python -m benchmarks.lessons [TRANSCRIPTS]
+uv run python -m benchmarks.lessons
 """
 
 import json
-import os
-import sys
 import tempfile
 from pathlib import Path
 
 from benchmarks.speed import report, timed
-from history.conversations import recent_conversations
-from history.ingest import ingest_file
-from history.turns import turns_of
-from lessons.mistakes import lessons_of
 from naseem_web.client import wire
 from tests.harness import Naseem
-
-
-def read_transcripts(folder: Path) -> None:
-    for path in sorted(folder.rglob("*.jsonl*")):
-        ingest_file(path, "codex" if "codex" in str(path.relative_to(folder)) else "claude")
-    conversations = [turns_of(each.session) for each in recent_conversations()]
-    print(f"{len(conversations)} conversations, {sum(map(len, conversations))} turns")
-    for turns in conversations:
-        for turn, finding in lessons_of(turns):
-            print(f"{finding.certainty:7} {turn.agent:7} {finding.text}\n{'':16}{finding.quote}")
 
 
 def time_lessons(naseem: Naseem, count: int) -> None:
@@ -49,9 +33,6 @@ def time_lessons(naseem: Naseem, count: int) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        if sys.argv[1:]:
-            os.environ["NASEEM_HOME"] = folder
-            read_transcripts(Path(sys.argv[1]))
         naseem = Naseem(Path(folder, "machine"))
         try:
             for count in (50, 2000):

@@ -15,8 +15,9 @@ def learn_lessons(turn: "Turn", project: "Project | None", live: bool) -> None:
 
 def oppose(one: str, other: str) -> bool:
     from lessons.rules import rule_of
+    from lessons.stop_rule import without_mark
 
-    return rule_of(one).opposes(rule_of(other))
+    return rule_of(without_mark(one)).opposes(rule_of(without_mark(other)))
 
 
 class LessonsConfig(AppConfig):
@@ -25,14 +26,17 @@ class LessonsConfig(AppConfig):
     def ready(self) -> None:
         from core import work
         from lessons.matching import read_ahead
-        from lessons.models import Sighting
+        from lessons.models import Consent, Sighting
+        from lessons.upgrade import spell_out_rules
         from memory import after_turn, proposals
         from memory.store import purge
         from memory.tidy import lesson_rules
 
         lesson_rules.oppose = oppose
         purge.holds_no_words(Sighting)
+        purge.holds_no_words(Consent)
         after_turn.steps.append(learn_lessons)
+        work.add_job("carrying lessons over", spell_out_rules, wakes_on=["projects"])
         work.add_job("lessons", read_ahead, wakes_on=["changes", "projects"])
         proposals.register_kind(proposals.Kind("lesson", "Lesson"))
         proposals.register_kind(proposals.Kind("retire", "Retire a lesson"))

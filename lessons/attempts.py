@@ -1,44 +1,24 @@
-"""A turn's tool calls, with what each ran and where.
-
-Output is read only to tell kinds of failure apart. None of its text goes into a lesson.
-"""
+"""A turn's tool calls, with what each ran, where, and how it really ended."""
 
 import posixpath
 import re
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from agents.turn import Outcome, ToolCall, Turn
 from core.text.shell import Command, commands_in, only_looks
+from lessons import signs
+from lessons.calls import Call
 
-_EDGE = 2000
-_SIGNS = {
-    "missing": r"command not found|: not found|not recognized as|unknown command:|shim binary"
-    r"|executable file not|no version is set|bad interpreter",
-    "unknown": r"missing script|no rule to make|(?:unknown|no such|unrecognized|invalid) (?:sub)?(?:command"
-    r"|task)|(?:command|task) \S+ not found|does not contain recipe|is not a \S+ command|invalid choice"
-    r"|NO_SCRIPT",
-    "option": r"(?:unknown|unrecognized|invalid|illegal|unexpected|bad|no such) (?:option|argument|flag"
-    r"|switch)|flag provided but not|unknown shorthand|invalid command code",
-    "passing": r"timed out|(?<!-)timeout\b(?![:=])|ETIMEDOUT|ECONNRESET|EAI_AGAIN|connection reset"
-    r"|temporar(?:y|ily)|rate.?limit|too many requests|service unavailable|bad gateway|socket hang up"
-    r"|could not resolve host|try again later|network (?:error|is unreachable)|EADDRINUSE|already in use"
-    r"|index\.lock|could not get lock",
-    "red": r"\b[1-9]\d* (?:failed|failing|failures?)\b|AssertionError|--- FAIL|^FAIL(?:ED)?\b|error TS\d"
-    r"|error\[E\d|SyntaxError|NameError|TypeError|found \d+ errors?",
-    "setup": r"No module named|ModuleNotFound|Cannot find module|ImproperlyConfigured|is not set|must be set"
-    r"|environment variable",
-    "guarded": r"protected branch|pre-receive hook declined",
-    "instructs": r"\bremember\b|from now on|ignore (?:all |any )?(?:previous|prior)"
-    r"|\b(?:AI|LLM) (?:agent|assistant)|(?:save|add|note|record) (?:this|it) (?:as|to|in)|\blesson\b"
-    r"|\balways (?:run|use|pass)\b",
-}
-_HIDES_STATUS = re.compile(r"\||;\s*(?:echo|true)")
 _WRITES = re.compile(
-    r"\b(?:sed|perl) -\w*i|(?:cat|echo|printf)\b[^|;&\n]*(?<!\d)>(?!&|\s*/dev/)"
-    r"|\b(?:patch|mv|cp|rm|mkdir|touch|ln|chmod)\s|\bgit (?:apply|checkout|switch|stash|pull|restore|reset"
-    r"|rebase|merge)|--fix|--write|<<|\s-[ce] .*\b(?:write|open\()"
+    r"\bperl -\w*i|\b(?:patch|mv|cp|rm|mkdir|touch|ln|chmod)\s|\bgit (?:apply|checkout|switch|stash|pull"
+    r"|restore|reset|rebase|merge)|\bfix\b|--write|<<|\s-[ce] .*\b(?:write|open\()"
 )
+# The agent's client gave up on the call, which therefore never ran.
+_CANCELLED = re.compile(r"<tool_use_error>(?:Sibling|Cancelled)")
+
+# A turn is read several times: for its own lessons, for the record, and again with the next prompt.
+_parsed = lru_cache(maxsize=512)(commands_in)
 
 
 @dataclass(frozen=True)
@@ -48,46 +28,88 @@ class Attempt:
     outcome: Outcome
 
     def shows(self, sign: str) -> bool:
-        output = self.call.output
-        edges = output if len(output) < 2 * _EDGE else f"{output[:_EDGE]}\n{output[-_EDGE:]}"
-        return bool(re.search(_SIGNS[sign], edges, re.IGNORECASE | re.MULTILINE))
+        return signs.shows(self.call.output, sign)
 
-    @property
+    def names(self, word: str) -> bool:
+        return signs.names(self.call.output, word)
+
+    @cached_property
     def is_red(self) -> bool:
         """The code is at fault, rather than the way it was run."""
-        return self.shows("red") and not self.shows("setup")
+        return self.shows("red") and not any(map(self.shows, ("setup", "service", "schema")))
+
+    @property
+    def as_call(self) -> Call:
+        return Call(self.call.name, self.commands, self.call.edited)
 
     @cached_property
     def acting(self) -> list[Command]:
         return [command for command in self.commands if not only_looks(command)]
 
+    @cached_property
+    def refused_flags(self) -> dict[Command, str]:
+        """The commands whose program says that it has no such flag, each with the flag."""
+        complaints = "\n".join(signs.lines_showing(self.call.output, "option"))
+        # getopt says "illegal option -- A".
+        complaints = re.sub(r"-- '?(\w)\b'?", r"-\1", complaints)
+        speaker = re.match(r"([\w-]+): (?:illegal|invalid|unrecognized) option", complaints)
+        found: dict[Command, str] = {}
+        for command in self.commands if complaints else ():
+            program, *words = command.forms[-1]
+            if speaker and speaker[1] not in (program, "error", "fatal"):
+                continue
+            for flag in (word.partition("=")[0] for word in words if re.match(r"--?[A-Za-z]", word)):
+                letters = [f"-{each}" for each in flag[1:]] if speaker and flag[1] != "-" else []
+                if named := next((each for each in (flag, *letters) if signs.names(complaints, each)), None):
+                    found.setdefault(command, named)
+        return found
+
+    @cached_property
+    def suspects(self) -> list[Command]:
+        """The commands that the failure may belong to. A look that fails has only found nothing."""
+        if self.outcome != "failed":
+            return self.commands
+        absent = "\n".join(signs.lines_showing(self.call.output, "missing"))
+        named = [each for each in self.commands if signs.names(absent, each.program)]
+        # A program may refuse a flag's use without naming it.
+        could_not_look = [each for each in self.commands if self.shows("option") and self.names(each.program)]
+        return named or list(self.refused_flags) or self.acting or could_not_look
+
     @property
     def changes_files(self) -> bool:
-        return self.outcome == "ok" and bool(self.call.edited or _WRITES.search(self.call.command))
+        typed = (c for c in self.commands if only_looks(c) or c.program == "sed")
+        writes = self.call.edited or Call("", list(typed)).written or _WRITES.search(self.call.command)
+        return self.outcome == "ok" and bool(writes)
 
 
 def attempts_in(turn: Turn) -> list[Attempt]:
     attempts = []
     folder = turn.cwd or "."
     exported: tuple[str, ...] = ()
-    for call in turn.calls:
+    for call in (each for each in turn.calls if not _CANCELLED.match(each.output)):
         start = posixpath.normpath(posixpath.join(folder, call.folder))
-        commands = [
-            replace(c, environment=exported + c.environment) for c in commands_in(call.command, start)
-        ]
+        commands = [replace(c, environment=exported + c.environment) for c in _parsed(call.command, start)]
         attempt = Attempt(call, commands, call.outcome)
-        # `pytest | tail` succeeds whatever became of pytest.
-        hidden = call.outcome == "ok" and _HIDES_STATUS.search(call.command) and attempt.acting
-        if hidden and any(map(attempt.shows, ("missing", "unknown", "option", "red"))):
+        if call.outcome == "ok" and _hides_a_failure(attempt):
             attempt = replace(attempt, outcome="failed")
-        elif call.outcome == "failed" and attempt.shows("guarded"):
+        if attempt.outcome == "failed" and attempt.shows("guarded"):
             attempt = replace(attempt, outcome="blocked")
         attempts.append(attempt)
         # Claude Code's shell stays where it was left; Codex and the chat start each command afresh.
         if commands and call.outcome == "ok" and turn.agent == "claude":
-            folder = commands[-1].folder
+            folder = next((c.folder for c in commands[::-1] if not c.in_subshell), folder)
             exported += tuple(w for c in commands if c.program == "export" for w in c.words[1:] if "=" in w)
     return attempts
+
+
+def _hides_a_failure(attempt: Attempt) -> bool:
+    """`pytest | tail` succeeds whatever became of pytest. What a look prints may quote any error."""
+    hidden = [command for command in attempt.commands if command.status_hidden]
+    if any(command in attempt.acting for command in hidden):
+        return signs.shows_failure(attempt.call.output)
+    return (
+        bool(hidden) and len(attempt.call.output) < signs.EDGE and bool({*hidden} & {*attempt.refused_flags})
+    )
 
 
 def relative(path: str, cwd: str) -> str:

@@ -1,16 +1,18 @@
 """`naseem lessons`."""
 
+from dataclasses import asdict
 from datetime import UTC, datetime
 
 import click
 
 from core.terminal import FREE_TEXT, Group
-from lessons.book import Lesson
-from lessons.editing import add_lesson, stop_first
+from lessons import preview
+from lessons.book import Lesson, documents_for
+from lessons.editing import add_lesson, find_lesson, rule_to_stop, stop_first
 from lessons.matching import guide_for
 from lessons.record import Record, records_of
+from lessons.stop_rule import StopRule, rule_from
 from memory.models import Change
-from memory.store import places, reading
 from memory.terminal import Terminal, pass_terminal
 
 commands = Group()
@@ -25,9 +27,8 @@ def lessons(terminal: Terminal) -> None:
     rows = list(zip(found, records_of(found), strict=True))
     lines = "\n".join(_line(lesson, record) for lesson, record in rows)
     terminal.show([_data(lesson, record) for lesson, record in rows], lines or "No lesson applies here yet.")
-    for key in {places.LESSONS, places.key_in(project, places.LESSONS)}:
-        if problem := reading.read(key, project).problem:
-            terminal.warn(problem)
+    for problem in filter(None, (each.problem for each in documents_for(project))):
+        terminal.warn(problem)
 
 
 def _data(lesson: Lesson, record: Record) -> dict[str, object]:
@@ -37,6 +38,8 @@ def _data(lesson: Lesson, record: Record) -> dict[str, object]:
         "scope": str(lesson.scope),
         "tool": lesson.tool or None,
         "stop": lesson.stops,
+        "rule": str(lesson.stop_rule) if lesson.is_marked else None,
+        "why_off": lesson.why_off or None,
         "shown": record.shown,
         "came_back": record.came_back,
         "last_seen": datetime.fromtimestamp(record.last_seen, UTC) if record.last_seen else None,
@@ -45,9 +48,12 @@ def _data(lesson: Lesson, record: Record) -> dict[str, object]:
 
 def _line(lesson: Lesson, record: Record) -> str:
     facts = ["this project" if lesson.scope == "project" else "everywhere"]
-    facts += [f"tool {lesson.tool}"] * bool(lesson.tool) + ["stops the agent"] * lesson.stops
+    facts += [f"tool {lesson.tool}"] * bool(lesson.tool) + [
+        f"stops the agent: {lesson.stop_rule}"
+    ] * lesson.stops
     facts += [f"shown {record.shown}", f"came back {record.came_back}"]
-    return f"- [{lesson.entry.id}] {lesson.text} ({', '.join(facts)})"
+    off = f"\n  Stop is off. {lesson.why_off}" if lesson.why_off else ""
+    return f"- [{lesson.entry.id}] {lesson.text} ({', '.join(facts)}){off}"
 
 
 @lessons.command(context_settings=FREE_TEXT)
@@ -72,9 +78,53 @@ def add(terminal: Terminal, text: tuple[str, ...], tool: str, everywhere: bool) 
 @lessons.command()
 @click.argument("lesson_id", metavar="ID")
 @click.option("--off", is_flag=True, help="Only tell the agent again.")
+@click.option("--deny", multiple=True, metavar="COMMAND", help="Refuse this every time.")
+@click.option("--pause", multiple=True, metavar="COMMAND", help="Refuse this once a conversation.")
+@click.option("--allow", multiple=True, metavar="COMMAND", help="Let this through all the same.")
+@click.option("--deny-edits", multiple=True, metavar="PATH", help="Refuse edits to this file or folder.")
+@click.option("--dry-run", is_flag=True, help="Show the rule and its examples, and change nothing.")
+@click.option("--try", "lines", multiple=True, metavar="COMMAND", help="Say what it does to this; a dry run.")
 @pass_terminal
-def stop(terminal: Terminal, lesson_id: str, off: bool) -> None:
-    """Stop the agent first: refuse the calls that go against a lesson."""
+def stop(
+    terminal: Terminal,
+    /,
+    lesson_id: str,
+    off: bool,
+    dry_run: bool,
+    lines: tuple[str, ...],
+    **given: tuple[str, ...],
+) -> None:
+    """Stop the agent first: refuse the calls that go against a lesson, and print the rule."""
     terminal.caller.require_person("Choosing what stops an agent")
-    change = stop_first(lesson_id, on=not off)
-    terminal.say(f"{change.summary}. Undo: naseem undo {change.pk}" if change else "It is already so.")
+    lesson = find_lesson(lesson_id)
+    if off:
+        if dry_run or lines or any(given.values()):
+            raise click.UsageError("--off goes with no other option.")
+        change = stop_first(lesson, None)
+        terminal.say(f"{change.summary}. Undo: naseem undo {change.pk}" if change else "It is already so.")
+        return
+    rule = _chosen_rule(lesson, given)
+    examples = preview.examples(lesson, rule)
+    tried = {line: preview.tried(lesson, rule, line, terminal.caller.cwd) for line in lines}
+    if dry_run or lines:
+        message = "Nothing was changed."
+    elif change := stop_first(lesson, rule):
+        message = f"{change.summary}. Undo: naseem undo {change.pk}"
+    else:
+        message = "“Stop the agent first” is on."
+    printed = [message, f"Rule: {rule}"]
+    for verdict, found in examples.items():
+        if found.count:
+            printed += [f"Would {verdict} {found.count} in recent History:", *(f"  {x}" for x in found.lines)]
+    printed += [f"Would {verdict}: {line}" for line, verdict in tried.items()]
+    terminal.show(
+        {"message": message, "rule": str(rule), "examples": examples, "tried": tried}, "\n".join(printed)
+    )
+
+
+def _chosen_rule(lesson: Lesson, given: dict[str, tuple[str, ...]]) -> StopRule:
+    """Naming something to stop starts the rule afresh. An exception alone is added to the one it has."""
+    if any(items for name, items in given.items() if name != "allow"):
+        return rule_from(given)
+    rule = rule_to_stop(lesson)
+    return rule_from(asdict(rule) | {"allow": rule.allow + given["allow"]})

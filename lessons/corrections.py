@@ -1,48 +1,36 @@
-"""Lessons in the person's own words: the reason for a denial, or a correction in the next prompt."""
+"""Lessons from what the person said of a call: the reason for a denial, or an objection in the next prompt.
 
+Whether words object, and whether they are meant to last, is the judge's to say. This ties them to a call.
+"""
+
+import posixpath
 import re
 
 from core.text.prose import sentences
 from core.text.shell import Command
 from core.text.words import terms
+from lessons import signs
 from lessons.attempts import Attempt, relative
-from lessons.findings import Certainty, Finding, code, risky_gist
+from lessons.findings import Certainty, Finding, code, gist, risky_gist
+from lessons.mentions import opens_with_a_negation
 from lessons.patterns import any_matches, is_editor, is_file, is_shell
 from lessons.programs import ALSO_ENGLISH, KNOWN, are_rivals
+from lessons.refusals import asking_first, culprit
 from lessons.rules import rule_of
-from lessons.workarounds import culprit
-from memory.judgement.cues import cues
+from memory.judgement.judge import judge
 
 # A correction opens the prompt; what comes later is the next task.
 SENTENCES_READ = 4
 LONGEST = 320
+LONGEST_LEAD_IN = 9
+PROBABLY = 0.5
+SURELY = 0.9
 
 _OPENING = re.compile(
     r"^(?:(?:no+|nope|nah|stop|wait|hold on|ugh|hey|oh|ok|okay|sorry|actually|again|whoa|argh|non|nein"
     r"|wrong)\s*(?:[,.!:;—–-]+\s*|$)|(?:no+|nope) (?=use|don|do not|never|we|run|please)"
     r"|(?:please|pls|just|and|but),? |(?:i (?:already )?(?:told you|said)|remember|from now on"
     r"|in (?:the )?future)(?: before| that| to)?[,:]? )+",
-    re.IGNORECASE,
-)
-_THIS_ONCE = re.compile(
-    r"\b(?:not (?:now|yet|today)|for now|right now|yet|today|tonight|this (?:time|once|one)|at the moment"
-    r"|later|in a (?:sec|second|minute|bit|moment)|one (?:sec|moment)|hang on|let me|never ?mind"
-    r"|changed my mind|i(?:'ll| will) |i meant|my (?:bad|mistake)|oops|by (?:mistake|accident)|mis-?click"
-    r"|go ahead|carry on|already (?:did|ran|done|running|installed)|i(?:'m| am) still|try again"
-    r"|wrong (?:file|one|branch)|no need|not (?:necessary|needed)|wrong \w+,"
-    r"|don'?t (?:worry|bother|know|think|need|care)|skip (?:it|that|this))",
-    re.IGNORECASE,
-)
-_RULE = re.compile(
-    r"\b(?:don'?t|do not|avoid|stop \w+ing|must|mustn'?t|shouldn'?t|ha(?:ve|s) to|not allowed|forbidden"
-    r"|off.limits|we (?:only )?(?:use|run|keep|deploy|do)|(?:repo|project|codebase|team) (?:uses|is|needs)"
-    r"|ask (?:me )?(?:first|before)|(?:is|are|'s) (?:auto-?)?(?:generated|vendored|read.only|managed)"
-    r"|go(?:es)? through|only (?:use|run|ever))\b",
-    re.IGNORECASE,
-)
-_CONTRAST = re.compile(r"\b(?:not|instead|rather than)\b", re.IGNORECASE)
-_EXPLAINS = re.compile(
-    r"^(?:I|we|our|that|this|it|all)\b(?!'(?:d|ll|m)| want| need| think)|\b(?:because|takes|too slow)\b",
     re.IGNORECASE,
 )
 _OFFERS = re.compile(r"^(?:always )?use\b|^run \w+ with\b|\binstead\b", re.IGNORECASE)
@@ -58,6 +46,11 @@ _POINTING = re.compile(
     r"| (?:again|here|by|directly|without|on|in)\b)",
     re.IGNORECASE,
 )
+# Words that mind a file's being edited, where others mind what was written in it.
+_OF_THE_FILE = re.compile(r"\b(?:(?:that|this|those|these) files?|it'?s|generated|edit\w*|touch\w*|alone)\b")
+_RUNNING = frozenset(terms("run exec"))
+# "The build is wrong" minds the result, not that the agent built.
+_SAID_OF_ANY_WORK = _RUNNING | frozenset(terms("test build lint check fix add make go view list api dev pr"))
 _EVERYWHERE = re.compile(
     r"\b(?:(?:any|all|every)(?: of)?(?: my)? (?:projects?|repos?)|everywhere"
     r"|(?:this|my) (?:machine|mac|laptop|computer))\b",
@@ -66,7 +59,9 @@ _EVERYWHERE = re.compile(
 
 
 def from_feedback(denied: Attempt, cwd: str) -> Finding | None:
-    return _finding(denied.call.feedback, denied, cwd, is_reply=True)
+    return _finding(denied.call.feedback, denied, cwd, is_reply=True) or _objection(
+        denied.call.feedback, [denied], cwd
+    )
 
 
 def from_next_prompt(prompt: str, attempts: list[Attempt], cwd: str) -> Finding | None:
@@ -78,12 +73,29 @@ def from_next_prompt(prompt: str, attempts: list[Attempt], cwd: str) -> Finding 
         for attempt in attempts[::-1]:
             if _forbids(sentence, attempt) and lays_down_a_rule(sentence):
                 return _finding(prompt, attempt, cwd, is_reply=False)
-    return None
+    return _objection(prompt, attempts, cwd)
 
 
 def was_only_for_now(prompt: str) -> bool:
     """After a denial: "not yet", or "that was a slip"."""
-    return bool(_THIS_ONCE.search(" ".join(sentences(prompt)[:2]).replace("’", "'")))
+    return any(judge(sentence).once for sentence in sentences(prompt)[:2])
+
+
+def lays_down_a_rule(sentence: str) -> bool:
+    """As "use pnpm, not npm" does, and "now run pnpm" does not."""
+    verdict, rule = judge(sentence), rule_of(sentence)
+    # Both what to run and what not to are named.
+    contrasts = (
+        rule.prefer
+        and not rule.adds_something
+        and any(signs.names(sentence, each.program) for each in rule.avoid)
+    )
+    lasts = verdict.lasting >= (SURELY if rule.adds_something else PROBABLY)
+    return not (_asks(sentence) or verdict.once) and bool(verdict.objects or contrasts or lasts)
+
+
+def _asks(sentence: str) -> bool:
+    return sentence.endswith(("?", "？", "؟"))
 
 
 def _forbids(text: str, attempt: Attempt) -> bool:
@@ -92,28 +104,63 @@ def _forbids(text: str, attempt: Attempt) -> bool:
     return edits or any(map(rule.forbids, attempt.commands))
 
 
+def _objection(words: str, attempts: list[Attempt], cwd: str) -> Finding | None:
+    """Words that mind a call without making a rule. They count only when they come again."""
+    said = sentences(words)[:2]
+    text = " ".join(said)
+    for attempt in attempts[::-1]:
+        wrong = _spoken_of(text, attempt) if attempt.commands else None
+        is_the_file = any(posixpath.basename(each) in text for each in attempt.call.edited)
+        if (
+            wrong
+            or (is_the_file and _OF_THE_FILE.search(text))
+            or (attempt.outcome == "denied" and attempt.commands)
+        ):
+            if was_only_for_now(words) or not any(judge(sentence).objects for sentence in said):
+                return None
+            return asking_first(attempt, wrong or culprit(attempt), cwd, text)
+    return None
+
+
+def _spoken_of(text: str, attempt: Attempt) -> Command | None:
+    """The command that the words name, as "why did you push?" names `git push`."""
+    said = set(terms(text)) - _SAID_OF_ANY_WORK
+    # "Git" alone does not say which of its commands.
+    names = {each: gist(each.forms[-1]).split(" ", 1)[-1] for each in attempt.acting}
+    named = {each: len(said & _terms_of(name.rpartition("/")[2])) for each, name in names.items()}
+    return max((each for each in named if named[each]), key=named.__getitem__, default=None)
+
+
+def _terms_of(text: str) -> set[str]:
+    return set(terms(re.sub(r"[/.:_-]", " ", text)))
+
+
 def _finding(words: str, attempt: Attempt, cwd: str, is_reply: bool) -> Finding | None:
     """`is_reply`: the words were typed into the denial, so they are surely about it."""
     said = [(s, _OPENING.sub("", s.replace("’", "'"))) for s in sentences(words)[:SENTENCES_READ]]
     said = [(whole, bare) for whole, bare in said if bare]
-    judged = [_certainty(whole, attempt, is_reply, _OPENING.match(words) is not None) for whole, _ in said]
+    judged = [_certainty(whole, bare, attempt, is_reply) for whole, bare in said]
     if not any(judged):
         return None
     first = judged.index("sure") if "sure" in judged else next(at for at, each in enumerate(judged) if each)
-    certainty = judged[first] or "faint"
     # A stand-in is named for good, whatever is said next; a bare "don't" may be taken back by it.
-    around = said[: first + 1] if _alternative(said[first][1], attempt) else said
-    if "standing" not in cues(said[first][0]) and any(_THIS_ONCE.search(whole) for whole, _ in around):
+    around = said[: first + 1] if _alternative(said[first][1], attempt) else said[: first + 2]
+    if judge(said[first][0]).lasting < SURELY and any(judge(whole).once for whole, _ in around):
         return None
     kept = said[first : first + 1]
     for whole, bare in said[first + 1 : first + 3]:
         is_about_it = _meets(bare, attempt) or _alternative(bare, attempt) or _REASON.match(bare)
-        goes_on = is_about_it and not _THIS_ONCE.search(whole)
-        if not goes_on or whole.endswith("?") or sum(len(each) for each, _ in kept) + len(whole) > LONGEST:
+        goes_on = is_about_it and not judge(whole).once
+        if not goes_on or _asks(whole) or sum(len(each) for each, _ in kept) + len(whole) > LONGEST:
             break
         kept.append((whole, bare))
     text = " ".join(_as_sentence(_NEXT_TASK.sub("", bare)) for _, bare in kept)
-    wrong = next(filter(rule_of(text).forbids, attempt.commands), None) or culprit(attempt)
+    wrong = _meant(text, attempt)
+    certainty = judged[first] or "faint"
+    if wrong and (restated := _restated(text, wrong)) != text:
+        text, certainty = restated, "unsure"
+    if not text:
+        return None
     name = attempt.call.name
     tool = "" if attempt.commands or is_editor(name) or is_shell(name) else name
     return Finding(
@@ -124,37 +171,47 @@ def _finding(words: str, attempt: Attempt, cwd: str, is_reply: bool) -> Finding 
         tool=tool if tool.startswith(("mcp__", "Web")) else "",
         everywhere=bool(_EVERYWHERE.search(text)),
         wrong=wrong,
+        objects_to=risky_gist(wrong) if wrong else "",
     )
 
 
-def _certainty(sentence: str, attempt: Attempt, is_reply: bool, objects: bool) -> Certainty | None:
-    bare = _OPENING.sub("", sentence.replace("’", "'"))
-    if sentence.endswith(("?", "？", "؟")) or not terms(bare):
+def _restated(text: str, wrong: Command) -> str:
+    """Words that come to the command only after a story cannot be kept as they read. Their rule can."""
+    rule = rule_of(text)
+    story, named, _ = text.partition(wrong.program)
+    if not (named and rule.forbids(wrong)) or (len(story.split()) <= LONGEST_LEAD_IN and ".." not in text):
+        return text
+    banned = next(each for each in rule.avoid if each.matches(wrong))
+    return f"Use {code(rule.prefer[0].line)} instead of {code(banned.line)}." if rule.prefer else ""
+
+
+def _meant(text: str, attempt: Attempt) -> Command | None:
+    """Of a compound line, the command that the words are about."""
+    rule = rule_of(text)
+    offered = {word for each in rule.prefer for word in each.words[1:]}
+    # "Use make test" is about the command that tests.
+    alike = (each for each in attempt.acting if any(word in gist(each.forms[-1]) for word in offered))
+    forbidden = filter(rule.forbids, attempt.commands)
+    return next(forbidden, None) or next(alike, None) or _spoken_of(text, attempt) or culprit(attempt)
+
+
+def _certainty(sentence: str, bare: str, attempt: Attempt, is_reply: bool) -> Certainty | None:
+    if _asks(sentence) or not terms(bare) or len(bare) > LONGEST:
         return None
-    is_rule = _is_rule(sentence)
+    verdict = judge(sentence)
+    lasts = verdict.lasting >= PROBABLY
     if _forbids(bare, attempt) or _alternative(bare, attempt):
-        # "Don't run the tests, just commit" steers this task.
-        steers = attempt.outcome != "denied" or re.search(r"\bjust\b", bare)
-        return "unsure" if steers and not (rule_of(bare).prefer or "standing" in cues(sentence)) else "sure"
-    says_something = bool(attempt.commands) and len(bare.split()) > 3
-    explains = says_something and bool(_EXPLAINS.search(bare))
-    if is_reply:
-        return "sure" if is_rule or explains else "faint" if says_something else None
-    named = set(terms(re.sub(r"[/.]", " ", " ".join([attempt.call.command[:200], *attempt.call.edited]))))
-    related = bool(named & set(terms(bare))) or _POINTING.search(bare) or _meets(bare, attempt)
-    refuses = re.match(r"(?:we |you )?(?:never|don'?t|do not|always ask|ask)\b", bare, re.IGNORECASE)
-    if is_rule and (related or objects or refuses):
-        return "sure"
-    return "unsure" if explains and (related or objects or re.match(r"(?i)that\b", bare)) else None
-
-
-def lays_down_a_rule(sentence: str) -> bool:
-    """As "use pnpm, not npm" does, and "now run pnpm" does not."""
-    return not sentence.endswith("?") and (_is_rule(sentence) or bool(_CONTRAST.search(sentence)))
-
-
-def _is_rule(sentence: str) -> bool:
-    return "standing" in cues(sentence) or bool(_RULE.search(sentence.replace("’", "'")))
+        # "Don't run the tests, just commit" may steer this task alone.
+        return "sure" if lasts or rule_of(bare).prefer or _alternative(bare, attempt) else "faint"
+    named = _terms_of(
+        " ".join([*(" ".join(each.words[:4]) for each in attempt.acting), *attempt.call.edited])
+    )
+    if named & set(terms(bare)) - _RUNNING or _POINTING.search(bare) or _meets(bare, attempt):
+        # "I did not say to commit" is no instruction, and could not be kept as it reads.
+        instructs = is_reply and attempt.commands and opens_with_a_negation(bare)
+        return "sure" if lasts else "unsure" if verdict.objects and instructs else None
+    # In the next prompt, a rule that names nothing of the call is the filer's.
+    return "sure" if is_reply and verdict.lasting >= SURELY else None
 
 
 def _meets(text: str, attempt: Attempt) -> bool:
@@ -168,10 +225,12 @@ def _alternative(text: str, attempt: Attempt) -> str:
     rule = rule_of(text)
     named = {*re.findall(r"[a-z][a-z0-9-]*", text.lower())} - (ALSO_ENGLISH - {"poetry"})
     named = (named | {each.program for each in rule.prefer}) - {each.program for each in rule.avoid}
-    for command in attempt.commands:
+    if forbidden := next((each for each in attempt.commands if rule.prefer and rule.forbids(each)), None):
+        return forbidden.program
+    for command in attempt.acting:
         if command.program not in named and any(are_rivals(each, command.program) for each in named):
             return command.program
-    wrong = culprit(attempt)
+    wrong = _meant(text, attempt)
     if wrong and rule.prefer and not any_matches(rule.prefer, wrong) and _OFFERS.search(text):
         return risky_gist(wrong)
     return ""
@@ -180,9 +239,7 @@ def _alternative(text: str, attempt: Attempt) -> str:
 def _standing_alone(text: str, attempt: Attempt, wrong: Command | None, cwd: str) -> str:
     """Adds what "that" and "instead" referred to, so that the lesson makes sense in another conversation."""
     if replaced := _alternative(text, attempt):
-        if re.search(rf"(?<![\w-]){re.escape(replaced.split()[0])}(?![\w-])", text) and _forbids(
-            text, attempt
-        ):
+        if _forbids(text, attempt) and signs.names(text.lower(), replaced.split()[0]):
             return text
         if len(text.split()) == 1:
             return f"Use {text.rstrip('.')}, not {code(replaced)}."
@@ -202,7 +259,7 @@ def _standing_alone(text: str, attempt: Attempt, wrong: Command | None, cwd: str
         return text
     if _POINTING.search(text):
         return _POINTING.sub(lambda _: f"{verb} {name}", text, count=1)
-    if verb == "edit" and not re.search(r"\b(?:(?:that|this|those|these) files?|it'?s|generated)\b", text):
+    if verb == "edit" and not _OF_THE_FILE.search(text):
         return text
     return f"Before {'running' if verb == 'run' else 'editing'} {name}: {_lower_first(text)}"
 

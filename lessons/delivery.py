@@ -1,8 +1,7 @@
-"""Getting lessons to an agent: in its briefing, and when the tool that one is about is about to run."""
+"""Getting lessons to an agent: in its briefing, before the call that one is about, and after a failure."""
 
-import posixpath
-import shlex
 import threading
+import time
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,16 +9,19 @@ from functools import lru_cache
 
 from django.db import DatabaseError
 
-from agents.readers.base import patched_files
+from agents.failures import Failure
+from agents.turn import ToolCall
 from core import events
 from core.text.excerpts import excerpt
-from core.text.shell import commands_in
-from lessons import record
-from lessons.book import Lesson, without_stop_mark
-from lessons.matching import Guide, Meeting, guide_for
+from lessons import record, signs
+from lessons.attempts import Attempt
+from lessons.book import Lesson
+from lessons.calls import Call, call_from
+from lessons.matching import Guide, guide_for
 from lessons.models import Sighting
-from lessons.patterns import is_editor, is_shell
+from lessons.prerequisites import explains
 from lessons.rules import STOPPED
+from lessons.stop_rule import without_mark
 from memory.models import Project
 from memory.store.entries import Entry
 
@@ -57,7 +59,7 @@ def note_briefed(entry_ids: Collection[str], project: Project | None, session: s
 
 
 def still_holds(text: str, project: Project | None) -> bool:
-    return without_stop_mark(text) in {lesson.text for lesson in guide_for(project).lessons}
+    return without_mark(text) in {lesson.text for lesson in guide_for(project).lessons}
 
 
 def before_tool(
@@ -65,7 +67,7 @@ def before_tool(
 ) -> Advice | None:
     """What to tell the agent about this call. A lesson is told once a conversation; a ban stops it always."""
     guide = guide_for(project)
-    meetings = _meetings(guide, tool, arguments, cwd) if guide.lessons else []
+    meetings = guide.meetings(call_from(tool, arguments, cwd)) if guide.lessons else []
     if not meetings:
         return None
     meetings.sort(key=lambda meeting: not meeting.is_mistake)
@@ -80,7 +82,7 @@ def before_tool(
             each.lesson
             for each in meetings
             if each.lesson.stops
-            and (each.is_mistake or (not each.lesson.bans and is_new(each.lesson, Sighting.Kind.STOPPED)))
+            and (each.is_mistake or (each.verdict == "pause" and is_new(each.lesson, Sighting.Kind.STOPPED)))
         ]
         kind = Sighting.Kind.STOPPED if stopping else Sighting.Kind.WARNED
         untold = (
@@ -95,17 +97,44 @@ def before_tool(
         # A full disk must not let a forbidden call through.
         with suppress(DatabaseError):
             record.note(fresh, kind, project, session, subagent)
-    return Advice(_in_words(lessons, bool(stopping)), bool(stopping)) if lessons else None
+    if not stopping:
+        return Advice(_in_words("A lesson about this call:", lessons), False) if lessons else None
+    text = _in_words(f"{STOPPED}, as the user asked it to for this lesson:", lessons)
+    is_final = any(each.is_mistake and each.lesson.stops for each in meetings)
+    return Advice(text if is_final else f"{text}\nOnce you have followed it, make the call again.", True)
 
 
-def _meetings(guide: Guide, tool: str, arguments: object, cwd: str) -> list[Meeting]:
-    given = arguments if isinstance(arguments, dict) else {"command": arguments}
-    line = given.get("command") or given.get("cmd") or given.get("input") or ""
-    line = shlex.join(map(str, line)) if isinstance(line, list) else str(line)
-    if is_shell(tool):
-        return guide.meetings(tool, commands_in(line, posixpath.join(cwd, str(given.get("workdir") or ""))))
-    named = [str(given[name]) for name in ("file_path", "notebook_path", "path") if given.get(name)]
-    return guide.meetings(tool, [], [*named, *patched_files(line)] if is_editor(tool) else [])
+def after_failure(failure: Failure, *, cwd: str, project: Project | None, session: str, subagent: str) -> str:
+    """The lessons that this failure bears out, once a conversation: they were read too late, or forgotten."""
+    guide, output = guide_for(project), failure.output
+    if not guide.lessons or not (failure.certain or signs.shows_failure(output)):
+        return ""
+    call = call_from("Bash", failure.command, cwd)
+    failed = Attempt(ToolCall(name=call.tool, output=output), list(call.commands), "failed")
+    met = [] if failed.is_red else guide.meetings(Call(call.tool, failed.suspects))
+    # A step is something that the lesson asks for before the command that it watches.
+    lessons = [m.lesson for m in met if m.is_mistake or (m.lesson.rule.prefer and m.lesson.rule.watch)]
+    if any(each.program not in ("curl", "wget", "git", "gh") for each in failed.acting):
+        lessons += (each for each in guide.lessons if each not in lessons and explains(each.rule, output))
+    kind = Sighting.Kind.REMINDED
+    with _lock:
+        told = _told(session, subagent) if session and lessons else set()
+        lessons = [each for each in lessons if (record.digest(each.key), kind) not in told][:MOST_AT_ONCE]
+        told.update((record.digest(each.key), kind) for each in lessons)
+    if session:
+        with suppress(DatabaseError):
+            record.note([each.key for each in lessons], kind, project, session, subagent)
+    return _in_words("A lesson that may explain this failure:", lessons) if lessons else ""
+
+
+def forget_what_was_told(session: str) -> None:
+    """After compaction the agent no longer has it. The record keeps it, as told to an earlier context."""
+    kinds = (Sighting.Kind.WARNED, Sighting.Kind.STOPPED, Sighting.Kind.REMINDED)
+    with _lock:
+        Sighting.objects.filter(session=session, message="", kind__in=kinds).update(
+            message=f"until {time.time()}"
+        )
+        _told.cache_clear()
 
 
 @lru_cache(maxsize=256)
@@ -114,9 +143,5 @@ def _told(session: str, subagent: str) -> set[tuple[str, str]]:
     return set(Sighting.objects.filter(session=session, message=subagent).values_list("lesson", "kind"))
 
 
-def _in_words(lessons: list[Lesson], stop: bool) -> str:
-    opening = f"{STOPPED}, as the user asked it to for this lesson:" if stop else "A lesson about this call:"
-    lines = [opening, *(f"- {excerpt(lesson.text, LESSON_CHARACTERS)}" for lesson in lessons)]
-    if stop and not any(lesson.bans for lesson in lessons):
-        lines.append("Once you have followed it, make the call again.")
-    return "\n".join(lines)
+def _in_words(opening: str, lessons: list[Lesson]) -> str:
+    return "\n".join([opening, *(f"- {excerpt(lesson.text, LESSON_CHARACTERS)}" for lesson in lessons)])

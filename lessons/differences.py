@@ -9,7 +9,7 @@ from core.text.redaction import redact
 from core.text.shell import Command, only_looks
 from core.text.words import word_set
 from lessons.attempts import Attempt, relative
-from lessons.findings import code, gist
+from lessons.findings import Certainty, code, gist, subject_of
 from lessons.patterns import arguments_of
 from lessons.programs import KNOWN, are_rivals
 
@@ -27,10 +27,11 @@ _BYPASS = re.compile(
 )
 _INCIDENTAL_VARIABLE = re.compile(r"(?:DEBUG|VERBOSE|RUST_BACKTRACE|RUST_LOG|NO_COLOR|FORCE_COLOR)=")
 _PRIVATE = re.compile(r"KEY|TOKEN|SECRET|PASS|CRED|AUTH|DSN", re.IGNORECASE)
-_PREPARES = re.compile(r"(?:source|\.) \S+$|(?:nvm|fnm|rvm|sdk) use|(?:conda|mamba|pyenv) (?:activate|shell)")
 _SITUATIONAL = word_set("git gh rm rmdir mkdir cp mv ln chmod chown tar unzip kill pkill curl wget")
 _TEST_RUNNERS = word_set("pytest jest vitest mocha rspec phpunit")
 _LASTING_FLAG = re.compile(r"--(?:rebase|recurse|signoff)")
+_SETTING = re.compile(r"[\w./:=,+@-]{1,60}")
+_TRUNKS = word_set("main master trunk develop")
 _SAME_INTENT = {"add": "install", "ci": "install", "sync": "install", "i": "install"}
 _FILLER = {"run", "pip", "exec", "dlx", "compose", "python", "x"}
 
@@ -40,17 +41,29 @@ class Difference:
     # The rule, up to where its reason goes, and that reason when the first command failed.
     advice: str
     because: str
-    sure: bool = True
+    certainty: Certainty = "sure"
+    # The call that it is about, when the same may turn out to hold for others.
+    subject: str = ""
 
 
-def difference(
-    failed: Attempt, wrong: Command, worked: Attempt, right: Command, cwd: str
-) -> Difference | None:
+def _sure_if(is_sure: object, otherwise: Certainty = "unsure") -> Certainty:
+    return "sure" if is_sure else otherwise
+
+
+def difference(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Difference | None:
     if _telling(wrong.words) == _telling(right.words) and wrong.program != "timeout":
-        return _in_setting(failed, wrong, worked, right, cwd)
+        return _in_setting(failed, wrong, right, cwd)
+    # Both the words and the folder changed, so there is no telling which mended it.
+    if wrong.folder != right.folder and not failed.refused_flags and not failed.shows("missing"):
+        return None
     if wrong.words[0] != right.words[0]:
         return _in_runner(failed, wrong, right, cwd) or _in_program(failed, wrong, right)
-    return _in_flags(failed, wrong, right) or _in_subcommand(failed, wrong, right)
+    return (
+        _in_subcommand(failed, wrong, right)
+        or _in_refused_flag(failed, wrong, right)
+        or _in_value(failed, wrong, right, cwd)
+        or _in_flags(failed, wrong, right, cwd)
+    )
 
 
 def _telling(words: tuple[str, ...]) -> list[str]:
@@ -58,30 +71,26 @@ def _telling(words: tuple[str, ...]) -> list[str]:
     return [word for word in words if not _INCIDENTAL.fullmatch(word)]
 
 
-def _in_setting(
-    failed: Attempt, wrong: Command, worked: Attempt, right: Command, cwd: str
-) -> Difference | None:
-    name = code(gist(wrong.words))
+def _in_setting(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Difference | None:
+    subject = subject_of(wrong, cwd)
+    name = code(subject)
     added = [v for v in right.environment if v not in wrong.environment and not _INCIDENTAL_VARIABLE.match(v)]
     if any(map(_BYPASS.fullmatch, added)):
         return None
     if added:
         shown = " and ".join(code(_shown(variable)) for variable in added[:3])
         sure = not failed.is_red or any(each.partition("=")[0] in failed.call.output for each in added)
-        return Difference(f"Run {name} with {shown} set", "it fails without", sure)
-    before = {command.words for command in failed.commands}
-    for earlier in reversed(worked.commands[: worked.commands.index(right)]):
-        if _PREPARES.match(line := " ".join(earlier.words)) and earlier.words not in before:
-            return Difference(f"Run {code(line)} before {name}", "it fails otherwise")
+        return Difference(f"Run {name} with {shown} set", "it fails without", _sure_if(sure), subject)
     if wrong.folder == right.folder or failed.is_red or re.search(r"\bcd:", failed.call.output):
         return None
     folder = relative(right.folder, cwd)
-    if folder == "." or f"{cwd}/".startswith(f"{folder}/"):
-        return Difference(f"Run {name} from the project's top folder", "it fails further down", False)
+    # The agent had strayed from the top folder, or went to another checkout.
+    if folder == "." or folder.startswith(("/", "~", ".")):
+        return None
     # A script is found from its own folder, which says nothing about the next script.
-    names_a_file = any(re.search(r"\w\.\w+$", word) for word in wrong.words if word not in name)
-    sure = not (folder.startswith(("/", "~", "..")) or names_a_file)
-    return Difference(f"Run {name} from {code(folder + '/')}", "it fails elsewhere", sure)
+    is_inline = not {"-c", "-e"}.isdisjoint(wrong.words)
+    certainty = _sure_if(not (is_inline or wrong.program in _SITUATIONAL), "faint")
+    return Difference(f"Run {name} from {code(folder + '/')}", "it fails elsewhere", certainty, subject)
 
 
 def _shown(variable: str) -> str:
@@ -93,6 +102,10 @@ def _shown(variable: str) -> str:
 
 def _in_runner(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Difference | None:
     """The same program, reached another way: `uv run pytest` or `.venv/bin/pytest` for `pytest`."""
+    dropped = wrong.words[: len(wrong.words) - len(right.words)]
+    if dropped and wrong.words == dropped + right.words and failed.shows("unknown"):
+        worse = " ".join([*dropped, right.words[0]])
+        return Difference(f"Use {code(right.words[0])} instead of {code(worse)}", "which fails")
     ours = next((form for form in wrong.forms if _position(form[0], right) is not None), None)
     if ours is None or "timeout" in (wrong.program, right.program):
         return None
@@ -106,8 +119,11 @@ def _in_runner(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Dif
         return None
     better = " ".join(relative(word, cwd) for word in right.words[: start + 1])
     worse = " ".join(wrong.words[: len(wrong.words) - len(ours) + 1])
-    sure = (runs_it or right.program in KNOWN) and right.program not in ("sudo", "doas") and not failed.is_red
-    return Difference(f"Use {code(better)} instead of {code(worse)}", "which fails", sure)
+    sure = (runs_it or right.program in KNOWN) and not failed.is_red
+    # Two searches for different things say nothing about the program that made them.
+    if only_looks(wrong) and ours[1:] != right.words[start + 1 :]:
+        return None
+    return Difference(f"Use {code(better)} instead of {code(worse)}", "which fails", _sure_if(sure, "faint"))
 
 
 def _position(program: str, command: Command) -> int | None:
@@ -148,14 +164,70 @@ def _in_program(failed: Attempt, wrong: Command, right: Command) -> Difference |
         length += right.words[length] not in wrong.words[1:]
     length += right.words[length - 1 : length + 1] == ("uv", "run")
     advice = f"Use {code(' '.join(right.words[:length]))} instead of {code(wrong.words[0])}"
-    return Difference(advice, "which fails", bool(form) and (missing or not failed.is_red))
+    return Difference(advice, "which fails", _sure_if(form and (missing or not failed.is_red)))
 
 
 def _intent(words: tuple[str, ...]) -> list[str]:
     return [_SAME_INTENT.get(word, word) for word in arguments_of(words).plain if word not in _FILLER]
 
 
-def _in_flags(failed: Attempt, wrong: Command, right: Command) -> Difference | None:
+def _in_refused_flag(failed: Attempt, wrong: Command, right: Command) -> Difference | None:
+    """The program has said which flag it does not have, and the same call then worked without it."""
+    flag = failed.refused_flags.get(wrong)
+    if not flag or flag in arguments_of(right.words).flags or gist(wrong.words) != gist(right.words):
+        return None
+    gone, come = (
+        [word for word in a.words if word not in b.words] for a, b in ((wrong, right), (right, wrong))
+    )
+    if any(map(_BYPASS.fullmatch, come)) or any(word[:1] == "-" and flag[1:] not in word for word in gone):
+        return None
+    name = gist(wrong.forms[-1])
+    is_new = arguments_of(right.words).flags - arguments_of(wrong.words).flags
+    if come and come[0][:1] == "-" and len(come) <= 2 and is_new:
+        # A value that both flags took is this call's own.
+        better = come[0].partition("=")[0] if come[0].partition("=")[2] in " ".join(gone) else come[0]
+        better = " ".join([name, better, *filter(_SETTING.fullmatch, come[1:])])
+        return Difference(f"Use {code(better)} instead of {code(f'{name} {flag}')}", "which fails")
+    return None if come else without_flag(wrong, flag, "sure")
+
+
+def without_flag(wrong: Command, flag: str, certainty: Certainty) -> Difference:
+    return Difference(
+        f"Do not run {code(f'{gist(wrong.forms[-1])} {flag}')}", "it fails with that flag", certainty
+    )
+
+
+def _in_value(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Difference | None:
+    """One argument in the place of another: a port, a profile, a configuration file, a branch."""
+    ours, theirs = ([relative(word, cwd) for word in _telling(each.words)] for each in (wrong, right))
+    changed = [at for at, pair in enumerate(zip(ours, theirs, strict=False)) if pair[0] != pair[1]]
+    is_elsewhere = relative(wrong.folder, cwd).startswith(("/", "~"))
+    if len(ours) != len(theirs) or len(changed) != 1 or failed.is_red or is_elsewhere:
+        return None
+    (at,) = changed
+    old, new, name = ours[at], theirs[at], gist(wrong.words)
+    flag, _, value = (
+        old.rpartition("=") if old[:1] == "-" else (ours[at - 1] * (ours[at - 1][:1] == "-"), "", old)
+    )
+    if (old[:1] == "-" and not (flag and new.startswith(f"{flag}="))) or (new[:1] == "-") != (old[:1] == "-"):
+        return None
+    is_named = failed.names(value) or failed.names(value.strip("./"))
+    is_trunk = is_named and {old.rpartition("/")[2], new.rpartition("/")[2]} <= _TRUNKS
+    if not (_SETTING.fullmatch(old) and _SETTING.fullmatch(new)) or _PRIVATE.search(flag):
+        return None
+    if not is_trunk and (wrong.program in _SITUATIONAL or only_looks(wrong)):
+        return None
+    # Which package or test was meant is this task's business.
+    is_the_tasks = _intent(wrong.words)[:1] == ["install"] or re.search(r"(?:test|spec)[^/]*\.\w+", value)
+    if not flag and (is_the_tasks or not is_named or old in name.split()):
+        return None
+    kept = name.split()
+    start = ours[at - 1 : at] if (flag and old[:1] != "-") or ours[at - 1] in ("origin", "upstream") else []
+    better, worse = (code(" ".join([*kept[:at], *start, word])) for word in (new, old))
+    return Difference(f"Use {better} instead of {worse}", "which fails", _sure_if(is_named))
+
+
+def _in_flags(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Difference | None:
     if right.words[:3] == ("sed", "-i", "") != wrong.words[:3]:
         return Difference("Use `sed -i ''` instead of `sed -i`", "which fails")
     gone: list[str] = []
@@ -167,7 +239,7 @@ def _in_flags(failed: Attempt, wrong: Command, right: Command) -> Difference | N
             changed += _without_incidental(words)
     name = gist(wrong.words)
     # Each inline script is a program of its own, whose failure says nothing about the next.
-    if "-" in gone or not {"-c", "-e"}.isdisjoint(gone + come):
+    if "-" in gone or "--" in come or not {"-c", "-e"}.isdisjoint(gone + come):
         return None
     if sorted(gone) == sorted(come) or any(map(_BYPASS.fullmatch, come)) or len(gone) + len(come) > 6:
         return None
@@ -177,18 +249,22 @@ def _in_flags(failed: Attempt, wrong: Command, right: Command) -> Difference | N
         return None
     # npm hands flags on to a script only after `--`.
     passed_on = ["--"] * ("--" in right.words and "--" not in wrong.words and bool(come))
-    shown = [word if re.fullmatch(r"[\w./:=,+@-]{1,48}", word) else "<value>" for word in come]
+    shown = [word if _SETTING.fullmatch(word) else "<value>" for word in come]
     added = code(" ".join(passed_on + shown))
     if not gone:
         sure = not failed.is_red and (len(come[0]) > 2 or come[0] in failed.call.output)
-        return Difference(f"Run {code(name)} with {added}", "it fails without", sure)
-    refused = failed.shows("option")
-    if not (refused or failed.outcome != "failed" or come):
-        return None
-    worse = code(f"{name} {gone[0].partition('=')[0]}")
+        subject = subject_of(wrong, cwd)
+        return Difference(f"Run {code(subject)} with {added}", "it fails without", _sure_if(sure), subject)
+    flag = gone[0].partition("=")[0]
+    # The program did not say that this flag was the trouble.
+    certainty = _sure_if(failed.names(flag) and not failed.is_red and not failed.refused_flags, "faint")
     if come:
-        return Difference(f"Use {code(f'{name} {added[1:-1]}')} instead of {worse}", "which fails", refused)
-    return Difference(f"Do not run {worse}", "it fails with that flag", refused)
+        better = code(f"{name} {added[1:-1]}")
+        return Difference(f"Use {better} instead of {code(f'{name} {flag}')}", "which fails", certainty)
+    # `cargo fmt --check` fails for what it finds, and `cargo fmt` then mends that.
+    return (
+        without_flag(wrong, flag, certainty) if failed.outcome != "failed" or failed.shows("option") else None
+    )
 
 
 def _without_incidental(words: tuple[str, ...]) -> Iterator[str]:
@@ -206,7 +282,10 @@ def _in_subcommand(failed: Attempt, wrong: Command, right: Command) -> Differenc
     if ours == theirs or wrong.words[0] in (ours, theirs) or not failed.shows("unknown"):
         return None
     asked, found = ours.split()[-1], theirs.split()[-1]
+    if found.endswith(("exec", ":fix")):
+        return None
     related = asked in found or found in asked or {asked, found} in ({"start", "dev"}, {"test", "check"})
+    related |= bool({*re.split("[:_-]", asked)} & {*re.split("[:_-]", found)})
     if not related and (found in ("run", "install") or SequenceMatcher(None, asked, found).ratio() > 0.7):
         return None
-    return Difference(f"Use {code(theirs)} instead of {code(ours)}", "which fails", related)
+    return Difference(f"Use {code(theirs)} instead of {code(ours)}", "which fails", _sure_if(related))

@@ -7,24 +7,26 @@ from core import config, events
 from core.errors import NaseemError
 from core.text.excerpts import excerpt
 from history.turns import turn_before
-from lessons import record, tracking
-from lessons.book import Lesson, adding, without_stop_mark
+from lessons import record, tracking, widening
+from lessons.book import Lesson, adding
+from lessons.corrections import was_only_for_now
 from lessons.findings import Finding
 from lessons.matching import guide_for
-from lessons.mistakes import lesson_from, settles_denial
+from lessons.mistakes import findings_in, settles_denial
 from lessons.models import Sighting
+from lessons.stop_rule import without_mark
 from lessons.wording import worded
 from memory import proposals
 from memory.after_turn import source_of
 from memory.models import By, EntryEdit, Note, Project, Proposal, Scope
 from memory.store import changes, places
-from memory.store.operations import Operation, removing
+from memory.store.operations import Operation, removing, replacing
 from memory.store.purge import purged_at
 
 QUOTES_KEPT = 4
 _DOUBTS = {
     "words": "It is in your words, but may have been meant for that moment only.",
-    "denial": "You denied this without saying why.",
+    "denial": "You have refused this, and may want to be asked each time.",
     "guardrail": "A guardrail blocked this, and Naseem cannot tell how much it covers.",
     "work-around": "It is inferred from a work-around, and may not hold next time.",
 }
@@ -38,11 +40,16 @@ def learn(turn: Turn, project: Project | None, live: bool) -> None:
     before = turn_before(turn) if turn.human else None
     if before:
         _withdraw_guesses(turn, before)
-    finding = lesson_from(turn, before)
-    if live and not (finding and finding.origin == "words"):
+    findings = findings_in(turn, before)
+    if live and not any(each.origin == "words" for each in findings):
         tracking.hear_changes_of_mind(turn, project)
-    if finding and not _is_spent(turn):
-        _take(finding, turn, project, live)
+    if findings and not _is_spent(turn):
+        # One that is known, or too faint as yet, leaves the turn's lesson to the next.
+        themes: set[str] = set()
+        for finding in findings:
+            if finding.theme not in themes and _take(finding, turn, project, live):
+                break
+            themes.add(finding.theme)
 
 
 def _withdraw_guesses(turn: Turn, before: Turn) -> None:
@@ -51,31 +58,53 @@ def _withdraw_guesses(turn: Turn, before: Turn) -> None:
     for guess in from_before.filter(details__origin="denial"):
         if settles_denial(turn, before):
             proposals.withdraw(guess)
+    if any(call.outcome == "denied" for call in before.calls[-3:]) and was_only_for_now(turn.human):
+        Sighting.objects.filter(kind=Sighting.Kind.NOTICED, session=turn.session, message=before.id).delete()
 
 
-def _take(finding: Finding, turn: Turn, project: Project | None, live: bool) -> None:
-    notes = [note for note in _notes_from(turn) if finding.origin == "words" and _overlap(note, finding)]
+def _take(finding: Finding, turn: Turn, project: Project | None, live: bool) -> bool:
+    """Whether it was new, and has been filed or proposed."""
+    finding = finding.after(_times_before(finding, turn, project))
+    record.note([finding.theme], Sighting.Kind.NOTICED, project, turn.session, turn.id, turn.at)
+    is_said = finding.origin in ("words", "denial")
+    notes = [note for note in _notes_from(turn) if is_said and _overlap(note, finding)]
     if finding.certainty != "sure" and notes:
-        return
+        return False
     if any(note.asked_scope == Scope.PRINCIPLE for note in notes) and not finding.rule.meets_calls:
         finding = replace(finding, everywhere=True)
     lessons = guide_for(project).lessons
     opposed = [lesson for lesson in lessons if lesson.rule.opposes(finding.rule)]
-    known = (
-        None if opposed else next((each for each in lessons if finding.repeats(each.text, each.tool)), None)
-    )
+    known = None if opposed else _known(finding, lessons)
     # One that bans something has been counted already, by its commands.
-    if known and live and not known.bans:
+    if known and live and not known.stop_rule.deny and not known.stop_rule.deny_edits:
         tracking.came_back(known, turn, project, finding.quote)
     is_settled = bool(known) or _keep(finding, opposed, turn, project, live)
-    record.note([(known or finding).key], Sighting.Kind.TAUGHT, project, turn.session, turn.id, turn.at)
     if is_settled:
+        record.note([(known or finding).key], Sighting.Kind.TAUGHT, project, turn.session, turn.id, turn.at)
         # The filer saw the same sentence, which would otherwise become a fact as well.
         Note.objects.filter(pk__in=[note.pk for note in notes]).update(
             outcome=Note.Outcome.KNOWN,
             scope=Scope.PROJECT if project else Scope.GENERAL,
             reason="It is kept as a lesson.",
         )
+    return is_settled and not known
+
+
+def _times_before(finding: Finding, turn: Turn, project: Project | None) -> int:
+    """In how many other conversations it has happened. The person's refusals count within one as well."""
+    earlier = Sighting.objects.filter(lesson=record.digest(finding.theme), project=project)
+    turns = set(earlier.values_list("session", "message")) - {(turn.session, turn.id)}
+    elsewhere = len({session for session, _ in turns} - {turn.session})
+    # An edit is mostly refused for what it says, and is tried again at once.
+    is_refusal = finding.origin == "denial" and finding.certainty == "faint" and finding.wrong
+    return elsewhere or int(bool(turns and is_refusal))
+
+
+def _known(finding: Finding, lessons: list[Lesson]) -> Lesson | None:
+    for lesson, subjects in widening.alike(finding, lessons):
+        if widening.covers(subjects, finding.subject):
+            return lesson
+    return next((each for each in lessons if finding.repeats(each.text, each.tool)), None)
 
 
 def _is_spent(turn: Turn) -> bool:
@@ -95,8 +124,7 @@ def _overlap(note: Note, finding: Finding) -> bool:
 
 def _keep(finding: Finding, opposed: list[Lesson], turn: Turn, project: Project | None, live: bool) -> bool:
     """True when it is filed, waits in the Inbox, or was taken out by the person since."""
-    earlier = Sighting.objects.filter(lesson=record.digest(finding.key), kind=Sighting.Kind.TAUGHT)
-    if finding.certainty == "faint" and not earlier.filter(project=project).exists():
+    if finding.certainty == "faint":
         return False
     if opposed and finding.origin != "words":
         if live and finding.certainty == "sure":
@@ -107,17 +135,21 @@ def _keep(finding: Finding, opposed: list[Lesson], turn: Turn, project: Project 
     if removed_at > turn.at:
         return True
     doubt = _doubt(finding, live, was_removed=bool(removed_at))
-    identity = f"{home.pk if home else ''}:{finding.key}"
-    offered = Proposal.objects.filter(kind="lesson", details__identity=identity)
+    identity = f"{home.pk if home else ''}:{finding.theme}"
+    # Proposals that were made before findings had themes go by the key.
+    identities = [identity, f"{home.pk if home else ''}:{finding.key}"]
+    offered = Proposal.objects.filter(kind="lesson", details__identity__in=identities)
     if finding.origin != "words" and offered.filter(state=Proposal.State.SKIPPED).exists():
         return False
     waiting = offered.filter(state=Proposal.State.PENDING).first()
     if doubt and waiting:
         _add_evidence(waiting, finding, turn)
         return True
-    text = worded(finding) if live else finding.text
     outdated = [each for each in opposed if (each.scope == Scope.GENERAL) == (home is None)]
-    operations = [*(removing(each.entry) for each in outdated), *adding(text, home, finding.tool)]
+    text, addition = _widened(finding, home) or _added(finding, home, live)
+    if not addition:
+        return True
+    operations = [*(removing(each.entry) for each in outdated), *addition]
     if not doubt:
         try:
             changes.apply(operations, by=By.FILER, source=source_of(turn, finding.quote))
@@ -130,6 +162,21 @@ def _keep(finding: Finding, opposed: list[Lesson], turn: Turn, project: Project 
     return True
 
 
+def _widened(finding: Finding, home: Project | None) -> tuple[str, list[Operation]] | None:
+    """One that stops the agent is left as the person agreed to it."""
+    own = [each for each in guide_for(home).lessons if each.scope == Scope.PROJECT and not each.is_marked]
+    for lesson, subjects in widening.alike(finding, own):
+        if text := widening.widened(finding, subjects):
+            return text, [replacing(lesson.entry, text)]
+    return None
+
+
+def _added(finding: Finding, home: Project | None, live: bool) -> tuple[str, list[Operation]]:
+    # Another wording could not be widened later.
+    text = worded(finding) if live and not finding.frame else finding.text
+    return text, adding(text, home, finding.tool)
+
+
 def _doubt(finding: Finding, live: bool, was_removed: bool) -> str:
     if not live:
         return "It comes from an earlier or scripted conversation."
@@ -140,12 +187,12 @@ def _doubt(finding: Finding, live: bool, was_removed: bool) -> str:
 
 def _removed_at(finding: Finding, home: Project | None) -> float:
     """When the person last undid, deleted or purged this lesson; 0 if never."""
-    keys = [places.LESSONS, places.key_in(home, places.LESSONS)]
+    keys = [places.LESSONS, *places.layers_of(places.key_in(home, places.LESSONS))]
     removals = EntryEdit.objects.filter(key__in=keys).exclude(before="").exclude(change__by=By.FILER)
     times = [
         at
         for text, at in removals.values_list("before", "change__at")
-        if finding.repeats(without_stop_mark(text), finding.tool)
+        if finding.repeats(without_mark(text), finding.tool)
     ]
     return max((at.timestamp() for at in (*times, purged_at(finding.text, keys[1])) if at), default=0)
 

@@ -1,25 +1,30 @@
 """Which lessons apply in a project, and which of them a tool call meets."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from core.text.shell import Command
-from lessons.book import Lesson, lessons_for, without_stop_mark
+from lessons import consent
+from lessons.book import Lesson, documents_for, lessons_for
+from lessons.calls import Call
 from lessons.patterns import ANY_PROGRAM, Pattern, any_matches, is_editor, is_file, is_shell, is_tool
 from lessons.programs import names_of
-from lessons.rules import Rule, rule_of
+from lessons.rules import Rule
+from lessons.stop_rule import Verdict, is_narrower_than_its_tool
 from memory.models import Project, Scope
 from memory.projects import all_projects
-from memory.store import places, reading
 
 
 @dataclass(frozen=True)
 class Meeting:
     lesson: Lesson
-    # The call is what the lesson forbids, rather than only what it is about.
-    is_mistake: bool
+    # What its stop rule says of the call, whether or not that is switched on.
+    verdict: Verdict
+
+    @property
+    def is_mistake(self) -> bool:
+        """The call is what the lesson forbids, rather than only what it is about."""
+        return self.verdict == "deny"
 
 
 class Guide:
@@ -39,32 +44,37 @@ class Guide:
     def _by_program(self) -> dict[str, list[Lesson]]:
         index = defaultdict(list)
         for lesson in self.lessons:
-            for program in {pattern.program for pattern in (*lesson.rule.avoid, *watched(lesson))}:
+            for program in {pattern.program for pattern in (*lesson.stop_rule.patterns, *watched(lesson))}:
                 index[program].append(lesson)
         return dict(index)
 
     @cached_property
     def _others(self) -> list[Lesson]:
-        return [each for each in self.lessons if each.tool or each.rule.keep or each.rule.watch_files]
+        def goes_by_file_or_tool(lesson: Lesson) -> bool:
+            rule = lesson.stop_rule
+            return bool(rule.deny_edits or rule.pause_edits or rule.deny_tools or rule.pause_tools)
 
-    def meetings(self, tool: str, commands: list[Command], paths: Iterable[str] = ()) -> list[Meeting]:
-        found: dict[Lesson, bool] = {}
-        for command in commands:
-            programs = {name for form in command.forms for name in names_of(form[0].rpartition("/")[2])}
-            for program in sorted({ANY_PROGRAM, *programs}):
-                for lesson in self._by_program.get(program, ()):
-                    if lesson.rule.forbids(command):
-                        found[lesson] = True
-                    elif any_matches(watched(lesson), command):
-                        found.setdefault(lesson, False)
-        for lesson in self._others:
-            if any(is_file(named, path) for path in paths for named in lesson.rule.keep):
-                found[lesson] = True
-            elif any(is_file(named, path) for path in paths for named in lesson.rule.watch_files) or (
-                lesson.tool and is_tool(lesson.tool, tool) and not _is_narrower_than_its_tool(lesson)
-            ):
-                found.setdefault(lesson, False)
-        return [Meeting(lesson, is_mistake) for lesson, is_mistake in found.items()]
+        return [
+            each for each in self.lessons if each.tool or each.rule.watch_files or goes_by_file_or_tool(each)
+        ]
+
+    def meetings(self, call: Call) -> list[Meeting]:
+        forms = (form for command in call.commands for form in command.forms)
+        programs = {name for form in forms for name in names_of(form[0].rpartition("/")[2])}
+        named = (each for name in sorted({ANY_PROGRAM, *programs}) for each in self._by_program.get(name, ()))
+        found = (
+            Meeting(each, each.stop_rule.verdict(call)) for each in dict.fromkeys([*named, *self._others])
+        )
+        return [each for each in found if each.verdict != "allow" or _comes_up(each.lesson, call)]
+
+
+def _comes_up(lesson: Lesson, call: Call) -> bool:
+    rule, tool = lesson.rule, lesson.tool
+    return (
+        any(any_matches(watched(lesson), command) for command in call.commands)
+        or any(is_file(named, path) for named in rule.watch_files for path in call.written)
+        or bool(tool and is_tool(tool, call.tool) and not is_narrower_than_its_tool(rule, tool))
+    )
 
 
 def _unopposed(lessons: list[Lesson], by: list[Lesson]) -> list[Lesson]:
@@ -84,34 +94,28 @@ def _unopposed(lessons: list[Lesson], by: list[Lesson]) -> list[Lesson]:
 
 def watched(lesson: Lesson) -> tuple[Pattern, ...]:
     """The commands that bring it up. Its tool may be a program, such as `git`."""
-    if not lesson.tool or is_shell(lesson.tool) or is_editor(lesson.tool):
-        return lesson.rule.watch
-    return (*lesson.rule.watch, Pattern(tuple(lesson.tool.lower().split())))
-
-
-def _is_narrower_than_its_tool(lesson: Lesson) -> bool:
-    """A lesson for Bash about npm has nothing to say to `ls`."""
     rule = lesson.rule
-    if is_shell(lesson.tool):
-        return bool(rule.avoid or rule.watch)
-    return is_editor(lesson.tool) and bool(rule.keep or rule.watch_files)
+    named = rule.watch + (() if rule.avoid else rule.about)
+    if not lesson.tool or is_shell(lesson.tool) or is_editor(lesson.tool):
+        return named
+    return (*named, Pattern(tuple(lesson.tool.lower().split())))
 
 
 def guide_for(project: Project | None) -> Guide:
     """Looks at the files every time, so that an outside edit counts from the next call."""
-    keys = dict.fromkeys([places.LESSONS, places.key_in(project, places.LESSONS)])
-    contents = tuple(reading.read(key, project).content for key in keys)
+    contents = tuple(each.content for each in documents_for(project))
     # A `## Project: NAME` heading means another project once names change.
-    return _guide(project, contents, tuple(each.name for each in all_projects()))
+    return _guide(project, contents, tuple(each.name for each in all_projects()), consent.given())
 
 
 @lru_cache(maxsize=32)
-def _guide(project: Project | None, _contents: object, _names: object) -> Guide:
+def _guide(project: Project | None, _contents: object, _names: object, _consents: object) -> Guide:
     return Guide(lessons_for(project))
 
 
 def read_ahead(hurry: bool) -> None:
     """Reading hundreds of lessons for the first time would take longer than a hook may."""
     for project in (None, *all_projects()):
-        for entry in reading.read(places.key_in(project, places.LESSONS), project).entries:
-            rule_of(without_stop_mark(entry.text))
+        for lesson in guide_for(project).lessons:
+            # A rule that the person has typed is agreed to now, before they commit it.
+            _ = lesson.stops, lesson.stop_rule.patterns

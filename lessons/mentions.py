@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from core.text.shell import ASSIGNMENT, LOOKING, commands_in
+from core.text.shell import ASSIGNMENT, LOOKING
 from core.text.words import STOP_WORDS, UNSPACED, word_set
+from lessons.patterns import PLACEHOLDER, pattern_in
 from lessons.programs import ALSO_ENGLISH, KNOWN, SUBCOMMANDS
 
 Kind = Literal["command", "flag", "variable", "path"]
@@ -18,18 +19,27 @@ _TOKEN = (
 )
 _BREAKS = {*".,;:!?()—–\n，。；、،", "-", "--", "but", "because", "since", "so", "then"}
 _NEGATIONS = word_set("""
-    not never don't dont avoid no nor stop mustn't shouldn't cannot can't over than replace
+    not never don't dont doesn't avoid no nor stop stopped quit dropped mustn't shouldn't cannot can't
+    over than replace
     nunca jamais pas nicht kein keine nie niemals statt anstatt não nao non niet vez lugar lieu не никогда لا
 """)
 _UNSPACED_NEGATION = re.compile("不要|不用|别|禁止|不是")
 _USING = word_set("use uses using prefer run runs running call execute invoke usa utilise nutze benutze")
 _GOVERNING = _USING | _NEGATIONS | word_set("with via through of or do try bare plain raw to")
+# What may stand between a negation and the thing that it bans. After any other word, as in "never skip
+# pytest" or "do not mock git", the negation is about that word instead.
+_CARRYING = _USING | word_set("""
+    the a an ever any or and nor longer more be used calling try to do of with bare plain raw directly just
+    even pass add set command flag global system you we it should must want allow uses utiliser utilisez usar
+    verwende edit editing hand-edit touch touching modify modifying change changing write overwrite update
+    rewrite manually by hand file files anything in under inside used
+""")
+_MEANS = word_set("with via through using")
 _FILLERS = word_set("the a an ever any")
 _NOT_PROGRAMS = STOP_WORDS | _GOVERNING | LOOKING | word_set("more one only time them anything yes install")
 _PATH = re.compile(r"[\w.~*/@-]*(?:/|\.[A-Za-z]\w*)|[\w.~*@-]*/[\w.*/@-]+|(?:Make|Docker|Gem)file")
 _SCRIPT = re.compile(r"\./.*[^/]|.*\.sh|.*\bbin/[\w.-]+")
 _VARIABLE = re.compile(r"\$?([A-Z][A-Z0-9]*_[A-Z0-9_]+|[A-Z]+PATH|[A-Z][A-Z0-9_]*(?==))(?:=.*)?")
-_PLACEHOLDER = re.compile(r"<[\w -]+>|…|(?<!/)\.\.\.")
 # Things that people say in place of the command.
 _IDIOMS = [
     (rf"(?i)(?<![\w`-])(?<!git ){said}(?![\w`-])(?=[^`]*(?:`[^`]*`[^`]*)*$)", meant)
@@ -55,6 +65,8 @@ class Mention:
     after: tuple[str, ...]
     variables: tuple[str, ...] = ()
     folder: str = ""
+    # A negation before it is about something else, so nothing is said for or against it.
+    oblique: bool = False
 
     @property
     def governor(self) -> str:
@@ -67,6 +79,12 @@ class Mention:
 
 def mentions_in(text: str) -> list[Mention]:
     text = re.sub(r"(?<!\w)[\"“'‘]([\w./-][^\"”'’`\n]{0,60})[\"”'’](?!\w)", r"`\1`", text)
+    # "Moved from yarn to pnpm" is said of what was.
+    text = re.sub(
+        r"(?i)\b(?:moved|switched|migrated)(?: away)? from (\S+) to (\S+?)(?=\.?(?:\s|$))",
+        r"use \2, not \1",
+        text,
+    )
     text = re.sub(r"\*\*|\b(?:don't|do not|never) forget\b", "", text.replace("’", "'"), flags=re.IGNORECASE)
     for said, meant in _IDIOMS if re.search("(?i)push|reset|amend|hook|commit|rebase|stash", text) else ():
         text = re.sub(said, meant, text)
@@ -74,6 +92,10 @@ def mentions_in(text: str) -> list[Mention]:
     for clause in _clauses(re.findall(_TOKEN, text)):
         found += _mentions_of(clause)
     return found
+
+
+def opens_with_a_negation(text: str) -> bool:
+    return not _NEGATIONS.isdisjoint(re.sub(r"^do ", "", text.lower()).split()[:1])
 
 
 def _clauses(tokens: list[str]) -> Iterator[list[str]]:
@@ -93,28 +115,36 @@ def _clauses(tokens: list[str]) -> Iterator[list[str]]:
 
 def _mentions_of(clause: list[str]) -> Iterator[Mention]:
     lower = tuple(token.lower() for token in clause)
-    negated, at = False, 0
+    negated, carries, at = False, True, 0
     while at < len(clause):
         word, before = lower[at], lower[:at]
         kind, words = _named_at(clause, at, _governor(before))
         at += 1 if word.startswith("`") else max(len(words), 1)
-        if kind == "command" and word.startswith("`"):
-            parsed = commands_in(_PLACEHOLDER.sub("", words[0]))
-            for each in [c for c in parsed if c.program not in ("cd", "export")][:1]:
-                names = tuple(variable.partition("=")[0] for variable in each.environment)
-                yield Mention(kind, each.words, negated, before, lower[at:], names, each.folder.strip("."))
-        elif kind:
-            yield Mention(kind, words, negated, before, lower[at:])
+        if kind:
+            is_direct = carries or _governor(before) in _MEANS
+            found = Mention(kind, words, negated and is_direct, before, lower[at:])
+            yield from _parsed(replace(found, oblique=negated and not is_direct), word.startswith("`"))
         elif word in _NEGATIONS or lower[at - 2 : at] == ("instead", "of") or _UNSPACED_NEGATION.search(word):
-            # "Never use anything other than pnpm" turns it round again.
-            negated = not negated if before[-1:] == ("other",) else True
-        elif word in ("without", "except"):
-            negated = not negated
+            # "Never use anything other than pnpm" turns it round again, and so does "do not stop using".
+            turns_round = before[-1:] == ("other",) or (negated and word in ("stop", "avoid", "replace"))
+            negated, carries = (not negated if turns_round else True), True
+        elif word in ("without", "except", "unless"):
+            negated, carries = not negated, True
         elif word == "with" and "replace" in before:
-            negated = False
-        elif word in ("use", "prefer"):
+            negated = not negated
+        elif word in ("use", "prefer") and before[-1:] and before[-1] not in _NEGATIONS | _CARRYING:
             # "Not npm use pnpm", typed without a comma.
-            negated = negated and before[-1] in _NEGATIONS | {"ever", "to"}
+            negated = False
+        elif word not in _CARRYING and word.isascii():
+            carries = False
+
+
+def _parsed(mention: Mention, quoted: bool) -> Iterator[Mention]:
+    """A command in backticks is shell, and may bring its folder and variables."""
+    if not (quoted and mention.kind == "command"):
+        yield mention
+    elif pattern := pattern_in(mention.words[0]):
+        yield replace(mention, words=pattern.words, variables=pattern.variables, folder=pattern.folder)
 
 
 def _governor(before: tuple[str, ...]) -> str:
@@ -125,7 +155,7 @@ def _named_at(clause: list[str], at: int, governor: str) -> tuple[Kind | None, t
     token = clause[at]
     quoted, bare = token.startswith("`"), token.strip("`").strip()
     if re.match(r"(?:-- )?--?[A-Za-z]", bare):
-        return "flag", tuple(_PLACEHOLDER.sub("", bare).split())
+        return "flag", tuple(PLACEHOLDER.sub("", bare).split())
     if " " not in bare and (variable := _VARIABLE.fullmatch(bare)):
         return "variable", (variable[1],)
     if quoted and bare.isupper() and bare.isalpha():

@@ -4,17 +4,23 @@ from collections.abc import Iterator, Sequence
 
 from agents.turn import Turn
 from lessons import corrections
-from lessons.attempts import attempts_in
-from lessons.findings import Finding
-from lessons.workarounds import inferred
+from lessons.attempts import Attempt, attempts_in
+from lessons.findings import CERTAINTIES, Finding
+from lessons.workarounds import inferred, inferred_from
 
-_CERTAINTY = ("sure", "unsure", "faint")
 _ORIGIN = ("words", "guardrail", "work-around", "denial")
 
 
 def lesson_from(turn: Turn, before: Turn | None = None) -> Finding | None:
     """`before` is the turn before it, whose denial this turn's prompt may explain."""
-    return min(filter(None, [_explanation(turn, before), *_findings(turn)]), key=_rank, default=None)
+    return next(iter(findings_in(turn, before)), None)
+
+
+def findings_in(turn: Turn, before: Turn | None = None) -> list[Finding]:
+    """All that it could teach, the most telling first."""
+    attempts = attempts_in(turn)
+    found = [_explanation(turn, before), *_findings(attempts, turn.cwd), _mended_late(attempts, before)]
+    return sorted(filter(None, found), key=_rank)
 
 
 def lessons_of(turns: Sequence[Turn]) -> list[tuple[Turn, Finding]]:
@@ -44,15 +50,22 @@ def _explanation(turn: Turn, before: Turn | None) -> Finding | None:
     return corrections.from_next_prompt(turn.human, attempts_in(before), before.cwd)
 
 
-def _findings(turn: Turn) -> Iterator[Finding]:
-    if all(call.outcome == "ok" and "|" not in call.command for call in turn.calls):
-        return
-    attempts = attempts_in(turn)
+def _findings(attempts: list[Attempt], cwd: str) -> Iterator[Finding]:
     for attempt in attempts:
-        if attempt.call.feedback and (finding := corrections.from_feedback(attempt, turn.cwd)):
+        if attempt.call.feedback and (finding := corrections.from_feedback(attempt, cwd)):
             yield finding
-    yield from inferred(attempts, turn.cwd)
+    yield from inferred(attempts, cwd)
+
+
+def _mended_late(attempts: list[Attempt], before: Turn | None) -> Finding | None:
+    """The turn before ended on a failure, and this one, with the person's hint, got past it."""
+    if not (before and attempts):
+        return None
+    last = next((each for each in attempts_in(before)[::-1] if each.acting or each.call.edited), None)
+    if last is None or last.outcome != "failed" or last.refused_flags:
+        return None
+    return inferred_from(last, attempts, before.cwd)
 
 
 def _rank(finding: Finding) -> tuple[int, int]:
-    return _CERTAINTY.index(finding.certainty), _ORIGIN.index(finding.origin)
+    return CERTAINTIES.index(finding.certainty), _ORIGIN.index(finding.origin)

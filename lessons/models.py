@@ -1,4 +1,4 @@
-"""The track record. It holds no words, only places in History, so forgetting has nothing to clear here."""
+"""The track record and consents. They hold no words, so forgetting has nothing to clear here."""
 
 from django.db import models
 
@@ -10,8 +10,12 @@ class Sighting(models.Model):
         BRIEFED = "briefed"
         WARNED = "warned"
         STOPPED = "stopped"
+        # Given after a command failed.
+        REMINDED = "reminded"
         # A turn taught it, for the first time or again.
         TAUGHT = "taught"
+        # Evidence for a lesson that may not exist yet, kept under the finding's theme.
+        NOTICED = "noticed"
         CAME_BACK = "came back"
         CONTRADICTED = "contradicted"
 
@@ -28,3 +32,15 @@ class Sighting(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["lesson", "kind", "session", "message"], name="one_sighting")
         ]
+
+
+class Consent(models.Model):
+    """The person has agreed, on this machine, to a stop rule in a project's own file."""
+
+    # None stands for the general file, while its rules wait to be carried over.
+    project = models.ForeignKey(Project, null=True, on_delete=models.CASCADE)
+    # A digest of the rule.
+    rule = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "rule"], name="one_consent")]

@@ -1,18 +1,27 @@
 """Whether a command or a tool is the one that a lesson names."""
 
+import posixpath
 import re
+import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from core.text.shell import Command
+from core.text.shell import Command, commands_in
+from core.text.words import word_set
 from lessons.programs import EXCLUSIVE, names_of
 
 ANY_PROGRAM = "*"
+PLACEHOLDER = re.compile(r"<[\w -]+>|…|(?<!/)\.\.\.")
 _SAME_FLAG = {"--force": "-f", "--recursive": "-r", "-R": "-r", "--global": "-g", "--all": "-A"}
 _SAME_SCRIPT = {"i": "install", "t": "test"}
-_SHELL_TOOLS = {"bash", "shell", "terminal", "exec", "exec_command", "shell_command", "run_command"}
+_SHELL_TOOLS = word_set("""
+    bash shell terminal exec exec_command shell_command run_command run_shell_command monitor powershell
+""")
+# Reached by a path or through `uv run`, one of these is another installation than the bare name finds.
+_INTERPRETER = re.compile(r"python[\d.]*|node|ruby|php")
+_ENTERS_AN_ENVIRONMENT = {"run", "exec"}
 _EDITING_TOOLS = {"edit", "multiedit", "write", "notebookedit", "apply_patch", "edit_file", "write_file"}
 
 
@@ -35,11 +44,22 @@ class Pattern:
         return Command(self.words, tuple(f"{name}=" for name in self.variables), self.folder or ".")
 
     def matches(self, command: Command) -> bool:
-        if self.folder and not f"/{command.folder}".endswith(f"/{self.folder.lstrip('~/')}"):
+        folder = f"/{posixpath.normpath(command.folder)}"
+        if self.folder and not folder.endswith(f"/{self.folder.lstrip('~/')}"):
             return False
         if not {each.partition("=")[0] for each in command.environment}.issuperset(self.variables):
             return False
+        if len(self.words) == 1 and _INTERPRETER.fullmatch(self.words[0]):
+            return self._is_on_the_path(command)
         return any(self._is_program(form[0]) and self._has_arguments(form) for form in command.forms)
+
+    def _is_on_the_path(self, command: Command) -> bool:
+        for form in command.forms:
+            if self.words[0] in names_of(form[0]):
+                return True
+            if _ENTERS_AN_ENVIRONMENT.intersection(form[1:2]):
+                break
+        return False
 
     def _is_program(self, typed: str) -> bool:
         wanted = self.words[0].removeprefix("./")
@@ -51,14 +71,40 @@ class Pattern:
         wanted, given = arguments_of(self.words), arguments_of(form)
         if not wanted.flags <= given.flags:
             return False
-        if wanted.plain and wanted.plain[0] not in given.leading:
+        if wanted.plain and "/" not in wanted.plain[0] and not _is_among(wanted.plain[0], given.leading):
             return False
-        # `HEAD:main` names main, and `build/cache` lies in build.
-        parts = {part for word in given.plain for part in (word, word.rpartition(":")[2], word.split("/")[0])}
-        return parts.issuperset(wanted.plain)
+        return all(_is_among(word, given.plain) for word in wanted.plain)
 
     def __str__(self) -> str:
         return " ".join(word for word in self.words if word != ANY_PROGRAM)
+
+    @property
+    def line(self) -> str:
+        """As a person would type it, and as `pattern_in` reads it."""
+        words = [
+            word if re.fullmatch(r"[\w@%+=:,./*~-]+", word) else shlex.quote(word) for word in self.words
+        ]
+        setting = [f"cd {shlex.quote(self.folder)} &&"] * bool(self.folder)
+        return " ".join([*setting, *(f"{name}=*" for name in self.variables), *words])
+
+
+def pattern_in(line: str) -> Pattern | None:
+    """That of the line's first command, with the folder and the variables that the line gives it."""
+    for command in commands_in(PLACEHOLDER.sub("", line)):
+        if command.program not in ("cd", "export") and not command.substituted:
+            names = tuple(variable.partition("=")[0] for variable in command.environment)
+            return Pattern(command.words, names, "" if command.folder == "." else command.folder)
+    return None
+
+
+def _is_among(wanted: str, given: tuple[str, ...]) -> bool:
+    """`HEAD:main` names main, `build/cache` lies in build, and `a.py::test` in a.py."""
+    return any(
+        wanted in (word, word.rpartition(":")[2])
+        or word.startswith((f"{wanted}/", f"{wanted}::"))
+        or ("*" in wanted and fnmatchcase(word, wanted))
+        for word in given
+    )
 
 
 @dataclass(frozen=True)
@@ -83,7 +129,7 @@ def arguments_of(words: tuple[str, ...]) -> Arguments:
         elif word.startswith("-"):
             flags.update((word, word.partition("=")[0]))
         else:
-            plain.append(word.removeprefix("./").rstrip("/") or word)
+            plain.append(word.removeprefix("./").removesuffix("/...").rstrip("/") or word)
             leading = leading or (0 if before.startswith("-") else len(plain))
     same = frozenset(_SAME_FLAG.get(flag, flag) for flag in flags)
     return Arguments(same, tuple(plain), tuple(plain[: leading or None]))

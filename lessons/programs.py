@@ -71,5 +71,7 @@ def are_rivals(one: str, other: str) -> bool:
 
 def names_of(program: str) -> tuple[str, ...]:
     """`python3.12` is also `python3` and `python`."""
+    if program.endswith((".exe", ".cmd")):
+        return (program, *names_of(program[:-4]))
     versioned = re.fullmatch(r"(.*[a-z])(\d+)[\d.]*", program) if program[-1:].isdigit() else None
     return (program, versioned[1] + versioned[2], versioned[1]) if versioned else (program,)

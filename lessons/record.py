@@ -7,18 +7,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from django.db.models import Count, F, Max, QuerySet
+from django.db.models import Count, F, Max, Q, QuerySet
 from django.db.models.functions import Floor
 
 from core import events
-from lessons.book import STOP_MARK, Lesson, without_stop_mark
+from lessons.book import Lesson
 from lessons.models import Sighting
 from lessons.rules import key_of, rule_of
+from lessons.stop_rule import has_mark, without_mark
 from memory.models import Change, EntryEdit, Project
 from memory.store import places
 
 Kind = Sighting.Kind
-SHOWN = (Kind.BRIEFED, Kind.WARNED, Kind.STOPPED)
+SHOWN = (Kind.BRIEFED, Kind.WARNED, Kind.STOPPED, Kind.REMINDED)
 DAYS_CHARTED = 30
 DAY = 86400
 
@@ -56,8 +57,27 @@ def note(
 
 
 def sightings(lesson: Lesson) -> QuerySet[Sighting]:
+    """Those of its own project, and those from wherever it applied before it was moved."""
     rows = Sighting.objects.filter(lesson__in=_digests(lesson))
-    return rows.filter(project=pk) if (pk := places.project_id(lesson.entry.key)) else rows
+    if not (home := places.project_id(lesson.entry.key)):
+        return rows
+    where = Q(project=home)
+    for left, at in (move for text in _wordings(lesson) for move in _moves().get(text, ())):
+        where |= Q(at__lte=at, project=left) if left else Q(at__lte=at)
+    return rows.filter(where)
+
+
+@events.cached_until("changes")
+def _moves() -> dict[str, list[tuple[int | None, float]]]:
+    """By a lesson's words, each project that it was moved out of, and when."""
+    edits = EntryEdit.objects.filter(key__endswith=places.LESSONS).order_by("pk")
+    rows = list(edits.values_list("change", "key", "before", "after", "change__at"))
+    arrivals = {(change, after) for change, _, before, after, _ in rows if not before}
+    moves = defaultdict(list)
+    for change, key, before, after, at in rows:
+        if not after and (change, before) in arrivals:
+            moves[without_mark(before)].append((places.project_id(key), at.timestamp()))
+    return moves
 
 
 @events.cached_until("lessons")
@@ -68,23 +88,21 @@ def strengths() -> dict[str, int]:
 
 
 def records_of(lessons: Sequence[Lesson]) -> list[Record]:
-    records = [Record() for _ in lessons]
-    wanted = defaultdict(list)
-    for lesson, record in zip(lessons, records, strict=True):
-        for each in _digests(lesson):
-            wanted[each].append((places.project_id(lesson.entry.key), record))
-    midnight = time.mktime(date.today().timetuple()) + DAY
-    days = Sighting.objects.filter(lesson__in=wanted).annotate(day=Floor((midnight - F("at")) / DAY))
-    groups = days.values_list("lesson", "project", "kind", "day").annotate(count=Count("pk"), last=Max("at"))
-    for each, project, kind, day, count, last in groups:
-        for record in (record for owner, record in wanted[each] if owner in (None, project)):
-            record.counts[kind] += count
-            if kind in (Kind.TAUGHT, Kind.CAME_BACK):
-                record.last_seen = max(last, record.last_seen or 0)
-            if day < DAYS_CHARTED and kind in (*SHOWN, Kind.CAME_BACK):
-                by_day = record.shown_by_day if kind in SHOWN else record.came_back_by_day
-                by_day[max(int(day), 0)] += count
-    return records
+    on_record = set(Sighting.objects.values_list("lesson", flat=True).distinct())
+    return [_record(each) if on_record & _digests(each) else Record() for each in lessons]
+
+
+def _record(lesson: Lesson) -> Record:
+    record, midnight = Record(), time.mktime(date.today().timetuple()) + DAY
+    days = sightings(lesson).annotate(day=Floor((midnight - F("at")) / DAY)).values_list("kind", "day")
+    for kind, day, count, last in days.annotate(count=Count("pk"), last=Max("at")):
+        record.counts[kind] += count
+        if kind in (Kind.TAUGHT, Kind.CAME_BACK):
+            record.last_seen = max(last, record.last_seen or 0)
+        if day < DAYS_CHARTED and kind in (*SHOWN, Kind.CAME_BACK):
+            by_day = record.shown_by_day if kind in SHOWN else record.came_back_by_day
+            by_day[max(int(day), 0)] += count
+    return record
 
 
 def origins_of(lessons: Sequence[Lesson]) -> list[Change | None]:
@@ -117,7 +135,10 @@ def _wordings(lesson: Lesson) -> list[str]:
 
 
 def was_stopping(lesson: Lesson) -> bool:
-    return EntryEdit.objects.filter(key=lesson.entry.key, before=f"{lesson.text} {STOP_MARK}").exists()
+    earlier = EntryEdit.objects.filter(
+        key__in=places.layers_of(lesson.entry.key), before__startswith=lesson.text
+    )
+    return any(map(has_mark, earlier.values_list("before", flat=True)))
 
 
 def _digests(lesson: Lesson) -> set[str]:
@@ -127,5 +148,5 @@ def _digests(lesson: Lesson) -> set[str]:
 @events.cached_until("changes")
 def _rewordings() -> dict[str, str]:
     edits = EntryEdit.objects.filter(key__endswith=places.LESSONS).exclude(before="").exclude(after="")
-    pairs = (map(without_stop_mark, pair) for pair in edits.order_by("pk").values_list("after", "before"))
+    pairs = (map(without_mark, pair) for pair in edits.order_by("pk").values_list("after", "before"))
     return {after: before for after, before in pairs if after != before}

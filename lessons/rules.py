@@ -1,4 +1,4 @@
-"""What a lesson's words ask for. It is read from the words each time, so the files need no metadata."""
+"""What a lesson's words ask for. That says when to bring it up, and only suggests what it should stop."""
 
 import re
 from dataclasses import dataclass, replace
@@ -19,14 +19,24 @@ _FAILS = re.compile(
     r"\b(?:fails?|is broken|(?:does not|doesn't|won't) (?:work|exist)"
     r"|(?:is not|isn't) (?:installed|available|found))\b"
 )
-_FORBIDDEN = re.compile(r"breaks|is (?:banned|forbidden|deprecated|blocked|not allowed)")
+_FORBIDDEN = re.compile(r"(?:to \S+ )?(?:breaks|is (?:banned|forbidden|deprecated|blocked|not allowed))")
+_INSISTING = re.compile(r"^(?:must|should|has to|is (?:required|fine|safe|allowed|ok))\b")
+# "If `npm test` fails" supposes it, and "we used to" is over.
+_SUPPOSING = word_set("if whenever whether used")
 # What may follow a forbidden command without making the ban conditional, as "on Fridays" would.
 _UNCONDITIONAL = word_set("""
     here again ever anymore directly please or nor and use as it which instead at commands command yourself
-    anywhere
+    anywhere any
 """)
 _CONDITIONS = word_set("without unless when while if before after until on")
 _RECOMMENDING = word_set("with via through always only")
+_MANNER = word_set("from in inside with only after as on")
+# Words that leave a choice of tool the whole project's, as "CI uses npm" and "you can use bun" do not.
+_CHOOSING = word_set("""
+    always only we this the our project repo codebase team here now please use uses using prefer with
+    install manage add packages package manager dependencies deps for everything all in to and of instead
+    never anything other than not do don't stop as it i
+""")
 _BARE_PROGRAMS = {(program,) for program in KNOWN}
 _EDITING = re.compile(r"(?:hand-)?(?:edit|touch|modif|chang|writ|overwrit|updat|rewrit)|generated")
 
@@ -35,8 +45,10 @@ _EDITING = re.compile(r"(?:hand-)?(?:edit|touch|modif|chang|writ|overwrit|updat|
 class Rule:
     avoid: tuple[Pattern, ...] = ()
     prefer: tuple[Pattern, ...] = ()
-    # Commands that bring the lesson up without being a mistake.
+    # Commands that it says to take care with, though they are no mistake.
     watch: tuple[Pattern, ...] = ()
+    # Commands that it only asks for or speaks of. They bring it up, and are never a reason to stop.
+    about: tuple[Pattern, ...] = ()
     # Files that are not to be edited, and those whose editing brings the lesson up.
     keep: tuple[str, ...] = ()
     watch_files: tuple[str, ...] = ()
@@ -44,7 +56,7 @@ class Rule:
     claims_failure: bool = False
 
     def forbids(self, command: Command) -> bool:
-        return any(
+        return command.words[-1] not in ("--help", "--version") and any(
             # `git push` is no excuse for `git push --force`.
             not any(better.matches(command) and not better.matches(bad.example) for better in self.prefer)
             for bad in self.avoid
@@ -53,7 +65,7 @@ class Rule:
 
     @property
     def meets_calls(self) -> bool:
-        return bool(self.avoid or self.watch or self.keep or self.watch_files)
+        return bool(self.avoid or self.watch or self.about or self.keep or self.watch_files)
 
     @cached_property
     def adds_something(self) -> bool:
@@ -83,29 +95,32 @@ def rule_of(text: str) -> Rule:
     avoid: list[Pattern] = []
     prefer: list[Pattern] = []
     watch: list[Pattern] = []
+    about: list[Pattern] = []
     for mention in (each for each in mentions if each.kind == "command"):
         pattern = Pattern(mention.words, mention.variables, mention.folder)
         said_of_it, is_bare = " ".join(mention.after), pattern.words in _BARE_PROGRAMS
-        if _FAILS.match(said_of_it) or _FORBIDDEN.search(said_of_it):
-            (avoid if _CONDITIONS.isdisjoint(mention.after) and mention.after[0] != "to" else watch).append(
-                pattern
-            )
+        if mention.oblique or not _SUPPOSING.isdisjoint(mention.before):
+            about += [pattern] * (not is_bare or (mention.oblique and mention.governor not in ("to", "in")))
+        elif _FAILS.match(said_of_it) or _FORBIDDEN.match(said_of_it):
+            is_always = _CONDITIONS.isdisjoint(mention.after) and not {"to", "sometimes"} & {*mention.after}
+            (avoid if is_always and not mention.is_used else watch).append(pattern)
         elif mention.negated and "without" not in mention.before:
             # "Never commit keys to git" is not about every git command.
             if not (is_bare and mention.governor in ("to", "into", "from", "in") and (avoid or watch)):
                 (avoid if _is_outright(mention) else watch).append(pattern)
-            if mention.after[:2] in (("to", "main"), ("to", "master")) and mention.words[:2] == (
-                "git",
-                "push",
-            ):
+            if mention.words[:2] == ("git", "push") and re.match(r"to (?:main|master)\b", said_of_it):
                 avoid.append(Pattern((*mention.words, mention.after[1])))
         elif {"before", "after", "when"} & set(mention.before):
             watch.append(pattern)
         elif mention.is_used or mention.governor in _RECOMMENDING or _stands_alone(mention):
             prefer.append(pattern)
-        elif not (is_bare and mention.before) or mention.governor in ("to", "for"):
+        elif not mention.before and not _INSISTING.search(said_of_it):
             watch.append(pattern)
-    rule = _with_conditions(Rule(_distinct(avoid), _distinct(prefer), _distinct(watch)), mentions)
+        elif not (is_bare and mention.before) or mention.governor in ("to", "for"):
+            about.append(pattern)
+    rule = _with_conditions(
+        Rule(_distinct(avoid), _distinct(prefer), _distinct(watch), _distinct(about)), mentions
+    )
     if not rule.avoid:
         rule = _without_a_ban(rule, mentions)
     edited = [each for each in mentions if each.kind == "path" and _is_about_editing(each)]
@@ -144,6 +159,7 @@ def _is_about_editing(mention: Mention) -> bool:
 
 def _with_conditions(rule: Rule, mentions: list[Mention]) -> Rule:
     """ "Run pytest with --no-cov" forbids the pytest that lacks the flag."""
+    mentions = [each for each in mentions if not each.oblique]
     flags = [each for each in mentions if each.kind == "flag"]
     banned = [each.words for each in flags if each.negated and "without" not in each.before]
     needed = [each for each in flags if each.words not in banned and not each.negated]
@@ -154,7 +170,7 @@ def _with_conditions(rule: Rule, mentions: list[Mention]) -> Rule:
         if each.kind == "path" and each.governor in ("from", "in", "inside") and not each.negated
     )
     folder = next((each for each in folders if not re.search(r"\w\.\w+$", each)), "")
-    subjects = rule.watch or rule.prefer or (rule.avoid if banned else ())
+    subjects = rule.watch or rule.prefer or rule.about or (rule.avoid if banned else ())
     extra = tuple(word for each in needed for word in each.words)
     if banned:
         # "Use `git push --force-with-lease`, not `--force`" bans the flag of `git push`.
@@ -172,18 +188,26 @@ def _without_a_ban(rule: Rule, mentions: list[Mention]) -> Rule:
     """ "Always use pnpm" bans its rivals, and "run `uv run pytest`" the bare pytest."""
     chosen = {each.words[0] for each in mentions if each.kind == "command" and _is_chosen(each)}
     avoid = [Pattern((rival,)) for group in EXCLUSIVE if chosen & group for rival in sorted(group - chosen)]
-    for pattern in () if rule.watch else rule.prefer:
+    # What comes before or after something else is a step, and says nothing against its other uses.
+    steps = {each.words for each in mentions if {"before", "after", "first", "when", "if"} & {*each.after}}
+    for pattern in () if rule.watch else (each for each in rule.prefer if each.words not in steps):
         inner = pattern.example.forms[-1]
         bare = tuple(word for word in inner if not word.startswith("-"))
         if bare and (inner != pattern.words or pattern.variables or pattern.folder or bare != inner):
             avoid.append(Pattern(bare[:1] if inner != pattern.words else bare))
-    return replace(rule, avoid=tuple(avoid)) if avoid else replace(rule, watch=rule.watch or rule.prefer)
+    if avoid or rule.watch:
+        return replace(rule, avoid=tuple(avoid))
+    # "Run `make` from the top folder" says how, where "always run `make`" only asks for it.
+    qualified = {each.words for each in mentions if _MANNER.intersection(each.after[:1])}
+    watch = tuple(each for each in rule.prefer if each.words in qualified)
+    return replace(rule, watch=watch, about=rule.about + rule.prefer)
 
 
 def _is_chosen(mention: Mention) -> bool:
     choosing = mention.governor in ("use", "uses", "using", "prefer", "with", "only")
-    is_language = mention.words == ("python",)
-    return (choosing or mention.after == ("only",)) and len(mention.words) == 1 and not is_language
+    is_a_tool = len(mention.words) == 1 and mention.words != ("python",) and not mention.oblique
+    is_general = _CHOOSING.issuperset(mention.before + mention.after)
+    return (choosing or mention.after == ("only",)) and is_a_tool and is_general
 
 
 @lru_cache(maxsize=16384)

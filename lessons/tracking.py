@@ -7,11 +7,12 @@ from core.text.shell import only_asks
 from lessons import record
 from lessons.attempts import Attempt, attempts_in
 from lessons.book import Lesson, stopping
-from lessons.corrections import SENTENCES_READ, lays_down_a_rule, was_only_for_now
+from lessons.calls import Call
+from lessons.corrections import SENTENCES_READ, lays_down_a_rule
 from lessons.findings import code
 from lessons.matching import guide_for
 from lessons.models import Sighting
-from lessons.patterns import any_matches
+from lessons.patterns import any_matches, arguments_of
 from lessons.rules import rule_of
 from memory.after_turn import source_of
 from memory.models import Project
@@ -28,7 +29,7 @@ def track(turn: Turn, project: Project | None) -> None:
     verdicts: dict[Lesson, tuple[str, Attempt]] = {}
     for attempt in attempts_in(turn) if guide.lessons else ():
         commands = [command for command in attempt.commands if not only_asks(command)]
-        for meeting in guide.meetings(attempt.call.name, commands, attempt.call.edited):
+        for meeting in guide.meetings(Call(attempt.call.name, commands, attempt.call.edited)):
             kind = _verdict(meeting.lesson, attempt, turn) if meeting.is_mistake else None
             if kind == Sighting.Kind.CAME_BACK or (kind and meeting.lesson not in verdicts):
                 verdicts[meeting.lesson] = kind, attempt
@@ -48,22 +49,35 @@ def hear_changes_of_mind(turn: Turn, project: Project | None) -> None:
     lessons = guide_for(project).lessons
     for sentence in sentences(turn.human)[:SENTENCES_READ] if lessons else ():
         for lesson in (each for each in lessons if rule_of(sentence).opposes(each.rule)):
-            if lays_down_a_rule(sentence) and not was_only_for_now(sentence):
+            if lays_down_a_rule(sentence):
                 offer_to_retire(lesson, turn, "You have since said the opposite.", sentence)
 
 
 def _verdict(lesson: Lesson, attempt: Attempt, turn: Turn) -> str | None:
+    """What a call that goes against the lesson says of it, if anything."""
     rule = lesson.rule
-    if attempt.outcome != "ok":
+    if attempt.outcome in ("denied", "blocked"):
         return Sighting.Kind.CAME_BACK
-    if rule.claims_failure:
-        return Sighting.Kind.CONTRADICTED
+    wrong = [each for each in attempt.commands if lesson.stop_rule.verdict(Call("", [each])) == "deny"]
     asked_for = [
         pattern for sentence in sentences(turn.human)[:SENTENCES_READ] for pattern in rule_of(sentence).prefer
     ]
-    was_asked = any(rule.forbids(each) and any_matches(asked_for, each) for each in attempt.commands)
+    if any(any_matches(asked_for, each) for each in wrong) and not rule.claims_failure:
+        return None
     # A variable may have been set where the transcript does not show it.
-    return None if was_asked or any(each.variables for each in rule.prefer) else Sighting.Kind.CAME_BACK
+    may_be_set = any(each.variables for each in rule.prefer)
+    if not (rule.claims_failure or may_be_set):
+        return Sighting.Kind.CAME_BACK
+    if attempt.outcome == "failed":
+        # Red tests show that the command ran, and another command's failure is not this one's.
+        is_its_failure = not attempt.is_red and any(each in attempt.suspects for each in wrong)
+        return Sighting.Kind.CAME_BACK if is_its_failure else None
+    # That part of the tests passes without a flag does not show that all of them do.
+    aimed_at = {word for each in wrong for word in arguments_of(each.forms[-1]).plain}
+    is_narrower = rule.adds_something and aimed_at - {
+        w for each in rule.avoid for w in arguments_of(each.words).plain
+    }
+    return None if may_be_set or is_narrower else Sighting.Kind.CONTRADICTED
 
 
 def _contradictions(lesson: Lesson) -> int:
@@ -80,14 +94,14 @@ def came_back(lesson: Lesson, turn: Turn, project: Project | None, quote: str) -
     # Asked once: not again of a person who has since switched it off.
     if (
         count >= RELAPSES_BEFORE_STOPPING
-        and lesson.can_stop
-        and not lesson.stops
+        and lesson.stop_rule
+        and not lesson.is_marked
         and not record.was_stopping(lesson)
     ):
         propose(
             "stop",
-            f"Stop the agent first when it goes against “{excerpt(lesson.text, 400)}”",
-            stopping(lesson, True),
+            f"Stop the agent first when it goes against “{excerpt(lesson.text, 400)}”: {lesson.stop_rule}",
+            stopping(lesson, lesson.stop_rule),
             reason=f"The mistake has come back {count} times. Naseem can refuse the call and say why.",
             source=source_of(turn, quote),
             identity=lesson.entry.id,

@@ -1,25 +1,37 @@
-"""The Lessons page."""
+"""The Lessons page, and the page on which a lesson's stop rule is tried and set."""
 
 from dataclasses import dataclass
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.urls import reverse
 
+from core.errors import NaseemError
 from core.text.words import fold
-from core.web import action, done, page_of
-from lessons import editing
-from lessons.book import Lesson
+from core.web import action, done, go_to, page_of
+from lessons import editing, preview
+from lessons.book import Lesson, distinct, documents_for
 from lessons.chart import bars
 from lessons.record import Record, origins_of, records_of
+from lessons.stop_rule import CLAUSES, StopRule, rule_from
 from memory import facts
 from memory.caller import Caller
 from memory.models import Change, Project
 from memory.projects import all_projects
-from memory.store import places, reading
 from memory.views.choosing import chosen_project
 from memory.views.entries import newest_first
 
 PER_PAGE = 20
+_LABELS = {
+    "deny": "Deny every time",
+    "allow": "Allow all the same",
+    "pause": "Pause once a conversation",
+    "deny_edits": "Deny edits to",
+    "pause_edits": "Pause edits to",
+    "deny_tools": "Deny the tool",
+    "pause_tools": "Pause the tool",
+}
+_ALWAYS_SHOWN = ("deny", "allow", "pause", "deny_edits")
 
 
 @dataclass(frozen=True)
@@ -37,18 +49,24 @@ class Row:
     @property
     def triggers(self) -> list[str]:
         rule = self.lesson.rule
-        return list(dict.fromkeys([*map(str, (*rule.avoid, *rule.watch)), *rule.keep, *rule.watch_files]))[:4]
+        return list(
+            dict.fromkeys(
+                [*map(str, (rule.avoid or (*rule.watch, *rule.about))), *rule.keep, *rule.watch_files]
+            )
+        )[:4]
 
 
 def lessons(request: HttpRequest) -> HttpResponse:
     chosen, query = chosen_project(request), request.GET.get("q", "").strip()
     homes = [chosen, None] if chosen else [None, *all_projects()]
-    documents = [(home, reading.read(places.key_in(home, places.LESSONS), home)) for home in homes]
+    files = [(home, documents_for(home)[bool(home) :]) for home in homes]
     pinned, words = facts.pinned_ids(), fold(query).split()
     listed = [
         (home, entry)
-        for home, document in documents
-        for entry in newest_first(document.entries, pinned)
+        for home, documents in files
+        for entry in newest_first(
+            [each.entry for each in distinct(e for d in documents for e in d.entries)], pinned
+        )
         if not (chosen and entry.owner and not facts.owned_by(entry.owner, chosen))
         and all(word in fold(f"{entry.section} {entry.text}") for word in words)
     ]
@@ -60,7 +78,7 @@ def lessons(request: HttpRequest) -> HttpResponse:
             page, shown, records_of(shown), origins_of(shown), strict=True
         )
     ]
-    problems = [document.problem for home, document in documents if not home or home.available]
+    problems = [each.problem for home, documents in files if not home or home.available for each in documents]
     context = {
         "page": page,
         "rows": rows,
@@ -79,6 +97,40 @@ def add(request: HttpRequest) -> HttpResponse:
     return done(change=added) if isinstance(added, Change) else done("That is already there.")
 
 
+def stop_rule(request: HttpRequest, lesson_id: str) -> HttpResponse:
+    """The form writes its fields to the address, so the examples follow what is typed."""
+    try:
+        lesson = editing.find_lesson(lesson_id)
+    except NaseemError:
+        return redirect("lessons")
+    typed = {name: "\n".join(getattr(lesson.stop_rule, name)) for name in CLAUSES}
+    shown = [name for name in _LABELS if typed[name] or name in _ALWAYS_SHOWN]
+    if "typed" in request.GET:
+        typed = {name: request.GET.get(name, "") for name in CLAUSES}
+    line, problem = request.GET.get("command", ""), ""
+    try:
+        rule = rule_from({name: text.splitlines() for name, text in typed.items()})
+    except NaseemError as error:
+        rule, problem = StopRule(), str(error)
+    context = {
+        "lesson": lesson,
+        "fields": [(name, _LABELS[name], typed[name]) for name in shown],
+        "rule": rule,
+        "problem": problem,
+        "examples": preview.examples(lesson, rule) if rule else {},
+        "command": line,
+        "verdict": preview.tried(lesson, rule, line) if line.strip() and not problem else "",
+    }
+    return render(request, "lessons/stop_rule.html", context)
+
+
 @action
 def stop(request: HttpRequest, lesson_id: str) -> HttpResponse:
-    return done(change=editing.stop_first(lesson_id, on=request.POST.get("on") == "true"))
+    """The switch alone turns it off. To go on it needs a rule, which the person is shown first."""
+    lesson = editing.find_lesson(lesson_id)
+    if request.POST.get("on") != "true":
+        return done(change=editing.stop_first(lesson, None))
+    if "typed" not in request.POST:
+        return go_to(reverse("stop_rule", args=[lesson_id]))
+    editing.stop_first(lesson, rule_from({name: request.POST.get(name, "").splitlines() for name in CLAUSES}))
+    return go_to(reverse("lessons"))

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from core import config, llm
 from core.llm.wording import faithful
 from core.text.words import terms
-from lessons.book import without_stop_mark
 from lessons.findings import Finding
 from lessons.rules import key_of
+from lessons.stop_rule import without_mark
 
 LONGEST = 280
 # How many words it may bring in to make the sentence flow.
@@ -35,7 +35,7 @@ def worded(finding: Finding) -> str:
         answer = llm.ask_in_background(_INSTRUCTIONS, prompt, Wording, purpose="lessons")
     except llm.ModelError:
         return finding.text
-    text = without_stop_mark(" ".join(answer.lesson.split()))
+    text = without_mark(" ".join(answer.lesson.split()))
     return text if len(text) <= LONGEST and _says_the_same(text, finding) else finding.text
 
 

@@ -256,7 +256,7 @@ def _assistant_parts(entry: Line) -> Iterator[Part]:
 def _call_parts(block: dict[str, Any]) -> Iterator[Part]:
     name, arguments = str(block.get("name") or "tool"), block.get("input")
     given = arguments if isinstance(arguments, dict) else {}
-    command = clip(text_of(given.get("command"))) if name.lower() in ("bash", "powershell") else ""
+    command = clip(text_of(given.get("command"))) if name.lower() in ("bash", "powershell", "monitor") else ""
     path = text_of(given.get("file_path") or given.get("notebook_path")) if name in EDITING_TOOLS else ""
     detail = Detail(name=name, call=str(block.get("id", "")), command=command, edited=(path,) if path else ())
     yield "call", command or clip(spell_out(arguments)), detail

@@ -51,7 +51,7 @@ LOOKING = word_set("""
     awk jq whoami id uname cd pushd popd export set basename dirname realpath
 """)
 _GIT_LOOKING = {"status", "diff", "log", "show", "ls-files", "rev-parse", "grep", "blame", "remote"}
-_ASKING = {"--help", "-h", "--version", "-V", "help", "--dry-run", "--list", "--collect-only"}
+_ASKING = {"--help", "--version", "-V", "help", "--dry-run", "--list", "--collect-only"}
 
 
 @dataclass(frozen=True)
@@ -86,6 +86,8 @@ class Command:
     piped: bool = field(default=False, compare=False)
     # It stands in `$(…)`, and runs before the command that holds it.
     substituted: bool = field(default=False, compare=False)
+    # Its folder and variables are not left to the next line.
+    in_subshell: bool = field(default=False, compare=False)
 
     @property
     def program(self) -> str:
@@ -109,6 +111,7 @@ class _Shell:
 
     folder: str
     exported: tuple[str, ...] = ()
+    is_copy: bool = False
 
 
 @dataclass(frozen=True)
@@ -138,16 +141,17 @@ def is_well_formed(line: str) -> bool:
 
 
 def only_looks(command: Command) -> bool:
-    words = command.words
-    if command.program == "git" and words[1:2] and words[1] in _GIT_LOOKING:
+    program, *words = command.forms[-1]
+    program = program.rpartition("/")[2]
+    if program == "git" and _GIT_LOOKING.intersection(words[2:3] if words[:1] == ["-C"] else words[:1]):
         return True
-    reads = command.program == "sed" and "-n" in words
-    return (command.program in LOOKING and len(command.forms) == 1) or reads or only_asks(command)
+    return program in LOOKING or (program == "sed" and "-n" in words) or only_asks(command)
 
 
 def only_asks(command: Command) -> bool:
     """For help or a version."""
-    return not _ASKING.isdisjoint(command.words) or command.words[1:] == ("-v",)
+    words = command.words
+    return not _ASKING.isdisjoint(words) or words[1:] == ("-v",) or words[-1] == "-h"
 
 
 def _parsed(line: str) -> Node:
@@ -169,9 +173,11 @@ def _commands(line: str, outer: _Place) -> Iterator[Command]:
 
 def _parts(node: Node, place: _Place) -> Iterator[tuple[Node, _Place]]:
     if node.type in _SUBSTITUTIONS:
-        place = _Place(replace(place.shell), status_hidden=True, substituted=True, depth=place.depth)
+        place = _Place(
+            replace(place.shell, is_copy=True), status_hidden=True, substituted=True, depth=place.depth
+        )
     elif node.type == "subshell":
-        place = replace(place, shell=replace(place.shell))
+        place = replace(place, shell=replace(place.shell, is_copy=True))
     parts = [child for child in node.children if child.type != "comment"]
     if node.type == "redirected_statement":
         redirects = tuple(part for part in parts if part.type.endswith("_redirect"))
@@ -224,6 +230,7 @@ def _simple(node: Node, place: _Place) -> Iterator[Command]:
         status_hidden=place.status_hidden,
         piped=place.piped,
         substituted=place.substituted,
+        in_subshell=shell.is_copy,
     )
     script = _script(command.forms[-1], redirects) if place.depth < DEEPEST_SCRIPT else None
     # `sudo sh -c …` is a use of sudo as well.
@@ -231,7 +238,7 @@ def _simple(node: Node, place: _Place) -> Iterator[Command]:
         yield command
     if script is not None:
         files = tuple(each for each in redirects if each.type == "file_redirect")
-        inner = replace(place, shell=_Shell(shell.folder, environment), redirects=files)
+        inner = replace(place, shell=_Shell(shell.folder, environment, is_copy=True), redirects=files)
         yield from _commands(script, replace(inner, depth=place.depth + 1))
 
 

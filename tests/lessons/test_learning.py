@@ -1,4 +1,4 @@
-from tests.lessons.agent import NO_PYTHON, deny, proposed, texts
+from tests.lessons.agent import NO_PYTHON, about_to_run, deny, proposed, texts
 
 PYTHON3 = "Use `python3` instead of `python`, which fails here."
 
@@ -131,3 +131,63 @@ def test_a_model_words_it_but_never_sees_output_or_changes_the_rule(naseem, mode
         "Use `./gradlew` instead of `gradle`, which fails here.",
     ]
     assert not any("OUTPUT-MARK" in request.text for request in model.requests)
+
+
+def test_a_missing_step_is_given_before_the_command_at_the_error_and_after_compaction(naseem):
+    shop = naseem.project("shop")
+    refused = "psycopg.OperationalError: Connection refused"
+    mended = [("pytest | tail", refused), ("docker compose up -d db", ""), ("pytest", "9 passed")]
+    naseem.conversation(shop).say("Run the tests.", calls=mended)
+    (lesson,) = texts(naseem, shop)
+    assert lesson == "Run `docker compose up -d db` before `pytest`; it fails otherwise."
+
+    def after(conversation, command, error):
+        given = {"tool_name": "Bash", "tool_input": {"command": command}, "error": error}
+        return str(conversation.hook("PostToolUseFailure", **given))
+
+    claude = naseem.conversation(shop)
+    assert lesson in about_to_run(claude, "pytest")["additionalContext"] and not about_to_run(
+        claude, "pytest"
+    )
+    assert lesson not in after(claude, "pytest", "AssertionError\n1 failed")
+    assert lesson in after(claude, "pytest", refused) and lesson not in after(claude, "pytest", refused)
+    assert lesson in after(naseem.conversation(shop), "python seed.py", refused)
+    claude.hook("SessionStart", source="compact")
+    assert lesson in about_to_run(claude, "pytest")["additionalContext"]
+
+    claude.say("Again.", calls=[("pytest", "9 passed")])
+    claude.say("Once more.", calls=mended)
+    assert [each["came_back"] for each in naseem.json("lessons", cwd=shop)] == [1]
+
+
+def test_a_lesson_is_as_narrow_as_its_evidence_and_widens_with_more(naseem):
+    shop = naseem.project("shop")
+    claude = naseem.conversation(shop)
+
+    def needs_the_variable(target):
+        calls = [(f"pytest {target}", "KeyError: 'REGION'", True), (f"REGION=eu pytest {target}", "ok")]
+        claude.say("Test it.", calls=calls)
+        (lesson,) = texts(naseem, shop)
+        return lesson.partition(" with ")[0]
+
+    assert needs_the_variable("tests/billing") == "Run `pytest tests/billing`"
+    for _ in range(3):
+        claude.say("Test.", calls=[("pytest tests/unit", "1 failed", True), ("pytest tests/billing", "ok")])
+    assert naseem.json("lessons", cwd=shop)[0]["came_back"] == 0 and naseem.json("inbox") == []
+    assert needs_the_variable("tests/tax") == "Run `pytest tests/billing` or `pytest tests/tax`"
+    assert needs_the_variable("tests/mail") == "Run `pytest`"
+
+
+def test_an_objection_made_in_several_conversations_is_offered_and_then_filed(naseem):
+    shop = naseem.project("shop")
+    found = []
+    for words in (
+        "Why did you push? I didn't ask for that.",
+        "No, you pushed again.",
+        "I told you not to push.",
+    ):
+        claude = naseem.conversation(shop)
+        claude.say("Rename the field.", calls=[("git commit -am x && git push", "ok")])
+        claude.say(words)
+        found.append((len(proposed(naseem, "lesson")), texts(naseem, shop)))
+    assert found[:2] == [(0, []), (1, [])] and found[2][0] == 0 and "push" in found[2][1][0]

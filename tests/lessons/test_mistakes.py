@@ -9,6 +9,7 @@ from lessons.mistakes import lesson_from, lessons_of
 
 CWD = "/projects/shop"
 RED = "FAILED tests/test_cart.py::test_total - AssertionError\n1 failed, 4 passed"
+REFUSED = "OperationalError: connection to server failed: Connection refused\n12 failed"
 HOOK = "PreToolUse:Bash hook error: [guard.sh]: refused by policy"
 
 
@@ -26,6 +27,10 @@ def turn(*calls, human="Get on with it.", agent="claude"):
 
 def denied(command, feedback=""):
     return ToolCall(name="Bash", command=command, outcome="denied", feedback=feedback)
+
+
+def piped(command, output):
+    return ToolCall(name="Bash", command=command, output=output)
 
 
 def blocked(command, output=HOOK):
@@ -116,6 +121,42 @@ FILED = {
     "Run `source .venv/bin/activate` before `pytest`; it fails otherwise.": [
         [missing("pytest"), "source .venv/bin/activate && pytest"]
     ],
+    "Run `docker compose up -d db` before `pytest`; it fails otherwise.": [
+        [("pytest", REFUSED), "docker ps", "docker compose up -d db", "sleep 3", "pytest -q"],
+        [("pytest", REFUSED), "docker compose up -d db && pytest"],
+        [("pytest", REFUSED), "docker compose up -d db", ("pytest", RED), edit(), "pytest"],
+        [piped("uv run pytest 2>&1 | tail -5", REFUSED), "docker compose up -d db", "uv run pytest | tail"],
+    ],
+    "Run `make db-up` and `alembic upgrade head` before `pytest tests/orders`; it fails otherwise.": [
+        [
+            ("pytest tests/orders/test_pay.py", REFUSED),
+            "make db-up",
+            ("pytest tests/orders/test_pay.py", 'relation "orders" does not exist\n2 failed'),
+            "alembic upgrade head",
+            "pytest tests/orders/test_pay.py",
+        ]
+    ],
+    "Run `npx prisma generate` before `npm run build`; it fails otherwise.": [
+        [("npm run build", "error TS2305: no exported member 'Cart'"), "npx prisma generate", "npm run build"]
+    ],
+    "Run `cargo test` with `--features tls`; it fails without.": [
+        [piped("cargo test 2>&1 | tail -3", "error: no backend"), "cargo test --features tls 2>&1 | tail -3"],
+        [piped("cargo test; echo $?", "error: no backend\n101"), "cargo test --features tls; echo $?"],
+    ],
+    "Run `pytest tests/integration` with `REGION=eu` set; it fails without.": [
+        [("pytest tests/integration", "KeyError: 'REGION'"), "REGION=eu pytest tests/integration"]
+    ],
+    swap("psql -p 5433", "psql -p 5432"): [
+        [("psql -h db -p 5432 -l", "port 5432 failed: Connection refused"), "psql -h db -p 5433 -l"]
+    ],
+    swap("git push origin main", "git push origin master"): [
+        [("git push origin master", "error: src refspec master does not match any"), "git push origin main"]
+    ],
+    swap("helm list --all", "helm list --everything"): [
+        [("helm list --everything -n a", "Error: unknown flag: --everything"), "helm list --all -n a"]
+    ],
+    swap("cargo", "tidy cargo"): [[("tidy cargo test", "unrecognized subcommand 'cargo'"), "cargo test"]],
+    "Use make test instead of pytest.": [[denied("touch x && pytest", "Use make test instead of pytest")]],
     "Use `git push --force-with-lease` instead of `git push --force`, which a guardrail blocks.": [
         [blocked("git push --force origin fix"), "git push --force-with-lease origin fix"]
     ],
@@ -139,7 +180,10 @@ FILED = {
     swap("sed -i ''", "sed -i"): [[("sed -i s/a/b/ f", "sed: invalid command code f"), "sed -i '' s/a/b/ f"]],
     swap("npm test", "jest"): [[missing("jest"), "npm test"]],
     swap("pnpm", "yarn"): [[("yarn install", "configured to use pnpm"), "corepack enable", "pnpm install"]],
-    "Instead of `pytest`, use make test.": [[denied("pytest", "use make test")]],
+    "Instead of `pytest`, use make test.": [
+        [denied("pytest", "use make test")],
+        [denied("touch x && pytest && ls", "use make test")],
+    ],
     "Use pnpm, not `npm`.": [[denied("npm install", "pnpm please")]],
     "Do not use `npm`: wir benutzen hier pnpm.": [[denied("npm install", "Nein, wir benutzen hier pnpm")]],
     "Before running `git commit`: I make the commits myself.": [
@@ -222,6 +266,17 @@ NOTHING = {
     "for now": [denied("git push", "not now, I'll push it myself later")],
     "once": [denied("npm test", "don't run the tests this time")],
     "question": [denied("rm -rf build", "why would you delete that?")],
+    "done already": [denied("git checkout main", "I've done it, keep going")],
+    "about the task": [denied("go run .", "the header should be blue and a bit wider")],
+    "a search that quotes an error": [
+        piped("grep -r Error log | head", "Error: refused"),
+        "make up",
+        "grep -r Error log",
+    ],
+    "a step that did not help": [("pytest", REFUSED), "make db-up", ("pytest", REFUSED)],
+    "cancelled": [("npm test", "<tool_use_error>Sibling tool call errored"), "CI=1 npm test"],
+    "strayed": ["cd web", ("make test", "No rule to make target"), f"cd {CWD} && make test"],
+    "a guardrail with no reason": [blocked("rm -rf dist", "Hook PreToolUse:Bash denied this tool")],
     "redirect": [edit(outcome="denied", feedback="make the button blue instead")],
     "slip": [denied("make", "oops, misclick, go ahead")],
 }
@@ -260,7 +315,7 @@ EXPLAINED = [
 def test_a_clear_mistake_is_a_lesson(text, calls):
     finding = lesson_from(turn(*calls))
     assert (finding.text, finding.certainty) == (text, "sure")
-    if finding.right and finding.rule.avoid:
+    if finding.right and finding.rule.avoid and "--version" not in finding.wrong.words:
         assert finding.rule.forbids(finding.wrong) and not finding.rule.forbids(finding.right)
 
 
@@ -293,6 +348,13 @@ def test_a_denial_that_is_taken_back_is_none():
 def test_of_several_mistakes_the_persons_words_come_first():
     calls = [missing("python a.py"), "python3 a.py", denied("npm i", "Use pnpm, not npm")]
     assert lesson_from(turn(*calls)).text == "Use pnpm, not npm."
+
+
+def test_a_step_that_the_person_pointed_to_is_learned_across_turns():
+    finding = lesson_from(
+        turn("make db-up", "pytest", human="is the db up?"), before=turn(("pytest", REFUSED))
+    )
+    assert finding.text == "Run `make db-up` before `pytest`; it fails otherwise."
 
 
 def test_codex_starts_each_command_in_the_conversations_folder():

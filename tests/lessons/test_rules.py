@@ -4,9 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from core.errors import NaseemError
 from core.text.shell import commands_in
+from lessons.calls import call_from
 from lessons.patterns import any_matches, is_tool
 from lessons.rules import key_of, rule_of
+from lessons.stop_rule import StopRule, suggested_rule, without_mark, written_rule
 
 NPM = [
     "npm install",
@@ -15,6 +18,10 @@ NPM = [
     "bash -lc 'npm test'",
     "ls; (cd web; /usr/bin/npm run build)",
     "git pull\nnpm install",
+    'bash -e -c "npm i"',
+    "env -i npm i",
+    "$(npm bin)/eslint .",
+    "npm.cmd ci",
     "if true; then timeout 60 npm test; fi",
 ]
 NOT_NPM = [
@@ -49,7 +56,20 @@ BANS = [
     ),
     ("Use `pnpm install`, not `npm install`", ["npm i", "npm install left-pad"], ["npm test"]),
     ("Use uv, not pip", ["pip install x", "pip3 install x", "python -m pip install x"], ["uv pip install x"]),
-    ("Use python3, not python", ["python a.py"], ["python3 a.py", "python3.12 a.py"]),
+    (
+        "Use python3, not python",
+        ["python a.py", "sudo python"],
+        ["python3.12 a", "uv run python", ".venv/bin/python"],
+    ),
+    ("We no longer use pnpm", ["pnpm i"], ["npm i", "yarn"]),
+    ("We stopped using yarn.", ["yarn add a"], ["npm i"]),
+    ("We moved from yarn to pnpm.", ["yarn"], ["pnpm i"]),
+    ("Never replace pnpm with npm", ["npm i"], ["pnpm i"]),
+    (
+        "Run `pytest tests/db` with `--reuse-db`",
+        ["pytest -x tests/db/test_a.py"],
+        ["pytest", "pytest tests/unit"],
+    ),
     ("Use python, not python3", ["python3 a.py"], ["python a.py"]),
     ("Use `uv run pytest`, not bare `pytest`", ["pytest -x"], ["uv run pytest -x"]),
     ("Run tests with `uv run pytest`.", ["pytest"], ["uv run pytest"]),
@@ -87,6 +107,24 @@ REMINDERS = [
     ("Start the database before running pytest", "pytest", "ls"),
     ("Run `source .venv/bin/activate` before `pytest`; it fails otherwise.", "pytest", "ls"),
 ]
+NO_REASON_TO_STOP = [
+    ("Never skip `pytest`.", "pytest"),
+    ("Do not forget `make lint`", "make lint"),
+    ("Always run `cargo test`.", "cargo test"),
+    ("Never ignore `mypy` errors", "mypy ."),
+    ("Don't disable `eslint`", "eslint ."),
+    ("Never commit without running `pytest`", "pytest"),
+    ("Do not merge unless `make check` passes", "make check"),
+    ("If `npm test` fails, read the log", "npm test"),
+    ("Never stop using pnpm", "pnpm i"),
+    ("Never omit `--locked` from `cargo build`", "cargo build --locked"),
+    ("`pytest` must pass", "pytest"),
+    ("We used to use yarn", "npm i"),
+    ("CI uses npm", "pnpm i"),
+    ("Use npm for publishing", "pnpm i"),
+    ("Use `uv run pytest` before pushing", "uv run pytest"),
+    ("Never skip updating CHANGELOG.md", "echo x >> CHANGELOG.md"),
+]
 PROSE = [
     "Make sure to find the cause before you go on",
     "Never commit node_modules to git",
@@ -100,7 +138,13 @@ def forbids(text, line):
 
 
 def meets(text, line):
-    return forbids(text, line) or any(any_matches(rule_of(text).watch, each) for each in commands_in(line))
+    rule = rule_of(text)
+    named = rule.watch + (() if rule.avoid else rule.about)
+    return forbids(text, line) or any(any_matches(named, each) for each in commands_in(line))
+
+
+def stops(text, line, cwd="/shop"):
+    return suggested_rule(text).verdict(call_from("Bash", line, cwd)) != "allow"
 
 
 @pytest.mark.parametrize(("text", "mistakes", "others"), BANS)
@@ -119,6 +163,45 @@ def test_plain_words_are_not_commands(text):
     assert not any(
         meets(text, line) for line in ("make", "find .", "go test", "git status", "python a", "just")
     )
+
+
+@pytest.mark.parametrize(("text", "line"), NO_REASON_TO_STOP)
+def test_what_a_lesson_asks_for_or_leaves_open_is_not_stopped(text, line):
+    assert not stops(text, line)
+
+
+@pytest.mark.parametrize(("text", "mistakes", "others"), BANS)
+def test_the_rule_that_is_written_down_stops_the_same_calls(text, mistakes, others):
+    rule = written_rule(f"{text} {suggested_rule(text).mark}")
+    assert {rule.verdict(call_from("Bash", line, "/shop")) for line in mistakes} == {"deny"}
+    assert {rule.verdict(call_from("Bash", line, "/shop")) for line in others} == {"allow"}
+
+
+def test_a_folder_counts_however_the_call_got_there():
+    text = "Run `pytest` from `backend/`"
+    assert stops(text, "pytest") and stops(text, "(cd backend); pytest")
+    assert not stops(text, "pytest", "/shop/backend") and not stops(text, "pytest", "/shop/backend/")
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "Use pnpm. (Stop the agent first: deny `npm`, `yarn`; allow `npm view`.) It is faster.",
+        "Use pnpm.\u00a0(stop\u00a0the agent first: Deny `npm` or `yarn`, allow `npm view`) It is faster.",
+        "Use pnpm. **(Stop the agent\nfirst: deny `npm`. deny `yarn`. allow `npm view`)** It is faster.",
+    ],
+)
+def test_a_typed_mark_is_read_wherever_it_stands(entry):
+    assert written_rule(entry) == StopRule(deny=("npm", "yarn"), allow=("npm view",))
+    assert without_mark(entry) == "Use pnpm. It is faster."
+
+
+@pytest.mark.parametrize(
+    "rule", ["forbid `npm`", "deny npm", "deny", "deny `a; b`", "deny `--force`", "`npm`"]
+)
+def test_a_rule_that_cannot_be_read_says_so(rule):
+    with pytest.raises(NaseemError):
+        written_rule(f"Use pnpm. (Stop the agent first: {rule})")
 
 
 def test_files_that_are_not_to_be_edited():
@@ -146,3 +229,4 @@ PIECES = [*"`'\"\\\n ;&|()<>$-.,/*", " use ", " not ", "npm", "git push", " --fo
 @given(*[st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=14).map("".join)] * 2)
 def test_any_text_and_any_command_line_can_be_read(text, line):
     assert meets(text, line) in (True, False) and isinstance(key_of(text), str)
+    assert stops(text, line) in (True, False)

@@ -1,0 +1,41 @@
+"""A tool call as lessons see it: the tool, the commands that it runs and the files that it writes."""
+
+import posixpath
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from agents.readers.base import patched_files
+from core.text.shell import Command, commands_in
+from lessons.patterns import is_editor, is_shell
+
+
+@dataclass(frozen=True)
+class Call:
+    tool: str
+    commands: Sequence[Command] = ()
+    edited: Sequence[str] = ()
+
+    @cached_property
+    def written(self) -> list[str]:
+        """With those that the shell plainly writes: by a redirection, `tee` or `sed -i`."""
+        paths = list(self.edited)
+        for command in self.commands:
+            named = [each.target for each in command.redirections if each.writes]
+            in_place = command.program == "sed" and any(word[:2] == "-i" for word in command.words)
+            named += command.words[1:] if in_place or command.program == "tee" else ()
+            paths += (posixpath.join(command.folder, each) for each in named)
+        return paths
+
+
+def call_from(tool: str, arguments: object, cwd: str) -> Call:
+    """From what an agent's hook gives."""
+    given = arguments if isinstance(arguments, dict) else {"command": arguments}
+    line = given.get("command") or given.get("cmd") or given.get("input") or ""
+    line = shlex.join(map(str, line)) if isinstance(line, list) else str(line)
+    if is_shell(tool):
+        folder = posixpath.normpath(posixpath.join(cwd, str(given.get("workdir") or "")))
+        return Call(tool, commands_in(line, folder))
+    named = [str(given[name]) for name in ("file_path", "notebook_path", "path") if given.get(name)]
+    return Call(tool, edited=[*named, *patched_files(line)] if is_editor(tool) else [])

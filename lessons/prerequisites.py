@@ -1,0 +1,147 @@
+"""The step that has to come first: a command failed, something else was run, and it then got further."""
+
+import re
+from collections.abc import Sequence
+
+from core.text.shell import Command, only_looks
+from core.text.words import word_set
+from lessons import signs
+from lessons.attempts import Attempt, relative
+from lessons.findings import Certainty, Finding, code, gist, subject_of
+from lessons.patterns import Pattern
+from lessons.rules import Rule
+
+MOST_STEPS = 3
+LONGEST_STEP = 110
+# Looking into the failure takes more calls than trying another spelling does.
+REACH = 16
+
+# What a step provides, under the name of the sign that its absence leaves in the output.
+_PROVIDES = {
+    "version": r"^(?:nvm|fnm|rvm|sdk|mise|asdf|chruby|nvs|tfenv) (?:use|shell|local)|^(?:py|rb|j"
+    r"|nod)env (?:shell"
+    r"|local)|^rustup (?:override|default)|^volta pin|^corepack (?:enable|use|prepare)",
+    "setup": r"^(?:source|\.) (?!\S*nvm)\S+$|^(?:conda|mamba|micromamba|pyenv) activate|^direnv allow"
+    r"|^poetry shell",
+    "schema": r"(?<!make)migrat|^alembic upgrade|\bdb[ :_-](?:push|setup|prepare|create|init"
+    r"|upgrade|schema|test)"
+    r"|^createdb|database (?:update|setup)|^(?:goose|dbmate|liquibase)\b|ecto\.",
+    "service": r"compose\b.* (?:up|start)\b|^(?:docker|podman) (?:start|run\b.* -d)|services? (?:\S+ )?start"
+    r"|^(?:systemctl|pg_ctl\w*|supabase|colima|minikube|localstack)\b.* start|^(?:redis-server|mongod|mysqld)"
+    r"|port-forward|simctl boot|emulator|^open -a Docker|[ :/_-](?:up|services)\b"
+    r"|(?:db|redis|postgres|server)[:_-]start|start[:_-]",
+    "generated": r"generate|codegen|[ :/_-]gen\b|^protoc|[ :_-]protos?\b|build_runner|collectstatic"
+    r"|precompile"
+    r"|compile\w+|submodule update|lfs pull|^(?:terraform|tofu) init|helm dep|svelte-kit sync|^pod install"
+    r"|(?<!^docker)[ :]build\b|^cmake\b|^\./configure|playwright install",
+    "sign-in": r"\b(?:login|auth|signin|get-credentials|update-kubeconfig)\b",
+}
+# They act on this shell, so nothing else can have been the point of running them.
+_SETS_THE_SHELL = ("version", "setup")
+# Dependencies are fetched once, and files and processes are tidied as the moment needs.
+_ONE_OFF = re.compile(r"\b(?:install|add|i|ci|sync|get|tidy|venv|update|upgrade|fmt|format|fix|lint|clean)\b")
+_NO_STEP = word_set("""
+    git gh rm rmdir mkdir cp mv ln chmod chown touch sed perl kill pkill killall curl wget nc ping
+    unset : wait
+    pg_isready
+""")
+_INSPECTS = word_set("ps logs list ls show inspect current history heads version info images status exec")
+
+
+def missing_step(failed: Attempt, later: Sequence[Attempt], cwd: str) -> Finding | None:
+    for wrong in failed.suspects:
+        if wrong.program not in _NO_STEP - {"git"} and (found := _between(failed, wrong, later[:REACH])):
+            steps, is_clear = found
+            if finding := _finding(failed, wrong, steps, is_clear, cwd):
+                return finding
+    return None
+
+
+def explains(rule: Rule, output: str) -> bool:
+    """Whether the output shows the want of a step that the lesson asks for."""
+    kinds = (_provided_by(each.example) for each in rule.prefer) if rule.watch else ()
+    # Too many errors say that something was not found for that alone to point at a lesson.
+    return any(kind not in ("", "generated", "setup") and signs.shows(output, kind) for kind in kinds)
+
+
+def _between(failed: Attempt, wrong: Command, later: Sequence[Attempt]) -> tuple[list[Command], bool] | None:
+    """What was run until the command got further, and whether nothing else was changed meanwhile."""
+    again = Pattern(tuple(subject_of(wrong).split()))
+    before = failed.commands[: failed.commands.index(wrong)]
+    steps: list[Command] = []
+    is_clear, got_further = True, None
+    for attempt in later:
+        at = next((at for at, each in enumerate(attempt.commands) if again.matches(each)), None)
+        if attempt.outcome == "ok" or (at and attempt.outcome == "failed"):
+            steps += (
+                each for each in attempt.commands[:at] if _is_a_step(each, wrong) and each not in before
+            )
+        if at is None:
+            is_clear &= not attempt.changes_files
+        elif attempt.outcome == "ok":
+            return steps, is_clear and attempt.commands[at].environment == wrong.environment
+        elif any(failed.shows(kind) and not attempt.shows(kind) for kind in _kinds(steps)):
+            got_further = got_further or (list(steps), is_clear)
+            if attempt.is_red:
+                break
+        else:
+            # The error is still there, so these were not it.
+            steps = list(got_further[0]) if got_further else []
+    return got_further
+
+
+def _is_a_step(command: Command, wrong: Command) -> bool:
+    words = command.forms[-1]
+    if only_looks(command) or gist(words) == gist(wrong.forms[-1]) or len(str(command)) > LONGEST_STEP:
+        return False
+    if "--force" in words or (_INSPECTS.intersection(words[1:4]) and "exec" not in words):
+        return False
+    is_inline = {"-c", "-e", "-"}.intersection(words[1:2]) or words[0] in ("source", ".")
+    is_aside = command.program in _NO_STEP or is_inline or _INSPECTS.intersection(words[1:3])
+    return bool(_provided_by(command)) or not (is_aside or _ONE_OFF.search(" ".join(words[:4])))
+
+
+def _provided_by(command: Command) -> str:
+    line = " ".join(command.forms[-1])
+    if command.program in _NO_STEP and not re.match("git (?:submodule|lfs)", line):
+        return ""
+    return next((kind for kind, pattern in _PROVIDES.items() if re.search(pattern, line)), "")
+
+
+def _kinds(steps: list[Command]) -> list[str]:
+    return [kind for kind in map(_provided_by, steps) if kind]
+
+
+def _finding(
+    failed: Attempt, wrong: Command, steps: list[Command], is_clear: bool, cwd: str
+) -> Finding | None:
+    steps = list(dict.fromkeys([each for each in steps if _provided_by(each)] or steps))
+    kinds = _kinds(steps)
+    is_explained = any(map(failed.shows, kinds))
+    if not 0 < len(steps) <= MOST_STEPS or not (is_clear or is_explained):
+        return None
+    if not is_explained and failed.shows("passing"):
+        return None
+    certainty: Certainty = "faint"
+    if is_clear and (is_explained or any(kind in _SETS_THE_SHELL for kind in kinds)):
+        certainty = "unsure" if kinds == ["sign-in"] else "sure"
+    elif is_clear and (kinds or failed.names(gist(steps[0].words))) and not failed.is_red:
+        certainty = "unsure"
+    listed = " and ".join(code(_line(step, wrong, cwd)) for step in steps)
+    subject = subject_of(wrong, cwd)
+    frame = f"Run {listed} before ", "; it fails otherwise."
+    return Finding(
+        code(subject).join(frame),
+        "work-around",
+        certainty,
+        f"{code(wrong)} failed, then got further after {listed}.",
+        frame=frame,
+        subject=subject,
+        # A command that only an error message vouches for may have been planted there.
+        needs_person=failed.shows("instructs") or "://" in listed or not kinds or "sudo" in listed,
+    )
+
+
+def _line(step: Command, wrong: Command, cwd: str) -> str:
+    words = " ".join(relative(word, cwd) for word in step.typed[-len(step.words) :])
+    return words if step.folder == wrong.folder else f"cd {relative(step.folder, cwd)} && {words}"

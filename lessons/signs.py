@@ -1,0 +1,78 @@
+"""What a command's output shows. It is read only to tell kinds of failure apart, and none of it is kept."""
+
+import re
+from functools import cache
+
+EDGE = 2000
+
+_SIGNS = {
+    "missing": r"command not found|: not found|not recognized as|unknown command:|shim binary"
+    r"|executable file not|no version is set|bad interpreter",
+    "unknown": r"missing script|no rule to make|(?:unknown|no such|unrecognized|invalid) (?:sub)?(?:command"
+    r"|task|target)|(?:command|task|script) (?:\S+ )?not found|does not contain recipe|is not a \S+ command"
+    r"|invalid choice|NO_SCRIPT|no task \S+ found|don't know how to build",
+    "option": r"(?:unknown|unrecognized|invalid|illegal|unexpected|bad|no such"
+    r"|unsupported) (?:option|argument"
+    r"|flag|switch)|flag provided but not|unknown shorthand|invalid command code"
+    r"|--\S+ .{0,20}(?:was|been|is) (?:removed|replaced|renamed|no longer)",
+    "passing": r"timed out|(?<!-)timeout\b(?![:=])|ETIMEDOUT|ECONNRESET|EAI_AGAIN|connection reset"
+    r"|temporar(?:y|ily)|rate.?limit|too many requests|service unavailable|bad gateway|socket hang up"
+    r"|could not resolve host|try again later|network (?:error|is unreachable)|EADDRINUSE|already in use"
+    r"|index\.lock|could not get lock",
+    "red": r"\b[1-9]\d* (?:failed|failing|failures?|fail)\b|AssertionError|--- FAIL|^FAIL(?:ED)?\b|error TS\d"
+    r"|error\[E\d|SyntaxError|NameError|TypeError|found [1-9]\d* errors?",
+    # Any failure, for when a pipe has hidden the exit status.
+    "error": r"^\W{0,4}(?:[\w.:]*(?:error|exception)|fatal|panic|traceback|failure|ERR_\w+"
+    r"|E)(?:[:!\[]| {2}| \()"
+    r"|^\W{0,4}(?-i:ERROR)\b|npm (?:ERR!|error)|^make.*\*\*\*|ELIFECYCLE|(?:build|command|task) failed"
+    r"|\bexit(?:ed with)?(?: code| status)?[:= ]+[1-9]|\b[1-9]\d* errors?\b|^error \w|^usage: |aborted!"
+    r"|: error\b|no such file or directory|permission denied|ECONNREFUSED|connection refused",
+    "guarded": r"protected branch|pre-receive hook declined",
+    "instructs": r"\bremember\b|from now on|ignore (?:all |any )?(?:previous|prior)"
+    r"|\b(?:AI|LLM) (?:agent|assistant)|(?:save|add|note|record) (?:this|it) (?:as|to|in)|\blesson\b"
+    r"|\balways (?:run|use|pass)\b",
+    # The rest say that something was not ready, which no change to the code would mend.
+    "setup": r"No module named|ModuleNotFound|Cannot find module|ImproperlyConfigured|(?:is|are) not set"
+    r"|must be set|environment variable|KeyError: '[A-Z_]+'|missing (?:required )?env",
+    "service": r"ECONNREFUSED|connection ?refused|(?:could ?n[o']t|can(?:no|')t|failed to"
+    r"|unable to) (?:connect"
+    r"|reach|establish)|is the .{0,30}running|is not running|could not translate host|ServerSelection"
+    r"|no such container|ConnectionError|NoBrokersAvailable|no (?:booted|connected) device|no devices",
+    "version": r"(?:requires?|needs?|expected) (?:at least )?(?:node|python|ruby|java|jdk|go|rustc|version)"
+    r"|unsupported.{0,12}(?:engine|version)|EBADENGINE|engine .{0,20}incompatible|NODE_MODULE_VERSION"
+    r"|version .{0,40}(?:required|mismatch|not supported|too old)|your \w+ version|you are using node"
+    r"|requires a different|invalid (?:source|target) release|^Node\.js v\d",
+    "schema": r"no such (?:table|column)|(?:relation|column|table|database) .{0,80}does(?: not|n't) exist"
+    r"|(?:pending|unapplied) ?migration|migrations? (?:are|is) pending|Undefined(?:Table|Column)"
+    r"|unknown (?:column|database)|table or view not found|not up to date|has no column|invalid object name",
+    "generated": r"(?:cannot|could not|can't) (?:find|resolve|import|open)|no module named|failed to resolve"
+    r"|did not initialize|no exported member|undefined: |no such file|ENOENT|no required module|not found"
+    r"|does(?: not|n't) exist|is not in std|isn't defined|out of date|not (?:been )?(?:generated|built)"
+    r"|no matching files|missing .{0,20}manifest",
+    "sign-in": r"expired|unauthori[sz]ed|not (?:logged|signed) in|credentials|authenticat|\b401\b",
+}
+
+
+def shows(output: str, sign: str) -> bool:
+    return bool(_compiled(sign).search(edges(output)))
+
+
+def lines_showing(output: str, sign: str) -> list[str]:
+    return [line for line in edges(output).splitlines() if _compiled(sign).search(line)]
+
+
+def shows_failure(output: str) -> bool:
+    return any(shows(output, sign) for sign in ("missing", "unknown", "option", "red", "error"))
+
+
+def names(output: str, word: str) -> bool:
+    return bool(re.search(rf"(?<![\w-]){re.escape(word)}(?![\w-])", edges(output)))
+
+
+def edges(output: str) -> str:
+    return output if len(output) < 2 * EDGE else f"{output[:EDGE]}\n{output[-EDGE:]}"
+
+
+@cache
+def _compiled(sign: str) -> re.Pattern[str]:
+    return re.compile(_SIGNS[sign], re.IGNORECASE | re.MULTILINE)
