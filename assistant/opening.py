@@ -18,7 +18,7 @@ def read_for_agent(reference: str, caller: Caller) -> str:
     """An entry, a skill, or a part of History that fits an agent's context and says how to go on."""
     reference = reference.strip().strip("[]")
     if reference.startswith("skill:"):
-        return library.read_for_agent(reference.removeprefix("skill:"))
+        return library.read_for_agent(reference.removeprefix("skill:"), caller.project)
     name, _, skipped = reference.partition("+")
     if not history.is_reference(name):
         return entry_named(reference, caller).text

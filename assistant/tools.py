@@ -82,7 +82,7 @@ def _note(caller: Caller, text: str, scope: str = "", replaces: str = "") -> str
 def _search(caller: Caller, query: str, everywhere: bool = False, tools: bool = False) -> str:
     narrowed = Filters(roles=ROLE_CHOICES["all" if tools else "conversation"])
     found = searching.search(query, caller, everywhere=everywhere, narrowed=narrowed).for_agent()
-    skills = library.search(query, library.offered_skills(), in_text=False)[:3]
+    skills = library.search(query, library.offered_in(caller.project), in_text=False)[:3]
     return "\n".join([found, *(f"- [skill:{each.name}] {excerpt(each.description)}" for each in skills)])
 
 
@@ -108,7 +108,9 @@ def _learn_skill(
 ) -> str:
     session = following.running_reply(caller.session, caller.project) or caller.session
     privacy.require_on_record(caller)
-    return drafts.learn_skill(name, description, steps, triggers, not_for, Source(session=session))
+    return drafts.learn_skill(
+        name, description, steps, triggers, not_for, Source(session=session), caller.project
+    )
 
 
 _HANDLERS: dict[str, Callable[..., str]] = {

@@ -29,6 +29,7 @@ def skills(terminal: Terminal) -> None:
             "name": skill.name,
             "description": skill.description,
             "enabled": skill.name in on,
+            "projects": skill.projects,
             "triggers": skill.triggers,
             "not_for": skill.not_for,
             "problems": links.problems_of(skill),
@@ -37,7 +38,10 @@ def skills(terminal: Terminal) -> None:
     ]
     lines = []
     for skill in found:
-        lines.append(f"- {skill.name} ({'on' if skill.name in on else 'off'}): {excerpt(skill.description)}")
+        state = ("on" if skill.name in on else "off") + f", only in {', '.join(skill.projects)}" * bool(
+            skill.projects
+        )
+        lines.append(f"- {skill.name} ({state}): {excerpt(skill.description)}")
         lines += [f"  {problem}" for problem in links.problems_of(skill)]
     terminal.show(rows, "\n".join(lines) or "No skills yet. `naseem skills import SOURCE` brings some in.")
 
@@ -104,3 +108,15 @@ def delete(terminal: Terminal, name: str) -> None:
     terminal.caller.require_person("Deleting a skill")
     if change := editing.delete(name):
         terminal.say(f"{change.summary}. To undo: naseem undo {change.pk}")
+
+
+@skills.command()
+@click.argument("name")
+@pass_terminal
+def widen(terminal: Terminal, name: str) -> None:
+    """Let a skill that was learned in one project apply in all."""
+    terminal.caller.require_person("Widening a skill")
+    change = editing.widen(name)
+    terminal.say(
+        f"{change.summary}. To undo: naseem undo {change.pk}" if change else "It already applies everywhere."
+    )

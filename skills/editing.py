@@ -1,6 +1,7 @@
 """Switching, editing and deleting skills. Each is one change, and so has Undo."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
 
 from core.errors import NaseemError
@@ -11,7 +12,7 @@ from memory.store import changes, journal, reading
 from memory.store.operations import Add, Operation, Write, removing
 from skills import library
 from skills.library import SWITCHES
-from skills.manifest import FILE_NAME, MAX_DESCRIPTION, parse
+from skills.manifest import FILE_NAME, MAX_DESCRIPTION, parse, render
 
 
 def switch(names: Sequence[str], on: bool, by: str = By.YOU) -> Change | None:
@@ -30,6 +31,18 @@ def switch(names: Sequence[str], on: bool, by: str = By.YOU) -> Change | None:
 
 def switching_off(names: Sequence[str]) -> list[Operation]:
     return [removing(entry) for entry in reading.read(SWITCHES).entries if entry.text in names]
+
+
+def widen(name: str) -> Change | None:
+    """Lets a skill that belongs to a project apply everywhere. None when it already does."""
+    with journal.lock:
+        skill = library.named(name)
+        if not skill.projects:
+            return None
+        metadata = {key: value for key, value in skill.manifest.metadata.items() if key != "projects"}
+        text = render(replace(skill.manifest, fields=skill.manifest.fields | {"metadata": metadata}))
+        write = Write(library.key_of(name), text.encode(), verbatim=True)
+        return changes.apply([write], by=By.YOU, summary=f"Let the skill {name} apply in every project")
 
 
 def delete(name: str) -> Change | None:

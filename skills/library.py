@@ -13,8 +13,10 @@ from core.files import STAGED_PREFIX, read_bytes
 from core.home import home
 from core.text.excerpts import excerpt
 from core.text.words import terms
+from memory import facts
+from memory.models import Project
 from memory.store import reading
-from skills.manifest import FILE_NAME, Manifest, parse, split_phrases
+from skills.manifest import FILE_NAME, Manifest, as_text, parse, split_phrases
 
 SWITCHES = "skills/on.md"
 # The skill that teaches an agent to use Naseem has this name in every agent's folder.
@@ -49,6 +51,24 @@ class Skill:
     def not_for(self) -> list[str]:
         declared = self.manifest.phrases("not-for", "exclusions", "excludes")
         return declared or split_phrases(",".join(_NOT_FOR.findall(self.description)))
+
+    @cached_property
+    def projects(self) -> list[str]:
+        """By name or path, one a line, those that it is kept to. With none it applies everywhere."""
+        given = self.manifest.metadata.get("projects")
+        return [
+            name.strip()
+            for name in (given if isinstance(given, list) else as_text(given).splitlines())
+            if isinstance(name, str)
+        ]
+
+    def serves(self, project: Project | None) -> bool:
+        return not self.projects or any(facts.owned_by(name, project) for name in self.projects)
+
+    @cached_property
+    def is_learned(self) -> bool:
+        """Its triggers came from a few requests, and not from an author who weighed them."""
+        return "learned" in self.manifest.metadata or self.description.startswith("The user's way to ")
 
     @cached_property
     def words(self) -> str:
@@ -96,6 +116,10 @@ def offered_skills() -> list[Skill]:
     return [each for each in enabled_skills() if not each.manifest.fields.get("disable-model-invocation")]
 
 
+def offered_in(project: Project | None) -> list[Skill]:
+    return [skill for skill in offered_skills() if skill.serves(project)]
+
+
 def find(name: str) -> Skill | None:
     return next(iter(_present([name])), None)
 
@@ -136,17 +160,19 @@ def contents_of(name: str) -> dict[str, bytes]:
     return {path: read_bytes(root() / name / path) or b"" for path in paths_in(name)}
 
 
-def read_for_agent(reference: str) -> str:
+def read_for_agent(reference: str, project: Project | None) -> str:
     """`NAME` or `NAME/PATH` of a skill that is on. With no name, the list of those that are."""
     name, _, path = reference.strip().partition("/")
     if not name:
-        if len(skills := offered_skills()) > MOST_DESCRIBED:
+        if len(skills := offered_in(project)) > MOST_DESCRIBED:
             return "Read one as skill:NAME. " + ", ".join(skill.name for skill in skills)
         lines = (f"- skill:{skill.name}: {excerpt(skill.description, 160)}" for skill in skills)
         return "\n".join(lines) or "No skill is on."
     skill = named(name)
     if skill.problem or name not in switched_on():
         raise NaseemError(skill.problem or f"The skill {name} is switched off. Do not follow it.")
+    if not skill.serves(project):
+        raise NaseemError(f"The skill {name} belongs to another project. Do not follow it here.")
     others = [each for each in paths_in(name) if each != FILE_NAME]
     if path and path != FILE_NAME:
         if path not in others:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from agents import connections
+from memory.models import Project
 from memory.store import journal
 from skills import library
 
@@ -21,7 +22,10 @@ def keep_in_step(_topic: str = "") -> None:
     global _trouble, _folders_served
     with journal.lock:
         folders = connections.skills_folders()
-        wanted = {skill.name for skill in library.enabled_skills()} if folders else set()
+        # An agent's folder serves every project, so a skill that belongs to one goes by the briefing instead.
+        wanted = (
+            {skill.name for skill in library.enabled_skills() if not skill.projects} if folders else set()
+        )
         for folder in _folders_served - set(folders.values()):
             _make_links(folder, set())
         _folders_served = set(folders.values())
@@ -46,10 +50,11 @@ def problems_of(skill: library.Skill) -> list[str]:
     )
 
 
-def not_served(agent: str) -> list[library.Skill]:
-    """The skills that are on, and that this agent will not find in a folder of its own."""
+def not_served(agent: str, project: Project | None) -> list[library.Skill]:
+    """The skills that are on here, and that this agent will not find in a folder of its own."""
     has_folder = agent in connections.skills_folders()
-    return [skill for skill in library.offered_skills() if not has_folder or (agent, skill.name) in _trouble]
+    here = library.offered_in(project)
+    return [skill for skill in here if skill.projects or not has_folder or (agent, skill.name) in _trouble]
 
 
 def _make_links(folder: Path, wanted: set[str]) -> dict[str, str]:

@@ -6,7 +6,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 
-from core.text.words import STOP_WORDS, stem, tokens
+from core.text.words import STOP_WORDS, stem, tokens, word_set
+from memory.models import Project
 from memory.store import reading
 from skills import library
 from skills.library import Skill
@@ -19,6 +20,19 @@ CHECKED_ON_EVERY_PROMPT = 25
 SLACK_WHEN_DECLARED = 4
 SLACK_WHEN_DERIVED = 1
 
+# In a trigger, it stands for any version number.
+VERSION = "<version>"
+
+_A_VERSION = re.compile(rf"{VERSION}|\bv?\d+(?:\.\d+)+\b|\bv\d+\b")
+_CLAUSE_END = re.compile(r"[.!?;:,]\s|\n|\s(?:and|then|so|[—–-])\s", re.IGNORECASE)
+# What may come before the word that says what is wanted: "could you please do a release".
+_LEADS_IN = word_set("""
+    please pls ok okay yes yeah great good alright right now next then and also just again hey hi so finally
+    can could would will you we i i'd u let let's lets us s d go ahead time it's its it to want need like
+    should ready help me do make run cut start prepare kick off trigger perform get a an the another new this
+    that our my quick
+""")
+_STATES = word_set("is are was were has had isn't wasn't doesn't didn't looks seems failed fails broke")
 _PASTED = re.compile(r"```.*?(?:```|\Z)|https?://\S+", re.DOTALL)
 _SENTENCE_END = re.compile(r"[.!?;]\s|\n")
 _QUOTED = re.compile(r"[\"“]([^\"“”]{5,50})[\"”]")
@@ -27,16 +41,17 @@ _REFUSING = frozenset({"don't", "dont", "never", "without", "not", "skip"})
 
 @dataclass(frozen=True)
 class _Trigger:
-    skill: Skill
     words: tuple[str, ...]
     # None asks for exactly these words in a row, small ones included.
     slack: int | None
     declared: bool
+    # It must be what a clause asks for, as in "ship it" and unlike "add a ship date".
+    leads: bool = False
 
 
 class _Sentence:
     def __init__(self, text: str) -> None:
-        self.tokens = tokens(text)
+        self.tokens = _tokens(text)
         self.roots = [_root(token) for token in self.tokens]
         self.content = [at for at, token in enumerate(self.tokens) if token not in STOP_WORDS]
 
@@ -56,37 +71,67 @@ class _Sentence:
             ]
         return any(_REFUSING.isdisjoint(self.tokens[max(at - 2, 0) : at]) for at in starts)
 
+    def asks_for(self, trigger: _Trigger) -> bool:
+        wanted = set(trigger.words)
+        roots = zip(self.tokens, self.roots, strict=True)
+        at = next(
+            (at for at, (token, root) in enumerate(roots) if root in wanted or token not in _LEADS_IN), 0
+        )
+        # "The release is broken" says something of it.
+        return self.has(trigger) and self.roots[at] in wanted and _STATES.isdisjoint(self.tokens[at : at + 5])
+
+
+class Request:
+    """A prompt, as far as it can ask for a skill."""
+
+    def __init__(self, prompt: str) -> None:
+        if len(text := _PASTED.sub("\n", prompt)) > 2 * CHARACTERS_AT_EACH_END:
+            text = f"{text[:CHARACTERS_AT_EACH_END]}\n{text[-CHARACTERS_AT_EACH_END:]}"
+        self._text = text
+        self._sentences = [_Sentence(sentence) for sentence in _SENTENCE_END.split(text)]
+        self.roots = {root for sentence in self._sentences for root in sentence.roots}
+
+    def has(self, trigger: _Trigger) -> bool:
+        if not self.roots.issuperset(trigger.words):
+            return False
+        if trigger.leads:
+            return any(_Sentence(clause).asks_for(trigger) for clause in _CLAUSE_END.split(self._text))
+        return any(sentence.has(trigger) for sentence in self._sentences)
+
+    def asks_for(self, phrase: str) -> bool:
+        """Whether it would set off this trigger of a learned skill."""
+        trigger = _trigger(phrase, declared=True, leads=True)
+        return trigger is not None and self.has(trigger)
+
 
 class _Index:
     def __init__(self, skills: list[Skill], switches: bytes | None) -> None:
         self.skills, self.switches = skills, switches
-        self.by_word: dict[str, list[_Trigger]] = defaultdict(list)
+        self.by_word: dict[str, list[tuple[Skill, _Trigger]]] = defaultdict(list)
         for skill in skills:
             for phrase in triggers_of(skill):
-                if trigger := _trigger(skill, phrase):
-                    self.by_word[max(trigger.words, key=len)].append(trigger)
+                if trigger := _trigger(phrase, bool(skill.triggers), skill.is_learned):
+                    self.by_word[max(trigger.words, key=len)].append((skill, trigger))
 
 
 _index = _Index([], None)
 _outdated = True
 
 
-def match(prompt: str) -> Skill | None:
-    """The skill, of those that are on, whose most specific trigger the prompt has."""
+def match(prompt: str, project: Project | None) -> Skill | None:
+    """The skill, of those that are on here, whose most specific trigger the prompt has."""
     index = current_index()
     if not index.skills:
         return None
-    if len(text := _PASTED.sub("\n", prompt)) > 2 * CHARACTERS_AT_EACH_END:
-        text = f"{text[:CHARACTERS_AT_EACH_END]}\n{text[-CHARACTERS_AT_EACH_END:]}"
-    sentences = [_Sentence(sentence) for sentence in _SENTENCE_END.split(text)]
-    found = []
-    for sentence in sentences:
-        roots = set(sentence.roots)
-        candidates = (trigger for root in roots for trigger in index.by_word.get(root, ()))
-        found += [each for each in candidates if roots.issuperset(each.words) and sentence.has(each)]
-    said = {root for sentence in sentences for root in sentence.roots}
-    found.sort(key=lambda each: (not each.declared, -len(each.words), each.skill.name))
-    return next((each.skill for each in found if not _is_excluded(each, said)), None)
+    request = Request(prompt)
+    candidates = (each for root in request.roots for each in index.by_word.get(root, ()))
+    found = [
+        (skill, trigger) for skill, trigger in candidates if request.has(trigger) and skill.serves(project)
+    ]
+    found.sort(
+        key=lambda each: (not each[1].declared, -len(each[1].words), not each[0].projects, each[0].name)
+    )
+    return next((skill for skill, trigger in found if not _is_excluded(skill, trigger, request.roots)), None)
 
 
 def triggers_of(skill: Skill) -> list[str]:
@@ -115,16 +160,21 @@ def current_index() -> _Index:
     return _index
 
 
-def _trigger(skill: Skill, phrase: str) -> _Trigger | None:
-    every, content, declared = tuple(map(_root, tokens(phrase))), _content(phrase), bool(skill.triggers)
+@lru_cache(maxsize=256)
+def _trigger(phrase: str, declared: bool, leads: bool) -> _Trigger | None:
+    every, content = tuple(map(_root, _tokens(phrase))), _content(phrase)
     if len(content) > 1:
-        return _Trigger(skill, content, SLACK_WHEN_DECLARED if declared else SLACK_WHEN_DERIVED, declared)
-    return _Trigger(skill, every, None, declared) if every else None
+        return _Trigger(content, SLACK_WHEN_DECLARED if declared else SLACK_WHEN_DERIVED, declared, leads)
+    return _Trigger(every, None, declared, leads) if every else None
 
 
-def _is_excluded(trigger: _Trigger, said: set[str]) -> bool:
+def _tokens(text: str) -> list[str]:
+    return tokens(_A_VERSION.sub(" versionnumber ", text))
+
+
+def _is_excluded(skill: Skill, trigger: _Trigger, said: set[str]) -> bool:
     """An exclusion may be a sentence, so most of what sets it apart from the trigger is enough."""
-    for phrase in trigger.skill.not_for:
+    for phrase in skill.not_for:
         for alternative in re.split(r"\bor\b", re.sub(r"(?i)^not for\b", "", phrase)):
             apart = set(_content(alternative)) - set(trigger.words)
             if apart and len(apart & said) >= math.ceil(0.6 * len(apart)):
@@ -133,7 +183,7 @@ def _is_excluded(trigger: _Trigger, said: set[str]) -> bool:
 
 
 def _content(phrase: str) -> tuple[str, ...]:
-    return tuple(_root(token) for token in tokens(phrase) if token not in STOP_WORDS)
+    return tuple(_root(token) for token in _tokens(phrase) if token not in STOP_WORDS)
 
 
 @lru_cache(maxsize=8192)

@@ -12,5 +12,6 @@ urlpatterns = [
     path("skills/review/<int:pk>/settle/", importing.settle, name="settle_skill"),
     path("skills/named/<str:name>/", library.skill, name="skill"),
     path("skills/named/<str:name>/save/", library.save, name="save_skill"),
+    path("skills/named/<str:name>/widen/", library.widen, name="widen_skill"),
     path("skills/named/<str:name>/delete/", library.delete, name="delete_skill"),
 ]

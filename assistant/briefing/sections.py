@@ -81,7 +81,7 @@ def pointers_for(audience: Audience) -> list[Section]:
     paths = [project.folder / PROJECT_FOLDER / name for name in PLAN_FILES] if project else []
     return [
         *(section for role in roles for section in role.pointers(audience)),
-        Section(skills.TITLE, lines=skills.offered(audience.agent)),
+        Section(skills.TITLE, lines=skills.offered(audience.agent, audience.project)),
         Section(
             "The project's plan, to read when you need it",
             lines=[str(p) for p in paths if p.is_file() and p.resolve() == p],

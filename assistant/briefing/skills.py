@@ -1,6 +1,7 @@
 """Skills in the briefing, for agents whose own folder lacks them, and the pointer that a prompt may get."""
 
 from core.text.excerpts import excerpt
+from memory.models import Project
 from skills import links, matching, runs
 
 MOST_LISTED = 8
@@ -8,9 +9,9 @@ DESCRIPTION_CHARACTERS = 110
 TITLE = "Skills; when one fits the request, `read` its id and follow it"
 
 
-def offered(agent: str) -> list[str]:
+def offered(agent: str, project: Project | None) -> list[str]:
     """When not all fit, the most used come first."""
-    skills = links.not_served(agent)
+    skills = links.not_served(agent, project)
     if len(skills) > MOST_LISTED:
         usage = runs.usage()
         skills.sort(key=lambda skill: -usage[skill.name].total())
@@ -23,9 +24,9 @@ def offered(agent: str) -> list[str]:
     )
 
 
-def pointer(prompt: str) -> str:
+def pointer(prompt: str, project: Project | None) -> str:
     """One line, or nothing."""
-    if skill := matching.match(prompt):
+    if skill := matching.match(prompt, project):
         about = excerpt(skill.description, DESCRIPTION_CHARACTERS)
         return f"A skill may fit: {about} If it does, `read` skill:{skill.name} with Naseem and follow it."
     return ""

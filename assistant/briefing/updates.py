@@ -79,7 +79,7 @@ def update(conversation: Conversation, audience: Audience, prompt: str) -> str:
 
 def point_to_skill(conversation: Conversation, audience: Audience, prompt: str) -> str:
     """One line when the prompt has the triggers of a skill that is on, and otherwise nothing."""
-    if not (line := skills.pointer(prompt)):
+    if not (line := skills.pointer(prompt, audience.project)):
         return ""
     briefing = Briefing(wrap([line]).replace("\n", ""))
     briefing.keep_receipt("Skill pointer", audience, conversation.session)

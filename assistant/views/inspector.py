@@ -36,7 +36,7 @@ def inspector(request: HttpRequest) -> HttpResponse:
             else []
         )
 
-    skills = library.search(query, library.enabled_skills())
+    skills = library.search(query, [each for each in library.enabled_skills() if each.serves(project)])
     context = {
         "chosen": project,
         "briefing": briefing,

@@ -11,15 +11,19 @@ from core.errors import NaseemError
 from core.files import read_bytes
 from core.text.excerpts import excerpt
 from core.text.redaction import redact
+from history.scope import project_of
 from memory import proposals
 from memory.after_turn import source_of
-from memory.models import Proposal
-from memory.projects import project_for
+from memory.models import Project, Proposal
+from memory.projects import project_named
 from memory.store.journal import Source, digest
 from memory.store.operations import Add, Operation, Write
 from skills import library, manifest
-from skills.learning.wording import bears_on, own_words, triggers_from
+from skills.learning import triggers as trying
+from skills.learning.steps import Step, is_everyday
+from skills.learning.wording import bears_on, own_words
 from skills.manifest import FILE_NAME, MAX_DESCRIPTION, MAX_NAME, Manifest
+from skills.matching import VERSION, Request
 
 DRAFT = "skill"
 EDIT = "skill-edit"
@@ -29,7 +33,15 @@ CORRECTIONS = "## Corrections"
 SAME_PROCEDURE = 0.6
 
 
-def learn_skill(name: str, description: str, steps: str, triggers: str, not_for: str, source: Source) -> str:
+def learn_skill(
+    name: str,
+    description: str,
+    steps: str,
+    triggers: str,
+    not_for: str,
+    source: Source,
+    project: Project | None,
+) -> str:
     """An agent's draft. Under the name of a skill that exists, it is an edit of that skill."""
     if not (folder := manifest.slug(name)) or folder == library.RESERVED_NAME or re.search(r"[/\\]", name):
         raise NaseemError("Give the skill a name of its own in letters and hyphens, such as cut-release.")
@@ -39,19 +51,25 @@ def learn_skill(name: str, description: str, steps: str, triggers: str, not_for:
         raise NaseemError(f"The steps need 1 to {MAX_STEPS_CHARACTERS:,} characters.")
     existing = library.find(folder)
     base = manifest.made_strict(existing.manifest, folder) if existing else Manifest({"name": folder}, "")
-    lists = {"triggers": triggers, "not-for": not_for}
+    if existing and not existing.serves(project):
+        raise NaseemError(f"Another project has a skill named {folder}. Give this one another name.")
+    homes = [project] if project else []
+    phrases = manifest.split_phrases(triggers)
+    phrases += trying.by_number(" ".join([folder, description, triggers, steps])) if phrases else []
+    trial = trying.tried(phrases, steps, homes, [source.session])
+    lists = {"triggers": ", ".join(trial.kept), "not-for": not_for}
     metadata = base.metadata | {
         key: ", ".join(manifest.split_phrases(v)) for key, v in lists.items() if v.strip()
     }
+    metadata |= {} if existing else _learned_in(homes)
     fields = base.fields | {"description": redact(description)}
     fields |= {"metadata": {key: redact(value) for key, value in metadata.items()}} if metadata else {}
     text = manifest.render(manifest.made_strict(Manifest(fields, f"\n{redact(steps).strip()}\n"), folder))
     if existing and text.encode() == _content(folder):
         return f"The skill {folder} already says this."
     summary = f"{'Rewrite' if existing else 'Learn'} the skill {folder}: {excerpt(description, 240)}"
-    made = _propose(
-        folder, text, summary, "An agent drafted it with learn_skill.", source, {"by_agent": True}
-    )
+    reason = "An agent drafted it with learn_skill." + f" {trial}" * bool(phrases)
+    made = _propose(folder, text, summary, reason, source, {"by_agent": True})
     if made is None:
         return "That draft is already in the user's Inbox, or they have skipped it."
     for earlier in (
@@ -60,6 +78,7 @@ def learn_skill(name: str, description: str, steps: str, triggers: str, not_for:
         proposals.withdraw(earlier)
     return (
         f"Drafted. It waits in the user's Inbox as proposal {made.pk}, and is not used until they approve it."
+        + f" {trial}" * bool(trial.dropped)
     )
 
 
@@ -80,30 +99,36 @@ def is_known(signatures: Sequence[str]) -> bool:
     )
 
 
-def draft_procedure(steps: dict[str, str], asked: Sequence[Turn], correction: Turn | None = None) -> None:
-    """`steps` are commands by signature, and `asked` the turns that asked for them, newest first."""
-    triggers = triggers_from([turn.human for turn in asked]) or list(steps)[-1:]
-    name = _free_name(manifest.slug(triggers[0]) or manifest.slug(list(steps)[-1]))
-    projects = {project.name if (project := project_for(turn.cwd)) else "" for turn in asked}
-    where = f" in the {only} project" if len(projects) == 1 and (only := projects.pop()) else ""
+def draft_procedure(steps: Sequence[Step], asked: Sequence[Turn], correction: Turn | None = None) -> None:
+    """`asked` are the turns that asked for the steps, newest first. It needs a trigger that holds."""
+    signatures, commands = [step.signature for step in steps], [step.text for step in steps]
+    homes = list(dict.fromkeys(filter(None, (project_of(turn.cwd) for turn in asked))))
+    wanted = trying.candidates([turn.human for turn in asked], "\n".join(commands))
+    trial = trying.tried(wanted, " ".join(signatures), homes, [turn.session for turn in asked])
+    if not (triggers := trial.kept):
+        return
+    title = triggers[0].removesuffix(f" {VERSION}")
+    name = _free_name(manifest.slug(title) or manifest.slug(signatures[-1]))
+    telling = [each for each in dict.fromkeys(signatures) if not is_everyday(each)] or signatures
+    example = next((turn for turn in asked if Request(turn.human).asks_for(triggers[0])), asked[0])
     description = (
-        f"The user's way to {triggers[0]}{where}: {', '.join(steps)}. "
-        f"Use when asked something like “{excerpt(own_words(asked[0].human), 120)}”. "
-        f"Not for {'other projects, or for ' * bool(where)}questions that only ask how it works."
+        f"The user's way to {title}, with {', '.join(telling)}. "
+        f"Use when asked something like “{excerpt(own_words(example.human), 120)}”. "
+        "Not for questions that only ask how it works."
     )
-    commands = list(dict.fromkeys(steps.values()))
     evidence = [*asked, *filter(None, [correction])]
     sections = [
-        f"# {triggers[0].capitalize()}",
+        f"# {title.capitalize()}",
         "## Steps",
         "Run these in order. If one fails, stop and tell the user."
-        + " Take each `<placeholder>` from the request, or ask." * any("<" in each for each in commands),
+        + " Take each `<placeholder>` from the request, or ask."
+        * any(re.search(r"<[\w-]+>", each) for each in commands),
         "\n".join(f"{number}. {_as_code(command)}" for number, command in enumerate(commands, 1)),
         *([CORRECTIONS, f"- {own_words(correction.human)}"] if correction else []),
         "## Evidence",
         "\n".join(dict.fromkeys(f"- {_day(turn)}, conversation {turn.session}" for turn in evidence)),
     ]
-    metadata = {"triggers": ", ".join(triggers), "not-for": "explain"}
+    metadata = {"triggers": ", ".join(triggers), "not-for": "explain", **_learned_in(homes)}
     draft = Manifest({"description": description, "metadata": metadata}, "\n" + "\n\n".join(sections) + "\n")
     reason = (
         "You corrected the agent, and these steps followed."
@@ -111,9 +136,10 @@ def draft_procedure(steps: dict[str, str], asked: Sequence[Turn], correction: Tu
         else (f"These steps recurred in {len(asked)} conversations.")
     )
     summary = f"Learn the skill {name}: {', then '.join(map(_as_code, commands))}"
-    details = {"steps": list(steps), "quotes": [_quote(turn) for turn in evidence]}
+    details = {"steps": signatures, "quotes": [_quote(turn) for turn in evidence]}
     text = manifest.render(manifest.made_strict(draft, name))
-    _propose(name, text, summary, reason, source_of(evidence[-1], own_words(evidence[-1].human)), details)
+    shown = correction or example
+    _propose(name, text, summary, f"{reason} {trial}", source_of(shown, own_words(shown.human)), details)
 
 
 def propose_correction(name: str, words: str, turn: Turn) -> None:
@@ -158,6 +184,12 @@ def _propose(
     operations: list[Operation] = [write, Add(library.SWITCHES, name)]
     reason = f"{reason} Approving it switches it on."
     return proposals.propose(DRAFT, summary, operations, reason=reason, source=source, details=details)
+
+
+def _learned_in(projects: Sequence[Project]) -> dict[str, str]:
+    """Its metadata. A name means the same project on another machine, which a path may not."""
+    names = [each.name if project_named(each.name) == each else each.path for each in projects]
+    return {"learned": "true", **({"projects": "\n".join(names)} if names else {})}
 
 
 def _content(name: str) -> bytes | None:

@@ -2,7 +2,6 @@
 
 import re
 import time
-from itertools import groupby
 
 from agents.turn import Turn
 from core import events
@@ -19,13 +18,12 @@ from skills.models import Run, Trail
 
 RECENT_CONVERSATIONS = 300
 STEPS_KEPT = 300
+MOST_STEPS_CORRECTED = 8
 # Read a little at a time, with a pause between, so that a large History never holds up a hook.
 TURNS_AT_ONCE = 40
 PAUSE_SECONDS = 0.05
 # Without word that its turn has ended, a conversation is read once it has been quiet for this long.
 QUIET_SECONDS = 120.0
-
-_ORDERING = re.compile(r"\b(?:first|before|after|then|order|always|every time)\b", re.IGNORECASE)
 
 _turn_ended: set[str] = set()
 _unread: list[Conversation] = []
@@ -33,7 +31,7 @@ _with_new_steps: set[str] = set()
 
 
 def notice_turn(turn: Turn, project: Project | None, live: bool) -> None:
-    if turn.calls or turn.skills or wording.is_correction(turn.human):
+    if turn.calls or turn.skills or turn.human:
         _turn_ended.add(turn.session)
         events.publish("turn for skills")
 
@@ -79,7 +77,7 @@ def _read(conversation: Conversation) -> bool:
     for turn, following in zip(turns, [*turns[1:], None], strict=False):
         _learn_from_correction(turn, following)
         if not (turn.skills or turn.scripted):
-            steps += [(turn.position, each) for each, _ in groupby(step.signature for step in steps_of(turn))]
+            steps += [(turn.position, step.signature) for step in steps_of(turn)]
     if [list(step) for step in steps[-STEPS_KEPT:]] != trail.steps:
         _with_new_steps.add(conversation.session)
     finished = len(turns) < TURNS_AT_ONCE
@@ -94,7 +92,9 @@ def _read(conversation: Conversation) -> bool:
 def _learn_from_correction(turn: Turn, following: Turn | None) -> None:
     """The person corrects a run as they deny one of its calls, or in their next prompt."""
     said = [(turn, call.feedback) for call in turn.calls if call.feedback]
-    if following and not following.scripted and wording.is_correction(following.human):
+    # Only a skill's run, or work that was then done over, is worth asking the judge about.
+    matters = following and not following.scripted and (turn.skills or (turn.calls and following.calls))
+    if following and matters and wording.is_correction(following.human):
         said.append((following, following.human))
     corrected = runs.record(turn, corrected=bool(said))
     if not said or not settings().learn_skills:
@@ -108,11 +108,20 @@ def _learn_from_correction(turn: Turn, following: Turn | None) -> None:
 
 def _draft_corrected_way(mistaken: Turn, correction: Turn) -> None:
     """A correction makes a skill when it lays down an order of steps. A single rule is a lesson."""
-    steps = {step.signature: step.text for step in steps_of(correction)}
-    words = wording.own_words(correction.human)
-    named = _plain_terms(words) & _plain_terms(" ".join(steps))
-    is_procedure = len(steps) > 1 and named and not all(map(is_everyday, steps)) and _ORDERING.search(words)
-    if is_procedure and wording.telling_words(mistaken.human) and not drafts.is_known(list(steps)):
+    steps, words = steps_of(correction), wording.own_words(correction.human)
+    signatures = [step.signature for step in steps]
+    special = [each for each in signatures if not is_everyday(each)]
+    # Other work in the same turn would be taken for steps.
+    is_all_of_it = 1 < len(steps) <= MOST_STEPS_CORRECTED and not any(
+        call.edited for call in correction.calls
+    )
+    if not (is_all_of_it and wording.places_a_step(words) and wording.telling_words(mistaken.human)):
+        return
+    if (
+        special
+        and _plain_terms(words) & _plain_terms(" ".join(signatures))
+        and not drafts.is_known(signatures)
+    ):
         drafts.draft_procedure(steps, [mistaken], correction)
 
 

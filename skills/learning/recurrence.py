@@ -1,5 +1,6 @@
 """Work that recurs: the same steps, in the same order, in three conversations or more."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
@@ -7,7 +8,8 @@ from itertools import combinations
 from agents.turn import Turn
 from history.turns import turns_of
 from skills.learning import drafts
-from skills.learning.steps import generalised, is_everyday, is_housekeeping, steps_of
+from skills.learning.merging import merged
+from skills.learning.steps import Step, is_everyday, is_housekeeping, steps_of
 from skills.learning.wording import shared_stems, telling_words
 
 LEAST_CONVERSATIONS = 3
@@ -47,11 +49,13 @@ def draft_recurring(trails: Mapping[str, Steps], changed: set[str]) -> None:
 def _triples(steps: Steps, among: set[str]) -> Iterator[tuple[Triple, int]]:
     for at, (_, first) in enumerate(steps):
         if first in among:
-            later = dict.fromkeys(each for _, each in steps[at + 1 : at + WINDOW] if each in among)
-            later.pop(first, None)
-            for pair in combinations(later, 2):
-                if not all(map(is_housekeeping, pair)) or not is_everyday(first):
-                    yield (first, *pair), at
+            later = [each for _, each in steps[at + 1 : at + WINDOW] if each in among]
+            for pair in dict.fromkeys(combinations(later, 2)):
+                triple = (first, *pair)
+                # A procedure may use one program twice, but testing twice is no two steps.
+                is_padded = any(triple.count(each) > 1 and is_everyday(each) for each in triple)
+                if not (is_padded or (is_everyday(first) and all(map(is_housekeeping, pair)))):
+                    yield triple, at
 
 
 def _consider(triple: Triple, around: dict[str, Steps]) -> set[str]:
@@ -61,18 +65,12 @@ def _consider(triple: Triple, around: dict[str, Steps]) -> set[str]:
     runs = [_turns(session, steps, core) for session, steps in around.items()]
     if not all(runs):
         return shared
-    # The last run of each command is the one that stood; the order is that of the newest conversation.
-    texts = [
-        {s.signature: s.text for turn in turns for s in steps_of(turn) if s.signature in shared}
-        for turns in runs
-    ]
-    signatures = [signature for signature in texts[0] if all(signature in each for each in texts)]
+    steps = merged([[step for turn in turns for step in steps_of(turn)] for turns in runs])
+    signatures = [step.signature for step in steps]
     asked = [_asking(turns) for turns in runs]
     edited = sum(any(call.edited for turn in turns for call in turn.calls) for turns in runs) > len(runs) / 2
-    if _is_procedure(signatures, [turn.human for turn in asked], edited) and not drafts.is_known(signatures):
-        drafts.draft_procedure(
-            {each: generalised([run[each] for run in texts]) for each in signatures}, asked
-        )
+    if _is_procedure(steps, [turn.human for turn in asked], edited) and not drafts.is_known(signatures):
+        drafts.draft_procedure(steps, asked)
     return shared
 
 
@@ -93,14 +91,17 @@ def _asking(turns: list[Turn]) -> Turn:
     return next(special, (telling or turns)[0])
 
 
-def _is_procedure(signatures: list[str], prompts: list[str], edited: bool) -> bool:
+def _is_procedure(steps: list[Step], prompts: list[str], edited: bool) -> bool:
     """The more everyday the commands, the more alike the requests must be."""
-    special = sum(not is_everyday(signature) for signature in signatures)
-    if len(signatures) < LEAST_STEPS:
+    # One program run again and again on different input is an enquiry, and its steps are all placeholder.
+    special = len({re.sub(r"<[\w-]+>", "", step.text) for step in steps if not is_everyday(step.signature)})
+    if len(steps) < LEAST_STEPS or not any(prompts):
         return False
     if special > 1:
         return special > 2 or not edited or bool(shared_stems(prompts))
     alike = len(shared_stems(prompts, share=1))
     if special == 1:
-        return alike > edited
-    return alike > 1 and sum(not is_housekeeping(each) for each in signatures) >= LEAST_STEPS
+        return alike > edited and len({step.signature for step in steps}) >= LEAST_STEPS
+    # Checks that follow a change to the code end every task. Run by themselves, they are the task.
+    checks = {step.signature for step in steps if not is_housekeeping(step.signature)}
+    return alike > 1 and not edited and len(checks) >= LEAST_STEPS

@@ -2,22 +2,25 @@
 
 import posixpath
 import re
-import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 
 from agents.turn import Turn
 from core.text.redaction import redact
 from core.text.shell import Command, commands_in, only_looks
 from core.text.words import word_set
 
-LONGEST_STEP = 300
+LONGEST_STEP = 600
 
 _INTERPRETER = re.compile(r"python[\d.]*|node|ruby|perl|php|tsx|ts-node|bash|sh|zsh")
 _SUBCOMMAND = re.compile(r"[a-z][a-z:_-]*")
 _HAS_A_SECOND_LEVEL = word_set("run compose pr release issue workflow s3 ecr rollout mod db pip image repo")
-_FILE_PROGRAMS = word_set("mkdir rm cp mv touch chmod ln sed perl kill source . open apply_patch curl wget")
+_FILE_PROGRAMS = word_set("""
+    mkdir rm cp mv touch chmod ln sed perl kill source . open apply_patch curl wget export write
+""")
 _TAKES_NO_SUBCOMMAND = _FILE_PROGRAMS | word_set("pytest mypy black eslint psql createdb dropdb pg_dump ssh")
+_BEFORE_THE_SUBCOMMAND = word_set("-C -n --namespace --context --profile --prefix --filter")
 _EVERYDAY = re.compile(
     r"git(?! tag| cherry-pick| subtree| submodule| bisect)\b.*|gh (?:pr|issue|run|api)\b.*"
     r"|(?:pytest|unittest|tox|jest|vitest|rspec|ruff|mypy|pyright|black|flake8|isort|eslint|prettier|tsc"
@@ -28,15 +31,27 @@ _EVERYDAY = re.compile(
 _INSPECTS = re.compile(
     r".* (?:ls|list|ps|get|view|show|status|logs?|describe|images|inspect|info|top|diff|outdated|why|env)"
 )
-_TRIMS_OUTPUT = re.compile(r"\s*2>&1|\s*\|\s*(?:tail|head)\b[^|;&]*")
-_VERSION = re.compile(r"\d+(?:\.\d+){1,3}")
+# At the end of a pipe they only shorten what the agent has to read.
+_TRIMS_OUTPUT = word_set("tail head grep wc cat")
+# Its commands make no sense one by one.
+_HANGS_TOGETHER = re.compile(
+    r"(?:^|[;&|\n]\s*)(?:(?:for|while|until|if|case) |\w+=\S*\s*(?:$|[;&\n])|\w+=\"?\$\()|\|\|"
+)
+_QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*\"""", re.DOTALL)
+_WORD = re.compile(rf"(?:{_QUOTED.pattern}|\[redacted[^\]]*\]|\S)+", re.DOTALL)
+_HERE_DOCUMENT = re.compile(r"(?<!<)<<(?!<)")
 
 
 @dataclass(frozen=True)
 class Step:
     # The part that is the same every time: `git tag` of `git tag v1.2`.
     signature: str
-    text: str
+    # The command as it was typed, a word at a time.
+    words: tuple[str, ...]
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.words).removesuffix(" )") + ")" * (self.words[-1] == ")")
 
 
 def steps_of(turn: Turn) -> list[Step]:
@@ -44,12 +59,15 @@ def steps_of(turn: Turn) -> list[Step]:
     folder = "."
     for call in turn.calls:
         if call.command and call.outcome == "ok":
-            line = _TRIMS_OUTPUT.sub("", call.command).strip()
-            commands = commands_in(line, call.folder or folder)
-            steps += _steps(line, commands, turn.cwd)
+            commands = commands_in(
+                call.command, posixpath.join(folder, call.folder) if call.folder else folder
+            )
+            steps += _steps(call.command.strip(), commands, turn.cwd)
             # Codex starts each command afresh; Claude Code's shell stays where it was left.
-            folder = commands[-1].folder if commands and turn.agent != "codex" else "."
-    return steps
+            left_in = (each.folder for each in commands[::-1] if not each.in_subshell)
+            folder = next(left_in, folder) if turn.agent == "claude" else "."
+    # Running the same command again at once is a retry.
+    return [step for step, _ in groupby(steps)]
 
 
 def is_everyday(signature: str) -> bool:
@@ -62,48 +80,71 @@ def is_housekeeping(signature: str) -> bool:
     return bool(signature in _FILE_PROGRAMS or is_plain_git or _INSPECTS.fullmatch(signature))
 
 
-def generalised(texts: Sequence[str]) -> str:
-    """The first text, with a placeholder wherever the runs differed."""
-    if len(set(texts)) == 1:
-        return texts[0]
-    versioned = [_VERSION.sub("<version>", text) for text in texts]
-    runs = [re.findall(r"""(?:'[^']*'|"[^"]*"|\S)+""", text) for text in versioned]
-    alike = [words for words in runs if len(words) == len(runs[0])]
-    return " ".join(_placeholder(column) for column in zip(*alike, strict=True))
-
-
-def _placeholder(words: Sequence[str]) -> str:
-    if len(set(words)) == 1:
-        return words[0]
-    start = re.sub(r"[^/=:]*$", "", posixpath.commonprefix(list(words)))
-    return "'<text>'" if words[0][0] in "'\"" else f"{start}<value>"
-
-
 def _steps(line: str, commands: list[Command], cwd: str) -> Iterator[Step]:
-    # The parser drops pipes and redirections, so a line that relies on them is shown whole.
-    whole = line if re.search(r"[|<>`$]", line) and "\n" not in line else ""
-    for command in commands:
-        if not only_looks(command) and (signature := _signature(command)):
-            text = redact(whole or _text(command, line, cwd))
-            yield Step(redact(signature), text if len(text) <= LONGEST_STEP else f"{redact(signature)} …")
+    pipelines: list[list[Command]] = []
+    for command in (each for each in commands if not each.substituted):
+        if command.piped and pipelines:
+            pipelines[-1].append(command)
+        else:
+            pipelines.append([command])
+    found = [(signature, each) for each in pipelines if (signature := _pipeline_signature(each))]
+    outside_quotes = _QUOTED.sub("''", line)
+    if found and _HANGS_TOGETHER.search(outside_quotes):
+        signature = next((each for each, _ in found if not is_everyday(each)), found[0][0])
+        yield _step(signature, _WORD.findall(re.sub(r"(?<!do|en|se)(?<![;&|])\n", "; ", line)), cwd)
+        return
+    for signature, pipeline in found:
+        words = _typed(pipeline)
+        # What a here-document fed it is the one thing that cannot be shown on a line.
+        if _HERE_DOCUMENT.search(outside_quotes) and re.search(
+            rf"{re.escape(pipeline[0].typed[-1])} *<<", line
+        ):
+            words += ["<", "<input>"]
+        folder = posixpath.relpath(posixpath.join(cwd or "/", pipeline[0].folder), cwd or "/")
+        yield _step(signature, words if folder == "." else ["(cd", folder, "&&", *words, ")"], cwd)
 
 
-def _text(command: Command, line: str, cwd: str) -> str:
-    folder = (
-        posixpath.relpath(command.folder, cwd) if cwd and command.folder.startswith("/") else command.folder
-    )
-    # Quoting a word that stood bare, such as dist/* or ~/out, would change what it means.
-    bare = set(re.split(r"[\s;&|()]+", line))
-    shown = " ".join(w if w in bare else shlex.quote(w) for w in command.words)
-    shown = " ".join([*command.environment, shown])
-    if "\n" in shown or "$(" in shown:
-        shown = re.sub(r"'[^']*(?:\n|\$\()[^']*'", "'<text>'", shown).partition("\n")[0]
-    return shown if folder == "." else f"(cd {folder} && {shown})"
+def _typed(pipeline: list[Command]) -> list[str]:
+    while len(pipeline) > 1 and pipeline[-1].program in _TRIMS_OUTPUT and not _writes(pipeline[-1]):
+        pipeline = pipeline[:-1]
+    words: list[str] = []
+    for command in pipeline:
+        files = (each for each in command.redirections if each.target != "/dev/null")
+        words += ["|"] * bool(words) + [
+            *command.typed,
+            *(w for each in files for w in (each.operator, each.target)),
+        ]
+    return words
+
+
+def _step(signature: str, words: list[str], cwd: str) -> Step:
+    words = ["'<text>'" if "\n" in word else word.replace(f"{cwd}/", "") if cwd else word for word in words]
+    # Masked as a line, since the word before a secret is often what shows it to be one.
+    text = redact(" ".join(words))
+    if len(text) > LONGEST_STEP:
+        text = " ".join("'<text>'" if len(word) > LONGEST_STEP / 4 else word for word in _WORD.findall(text))
+    return Step(redact(signature), tuple(_WORD.findall(text)))
+
+
+def _writes(command: Command) -> bool:
+    return any(each.writes for each in command.redirections)
+
+
+def _pipeline_signature(pipeline: list[Command]) -> str:
+    """That of its first command which does something. Setting a variable or writing a file does."""
+    if acting := [each for each in pipeline if not only_looks(each)]:
+        return _signature(acting[0])
+    if pipeline[0].program == "export":
+        return "export"
+    return "write" if any(map(_writes, pipeline)) or pipeline[-1].program == "tee" else ""
 
 
 def _signature(command: Command) -> str:
     """Empty for code written on the spot, and for Naseem's own commands."""
     words = [posixpath.basename(command.forms[-1][0]), *command.forms[-1][1:]]
+    # `git -C web push` is a push, and `kubectl -n shop apply` an apply.
+    while words[2:] and words[1] in _BEFORE_THE_SUBCOMMAND:
+        del words[1:3]
     if _INTERPRETER.fullmatch(words[0]):
         if len(words) < 2 or words[1].startswith(("-", "/tmp/")):
             return ""

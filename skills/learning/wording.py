@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from core.text.excerpts import excerpt
+from core.text.prose import sentences
 from core.text.words import STOP_WORDS, stem, terms, tokens, word_set
+from memory.judgement.judge import judge
 
 CHARACTERS_READ = 500
 MOST_TRIGGERS = 6
@@ -20,27 +22,20 @@ _GENERIC = word_set("""
     commit project repo app continue don't i'd i'll can't not before after first last out over more still
 """)
 _GENERIC_STEMS = frozenset(map(stem, _GENERIC))
-_CORRECTING = re.compile(
-    r"^\W*(?:no(?:pe)?\s*[,.!:—–-]"
-    r"(?!\s*(?:thanks|thank you|that's (?:all|fine|it)|it's fine|all good|need|I'm))"
-    r"|wrong\b|stop\s*[,.!]|not like that|(?:don't|do not|never)\b(?! (?:worry|mind|bother|know|care)))"
-    r"|\b(?:that|this|it)(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct|how|what|the))"
-    r"|\byou (?:forgot|missed|skipped|broke|didn't|did not|shouldn't|should(?: not)? have|should've"
-    r"|were (?:supposed|meant) to|(?:must|should|have to|need to) (?:always|never|first)|\w+ the wrong)"
-    r"|\bI (?:told you|said|asked you)\b|\bnext time\b|\bwrong order\b|\bshould (?:not )?have been\b"
-    r"|^\W*(?:actually|wait|hmm+|but)\b.*\b(?:should|must|always|never|not|first|before)\b"
-    r"|^\W*always\b|\bfrom now on\b|\binstead\b|\b(?:skill|step)\b.*\b(?:wrong|missing|out of date)",
-    re.IGNORECASE,
-)
-_ABOUT_THE_WAY = re.compile(
-    r"\b(?:forgot|missed|missing|skipped|didn't|always|never|first|before|after\w*|then|too|also|next time"
-    r"|from now on|should\w*|must|steps?|skill|order|run|use|don't)\b",
-    re.IGNORECASE,
+_PLACE_IN_THE_WAY = re.compile(
+    r"\b(?:first|before|after\w*|then|order|steps?|skill|forgot|missed|skipped|too|also)\b", re.IGNORECASE
 )
 
 
 def is_correction(prompt: str) -> bool:
-    return bool(_CORRECTING.search(own_words(prompt)))
+    """It objects to what the agent did, and not for this once."""
+    verdicts = [judge(sentence) for sentence in sentences(prompt)[:2]]
+    return any(each.objects for each in verdicts) and not any(each.once for each in verdicts)
+
+
+def places_a_step(words: str) -> bool:
+    """It says that a step is missing, or where one belongs."""
+    return bool(_PLACE_IN_THE_WAY.search(words))
 
 
 def bears_on(correction: str, skill_text: str) -> bool:
@@ -48,7 +43,8 @@ def bears_on(correction: str, skill_text: str) -> bool:
     said = set(terms(correction))
     if len(said) < LEAST_CORRECTION_TERMS:
         return False
-    return bool(_ABOUT_THE_WAY.search(correction)) or len(said & set(terms(skill_text))) >= 0.4 * len(said)
+    lasts = any(judge(sentence).lasting >= 0.9 for sentence in sentences(correction))
+    return places_a_step(correction) or lasts or len(said & set(terms(skill_text))) >= 0.4 * len(said)
 
 
 def own_words(prompt: str) -> str:
@@ -69,13 +65,14 @@ def shared_stems(prompts: Sequence[str], share: float = 0.6) -> list[str]:
     return [root for root, number in counts.most_common() if number >= share * len(prompts)]
 
 
-def triggers_from(prompts: Sequence[str]) -> list[str]:
+def phrases_from(prompts: Sequence[str]) -> list[str]:
     """Two words of each request, by preference those that the requests share. The commonest pair is first."""
     shared, requests = shared_stems(prompts), [telling_words(prompt) for prompt in prompts]
-    triggers: dict[frozenset[str], str] = {}
+    phrases: dict[frozenset[str], str] = {}
     for words in requests:
         anchors = [root for root in shared if root in words]
-        if chosen := list(dict.fromkeys([*anchors, *words]))[:2]:
-            triggers[frozenset(chosen)] = " ".join(word for root, word in words.items() if root in chosen)
-    pairs = sorted(triggers, key=lambda pair: -sum(pair.issubset(words) for words in requests))
-    return [triggers[pair] for pair in pairs[:MOST_TRIGGERS]]
+        # A request with nothing in common with the others only happened to come before the work.
+        if chosen := list(dict.fromkeys([*anchors, *words]))[: 2 * bool(anchors or not shared)]:
+            phrases[frozenset(chosen)] = " ".join(word for root, word in words.items() if root in chosen)
+    pairs = sorted(phrases, key=lambda pair: -sum(pair.issubset(words) for words in requests))
+    return [phrases[pair] for pair in pairs[:MOST_TRIGGERS]]

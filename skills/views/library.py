@@ -130,3 +130,8 @@ def save(request: HttpRequest, name: str) -> HttpResponse:
 @action
 def delete(request: HttpRequest, name: str) -> HttpResponse:
     return done(change=editing.delete(name))
+
+
+@action
+def widen(request: HttpRequest, name: str) -> HttpResponse:
+    return done(change=editing.widen(name))

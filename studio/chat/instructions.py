@@ -39,8 +39,9 @@ def instructions_for(live: Live, persona: str, prompt: str) -> str:
 
 def _skill_for(live: Live, prompt: str) -> str:
     """Given whole, which saves the model a call. The review is a tool here, not a procedure to follow."""
-    skill = matching.match(prompt)
+    skill = matching.match(prompt, live.chat.project)
     if skill is None or skill.name == REVIEW_SKILL:
         return ""
     live.follow_skill(skill.name)
-    return f"Follow this skill. You need not read it again.\n\n{library.read_for_agent(skill.name)}"
+    text = library.read_for_agent(skill.name, live.chat.project)
+    return f"Follow this skill. You need not read it again.\n\n{text}"

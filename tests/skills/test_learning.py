@@ -139,3 +139,56 @@ def test_an_agent_drafts_and_rewrites_but_the_person_approves(naseem, tools):
 
     naseem("pause")
     assert "off the record" in tools(("learn_skill", draft))[0]
+
+
+def test_a_program_that_is_run_twice_gives_two_steps_and_only_what_varied_is_a_placeholder(naseem):
+    def deploy(tag, *more):
+        return ran(
+            "kubectl config use-context staging",
+            f"docker build --build-arg PYTHON=3.12 --tag shop:{tag} . 2>&1 | tail -3",
+            *more,
+            f"helm upgrade shop ./chart --set tag={tag} --timeout 5m",
+            "cat smoke.sql | psql staging > smoke.log",
+            "kubectl config use-context production",
+        )
+
+    asked = ["deploy to staging", "please deploy this to staging", "deploy the branch to staging"]
+    runs = [deploy("a1f"), deploy("9c2", "kubectl config use-context staging"), deploy("77e")]
+    (draft,) = read_history(naseem, naseem.project(), [[each] for each in zip(asked, runs, strict=True)])
+    naseem("approve", draft["id"])
+    assert (
+        "1. `kubectl config use-context staging`\n"
+        "2. `docker build --build-arg PYTHON=3.12 --tag shop:<value> .`\n"
+        "3. `helm upgrade shop ./chart --set tag=<value> --timeout 5m`\n"
+        "4. `cat smoke.sql | psql staging > smoke.log`\n"
+        "5. `kubectl config use-context production`\n\n"
+    ) in naseem.read("skills/deploy-staging/SKILL.md")
+
+
+def test_a_learned_skill_answers_the_right_requests_in_its_own_project_until_it_is_widened(naseem):
+    shop, blog = naseem.project("shop"), naseem.project("blog")
+    other_work = [[("Cut the padding on the card", ran("npm test"))]] * 2
+    asked = [("ship it", "1.0.0"), ("ship 1.1.0", "1.1.0"), ("ok, ship and cut", "1.2.0")]
+    (draft,) = read_history(naseem, shop, other_work + [[(words, release(each))] for words, each in asked])
+    naseem("approve", draft["id"])
+
+    def is_offered(project, prompt):
+        return "A skill may fit" in naseem.conversation(project).prompt(prompt)
+
+    for prompt in ("release 1.6.0", "Fix the typo, then ship it", "can you ship this"):
+        assert is_offered(shop, prompt)
+    for prompt in ("add a ship date", "release 1.5.0 is broken", "why did it not ship?", "cut the padding"):
+        assert not is_offered(shop, prompt)
+    assert "skill:ship" in naseem.context(shop) and "skill:ship" not in naseem.context(blog)
+    assert not is_offered(blog, "ship it")
+    naseem("skills", "widen", "ship")
+    assert is_offered(blog, "ship it") and not is_offered(blog, "add a ship date")
+
+
+def test_an_agents_trigger_that_fits_other_work_is_left_out(naseem, tools):
+    read_history(naseem, naseem.project(), [[("update the readme", ran("ls"))]] * 2)
+    draft = {"name": "renew-cert", "description": "Renews it.", "steps": "1. `certbot renew`"}
+    (answer,) = tools(("learn_skill", {**draft, "triggers": "update, renew certificate"}))
+    assert "“update” is left out" in answer
+    approve_all(naseem)
+    assert "triggers: renew certificate\n" in naseem.read("skills/renew-cert/SKILL.md")

@@ -1,4 +1,5 @@
 import shutil
+from hashlib import sha256
 
 from tests.skills.samples import drop_in, enabled, put, skill_text, undo_last
 
@@ -95,3 +96,18 @@ def test_a_prompt_gets_a_pointer_only_for_triggers_without_exclusions(naseem, to
 
     put(file, "café".encode("latin-1"))
     assert "not UTF-8" in naseem("skills")
+
+
+def test_a_shipped_skill_follows_upgrades_until_it_is_edited_or_deleted(naseem):
+    naseem("skills", "delete", "codebase-review")
+    naseem("stop")
+    folder, older = naseem.data / "skills", b"An older text.\n"
+    shipped = naseem.read("skills/prove-it-works/SKILL.md")
+    (folder / "prove-it-works/SKILL.md").write_bytes(older)
+    (folder / "keep-the-plan-current/SKILL.md").write_text("My own text.\n")
+    names = ("codebase-review", "keep-the-plan-current", "prove-it-works")
+    (folder / ".shipped").write_text("".join(f"{name} {sha256(older).hexdigest()}\n" for name in names))
+    naseem("start")
+    assert naseem.read("skills/prove-it-works/SKILL.md") == shipped
+    assert naseem.read("skills/keep-the-plan-current/SKILL.md") == "My own text.\n"
+    assert not (folder / "codebase-review").exists()
