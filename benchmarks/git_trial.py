@@ -155,6 +155,7 @@ class Run:
         from memory.store import reading
 
         reading._seen.clear()
+        reading._stashed.clear()
 
     def faults(self) -> list[str]:
         served = Counter(entry.text for entry in self.served())
@@ -183,8 +184,8 @@ def trial(root: Path, seeds: range, steps: int) -> dict[str, object]:
                 faults[seed] = found
                 break
         counts += run.counts
-        if seed in faults or os.environ.get("SHOW_STEPS"):
-            print(f"Seed {seed}, {run.kind}:", *run.log, sep="\n  ", file=sys.stderr)
+        if seed in faults or any("BLOCKED" in line for line in run.log) or os.environ.get("SHOW_STEPS"):
+            print(f"Seed {seed}, {run.kind}: {faults.get(seed)}", *run.log, sep="\n  ", file=sys.stderr)
     return {"runs": len(seeds), **counts, "faults": faults}
 
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -72,6 +73,14 @@ class Checkout:
         shas = self.shas(["HEAD", *visited, *(branch.ref for branch in self.branches())], name)
         return list(self.git.read(filter(None, shas.values())).values())
 
+    def has_stashed(self, name: str) -> bool:
+        """Whether the newest stash is one of `git stash --all` that holds this file."""
+        try:
+            stamp = (repository.git_folder(self.folder) / "logs/refs/stash").stat()
+        except OSError:
+            return False
+        return _is_stashed(self, name, (stamp.st_mtime_ns, stamp.st_size))
+
     def lines_removed(self, name: str, since: int) -> dict[str, int]:
         """Each line that a commit behind HEAD took out of the file on purpose, with when it last did."""
         log = self.ask(
@@ -103,3 +112,8 @@ class Checkout:
         except NaseemError:
             return ""
         return output.decode(errors="surrogateescape")
+
+
+@lru_cache(maxsize=64)
+def _is_stashed(checkout: Checkout, name: str, _stamp: object) -> bool:
+    return any(checkout.shas(["refs/stash^3"], name).values())

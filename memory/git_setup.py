@@ -27,6 +27,7 @@ _WITNESS = ".naseem"
 _WITNESS_TEXT = (
     b"If this goes along with files in naseem/, git cleaned them away, and Naseem puts them back.\n"
 )
+_WITNESS_TIME = 1_000_000_000
 _WHOLE = [f"/{_WITNESS}", f"/{PROJECT_FOLDER}/"]
 _PRIVATE = [*PRIVATE_FILES, f"{STAGED_PREFIX}*"]
 _PRIVATE_ONLY = [f"/{_WITNESS}", *(f"/{PROJECT_FOLDER}/{name}" for name in _PRIVATE)]
@@ -125,12 +126,22 @@ def offer_union_merge(checkout: Checkout) -> None:
 
 def lacks_witness(project: Project) -> bool:
     """`git clean -x` takes this excluded file along with naseem/; deleting that folder by hand does not."""
-    is_there = os.path.lexists(project.folder / _WITNESS)
+    is_there = os.path.lexists(project.folder / _WITNESS) and not witness_was_stashed(project)
     return not is_there and Checkout.of(project) is not None and not repository.is_bare(project.folder)
 
 
+def witness_was_stashed(project: Project) -> bool:
+    """Git brings a file back with a new time."""
+    path = project.folder / _WITNESS
+    return os.path.lexists(path) and path.lstat().st_mtime != _WITNESS_TIME
+
+
 def place_witness(project: Project) -> None:
-    write_atomically(project.folder / _WITNESS, _WITNESS_TEXT, 0o644)
+    path = project.folder / _WITNESS
+    # Anything else of that name is the project's own.
+    if not os.path.lexists(path):
+        write_atomically(path, _WITNESS_TEXT, 0o644)
+    os.utime(path, (_WITNESS_TIME, _WITNESS_TIME), follow_symlinks=False)
 
 
 def clear_up(folder: Path) -> None:
@@ -157,10 +168,14 @@ def set_stashing(checkout: Checkout, on: bool) -> None:
 def _guard(project: Project, standing: Standing, checkout: Checkout | None) -> None:
     """The exclude list is not enough before `git init`, nor against a `!*.md` in the project's .gitignore."""
     guard = _our_guard(project)
-    if os.path.lexists(guard) or guard.parent.is_symlink():
+    if guard.is_symlink() or guard.parent.is_symlink() or guard.name in standing.tracked:
         return
     names = (*PRIVATE_FILES, *(SHARED_FILES if standing.private else ()))
-    if checkout is None or not _all_ignored(checkout, names, _stamp(checkout)):
+    if (content := read_bytes(guard)) is None:
+        is_needed = checkout is None or not _all_ignored(checkout, names, _stamp(checkout))
+    else:
+        is_needed = standing.private and content.startswith(_HEADING.encode()) and b"\n*\n" not in content
+    if is_needed:
         patterns = ["*"] if standing.private else ["/.gitignore", *_PRIVATE]
         write_atomically(guard, (_HEADING + "".join(f"{each}\n" for each in patterns)).encode(), 0o644)
 

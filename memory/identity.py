@@ -44,8 +44,9 @@ def has_lineage(root: Path, origin: str, first_commit: str) -> bool:
 
 def _has_become(project: Project, root: Path) -> bool:
     if project.loose:
-        # Unless a clone has brought a memory of its own, or a link in its place.
-        return not os.path.lexists(root / PROJECT_FOLDER) and not repository.origin(root)
+        # `git init` carries the folder's work on, while a clone brings another's.
+        is_free = os.access(root, os.W_OK) and not os.path.lexists(root / PROJECT_FOLDER)
+        return is_free and not repository.was_cloned(root)
     if project.shared is None:
         # Release 0.1.0 went by the path, and kept nothing else to go by.
         return True

@@ -83,6 +83,10 @@ def address_name(url: str) -> str:
     return name.rstrip("/").removesuffix(".git").lower()
 
 
+def was_cloned(root: Path) -> bool:
+    return "\tclone: " in _text(git_folder(root) / "logs/HEAD").partition("\n")[0]
+
+
 def is_between_branches(worktree: Path) -> bool:
     """In the middle of a merge, a rebase or the like, or on no branch."""
     own = own_git_folder(worktree)

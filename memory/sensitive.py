@@ -40,7 +40,7 @@ _PAY = re.compile(
         earns? earning (?:is|are|am|gets?|was|being)_paid_(?:\W?\d\S*|more|less) take_home mortgage bankrupt*
         in_debt gehalt* lohn sueldo* salario* salaire* salário*
     """)
-    + r"|(?:[$€£]\s?\d[\d,.]*k?|\d[\d,.]*\s?(?:k|usd|eur|gbp|euros?|dollars|pounds))"
+    + r"|(?:[$€£]\s?\d[\d,.]{0,12}k?|\b\d[\d,.]{0,12}\s?(?:k|usd|eur|gbp|euros?|dollars|pounds))"
     + r"\s*(?:/|an?|per)\s*(?:year|yr|annum|hour|hr|day)\b"
     + r"|\b(?:makes?|making|charges?|is on|I'm on)\s+(?:about\s+|only\s+)?(?:[$€£]\s?\d|\d+k\b)"
     + "|зарплат|راتب|工资|給料|年収",
@@ -83,7 +83,7 @@ _REMARK = re.compile(
     rf"{_SOMEONE}(?:['’]s)?(?:\s+[\w'’]+){{0,4}}?\s+(?i:{_OF_PEOPLE})"
     rf"|(?i:{_any_of('(?:not|don.?t|can.?t|never)_(?:trust|rely_on|let|ask|assign) blame distrust')})"
     rf"(?:\s+\w+){{0,3}}?\s+{_SOMEONE}"
-    rf"|{_SOMEONE}['’]s\s+(?i:code|prs?|pull requests|work|reviews?|commits|estimates)\b"
+    rf"|(?!Let's){_SOMEONE}['’]s\s+(?i:code|prs?|pull requests|work|reviews?|commits|estimates)\b"
 )
 _FIRST_NAME = _any_of("""
     Aaron Abdul Abigail Adam Aditya Adrian Ahmad Ahmed Aisha Akira Alan Albert Alberto Alejandro Alex

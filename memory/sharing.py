@@ -7,7 +7,7 @@ from core.errors import NaseemError, Stale
 from core.text.excerpts import excerpt
 from memory import git_setup
 from memory.checkout import Checkout
-from memory.models import By, Change, Project, Withheld
+from memory.models import By, Change, EntryEdit, Project, Withheld
 from memory.sensitive import sensitivity
 from memory.store import changes, journal, layers, places, reading
 from memory.store.document import Document
@@ -76,10 +76,12 @@ def preview(project: Project) -> Preview:
         for entry in (*(() if _name(pair) in tracked else pair.shared.entries), *pair.private.entries)
     ]
     chosen = set(Withheld.objects.values_list("entry_id", flat=True))
-    reasons = {e: "your choice" if e.id in chosen else sensitivity(e.text) for e in unseen}
+    reasons = {e: "your choice" if e.id in chosen else sensitivity(layers.in_context(e)) for e in unseen}
     folder = checkout.folder / "naseem"
     names = sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file())
     ours = {*git_setup.SHARED_FILES, *git_setup.PRIVATE_FILES, ".gitignore", ".gitattributes", *tracked}
+    # Comments and front matter are no entries, but go along.
+    ours -= {_name(p) for p in _files(project) if _name(p) not in tracked and _has_more(p.shared)}
     return Preview(
         project,
         [entry for entry in unseen if not reasons[entry]],
@@ -147,7 +149,7 @@ def share_entry(entry: Entry) -> Change | None:
             _move(hidden, f"Moved the private entries of {project.name} to their own file")
             git_setup.uncover(project)
         Withheld.objects.filter(entry_id=entry.id).delete()
-        return _move([entry], f"Shared “{excerpt(entry.text)}”")
+        return _move([*_struck_for(entry), entry], f"Shared “{excerpt(entry.text)}”")
 
 
 def keep_entry_private(entry: Entry) -> Change | None:
@@ -177,6 +179,18 @@ def uncommitted(project: Project) -> list[Entry]:
     return found
 
 
+def _struck_for(entry: Entry) -> list[Entry]:
+    """The lines that strike out what this entry corrects. Without them the team would be told both."""
+    ids, earlier = {entry.id}, set[str]()
+    while fresh := set(EntryEdit.objects.filter(after_id__in=ids).values_list("before_id", "before")):
+        earlier |= {text for _, text in fresh}
+        if (more := ids | {id for id, _ in fresh if id}) == ids:
+            break
+        ids = more
+    strikes = layers.strikes(reading.read_strictly(entry.key))
+    return [line for (_, words), line in strikes.items() if words in earlier]
+
+
 def _move(entries: list[Entry], summary: str) -> Change | None:
     operations: list[Operation] = [each for entry in entries for each in layers.moving_between(entry)]
     return changes.apply(operations, by=By.YOU, summary=summary, reach=Reach.SHARED)
@@ -204,6 +218,10 @@ def _files(project: Project) -> list[layers.Layers]:
 
 def _served(project: Project) -> list[layers.Layers]:
     return [reading.read_layers(places.key_in(project, name), project) for name in git_setup.SHARED_FILES]
+
+
+def _has_more(document: Document) -> bool:
+    return any(line.strip() and line[0] != "#" for line in document.reduced(document.entries).lines)
 
 
 def _name(pair: layers.Layers) -> str:

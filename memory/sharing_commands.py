@@ -8,6 +8,7 @@ from core.text.excerpts import excerpt
 from memory import sharing
 from memory.models import Change, Project
 from memory.store.entries import Entry
+from memory.store.layers import struck_words
 from memory.terminal import Terminal, pass_terminal
 
 commands = Group()
@@ -40,7 +41,8 @@ def unshare(terminal: Terminal, ids: tuple[str, ...]) -> None:
 
 def _show_preview(terminal: Terminal, preview: sharing.Preview) -> None:
     def line(entry: Entry, why: str = "") -> str:
-        return f"- [{entry.id}] {excerpt(entry.text, 20_000)}" + f" ({why})" * bool(why)
+        words = f"The removal of “{old}”" if (old := struck_words(entry.text)) else entry.text
+        return f"- [{entry.id}] {excerpt(words, 20_000)}" + f" ({why})" * bool(why)
 
     status = sharing.status(preview.project)
     parts = {

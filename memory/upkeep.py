@@ -69,7 +69,9 @@ def _upgrade(project: Project) -> None:
         made_here = FileEdit.objects.filter(key__in=tracked, before_hash="", change__outside=False).exists()
         if not standing.private and Checkout.of(project):
             unseen = [
-                entry for entry in sharing.uncommitted(project) if not made_here or sensitivity(entry.text)
+                entry
+                for entry in sharing.uncommitted(project)
+                if not made_here or sensitivity(layers.in_context(entry))
             ]
             moves: list[Operation] = [each for entry in unseen for each in layers.moving_between(entry)]
             summary = f"Moved what was private in {project.name} out of git's sight"

@@ -64,6 +64,19 @@ class Sighting:
             git_setup.standing_of(self.project).private and not self.versions
         )
 
+    def revived(self) -> Document:
+        """An excluded file that a stash brought back may be an old copy. This is it, up to date."""
+        is_back = git_setup.witness_was_stashed(self.project) or (
+            self.before.content is None and self.checkout.has_stashed(self.name)
+        )
+        if self.after.content is None or self.after.sides or not is_back or self.indexed:
+            return self.after
+        records, there = _records(self.after.key), set(map(mark, self.after.entries))
+        known = {entry.text for entry in self.before.entries}
+        old = [e for e in self.after.entries if e.text not in known and records[e.id].is_forgotten]
+        missing = [e for e in self.before.entries if mark(e) not in there and records[e.id].added_in]
+        return self.after.reduced(old).extended([(layers.heading(entry), entry.text) for entry in missing])
+
     def is_by_git(self) -> bool:
         if self.after.content is None:
             return not self.indexed and (

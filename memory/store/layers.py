@@ -27,6 +27,11 @@ def mark(entry: Entry) -> Mark:
     return heading(entry), struck_words(entry.text) or entry.text
 
 
+def in_context(entry: Entry) -> str:
+    """What the entry would disclose. Under "Salaries", a bare number says enough."""
+    return "" if struck_words(entry.text) else f"{entry.section}\n{entry.text}"
+
+
 def struck_words(text: str) -> str:
     return text[2:-2] if text.startswith("~~") and text.endswith("~~") else ""
 

@@ -5,6 +5,7 @@ It writes only a whole merge. When both sides changed one entry it fails, and gi
 
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 from core.text.conflict_markers import Conflict, split_conflicts
@@ -20,8 +21,20 @@ def main(base: str, ours: str, theirs: str) -> int:
         if (text := part if isinstance(part, str) else _by_entry(part)) is None:
             return 1
         merged.append(text)
-    Path(ours).write_bytes("".join(merged).encode(errors="surrogateescape"))
+    sides = (Path(side).read_bytes().decode(errors="surrogateescape") for side in (ours, theirs))
+    Path(ours).write_bytes(_once_each("".join(merged), *sides).encode(errors="surrogateescape"))
     return 0
+
+
+def _once_each(merged: str, ours: str, theirs: str) -> str:
+    """An entry that both sides added, each in its own place, is still one entry."""
+    here, there = (Counter(_pieces(side.splitlines(keepends=True))) for side in (ours, theirs))
+    left, kept = here | there, []
+    for each in _pieces(merged.splitlines(keepends=True)):
+        if left.get(each, 1) > 0 or not each[1].startswith(("- ", "* ")):
+            kept.append(each[1])
+        left[each] -= 1
+    return "".join(kept)
 
 
 def _by_entry(conflict: Conflict) -> str | None:

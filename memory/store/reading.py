@@ -14,6 +14,8 @@ from memory.store.entries import Entry
 from memory.store.layers import Layers
 
 _seen: dict[str, Document] = {}
+# Files that are away in a stash. They are served as last seen, since `git stash pop` fails if they are back.
+_stashed: dict[str, Checkout] = {}
 
 
 def read(key: str, project: Project | None = None) -> Document:
@@ -40,7 +42,8 @@ def read_strictly(key: str, project: Project | None = None) -> Document:
     path = places.path_of(key, project)
     # Comparing the bytes costs microseconds, and unlike a timestamp it cannot miss a quick edit.
     known = _seen.get(key)
-    if known and known.content == read_bytes(path):
+    content = read_bytes(path)
+    if known and (known.content == content or (content is None and _is_stashed(key))):
         return known
     with journal.lock:
         content = read_bytes(path)
@@ -56,7 +59,7 @@ def read_strictly(key: str, project: Project | None = None) -> Document:
         else:
             _take_in_edit(known, document)
         _seen[key] = document
-        if known or document.sides:
+        if document is not known and (known or document.sides):
             events.publish("changes")
     return document
 
@@ -72,12 +75,15 @@ def prepare(project: Project, *writing: str) -> None:
         # With the witness back, a file that git cleaned away would look deleted on purpose.
         for name in git_setup.SHARED_FILES:
             read_layers(places.key_in(project, name), project)
+        for key in [key for key in _stashed if places.project_id(key) == project.pk]:
+            if _is_stashed(key) and _stashed.pop(key):
+                _put(project, _seen[key])
         git_setup.place_witness(project)
 
 
 def conflicted() -> list[Document]:
-    """Of the files as they were last seen."""
-    return [document for document in list(_seen.values()) if document.sides]
+    marked = Snapshot.objects.extra(where=["instr(content, %s)"], params=[b"<<<<<<<"])
+    return [document for key in marked.values_list("key", flat=True) if (document := read(key)).sides]
 
 
 def find_entry(entry_id: str) -> Entry:
@@ -112,9 +118,15 @@ def _take_in_from_project(project: Project, before: Document, after: Document) -
     was_modified = Snapshot.objects.filter(key=key).values_list("modified", flat=True).first() or 0
     sighting = git_changes.Sighting(project, checkout, before, after, was_modified, _modified(key))
     if sighting.was_cleaned():
-        _put(project, before)
-        events.publish("files")
+        if checkout.has_stashed(sighting.name):
+            _stashed[key] = checkout
+        else:
+            _put(project, before)
+            events.publish("files")
         return before
+    if (revived := sighting.revived()).content != after.content:
+        write_atomically(places.path_of(key, project), revived.content or b"", 0o644)
+        after = sighting.after = revived
     if places.is_private(key):
         _take_in_edit(before, after)
         return after
@@ -142,13 +154,24 @@ def _take_in_from_project(project: Project, before: Document, after: Document) -
 
 def _put(project: Project, document: Document) -> None:
     """Write what only keeps memory as it was, and so is no change."""
-    git_setup.arrange(project, places.name_on_disk(document.key))
-    write_atomically(places.path_of(document.key, project), document.content or b"", 0o644)
+    if not _is_stashed(document.key):
+        git_setup.arrange(project, places.name_on_disk(document.key))
+        write_atomically(places.path_of(document.key, project), document.content or b"", 0o644)
     save_snapshot(document)
     mark_seen(document)
 
 
+def _is_stashed(key: str) -> bool:
+    checkout = _stashed.get(key)
+    if checkout and checkout.has_stashed(places.name_on_disk(key)) and not places.path_of(key).exists():
+        return True
+    _stashed.pop(key, None)
+    return False
+
+
 def _take_in_edit(before: Document, after: Document) -> None:
+    if after.content == before.content:
+        return
     edits = journal.as_served(journal.entry_edits(before, after))
     deleted = after.content is None
     summary = f"Deleted {places.label(after.key)}" if deleted else journal.describe(edits, [after.key])

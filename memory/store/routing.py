@@ -29,7 +29,12 @@ class Router:
     _standing: dict[str, tuple[bool, bool]] = field(default_factory=dict)
 
     def perform(self, pair: Layers, operation: EntryOperation, reach: Reach) -> Layers:
-        return layers.perform_in(pair, operation, lambda text: self._may_share(pair.shared, text, reach))
+        heading = operation.section or ""
+        return layers.perform_in(
+            pair,
+            operation,
+            lambda text: self._may_share(pair.shared, f"{heading}\n{text}" if text else "", reach),
+        )
 
     def overwrite(self, pair: Layers, written: Document, reach: Reach) -> Layers:
         """An Undo or a backup may bring back what was written while the file was still private."""
@@ -39,7 +44,7 @@ class Router:
         held = [
             entry
             for entry in written.entries
-            if entry.text not in known and not self._may_share(written, entry.text, reach)
+            if entry.text not in known and not self._may_share(written, layers.in_context(entry), reach)
         ]
         there = set(map(layers.mark, pair.private.entries))
         new = [layers.mark(entry) for entry in held if layers.mark(entry) not in there]

@@ -70,9 +70,7 @@ class _Run:
         self._entries = [entry for document in documents for entry in document.entries]
         self._owners = {owner: project_named(owner) for owner in {e.owner for e in self._entries} if owner}
         self._folders = {
-            project: Folder(project.folder)
-            for project in everyone
-            if project.available and project.folder.is_dir()
+            project: Folder(project.folder) for project in everyone if project.available and not project.loose
         }
         # The classifier knows facts, and would take the failure that a lesson tells of for a one-off.
         self._thorough = subject == "memory" and len(self._entries) <= SMALL_MEMORY

@@ -9,6 +9,7 @@ from core.web import action, ask, done, go_to
 from memory import sharing
 from memory.models import Project
 from memory.sensitive import sensitivity
+from memory.store.layers import in_context
 
 
 def preview(request: HttpRequest, pk: int) -> HttpResponse:
@@ -38,7 +39,7 @@ def keep_out_of_git(request: HttpRequest, pk: int) -> HttpResponse:
 @action
 def share_entry(request: HttpRequest, entry_id: str) -> HttpResponse:
     entry = sharing.entry_named(entry_id)
-    if (about := sensitivity(entry.text)) and "confirmed" not in request.GET:
+    if (about := sensitivity(in_context(entry))) and "confirmed" not in request.GET:
         question = f"This seems to be about {about}. Once it is committed, git's history keeps it for good."
         return ask(question, "Share anyway", f"{request.path}?confirmed")
     return done(change=sharing.share_entry(entry))

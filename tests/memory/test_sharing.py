@@ -65,6 +65,11 @@ def test_git_clean_is_not_forgetting_but_deleting_the_folder_is(naseem):
     naseem.git(project, "clean", "-fdx")
     remember(naseem, "Invoices are stored in S3", project)
     assert "RabbitMQ" in naseem.context(project) and "pnpm" in naseem("lessons", cwd=project)
+    naseem.git(project, "stash", "--all")
+    assert "RabbitMQ" in naseem.context(project)
+    naseem.git(project, "stash", "pop")
+    naseem("stop")
+    naseem("wait")
     shutil.rmtree(project / "naseem")
     assert "RabbitMQ" not in naseem.context(project)
 
@@ -131,6 +136,9 @@ def test_a_teams_file_is_left_alone_until_an_entry_is_shared(naseem):
     naseem("share", id_of(naseem, "RabbitMQ", project), cwd=project)
     assert "+- The queue is RabbitMQ" in naseem.git(project, "diff")
     assert "RabbitMQ" not in (project / "naseem/memory.local.md").read_text()
+    remember(naseem, "The timeout is 90 seconds.", project)
+    naseem("share", id_of(naseem, "timeout", project), cwd=project)
+    assert "90 seconds" in (seen := seen_by_git(naseem, project)) and "30 seconds" not in seen
 
 
 def test_what_git_takes_back_can_still_be_undone_and_what_an_editor_removes_is_gone(naseem):
@@ -201,6 +209,7 @@ def test_a_conflict_is_not_served_and_is_settled_by_entry(naseem):
     remember(naseem, "The queue is RabbitMQ", project)
     assert path.read_text() == conflicted and "RabbitMQ" in naseem.context(project)
 
+    naseem("stop")
     naseem("wait")
     ours, theirs = naseem.json("inbox")
     assert "60 seconds" in ours["summary"] and "45 seconds" in theirs["summary"]
