@@ -1,6 +1,6 @@
 """What `naseem doctor` checks and the dashboard warns of. Each room registers its own checks."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from core.errors import NaseemError
@@ -20,6 +20,10 @@ _checks: list[Check] = []
 _banner_checks: list[Check] = []
 
 
+# By name, what is going wrong in the background. Whoever notes a trouble clears it.
+troubles: dict[str, Finding] = {}
+
+
 def add_check(check: Check, *, banner: bool = False) -> None:
     """A banner check also runs for every page, so it must be cheap."""
     _checks.append(check)
@@ -28,15 +32,24 @@ def add_check(check: Check, *, banner: bool = False) -> None:
 
 
 def examine(environment: Mapping[str, str]) -> list[Finding]:
-    """A check that meets a damaged file reports it, and the others still run."""
-    findings: list[Finding] = []
-    for check in _checks:
-        try:
-            findings.extend(check(environment))
-        except NaseemError as error:
-            findings.append(Finding("files", False, str(error)))
-    return list(dict.fromkeys(findings))
+    return list(dict.fromkeys([*troubles.copy().values(), *_findings(_checks, environment)]))
 
 
 def warnings(environment: Mapping[str, str]) -> list[Finding]:
-    return [finding for check in _banner_checks for finding in check(environment) if not finding.ok]
+    return [finding for finding in _findings(_banner_checks, environment) if not finding.ok]
+
+
+def _findings(checks: list[Check], environment: Mapping[str, str]) -> Iterator[Finding]:
+    """A check that meets damage reports it, and the others still run."""
+    for check in checks:
+        try:
+            yield from check(environment)
+        except NaseemError as error:
+            yield Finding("files", False, str(error))
+        except Exception as error:
+            yield Finding(check.__name__.replace("_", " "), False, f"It could not be checked: {error}.")
+
+
+def watch_refused(name: str, error: Exception, meanwhile: str) -> None:
+    fix = f"{meanwhile} On Linux, raise fs.inotify.max_user_watches and max_user_instances."
+    troubles[name] = Finding(name, False, f"The system refuses to watch its files: {error}.", fix)

@@ -50,7 +50,7 @@ def download() -> None:
         "import sys, huggingface_hub as hub\n"
         "for name in sys.argv[3:]: hub.hf_hub_download(sys.argv[2], name, cache_dir=sys.argv[1])"
     )
-    command = [sys.executable, "-P", "-c", script, str(hub_cache()), REPOSITORY, VOCABULARY, NETWORK]
+    command = [sys.executable, "-PE", "-c", script, str(hub_cache()), REPOSITORY, VOCABULARY, NETWORK]
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
     if done.returncode:
         cause = done.stderr.strip().rpartition("\n")[2]

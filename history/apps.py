@@ -17,7 +17,7 @@ class HistoryConfig(AppConfig):
         follower = follow.Follower()
         for watch in follower.watches:
             work.add_watcher(partial(follower.keep_watching, watch))
-        events.subscribe("privacy", follower.read_up_to_now)
+        events.subscribe("pause", follower.read_up_to_now)
         work.add_job("history index", follow.Indexer(), wakes_on=["history", "meaning"])
         work.add_job("moved projects", relocating.follow_moves, wakes_on=["projects"])
         forgetting.join()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from watchfiles import watch
 
-from core import meaning, work
+from core import health, meaning, work
 from history import sweep
 from history.ingest import ingest_file
 from history.search import index
@@ -70,7 +70,11 @@ class Follower:
             except (OSError, RuntimeError) as error:
                 if own.folders == self._wanted(own):
                     log.warning("Transcripts are read on hooks, and else once a minute: %s", error)
+                    health.watch_refused(
+                        "transcript watch", error, "They are read on hooks, and once a minute."
+                    )
                     work.stopping.wait(60)
+                    health.troubles.pop("transcript watch", None)
 
     def _wanted(self, own: Watch) -> list[str]:
         if own.recursive:
@@ -108,11 +112,7 @@ class Follower:
 
     def read_up_to_now(self, _topic: str) -> None:
         """As a pause begins or ends, so that each line is judged by which side of it it was written on."""
-        start, end = max(privacy.paused_periods(), default=(0.0, 0.0))
-        # A hook that takes one conversation off the record announces it too, and must not wait for this.
-        if min(abs(time.time() - start), abs(time.time() - end)) > 5:
-            return
-        since = start - 60
+        since = privacy.pauses()[-1][0] - 60
         for source in originals_first(
             [each for each in changed_sources(self.folders) if each.modified > since]
         ):

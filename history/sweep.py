@@ -78,7 +78,7 @@ def sweep(places: Iterable[Place], show: Callable[[str], None] = lambda progress
 
 
 def _import_apart(sources: list[Source], current: Import, show: Callable[[str], None]) -> None:
-    command, pipe, shown_at = [sys.executable, "-P", "-m", "history.importer"], subprocess.PIPE, 0.0
+    command, pipe, shown_at = [sys.executable, "-PE", "-m", "history.importer"], subprocess.PIPE, 0.0
     with tempfile.TemporaryFile() as errors:
         with (
             suppress(BrokenPipeError),

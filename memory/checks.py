@@ -2,8 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 
+from django.db import DatabaseError, connection
+
 from core import config, meaning, work
+from core.errors import Unavailable
+from core.files import staged
 from core.health import Finding
+from core.home import home
 from memory.models import Note
 from memory.store import places, reading
 
@@ -23,6 +28,26 @@ def waiting_work(_environment: Mapping[str, str]) -> Iterator[Finding]:
             yield Finding(
                 job.name, False, f"The {job.name} job failed: {job.failure}", "It will be tried again."
             )
+
+
+def storage(_environment: Mapping[str, str]) -> Iterator[Finding]:
+    """Only writing shows that writing works, and only reading every page that none is damaged."""
+    try:
+        with staged(home() / "doctor", bytes(2**20)):
+            yield Finding("disk", True, "The data folder can be written.")
+    except Unavailable as error:
+        cause = str(error).rpartition(": ")[2]
+        yield Finding("disk", False, f"{home()} cannot be written: {cause}", "Nothing is filed until it can.")
+    try:
+        with connection.cursor() as cursor:
+            (verdict,) = cursor.execute("PRAGMA quick_check(1)").fetchone()
+    except DatabaseError as error:
+        verdict = str(error)
+    if verdict == "ok":
+        yield Finding("database", True, "Sound.")
+    else:
+        fix = "Run `naseem stop` and move it away. Your Markdown and privacy choices are kept outside it."
+        yield Finding("database", False, f"{home() / 'naseem.sqlite3'} is damaged.", fix)
 
 
 def documents(_environment: Mapping[str, str]) -> Iterator[Finding]:

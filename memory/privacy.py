@@ -1,7 +1,9 @@
 """Going off the record: everywhere for a while, for one conversation, or for one turn."""
 
+import math
 import time
 from collections.abc import Sequence
+from datetime import timedelta
 
 from django.utils import timezone
 
@@ -60,7 +62,7 @@ def _replies_off_record(caller: Caller) -> bool:
 
 
 def paused() -> bool:
-    return paused_at(time.time())
+    return any(end == math.inf for _, end in pauses())
 
 
 def paused_at(moment: float) -> bool:
@@ -70,21 +72,40 @@ def paused_at(moment: float) -> bool:
 def pause() -> None:
     if not paused():
         Pause.objects.create()
-    events.publish("privacy")
+    _announce()
 
 
 def resume() -> None:
-    Pause.objects.filter(ended=None).update(ended=timezone.now())
+    if paused():
+        # Whatever was written during it is passed over now, whatever times the clock gave it.
+        paused_periods()
+        events.publish("pause")
+        Pause.objects.filter(ended=None).update(ended=timezone.now())
+        _announce()
+
+
+def _announce() -> None:
     events.publish("privacy")
+    events.publish("pause")
+
+
+def paused_periods() -> list[tuple[float, float]]:
+    """The times that are off the record, by the clock as it is now."""
+    now, known = time.time(), pauses()
+    if any(end == math.inf and start > now for start, end in known):
+        # The clock went back, by how much nobody knows. What came before the pause was read as it began.
+        Pause.objects.filter(ended=None).update(started=timezone.now() - timedelta(days=1))
+        events.publish("privacy")
+        known = pauses()
+    # If it went back since a pause ended, that pause's times are coming round again, on the record.
+    return [(start, end) for start, end in known if end == math.inf or end <= time.time()]
 
 
 @events.cached_until("privacy")
-def paused_periods() -> list[tuple[float, float]]:
-    """Start and end of each pause, in seconds since the epoch."""
-    return [
-        (period.started.timestamp(), period.ended.timestamp() if period.ended else float("inf"))
-        for period in Pause.objects.all()
-    ]
+def pauses() -> list[tuple[float, float]]:
+    """Start and end of each, oldest first, in seconds since the epoch."""
+    periods = Pause.objects.order_by("pk").values_list("started", "ended")
+    return [(start.timestamp(), end.timestamp() if end else math.inf) for start, end in periods]
 
 
 def take_off_record(session: str) -> None:

@@ -11,7 +11,6 @@ import click
 import msgspec
 from django.db import DatabaseError
 
-from assistant.hooks import handle_hook
 from assistant.tools import call_tool
 from core.errors import NaseemError
 from core.home import home
@@ -21,6 +20,7 @@ from memory.terminal import Terminal
 from naseem_web.client.wire import unpack
 from naseem_web.commands import commands
 from naseem_web.guard import Receive, Scope, Send, respond
+from naseem_web.hooking import answer_hook, readable
 
 log = logging.getLogger(__name__)
 
@@ -56,12 +56,13 @@ def run_command(caller: Caller, arguments: list[str], stdin: bytes, emit: Emit) 
 
 
 def run_hook(caller: Caller, arguments: list[str], event: bytes, emit: Emit) -> None:
-    emit(handle_hook(arguments[0], event, caller.environment))
+    emit(answer_hook(arguments[0], event, caller))
 
 
 def run_tool(caller: Caller, arguments: list[str], payload: bytes, emit: Emit) -> None:
     try:
-        emit(b"o" + call_tool(arguments[0], msgspec.json.decode(payload), caller).encode(errors="replace"))
+        answer = call_tool(arguments[0], msgspec.json.decode(readable(payload)), caller)
+        emit(b"o" + answer.encode(errors="replace"))
     except Exception as error:
         emit(b"e" + _explain(error).encode(errors="replace"))
 
@@ -71,7 +72,7 @@ def _explain(error: Exception) -> str:
         return str(error)
     log.error("A request failed", exc_info=error)
     if isinstance(error, DatabaseError | sqlite3.OperationalError | OSError):
-        return f"The data folder {home()} could not be used: {error}. Is the disk full or read-only?"
+        return f"The data folder {home()} could not be used: {error}. Is the disk full? Run `naseem doctor`."
     return f"Something went wrong ({type(error).__name__}). Details are in {home()}/logs/naseem.log"
 
 

@@ -5,12 +5,14 @@ class NaseemWebConfig(AppConfig):
     name = "naseem_web"
 
     def ready(self) -> None:
-        from core import work
+        from core import health, work
         from core.llm.models import ModelCall
+        from memory import checks
         from memory.store import purge
         from naseem_web import forgetting
-        from naseem_web.spool import replay_spool
+        from naseem_web.hooking import replay_spool
 
         forgetting.join()
         purge.join_table(ModelCall, "failure")
+        health.add_check(checks.storage)
         work.add_job("spool", replay_spool, wakes_on=["conversations"])

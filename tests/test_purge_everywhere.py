@@ -154,3 +154,16 @@ def test_deleting_a_chat_takes_what_a_model_made_of_it(naseem, model):
         web.post(f"/chat/{session}/delete/?sure")
     assert holding(naseem, "zanzibar") == []
     assert all(words in naseem.read("personas/Editor.md") for words in ("spring newsletter", "autumn poster"))
+
+
+def test_an_excluded_projects_chats_are_hidden_until_it_is_included(naseem, model):
+    naseem.env |= model.environment()
+    project = naseem.project()
+    model.script("It has no index.")
+    session = naseem.json("ask", "Why is the walrus slow?", cwd=project)["session"]
+    naseem("exclude", cwd=project)
+    with naseem.web() as web:
+        for path in ("/chat/", f"/chat/{session}/"):
+            assert "walrus" not in web.get(path, follow_redirects=True).text
+        naseem("include", cwd=project)
+        assert "walrus" in web.get("/chat/").text

@@ -91,6 +91,8 @@ def plan_connect(agent: Agent, *, skill: bool = True, allow: Allowance = "none")
         summary += allowing
     path = agent.servers_file
     if path.suffix == ".toml":
+        # Codex passes a server only the variables that are named here.
+        server["env_vars"] = ["NASEEM_OFF", "NASEEM_PERSONA"]
         plan.edit("MCP server", path, summary, lambda text: toml_settings.add_server(text, server))
     else:
         _add_to_json(plan, "MCP server", path, summary, lambda text: json_settings.add_server(text, server))

@@ -29,6 +29,9 @@ def add_server(text: str, server: dict[str, Any]) -> str:
     wanted = parse(text)
     old = wanted["mcp_servers"].get("naseem", {})
     new = {**old, **server, "env": {**old.get("env", {}), **server["env"]}}
+    if "env_vars" in server:
+        named = old.get("env_vars", [])
+        new["env_vars"] = [*named, *(name for name in server["env_vars"] if name not in named)]
     if "tools" in server:
         new["tools"] = {**server["tools"], **old.get("tools", {})}
     if new == old:

@@ -32,7 +32,7 @@ class Sighting(msgspec.Struct):
 
 
 def scan_apart(sessions: set[str]) -> list[Sighting]:
-    command = [sys.executable, "-P", "-m", "assistant.first_minute.scan"]
+    command = [sys.executable, "-PE", "-m", "assistant.first_minute.scan"]
     done = subprocess.run(command, input=msgspec.json.encode(sessions), capture_output=True, check=False)
     if done.returncode:
         cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "it was stopped"

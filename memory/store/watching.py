@@ -6,7 +6,7 @@ from pathlib import Path
 
 from watchfiles import watch
 
-from core import events, work
+from core import events, health, work
 from core.home import home
 from memory import repository
 from memory.models import Project
@@ -54,7 +54,10 @@ def watch_documents() -> None:
                 events.publish("settings" if any(p.endswith(".toml") for _, p in changed) else "files")
         except (OSError, RuntimeError) as error:
             log.warning("Outside edits show on the next page load only: %s", error)
+            if not isinstance(error, FileNotFoundError):
+                health.watch_refused("memory watch", error, "Outside edits show on the next page load.")
             work.stopping.wait(10)
+            health.troubles.pop("memory watch", None)
 
 
 def _folders_of(project: Project) -> list[Path]:

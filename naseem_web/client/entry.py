@@ -3,11 +3,15 @@
 import os
 import sys
 
+# A project on PYTHONPATH may have a `memory.py`, or a `signal.py`. Python's own and ours come first.
+if _added := os.environ.get("PYTHONPATH"):
+    _foreign = set(map(os.path.abspath, _added.split(os.pathsep)))
+    sys.path.sort(key=_foreign.__contains__)
+
 from naseem_web.client import wire
 
 # Everything else is parsed and run by the daemon.
 LOCAL_COMMANDS = ("serve", "start", "stop", "open", "mcp", "service", "demo")
-AGENT_SHELL_MARKS = ("CLAUDECODE", "CODEX_THREAD_ID", "NASEEM_CHAT")
 
 
 def main() -> int:
@@ -36,7 +40,10 @@ def main() -> int:
 
 
 def in_agent_shell() -> bool:
-    return any(os.environ.get(name) for name in AGENT_SHELL_MARKS)
+    if any(os.environ.get(name) for name in wire.AGENT_SHELL_MARKS):
+        return True
+    # Claude Code's editor extensions set this in the person's own terminals too. Its tools have no terminal.
+    return bool(os.environ.get("CLAUDECODE")) and not any(map(os.isatty, (0, 1, 2)))
 
 
 def run_in_daemon(arguments: list[str]) -> int:

@@ -18,8 +18,6 @@ DAEMON = [sys.executable, "-P", "-E", "-m", "naseem_web.daemon"]
 _ONE_CALLER_ONLY = (
     "CLAUDECODE",
     "CLAUDE_CODE_",
-    "CODEX_THREAD_ID",
-    "NASEEM_CHAT",
     "NASEEM_SESSION",
     "NASEEM_OFF",
     "NASEEM_PERSONA",
@@ -47,7 +45,7 @@ def make_folders(folder: str) -> str:
 
 def daemon_environment(folder: str) -> dict[str, str]:
     kept = {name: value for name, value in os.environ.items() if not name.startswith(_ONE_CALLER_ONLY)}
-    return {**kept, "NASEEM_HOME": folder}
+    return {name: kept[name] for name in kept.keys() - wire.AGENT_SHELL_MARKS} | {"NASEEM_HOME": folder}
 
 
 def start_daemon(folder: str) -> int:

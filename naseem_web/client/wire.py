@@ -23,6 +23,21 @@ _PASSED_ON = (
     "XDG_CONFIG_HOME",
     "SSH_AUTH_SOCK",
 )
+# What each agent sets for the commands that it runs.
+AGENT_SHELL_MARKS = (
+    "CLAUDE_CODE_CHILD_SESSION",
+    "CLAUDE_CODE_SESSION_ID",
+    "CODEX_THREAD_ID",
+    "CODEX_SANDBOX",
+    "COPILOT_CLI",
+    "CURSOR_AGENT",
+    "GEMINI_CLI",
+    "NASEEM_CHAT",
+    "OPENCODE",
+    "PI_CODING_AGENT",
+    "PI_SESSION_ID",
+    "QWEN_CODE",
+)
 
 
 class DaemonError(Exception):

@@ -128,7 +128,7 @@ def _run(live: Live, step: Step, command: str) -> str:
         raise NaseemError(f"Refused: the command {project_files.MASKED}.")
     if not command.strip() or "\0" in command:
         raise NaseemError("That is not a command.")
-    _approve(live, step, Action("command", command))
+    _approve(live, step, Action("command", command, live.chat.root))
     live.changed()
 
     def watch(output: str) -> None:

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -18,7 +19,7 @@ from memory.models import By, Change, Proposal
 from memory.views.choosing import chosen_project
 from skills import library
 from studio.chat import runs
-from studio.chat.live import running, runs_of
+from studio.chat.live import running, runs_of, unkept
 from studio.chat.models import Chat, Run
 from studio.personas.profiles import SUMMARY, all_personas
 
@@ -39,8 +40,14 @@ class Exchange:
         return [(name, library.find(name), name in library.switched_on()) for name in self.run.skills]
 
 
+def _in_view() -> QuerySet[Chat]:
+    """An excluded project's chats are hidden, as in History, but for those held in memory since."""
+    hidden = Chat.objects.filter(project__keep_history=False).exclude(pk__in=[*running, *unkept], runs=None)
+    return Chat.objects.select_related("project").exclude(pk__in=hidden)
+
+
 def chats(request: HttpRequest) -> HttpResponse:
-    page = page_of(request, Chat.objects.select_related("project").order_by("-active_at"), 20)
+    page = page_of(request, _in_view().order_by("-active_at"), 20)
     busy = {session: live.run.is_waiting for session, live in list(running.items())}
     rows = [(chat, busy.get(chat.session)) for chat in page]
     shown = {"page": page, "rows": rows, "chosen": chosen_project(request), "personas": all_personas()}
@@ -48,7 +55,7 @@ def chats(request: HttpRequest) -> HttpResponse:
 
 
 def chat(request: HttpRequest, session: str) -> HttpResponse:
-    found = Chat.objects.select_related("project").filter(pk=session).first()
+    found = _in_view().filter(pk=session).first()
     if found is None:
         return redirect("chats")
     pages = int(asked) if (asked := request.GET.get("pages", "")[:3]).isdecimal() else 1

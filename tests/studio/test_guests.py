@@ -77,3 +77,15 @@ def test_two_studios_in_one_browser_share_nothing(make_naseem, browser):
     invitation = httpx.URL(studios["Aria"]("guests", "invite").strip())
     assert pages["Marcus"].goto(str(urls["Marcus"].join(invitation.path))).status == 401
     context.close()
+
+
+@pytest.mark.parametrize("heading", ["## Past runs", "### Past runs", ""])
+def test_the_summary_stays_private_under_another_heading(naseem, heading):
+    naseem("personas", "add", "Aria", "--template", "writer")
+    naseem.conversation(env={"NASEEM_PERSONA": "Aria"}).say("Draft the merger letter")
+    file = naseem.data / "personas" / "Aria.md"
+    file.write_text(
+        file.read_text().replace("## Memory summary", heading) + "\n## Rates\n\n- Double for rivals\n"
+    )
+    shown = httpx.get(naseem.json("guests", "invite", "Client")["url"], trust_env=False).text
+    assert "impatient with filler" in shown and "merger" not in shown and "rivals" not in shown

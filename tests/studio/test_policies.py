@@ -76,3 +76,27 @@ def test_commands_are_judged_by_their_riskiest_part(command, risk):
 def test_an_edit_to_gits_own_files_is_no_ordinary_edit():
     assert risks_of(Action("edit", ".git/hooks/pre-commit")) == {Risk.DESTROYS}
     assert risks_of(Action("edit", ".gitignore")) == {Risk.EDITS}
+
+
+@pytest.mark.parametrize(
+    ("waits", "goes_ahead"),
+    [
+        ("git checkout src/app.py", "git checkout main"),
+        ("git checkout HEAD~1 gone.py", "git checkout -b fix main"),
+        ("git switch -f main", "git switch -c fix"),
+        ("mv new.py src/app.py", "mv src/app.py src/main.py"),
+        ("cp other/app.py src", "cp other/view.py src"),
+        ("cd src && echo x > app.py", "echo x > app.py"),
+        ("echo X=1 >> .env", "echo x >> src/app.py"),
+        ("sed -i s/a/b/ .env", "sed -i s/a/b/ src/app.py"),
+        ("make | tee src/app.py", "make 2>/dev/null | tee build.log"),
+        ("bash -c ': > src/app.py'", "bash -c 'pytest > /dev/null'"),
+        ('cat x > "$TARGET"', "curl -o fresh.json localhost"),
+        ("ls | xargs -I{} mv {} src", "ls | xargs wc -l"),
+    ],
+)
+def test_uncommitted_work_is_not_overwritten_unasked(tmp_path, waits, goes_ahead):
+    (tmp_path / "src").mkdir()
+    (tmp_path / "src" / "app.py").write_text("unsaved = True\n")
+    assert needs_approval(Action("command", waits, tmp_path), autonomous=True)
+    assert not needs_approval(Action("command", goes_ahead, tmp_path), autonomous=True)

@@ -95,7 +95,8 @@ _LOOSE_VALUE = re.compile(r"[!#-&+0-9@-Z^a-z~][!#-&*+\--9=?-Z^_a-z~]{7,}(?<![.?*
 _NAMES_IT = re.compile(r" (?:is|as|for|was|<-+|←) (?:[\w'-]+ ){0,4}\Z")
 _NAMED_AFTERWARDS = re.compile(r"(?<![!#-&*-~])([!#-&*-~]{8,200}+)[\"'`]?" + _NAMES_IT.pattern)
 _CLAUSE_END = re.compile(
-    r"[.,;!)]*(?:[ \t\r]*(?:\n|\Z)|(?<=[.,;!)]) | (?:for|and|but|on|now|so|if|btw|lol|today|yesterday|last|this|since|because|[-(#—]))"
+    r"[.,;!)]*(?:[ \t\r]*(?:\n|\Z)|(?<=[.,;!)]) "
+    r"| (?:for|and|but|on|now|so|if|btw|lol|today|yesterday|last|this|since|because|[-(#—]))"
 )
 # What people say about a password, as opposed to the password.
 _DESCRIPTION = re.compile(

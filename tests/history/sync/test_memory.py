@@ -112,3 +112,27 @@ def test_the_dashboard_adds_a_remote_syncs_and_shows_a_failure(naseem, remote, p
     page.get_by_role("button", name="Remove origin").click()
     page.locator("#question").get_by_role("button", name="Remove").click()
     expect(page.get_by_text("Not syncing yet")).to_be_visible()
+
+
+def test_new_studio_notes_are_no_rivals_for_the_place_of_a_dropped_one(laptop, desktop):
+    notes = "# Studio\n\n- Learning: Short briefs work best\n- Constraint: No video\n"
+    write(laptop, "studio.md", notes)
+    sync(laptop, desktop)
+    edit(laptop, "studio.md", "Short briefs work best", "Short videos work best")
+    edit(desktop, "studio.md", "Short briefs work best", "Clients answer on Mondays")
+    sync(laptop, desktop, laptop)
+    for machine in (laptop, desktop):
+        assert all(words in machine.read("studio.md") for words in ("Short videos", "Mondays"))
+        assert not inbox(machine)
+
+
+def test_deletions_hold_when_a_remote_is_removed_and_added_again(laptop, desktop, remote):
+    write(laptop, "memory.md", "# Memory\n\n- The office is in Porto\n- Lunch is at one\n- The van is blue\n")
+    sync(laptop, desktop)
+    laptop("remote", "remove", "origin")
+    edit(laptop, "memory.md", "- The office is in Porto\n", "")
+    edit(desktop, "memory.md", "- The van is blue\n", "")
+    sync(desktop)
+    laptop("remote", "add", "home", remote)
+    sync(laptop, desktop)
+    assert laptop.read("memory.md") == desktop.read("memory.md") == "# Memory\n\n- Lunch is at one\n"

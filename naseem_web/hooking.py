@@ -1,0 +1,64 @@
+"""Hook events as they arrive, live or from the spool. One that is bad costs only itself."""
+
+import logging
+import re
+import sqlite3
+from pathlib import Path
+
+import msgspec
+from django.db import DatabaseError
+
+from assistant.briefing.compose import compose
+from assistant.briefing.sections import Audience
+from assistant.hooks import HookEvent, handle_hook
+from core.home import home
+from memory.caller import Caller
+from naseem_web.client.wire import unpack
+
+log = logging.getLogger(__name__)
+
+# The disk or a database is at fault, and not the event.
+STORAGE_ERRORS = (DatabaseError, sqlite3.Error)
+# An escaped backslash and a whole pair are passed over, so that only half a pair is left to match.
+_SURROGATE = re.compile(rb"(?i)(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w")
+
+
+def readable(payload: bytes) -> bytes:
+    """JavaScript cuts an emoji in half when it shortens a text, and no UTF-8 can hold the half."""
+    if b"\\ud" in payload or b"\\uD" in payload:
+        payload = _SURROGATE.sub(lambda found: found[1] or rb"\ufffd", payload)
+    return payload if payload.isascii() else payload.decode(errors="replace").encode()
+
+
+def answer_hook(agent: str, payload: bytes, caller: Caller) -> bytes:
+    payload = readable(payload)
+    try:
+        return handle_hook(agent, payload, caller.environment)
+    except STORAGE_ERRORS as error:
+        event = msgspec.json.decode(payload, type=HookEvent)
+        if event.hook_event_name not in ("SessionStart", "SubagentStart"):
+            raise
+        log.error("A conversation starts unrecorded: %s", error)
+    # Memory is in Markdown, so it can be told even while nothing can be written.
+    asker = Caller(event.cwd or "", caller.environment)
+    briefing = compose(Audience(asker.project, asker.cwd, agent, asker.environment, asker.persona))
+    told = {"hookEventName": event.hook_event_name, "additionalContext": briefing.text}
+    return msgspec.json.encode({"hookSpecificOutput": told})
+
+
+def replay_spool(hurry: bool) -> None:
+    """Events that the client left on disk while the daemon was down or slow."""
+    for path in sorted(_spool().glob("[0-9]*")):
+        try:
+            _, environment, arguments, event = unpack(path.read_bytes())
+            handle_hook(arguments[0], readable(event), environment, missed_at=path.stat().st_mtime)
+        except STORAGE_ERRORS:
+            raise
+        except Exception as error:
+            # Its turn is still read from the transcript.
+            log.error("The spooled event %s was dropped: %r", path.name, error)
+        path.unlink(missing_ok=True)
+
+
+def _spool() -> Path:
+    return home() / "run" / "spool"
