@@ -92,9 +92,10 @@ def test_a_full_disk_is_named_and_agents_are_still_briefed(make_naseem):
     naseem("remember", "My shell is fish")
     daemon = psutil.Process(naseem.json("status")["pid"])
     daemon.rlimit(psutil.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))
+    (naseem.data / "memory.md").write_text(naseem.read("memory.md") + "- The office is in Porto\n")
     talk = naseem.conversation()
     briefing = talk.start()
-    assert "fish" in briefing and "disk" in problems(naseem)
+    assert "fish" in briefing and "Porto" in briefing and "disk" in problems(naseem)
     talk.prompt("Remember that my editor is Helix")
 
     daemon.rlimit(psutil.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)

@@ -1,6 +1,6 @@
 """Reading documents. Every read looks at the disk, and journals an outside edit when it finds one."""
 
-from django.db import transaction
+from django.db import DatabaseError, transaction
 
 from core import events
 from core.errors import NaseemError, Unavailable
@@ -35,6 +35,9 @@ def _read_file(key: str, project: Project | None) -> Document:
         return read_strictly(key, project)
     except Unavailable as error:
         return Document(key, None, problem=str(error))
+    except DatabaseError:
+        # An outside edit cannot be journalled just now, as on a full disk. It is served all the same.
+        return Document(key, read_bytes(places.path_of(key, project)))
 
 
 def read_strictly(key: str, project: Project | None = None) -> Document:

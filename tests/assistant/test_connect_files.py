@@ -107,7 +107,8 @@ def test_what_each_agent_is_given(user, tmp_path):
     assert "PostToolUseFailure" in settings["hooks"] and "PostToolUse" not in settings["hooks"]
     server = {"naseem": {"command": str(executable()), "args": ["mcp"], "env": {"NASEEM_HOME": data}}}
     assert json.loads((user / "c/.claude.json").read_text()) == {"mcpServers": server}
-    assert tomllib.loads((user / "x/config.toml").read_text()) == {"mcp_servers": server}
+    for_codex = {"naseem": server["naseem"] | {"env_vars": ["NASEEM_OFF", "NASEEM_PERSONA"]}}
+    assert tomllib.loads((user / "x/config.toml").read_text()) == {"mcp_servers": for_codex}
     assert yaml.safe_load((user / "c/skills/naseem/SKILL.md").read_text().split("---")[1])["name"] == "naseem"
 
 
