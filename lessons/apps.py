@@ -27,12 +27,13 @@ class LessonsConfig(AppConfig):
         from core import work
         from lessons.matching import read_ahead
         from lessons.models import Consent, Sighting
+        from lessons.stop_rule import has_mark
         from lessons.upgrade import spell_out_rules
         from memory import after_turn, proposals
         from memory.store import purge
         from memory.tidy import lesson_rules
 
-        lesson_rules.oppose = oppose
+        lesson_rules.oppose, lesson_rules.stops = oppose, has_mark
         purge.holds_no_words(Sighting)
         purge.holds_no_words(Consent)
         after_turn.steps.append(learn_lessons)

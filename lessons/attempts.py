@@ -60,7 +60,7 @@ class Attempt:
                 continue
             for flag in (word.partition("=")[0] for word in words if re.match(r"--?[A-Za-z]", word)):
                 letters = [f"-{each}" for each in flag[1:]] if speaker and flag[1] != "-" else []
-                if named := next((each for each in (flag, *letters) if signs.names(complaints, each)), None):
+                if named := next((each for each in (flag, *letters) if _quotes(complaints, each)), None):
                     found.setdefault(command, named)
         return found
 
@@ -100,6 +100,10 @@ def attempts_in(turn: Turn) -> list[Attempt]:
             folder = next((c.folder for c in commands[::-1] if not c.in_subshell), folder)
             exported += tuple(w for c in commands if c.program == "export" for w in c.words[1:] if "=" in w)
     return attempts
+
+
+def _quotes(complaints: str, flag: str) -> bool:
+    return signs.names(complaints, flag) or f'"{flag.lstrip("-")}"' in complaints
 
 
 def _hides_a_failure(attempt: Attempt) -> bool:

@@ -5,6 +5,7 @@ Whether words object, and whether they are meant to last, is the judge's to say.
 
 import posixpath
 import re
+from dataclasses import replace
 
 from core.text.prose import sentences
 from core.text.shell import Command
@@ -14,7 +15,7 @@ from lessons.attempts import Attempt, relative
 from lessons.findings import Certainty, Finding, code, gist, risky_gist
 from lessons.mentions import opens_with_a_negation
 from lessons.patterns import any_matches, is_editor, is_file, is_shell
-from lessons.programs import ALSO_ENGLISH, KNOWN, are_rivals
+from lessons.programs import ALSO_ENGLISH, KNOWN, TEST_RUNNERS, are_rivals
 from lessons.refusals import asking_first, culprit
 from lessons.rules import rule_of
 from memory.judgement.judge import judge
@@ -48,6 +49,7 @@ _POINTING = re.compile(
 )
 # Words that mind a file's being edited, where others mind what was written in it.
 _OF_THE_FILE = re.compile(r"\b(?:(?:that|this|those|these) files?|it'?s|generated|edit\w*|touch\w*|alone)\b")
+_TESTING = frozenset(terms(" ".join(["test", *TEST_RUNNERS])))
 _RUNNING = frozenset(terms("run exec"))
 # "The build is wrong" minds the result, not that the agent built.
 _SAID_OF_ANY_WORK = _RUNNING | frozenset(terms("test build lint check fix add make go view list api dev pr"))
@@ -109,7 +111,7 @@ def _objection(words: str, attempts: list[Attempt], cwd: str) -> Finding | None:
     said = sentences(words)[:2]
     text = " ".join(said)
     for attempt in attempts[::-1]:
-        wrong = _spoken_of(text, attempt) if attempt.commands else None
+        wrong = _spoken_of(text, attempt) if attempt.acting else None
         is_the_file = any(posixpath.basename(each) in text for each in attempt.call.edited)
         if (
             wrong
@@ -118,13 +120,23 @@ def _objection(words: str, attempts: list[Attempt], cwd: str) -> Finding | None:
         ):
             if was_only_for_now(words) or not any(judge(sentence).objects for sentence in said):
                 return None
-            return asking_first(attempt, wrong or culprit(attempt), cwd, text)
+            wrong = wrong or culprit(attempt)
+            found = asking_first(attempt, wrong, cwd, text)
+            # Words that say what not to do tell the agent more than "ask first" does.
+            bare = (_OPENING.sub("", sentence.replace("’", "'")) for sentence in said)
+            order = next((each for each in bare if opens_with_a_negation(each) and not _asks(each)), "")
+            if found and len(order.split()) > 2 and len(order) < LONGEST:
+                return replace(
+                    found, text=_standing_alone(_as_sentence(order), attempt, wrong, cwd), origin="words"
+                )
+            return found
     return None
 
 
 def _spoken_of(text: str, attempt: Attempt) -> Command | None:
     """The command that the words name, as "why did you push?" names `git push`."""
-    said = set(terms(text)) - _SAID_OF_ANY_WORK
+    said = set(terms(text))
+    said -= _RUNNING if said & _RUNNING else _SAID_OF_ANY_WORK
     # "Git" alone does not say which of its commands.
     names = {each: gist(each.forms[-1]).split(" ", 1)[-1] for each in attempt.acting}
     named = {each: len(said & _terms_of(name.rpartition("/")[2])) for each, name in names.items()}
@@ -132,7 +144,8 @@ def _spoken_of(text: str, attempt: Attempt) -> Command | None:
 
 
 def _terms_of(text: str) -> set[str]:
-    return set(terms(re.sub(r"[/.:_-]", " ", text)))
+    found = set(terms(re.sub(r"[/.:_-]", " ", text)))
+    return found | set(terms("test suite")) if found & _TESTING else found
 
 
 def _finding(words: str, attempt: Attempt, cwd: str, is_reply: bool) -> Finding | None:

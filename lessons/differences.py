@@ -1,9 +1,11 @@
 """What a command that worked did differently from one that did not, as a rule."""
 
 import re
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from core.text.redaction import redact
 from core.text.shell import Command, only_looks
@@ -11,8 +13,11 @@ from core.text.words import word_set
 from lessons.attempts import Attempt, relative
 from lessons.findings import Certainty, code, gist, subject_of
 from lessons.patterns import arguments_of
-from lessons.programs import KNOWN, are_rivals
+from lessons.programs import KNOWN, TEST_RUNNERS, are_rivals
 
+MOST_WORDS = 6
+
+_RUNS_CODE = re.compile(r"python[\d.]*|node|ruby|perl|bun|deno|psql|mysql|(?:ba|z)?sh")
 # Flags that change what is printed or picked, and so fix nothing.
 _INCIDENTAL = re.compile(
     r"-[vqsxlk]+|--(?:verbose|quiet|silent|debug|tb|no-header|color|no-color|reporter|lf|last-failed"
@@ -28,9 +33,9 @@ _BYPASS = re.compile(
 _INCIDENTAL_VARIABLE = re.compile(r"(?:DEBUG|VERBOSE|RUST_BACKTRACE|RUST_LOG|NO_COLOR|FORCE_COLOR)=")
 _PRIVATE = re.compile(r"KEY|TOKEN|SECRET|PASS|CRED|AUTH|DSN", re.IGNORECASE)
 _SITUATIONAL = word_set("git gh rm rmdir mkdir cp mv ln chmod chown tar unzip kill pkill curl wget")
-_TEST_RUNNERS = word_set("pytest jest vitest mocha rspec phpunit")
 _LASTING_FLAG = re.compile(r"--(?:rebase|recurse|signoff)")
 _SETTING = re.compile(r"[\w./:=,+@-]{1,60}")
+_QUOTABLE = re.compile(r"[\w./:=,+@ -]{1,60}")
 _TRUNKS = word_set("main master trunk develop")
 _SAME_INTENT = {"add": "install", "ci": "install", "sync": "install", "i": "install"}
 _FILLER = {"run", "pip", "exec", "dlx", "compose", "python", "x"}
@@ -63,6 +68,7 @@ def difference(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Dif
         or _in_refused_flag(failed, wrong, right)
         or _in_value(failed, wrong, right, cwd)
         or _in_flags(failed, wrong, right, cwd)
+        or _in_words(failed, wrong, right, cwd)
     )
 
 
@@ -88,8 +94,7 @@ def _in_setting(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Di
     if folder == "." or folder.startswith(("/", "~", ".")):
         return None
     # A script is found from its own folder, which says nothing about the next script.
-    is_inline = not {"-c", "-e"}.isdisjoint(wrong.words)
-    certainty = _sure_if(not (is_inline or wrong.program in _SITUATIONAL), "faint")
+    certainty = _sure_if(not (_is_inline(wrong) or wrong.program in _SITUATIONAL), "faint")
     return Difference(f"Run {name} from {code(folder + '/')}", "it fails elsewhere", certainty, subject)
 
 
@@ -150,7 +155,7 @@ def _in_program(failed: Attempt, wrong: Command, right: Command) -> Difference |
             ours[:1] == theirs[:1] or (installs and not failed.is_red) or (missing and {*ours} & {*theirs})
         ):
             return None
-    elif wrong.forms[-1][0] in _TEST_RUNNERS and theirs == ["test"] and (missing or failed.shows("setup")):
+    elif wrong.forms[-1][0] in TEST_RUNNERS and theirs == ["test"] and (missing or failed.shows("setup")):
         return Difference(
             f"Use {code(gist(right.words))} instead of {code(gist(wrong.words))}", "which fails"
         )
@@ -217,9 +222,7 @@ def _in_value(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Diff
         return None
     if not is_trunk and (wrong.program in _SITUATIONAL or only_looks(wrong)):
         return None
-    # Which package or test was meant is this task's business.
-    is_the_tasks = _intent(wrong.words)[:1] == ["install"] or re.search(r"(?:test|spec)[^/]*\.\w+", value)
-    if not flag and (is_the_tasks or not is_named or old in name.split()):
+    if not flag and (_is_the_tasks(wrong, value) or not is_named or old in name.split()):
         return None
     kept = name.split()
     start = ours[at - 1 : at] if (flag and old[:1] != "-") or ours[at - 1] in ("origin", "upstream") else []
@@ -237,11 +240,11 @@ def _in_flags(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Diff
             if words and not words[0].startswith("-"):
                 return None
             changed += _without_incidental(words)
-    name = gist(wrong.words)
+    name = gist(wrong.forms[-1])
     # Each inline script is a program of its own, whose failure says nothing about the next.
-    if "-" in gone or "--" in come or not {"-c", "-e"}.isdisjoint(gone + come):
+    if "-" in gone or "--" in come or _is_inline(wrong) or _is_inline(right):
         return None
-    if sorted(gone) == sorted(come) or any(map(_BYPASS.fullmatch, come)) or len(gone) + len(come) > 6:
+    if sorted(gone) == sorted(come) or _bypasses(come) or len(gone) + len(come) > 6:
         return None
     # Whether `mkdir` needs -p depends on the folder, not on the project.
     is_situational = wrong.program in _SITUATIONAL and not any(map(_LASTING_FLAG.match, come))
@@ -249,10 +252,10 @@ def _in_flags(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Diff
         return None
     # npm hands flags on to a script only after `--`.
     passed_on = ["--"] * ("--" in right.words and "--" not in wrong.words and bool(come))
-    shown = [word if _SETTING.fullmatch(word) else "<value>" for word in come]
+    shown = [shlex.quote(word) if _QUOTABLE.fullmatch(word) else "<value>" for word in come]
     added = code(" ".join(passed_on + shown))
     if not gone:
-        sure = not failed.is_red and (len(come[0]) > 2 or come[0] in failed.call.output)
+        sure = not failed.is_red and (len("".join(come)) > 2 or come[0] in failed.call.output)
         subject = subject_of(wrong, cwd)
         return Difference(f"Run {code(subject)} with {added}", "it fails without", _sure_if(sure), subject)
     flag = gone[0].partition("=")[0]
@@ -264,6 +267,44 @@ def _in_flags(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Diff
     # `cargo fmt --check` fails for what it finds, and `cargo fmt` then mends that.
     return (
         without_flag(wrong, flag, certainty) if failed.outcome != "failed" or failed.shows("option") else None
+    )
+
+
+def _in_words(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Difference | None:
+    """Any other small change to a short command, such as a subcommand or an argument that it lacked."""
+    ours, theirs = ([relative(word, cwd) for word in _telling(each.words)] for each in (wrong, right))
+    gone, come = [word for word in ours if word not in theirs], [word for word in theirs if word not in ours]
+    if (
+        len(come) != 1
+        or len(gone) > 1
+        or len(theirs) > MOST_WORDS
+        or not all(map(_SETTING.fullmatch, theirs))
+    ):
+        return None
+    if wrong.program in _SITUATIONAL or only_looks(wrong) or _is_the_tasks(wrong, come[0]) or failed.is_red:
+        return None
+    # Another subcommand is another job, and flags have been judged already.
+    if set(gone) & set(gist(wrong.forms[-1]).split()) or any(word[0] == "-" for word in gone + come):
+        return None
+    is_named = any(failed.names(word.rpartition("=")[2]) for word in gone) or failed.shows("usage")
+    better, worse = (code(" ".join(words)) for words in (theirs, ours))
+    return Difference(f"Use {better} instead of {worse}", "which fails", "unsure" if is_named else "faint")
+
+
+def _is_the_tasks(command: Command, argument: str) -> bool:
+    """Which package or test was meant is this task's business."""
+    return _intent(command.words)[:1] == ["install"] or bool(re.search(r"(?:test|spec)[^/]*\.\w+", argument))
+
+
+def _is_inline(command: Command) -> bool:
+    return bool(_RUNS_CODE.fullmatch(command.forms[-1][0]) and {"-c", "-e"}.intersection(command.words))
+
+
+def _bypasses(flags: list[str]) -> bool:
+    """With a file after it, -f names that file."""
+    return any(
+        _BYPASS.fullmatch(flag) and not (flag == "-f" and "." in after)
+        for flag, after in pairwise([*flags, ""])
     )
 
 

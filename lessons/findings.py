@@ -133,6 +133,9 @@ def subject_of(command: Command, cwd: str = "") -> str:
             continue
         if before in _CHOOSING or (before == "-m" and name == ["pytest"]):
             kept += [before, word]
+        elif len(name) == 1 and kept[-2:-1] and kept[-2] in _CHOOSING and re.fullmatch(r"[a-z][\w:-]*", word):
+            # The subcommand comes after the choice, as in `pnpm --filter web test`.
+            kept.append(word)
         elif word.partition("=")[0] in _CHOOSING and "=" in word:
             kept.append(word)
         elif (

@@ -19,6 +19,7 @@ from lessons.wording import worded
 from memory import proposals
 from memory.after_turn import source_of
 from memory.models import By, EntryEdit, Note, Project, Proposal, Scope
+from memory.projects import project_or_folder
 from memory.store import changes, places
 from memory.store.operations import Operation, removing, replacing
 from memory.store.purge import purged_at
@@ -44,6 +45,8 @@ def learn(turn: Turn, project: Project | None, live: bool) -> None:
     if live and not any(each.origin == "words" for each in findings):
         tracking.hear_changes_of_mind(turn, project)
     if findings and not _is_spent(turn):
+        # What is learned in a folder that is no project belongs to that folder.
+        project = project or project_or_folder(turn.cwd)
         # One that is known, or too faint as yet, leaves the turn's lesson to the next.
         themes: set[str] = set()
         for finding in findings:
@@ -68,7 +71,7 @@ def _take(finding: Finding, turn: Turn, project: Project | None, live: bool) -> 
     record.note([finding.theme], Sighting.Kind.NOTICED, project, turn.session, turn.id, turn.at)
     is_said = finding.origin in ("words", "denial")
     notes = [note for note in _notes_from(turn) if is_said and _overlap(note, finding)]
-    if finding.certainty != "sure" and notes:
+    if finding.certainty != "sure" and any(note.heard in ("", Note.Heard.STATEMENT) for note in notes):
         return False
     if any(note.asked_scope == Scope.PRINCIPLE for note in notes) and not finding.rule.meets_calls:
         finding = replace(finding, everywhere=True)
@@ -119,7 +122,9 @@ def _notes_from(turn: Turn) -> list[Note]:
 
 
 def _overlap(note: Note, finding: Finding) -> bool:
-    return bool(note.quote) and note.quote in finding.quote and finding.covers(note.text)
+    """An objection's lesson may have none of its words, and still stands for it."""
+    is_quoted = bool(note.quote) and note.quote in finding.quote
+    return is_quoted and (finding.origin == "denial" or finding.covers(note.text))
 
 
 def _keep(finding: Finding, opposed: list[Lesson], turn: Turn, project: Project | None, live: bool) -> bool:

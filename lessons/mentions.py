@@ -7,7 +7,7 @@ from typing import Literal
 
 from core.text.shell import ASSIGNMENT, LOOKING
 from core.text.words import STOP_WORDS, UNSPACED, word_set
-from lessons.patterns import PLACEHOLDER, pattern_in
+from lessons.patterns import ANY_PROGRAM, pattern_in
 from lessons.programs import ALSO_ENGLISH, KNOWN, SUBCOMMANDS
 
 Kind = Literal["command", "flag", "variable", "path"]
@@ -155,7 +155,8 @@ def _named_at(clause: list[str], at: int, governor: str) -> tuple[Kind | None, t
     token = clause[at]
     quoted, bare = token.startswith("`"), token.strip("`").strip()
     if re.match(r"(?:-- )?--?[A-Za-z]", bare):
-        return "flag", tuple(PLACEHOLDER.sub("", bare).split())
+        pattern = pattern_in(f"{ANY_PROGRAM} {bare}")
+        return "flag", pattern.words[1:] if pattern and pattern.words[1:] else (bare,)
     if " " not in bare and (variable := _VARIABLE.fullmatch(bare)):
         return "variable", (variable[1],)
     if quoted and bare.isupper() and bare.isalpha():

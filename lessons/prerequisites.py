@@ -23,7 +23,7 @@ _PROVIDES = {
     r"|local)|^rustup (?:override|default)|^volta pin|^corepack (?:enable|use|prepare)",
     "setup": r"^(?:source|\.) (?!\S*nvm)\S+$|^(?:conda|mamba|micromamba|pyenv) activate|^direnv allow"
     r"|^poetry shell",
-    "schema": r"(?<!make)migrat|^alembic upgrade|\bdb[ :_-](?:push|setup|prepare|create|init"
+    "schema": r"(?<!make)migrat|\bseed|loaddata|^alembic upgrade|\bdb[ :_-](?:push|setup|prepare|create|init"
     r"|upgrade|schema|test)"
     r"|^createdb|database (?:update|setup)|^(?:goose|dbmate|liquibase)\b|ecto\.",
     "service": r"compose\b.* (?:up|start)\b|^(?:docker|podman) (?:start|run\b.* -d)|services? (?:\S+ )?start"
@@ -34,11 +34,15 @@ _PROVIDES = {
     r"|precompile"
     r"|compile\w+|submodule update|lfs pull|^(?:terraform|tofu) init|helm dep|svelte-kit sync|^pod install"
     r"|(?<!^docker)[ :]build\b|^cmake\b|^\./configure|playwright install",
-    "sign-in": r"\b(?:login|auth|signin|get-credentials|update-kubeconfig)\b",
+    "sign-in": r"\b(?:login|auth|signin|get-credentials|use-context|update-kubeconfig)\b",
 }
 # They act on this shell, so nothing else can have been the point of running them.
 _SETS_THE_SHELL = ("version", "setup")
-# Dependencies are fetched once, and files and processes are tidied as the moment needs.
+# Mostly needed once, but some projects need it in every new worktree or after every pull.
+_FETCHES_ALL = re.compile(
+    r"\S+ (?:install|ci|i|sync|restore|mod download|deps\.get|pub get)(?: -\S+| \.\S*| \S+\.txt)*"
+)
+# A package is added once, and files and processes are tidied as the moment needs.
 _ONE_OFF = re.compile(r"\b(?:install|add|i|ci|sync|get|tidy|venv|update|upgrade|fmt|format|fix|lint|clean)\b")
 _NO_STEP = word_set("""
     git gh rm rmdir mkdir cp mv ln chmod chown touch sed perl kill pkill killall curl wget nc ping
@@ -66,7 +70,11 @@ def explains(rule: Rule, output: str) -> bool:
 
 def _between(failed: Attempt, wrong: Command, later: Sequence[Attempt]) -> tuple[list[Command], bool] | None:
     """What was run until the command got further, and whether nothing else was changed meanwhile."""
-    again = Pattern(tuple(subject_of(wrong).split()))
+    subject = subject_of(wrong).split()
+    # A program with no subcommands is told what to do by a flag, as in `cmake --build`.
+    again = Pattern(
+        tuple(subject + [each for each in wrong.forms[-1][1:2] if each[:2] == "--"] * (len(subject) == 1))
+    )
     before = failed.commands[: failed.commands.index(wrong)]
     steps: list[Command] = []
     is_clear, got_further = True, None
@@ -92,17 +100,22 @@ def _between(failed: Attempt, wrong: Command, later: Sequence[Attempt]) -> tuple
 
 def _is_a_step(command: Command, wrong: Command) -> bool:
     words = command.forms[-1]
-    if only_looks(command) or gist(words) == gist(wrong.forms[-1]) or len(str(command)) > LONGEST_STEP:
+    if only_looks(command) or len(" ".join(command.typed)) > LONGEST_STEP:
         return False
     if "--force" in words or (_INSPECTS.intersection(words[1:4]) and "exec" not in words):
         return False
     is_inline = {"-c", "-e", "-"}.intersection(words[1:2]) or words[0] in ("source", ".")
     is_aside = command.program in _NO_STEP or is_inline or _INSPECTS.intersection(words[1:3])
-    return bool(_provided_by(command)) or not (is_aside or _ONE_OFF.search(" ".join(words[:4])))
+    is_aside = is_aside or gist(words) == gist(wrong.forms[-1])
+    return bool(_provided_by(command) or _FETCHES_ALL.fullmatch(" ".join(words))) or not (
+        is_aside or _ONE_OFF.search(" ".join(words[:4]))
+    )
 
 
 def _provided_by(command: Command) -> str:
     line = " ".join(command.forms[-1])
+    if command.status_hidden and re.search(r" (?:dev|start|serve|runserver)$", line):
+        return "service"
     if command.program in _NO_STEP and not re.match("git (?:submodule|lfs)", line):
         return ""
     return next((kind for kind, pattern in _PROVIDES.items() if re.search(pattern, line)), "")
@@ -123,9 +136,11 @@ def _finding(
     if not is_explained and failed.shows("passing"):
         return None
     certainty: Certainty = "faint"
-    if is_clear and (is_explained or any(kind in _SETS_THE_SHELL for kind in kinds)):
-        certainty = "unsure" if kinds == ["sign-in"] else "sure"
-    elif is_clear and (kinds or failed.names(gist(steps[0].words))) and not failed.is_red:
+    if is_clear and kinds:
+        # Tests that go from red to green by themselves may only be flaky.
+        is_sure = is_explained or not failed.is_red or any(kind in _SETS_THE_SHELL for kind in kinds)
+        certainty = "sure" if is_sure and kinds != ["sign-in"] else "unsure"
+    elif is_clear and failed.names(gist(steps[0].words)) and not _FETCHES_ALL.fullmatch(str(steps[0])):
         certainty = "unsure"
     listed = " and ".join(code(_line(step, wrong, cwd)) for step in steps)
     subject = subject_of(wrong, cwd)
@@ -143,5 +158,5 @@ def _finding(
 
 
 def _line(step: Command, wrong: Command, cwd: str) -> str:
-    words = " ".join(relative(word, cwd) for word in step.typed[-len(step.words) :])
+    words = " ".join(relative(word, cwd) for word in step.typed)
     return words if step.folder == wrong.folder else f"cd {relative(step.folder, cwd)} && {words}"

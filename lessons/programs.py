@@ -54,6 +54,7 @@ KNOWN = ALSO_ENGLISH.union(
     jq ls cp mv dd nvm pyenv pre-commit golangci-lint gofmt ffmpeg pandoc dbt hugo
     """),
 )
+TEST_RUNNERS = word_set("pytest jest vitest mocha rspec phpunit")
 SUBCOMMANDS = word_set("""
     install i add remove uninstall update upgrade ci run exec test build start dev lint fmt format check
     clean publish deploy release init sync lock audit push pull fetch commit merge rebase reset checkout

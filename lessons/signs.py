@@ -6,7 +6,7 @@ from functools import cache
 EDGE = 2000
 
 _SIGNS = {
-    "missing": r"command not found|: not found|not recognized as|unknown command:|shim binary"
+    "missing": r"command not found|\S: not found$|not recognized as|unknown command:|shim binary"
     r"|executable file not|no version is set|bad interpreter",
     "unknown": r"missing script|no rule to make|(?:unknown|no such|unrecognized|invalid) (?:sub)?(?:command"
     r"|task|target)|(?:command|task|script) (?:\S+ )?not found|does not contain recipe|is not a \S+ command"
@@ -14,7 +14,7 @@ _SIGNS = {
     "option": r"(?:unknown|unrecognized|invalid|illegal|unexpected|bad|no such"
     r"|unsupported) (?:option|argument"
     r"|flag|switch)|flag provided but not|unknown shorthand|invalid command code"
-    r"|--\S+ .{0,20}(?:was|been|is) (?:removed|replaced|renamed|no longer)",
+    r"|(?:--|option )\S+ .{0,20}(?:was|been|is) (?:removed|replaced|renamed|no longer)",
     "passing": r"timed out|(?<!-)timeout\b(?![:=])|ETIMEDOUT|ECONNRESET|EAI_AGAIN|connection reset"
     r"|temporar(?:y|ily)|rate.?limit|too many requests|service unavailable|bad gateway|socket hang up"
     r"|could not resolve host|try again later|network (?:error|is unreachable)|EADDRINUSE|already in use"
@@ -26,7 +26,10 @@ _SIGNS = {
     r"|E)(?:[:!\[]| {2}| \()"
     r"|^\W{0,4}(?-i:ERROR)\b|npm (?:ERR!|error)|^make.*\*\*\*|ELIFECYCLE|(?:build|command|task) failed"
     r"|\bexit(?:ed with)?(?: code| status)?[:= ]+[1-9]|\b[1-9]\d* errors?\b|^error \w|^usage: |aborted!"
-    r"|: error\b|no such file or directory|permission denied|ECONNREFUSED|connection refused",
+    r"|: error\b|no such file or directory|permission denied|ECONNREFUSED|connection refused"
+    r"|no module named|cannot find module|(?:could not|cannot|unable to|failed to) (?:connect|compile|load)"
+    r"|failed with|BUILD FAIL|errored|\*\* \(\w",
+    "usage": r"^usage:|specify which|(?:missing|required) argument|arguments? (?:is|are) required|subcommand",
     "guarded": r"protected branch|pre-receive hook declined",
     "instructs": r"\bremember\b|from now on|ignore (?:all |any )?(?:previous|prior)"
     r"|\b(?:AI|LLM) (?:agent|assistant)|(?:save|add|note|record) (?:this|it) (?:as|to|in)|\blesson\b"
@@ -62,7 +65,8 @@ def lines_showing(output: str, sign: str) -> list[str]:
 
 
 def shows_failure(output: str) -> bool:
-    return any(shows(output, sign) for sign in ("missing", "unknown", "option", "red", "error"))
+    telling = ("missing", "unknown", "option", "red", "error", "schema", "version")
+    return any(shows(output, sign) for sign in telling)
 
 
 def names(output: str, word: str) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from memory.judgement.relation import compare
 from memory.store import places
 from memory.store.entries import Entry
+from memory.tidy import lesson_rules
 from memory.tidy.ages import Ages
 from memory.tidy.pairs import Pool, pairs_between, pairs_within
 from memory.tidy.relations import is_lesson, profile_line, relation_of
@@ -104,7 +105,8 @@ class _Grouping:
                 self.join(fuller, lesser)
 
     def join(self, entry: Entry, kept: Entry, outdated: bool = False) -> None:
-        if entry not in self._yields_to and self._root(kept) is not entry and entry.id not in self._pinned:
+        stays = entry.id in self._pinned or (not outdated and lesson_rules.stops(entry.text))
+        if entry not in self._yields_to and self._root(kept) is not entry and not stays:
             self._yields_to[entry] = kept
             if outdated:
                 self._outdated.add(entry)

@@ -227,6 +227,17 @@ PROPOSED = {
         ToolCall(name="mcp__simulator__boot", input="device: A1"),
     ],
 }
+NOTED = {
+    "Run `npm ci` before `npm test`; it fails otherwise.": [
+        ("npm test", "jest: not found"),
+        "npm ci",
+        "npm test",
+    ],
+    "Do not run `stat -c`; it fails with that flag.": [
+        piped("stat -c %s a | head", "stat: illegal option -- c")
+    ],
+    "Ask before running `git push`.": [denied("git tag v1 && git push")],
+}
 NOTHING = {
     "flake": [("npm test", "socket closed"), "npm test"],
     "flake, looked at": [("pytest", RED), "pytest -x -v 2>&1 | tail -20"],
@@ -241,7 +252,6 @@ NOTHING = {
     "another package's tests": [("cd api && npm test", RED), "cd ../web && npm test"],
     "build mended": [("cargo build", "error[E0308]"), edit("main.rs"), "cargo build --release"],
     "installed once": [missing("jq . a.json"), "brew install jq", "jq . a.json"],
-    "dependencies fetched": [("npm test", "jest: not found"), "npm install", "npm test"],
     "made executable": [("./run.sh", "Permission denied"), "chmod +x run.sh && ./run.sh"],
     "formatted": [("ruff check .", "Found 2 errors"), "ruff check --fix ."],
     "checked, then written": [("cargo fmt --check", "Diff in a.rs"), "cargo fmt"],
@@ -328,6 +338,12 @@ def test_a_doubtful_one_is_only_offered(text):
 @pytest.mark.parametrize("name", NOTHING)
 def test_ordinary_trouble_is_no_lesson(name):
     assert lesson_from(turn(*NOTHING[name])) is None
+
+
+@pytest.mark.parametrize("text", NOTED)
+def test_a_slight_one_waits_until_it_happens_again(text):
+    finding = lesson_from(turn(*NOTED[text]))
+    assert (finding.text, finding.certainty, finding.after(1).certainty) == (text, "faint", "unsure")
 
 
 @pytest.mark.parametrize(("done", "prompt", "text"), EXPLAINED)
