@@ -66,6 +66,8 @@ def obstacle(project: Project, name: str) -> str:
         return "the repository has no worktree"
     if repository.is_between_branches(checkout.folder):
         return "git is in the middle of a merge or rebase, or on no branch"
+    if not (checkout.folder / PROJECT_FOLDER / name).exists():
+        return f"this branch has no {name}, and a new file could stop a pull"
     since = time.time() - BRANCH_IN_USE_SECONDS
     in_use = [ref for ref, at in checkout.branches() if ref.startswith("refs/heads/") and at > since]
     shas = checkout.shas(["HEAD", *in_use], name)

@@ -1,5 +1,6 @@
 """The choice to share a project's memory through git, whole or an entry at a time."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from core import events
@@ -12,7 +13,7 @@ from memory.sensitive import sensitivity
 from memory.store import changes, journal, layers, places, reading
 from memory.store.document import Document
 from memory.store.entries import Entry
-from memory.store.operations import Operation
+from memory.store.operations import Operation, Write
 from memory.store.routing import Reach
 
 
@@ -99,7 +100,10 @@ def share_project(project: Project, version: str = "") -> Change | None:
         _refuse_if_ignored(project)
         down = [entry for entry, _ in seen.held if not places.is_private(entry.key)]
         up = [entry for entry in seen.shared if places.is_private(entry.key)]
-        change = _move([*down, *up], f"Shared the memory of {project.name}")
+        # Both files are made now, to be committed together: an untracked one can stop a later pull.
+        absent = [pair.shared.key for pair in _files(project) if pair.shared.content is None]
+        made = [Write(key, places.first_lines(key), expect="") for key in absent]
+        change = _move([*down, *up], f"Shared the memory of {project.name}", made)
         start_sharing(project)
         git_setup.offer_union_merge(_checkout(project))
     return change
@@ -191,8 +195,8 @@ def _struck_for(entry: Entry) -> list[Entry]:
     return [line for (_, words), line in strikes.items() if words in earlier]
 
 
-def _move(entries: list[Entry], summary: str) -> Change | None:
-    operations: list[Operation] = [each for entry in entries for each in layers.moving_between(entry)]
+def _move(entries: list[Entry], summary: str, first: Sequence[Operation] = ()) -> Change | None:
+    operations = [*first, *(each for entry in entries for each in layers.moving_between(entry))]
     return changes.apply(operations, by=By.YOU, summary=summary, reach=Reach.SHARED)
 
 

@@ -71,10 +71,10 @@ class Sighting:
         )
         if self.after.content is None or self.after.sides or not is_back or self.indexed:
             return self.after
-        records, there = _records(self.after.key), set(map(mark, self.after.entries))
+        records, there = _records(self.after.key), {entry.text for entry in self.after.entries}
         known = {entry.text for entry in self.before.entries}
         old = [e for e in self.after.entries if e.text not in known and records[e.id].is_forgotten]
-        missing = [e for e in self.before.entries if mark(e) not in there and records[e.id].added_in]
+        missing = [entry for entry in self.before.entries if entry.text not in there]
         return self.after.reduced(old).extended([(layers.heading(entry), entry.text) for entry in missing])
 
     def is_by_git(self) -> bool:
