@@ -47,12 +47,13 @@ def test_ingest_search_and_outlive_the_transcripts(naseem, talk):
     assert naseem.json("ingest") == {"sessions": 0, "messages": 0, "skipped_lines": 0}
     assert "s1.jsonl" in naseem("doctor")
     listed = {row["id"]: (row["agent"], row["project"]) for row in naseem.json("sessions", cwd=work)}
-    assert listed == {"s1": ("claude", str(work)), "t1": ("codex", None)}
+    assert listed == {"s1": ("claude", str(work))}
+    assert [(row["id"], row["project"]) for row in naseem.json("sessions")] == [("t1", None)]
 
     results = naseem.json("search", "queue", cwd=work)
-    assert ({hit["session"] for hit in results["hits"]}, results["elsewhere"]) == ({"s1", "t1"}, 1)
+    assert ({hit["session"] for hit in results["hits"]}, results["elsewhere"]) == ({"s1"}, 2)
     assert len(found(naseem, "queue", "--everywhere")) == 4
-    assert found(naseem, "queue", "--agent", "codex", cwd=work) == ["What is a queue?"]
+    assert found(naseem, "queue", "--agent", "codex", "--everywhere") == ["What is a queue?"]
     assert found(naseem, "photos", "--project", personal, "--until", "2026-03-11") == [
         "A queue for my photos"
     ]
@@ -85,7 +86,7 @@ def test_a_damaged_index_is_named_and_rebuilt(make_naseem):
         part.write_bytes(b"damaged" * 1000)
     assert "naseem reindex" in naseem.fails("search", "redis")
     naseem("reindex")
-    assert found(naseem, "redis") == ["Use Redis"]
+    assert found(naseem, "redis", "--everywhere") == ["Use Redis"]
 
 
 def test_commits(naseem, talk):
@@ -214,7 +215,7 @@ def test_the_daemon_follows_folders_that_appear_later(naseem, talk):
     write(
         naseem.home / ".codex/sessions/2026/03/10/rollout-a.jsonl", header("t1"), said("user", "Second agent")
     )
-    eventually(lambda: len(found(naseem, "second")) == 2)
+    eventually(lambda: len(found(naseem, "second", "--everywhere")) == 2)
     (naseem.home / ".codex/sessions/rollout-b.jsonl.zst").write_bytes(b"not Zstandard")
     assert "rollout-b.jsonl.zst cannot be read" in naseem.run("ingest").stderr
 
@@ -246,7 +247,7 @@ def test_a_huge_torn_transcript_survives_an_interrupted_import(naseem):
     assert stored() == 10_000
     write(path, torn[40:])
     naseem("ingest")
-    assert (stored(), found(naseem, "last word", "--in", "history")) == (10_001, ["The last word"])
+    assert (stored(), found(naseem, "last word", "--everywhere")) == (10_001, ["The last word"])
     path.unlink()
 
 
@@ -256,6 +257,6 @@ def test_meaning_finds_what_shares_no_word(make_naseem, embeddings):
     for session, text in [("s1", wanted), ("s2", "Invoices are sent on Mondays.")]:
         write(naseem.home / f".claude/projects/p/{session}.jsonl", user(text, session))
     naseem("wait")
-    assert found(naseem, "why do photos appear sideways") == [wanted]
+    assert found(naseem, "why do photos appear sideways", "--everywhere") == [wanted]
     assert found(naseem, "kubernetes ingress certificate renewal") == []
     assert not list(naseem.home.rglob("Microsoft")), "The model's runtime has started its telemetry."
