@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from agents.failures import Failure
 from agents.messages import NO_DETAIL, Message
-from assistant.recall.passages import Passage, cut, gist, passages, terms_of
+from assistant.recall.passages import Passage, cut, gist, passages, size_of, terms_of
 from assistant.recall.signatures import Signature, signatures
 from assistant.recall.telling import EVIDENCE, MOST_TOKENS, Listener, Recollection, room_in
 from assistant.recall.topics import Step, Topic, amend, day_of, follow, steps_from
@@ -151,6 +151,6 @@ def _fix_in_words(
     steps = "; ".join(cut(step, 140) for step in list(dict.fromkeys(after.did))[-3:])
     ending = [f"- On the way: {steps}"] * bool(steps and (after.worked or is_subject))
     ending += [f"- Worked: `{cut(after.worked, 200)}`"] * bool(after.worked)
-    room -= sum(len(line.encode()) + 1 for line in (*lines, *ending)) + len("- Agent: ")
+    room -= size_of([*lines, *ending]) + len("- Agent: ")
     told = gist(list(dict.fromkeys(said)), about, min(room, 700))
     return lines + [f"- Agent: {told}"] * bool(told) + ending

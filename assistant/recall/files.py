@@ -75,7 +75,7 @@ def _edits_among(found: list[Trace], name: str, project: Project | None) -> Iter
 def recall_file(path: str, listener: Listener) -> Recollection | None:
     name = name_in(listener.audience.project, path, listener.audience.cwd)
     rulings = {step.turn.position: (step, said) for step, said in _rulings(name, listener) if said}
-    newest = sorted(rulings.values(), key=lambda each: (each[0].turn.at, each[0].turn.position))[::-1]
+    newest = sorted(rulings.values(), key=lambda each: each[0].order)[::-1]
     if not (newest := newest[:MOST_RULINGS]):
         return None
     lines = [EVIDENCE, f"What the user said about {cut(name, 120)}, the latest first:"]

@@ -31,6 +31,7 @@ _OFFER = phrases("want me to, would you like me to, shall I, should I")
 _OPEN_ITEM = re.compile(
     r'"(?:content|step)": ?"((?:[^"\\]|\\.)*)"(?=[^{}]*"status": ?"(?:pending|in_progress)")'
 )
+_NEXT_LABEL = re.compile(r"(?i)^next(?: steps?| up)?[,:] *")
 _PLANNING_TOOLS = ("TodoWrite", "update_plan")
 
 
@@ -81,7 +82,7 @@ class Handoff:
         ]
         offered = [each.text for each in self._closing[-2:] if _OFFER.search(each.text)]
         found = [*asked, *told, *_OPEN_ITEM.findall(plans[-1] if plans else "")] or offered
-        return [cut(each, 400) for each in dict.fromkeys(found)][:8]
+        return [cut(_NEXT_LABEL.sub("", each), 400) for each in dict.fromkeys(found)][:8]
 
     @property
     def resume(self) -> str:

@@ -1,7 +1,7 @@
 """The sentences of a reply that say what was wrong, what was chosen and why."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -21,23 +21,15 @@ CAUSE = phrases("""
 """)
 CHOICE = phrases("""
     decid(?:e|ed|ing), decision, (?:went|go|going) with, chose, settled? on, agreed,
-    stick(?:ing)? (?:with|to), switch(?:ed)?(?: \\S+){0,4} to, replaced, (?:moved|changed)(?: \\S+){1,6} to,
-    instead, rather than, no longer, any ?more, (?:is|are|we) now,
-    (?<=\\w )now (?!let|I\\b|the\\b|that\\b)\\w+, from now on, (?:let['’]s|we['’]ll|we will) (?:use|keep),
-    we(?:['’]re| are) (?:on|using), ruled? (?:it )?out
+    stick(?:ing)? (?:with|to), switch(?:ed)?(?: \\S+){0,4} to, replaced, dropped, reverted, back to,
+    is gone, (?:moved|changed)(?: \\S+){1,6} to, instead, rather than, no longer, any ?more,
+    (?:is|are|we) now, (?<=\\w )now (?!let|I\\b|the\\b|that\\b)\\w+, from now on,
+    (?:let['’]s|we['’]ll|we will) (?:use|keep), we(?:['’]re| are) (?:on|using), ruled? (?:it )?out
 """)
 REASON = phrases("""
     because, since(?! (?:the )?last), so that, (?<=,) so, so (?:it|they|the|we|no|nothing|a), that way,
     otherwise, (?:which|that|this) (?:means|keeps|lets|makes|avoids|prevents|ensures|stops), avoids?,
     prevents?
-""")
-TROUBLE = phrases("""
-    errors?, fail\\w*, crash\\w*, broken?, breaks, bugs?, wrong, hangs?, stuck, freez\\w+, froze\\w*,
-    slow\\w*, flak\\w+, leak\\w*, dies, blows up, missing, los(?:es|t|ing), drops, stops, silently,
-    sometimes, randomly, twice, duplicate\\w*, stale, blank, empty, timeouts?, times out, locked, denied,
-    refused, rejected, cut off, (?:does|do|did|is|are|ca|wo)n['’]?t, cannot, (?:does|is|are) not,
-    not (?:work|found|load|show)\\w*, too (?:many|slow|long|big), keeps \\w+ing, \\w+(?:error|exception),
-    [45]0\\ds?
 """)
 _NARRATION = re.compile(
     r"(?i)(?:(?:ok(?:ay)?|now|next|first|good|great|perfect)\W+)*(?:let me|let['’]s (?:check|look|see|run)"
@@ -109,7 +101,7 @@ def gist(found: list[Passage], about: Collection[str], room: int) -> str:
         return passage.settles * (1 + bearing / 2) + bearing / 2 + place / len(found)
 
     chosen = set(range(len(found)))
-    if sum(len(passage.text.encode()) + 1 for passage in found) > room:
+    if size_of(passage.text for passage in found) > room:
         ranked = sorted(chosen, key=worth, reverse=True)
         # What follows a cause is usually what was done about it.
         ranked.insert(1, min(ranked[0] + 1, len(found) - 1))
@@ -132,3 +124,7 @@ def cut(text: str, room: int) -> str:
         return line.decode()
     kept = line[: max(room - len("…".encode()), 0)].decode(errors="ignore")
     return (kept.rpartition(" ")[0] if " " in kept[-30:] else kept) + "…"
+
+
+def size_of(lines: Iterable[str]) -> int:
+    return sum(len(line.encode()) + 1 for line in lines)

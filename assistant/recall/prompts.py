@@ -1,10 +1,152 @@
 """A request or a symptom that an earlier conversation settled."""
 
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from statistics import fmean
+from typing import TYPE_CHECKING
+
+from assistant.recall import requests
 from assistant.recall.errors import recall_error
-from assistant.recall.telling import Listener, Recollection
+from assistant.recall.passages import size_of, terms_of
+from assistant.recall.telling import EVIDENCE, MOST_TOKENS, Listener, Recollection, room_in
+from assistant.recall.topics import LONGEST_TOPIC, Topic, amend, follow, steps_at
+from core import meaning
+from core.text.prose import sentences
+
+if TYPE_CHECKING:
+    from history.search.catalogue import Scores
+    from history.search.exchanges import Exchanges, Likeness
+
+# A longer prompt is read for what the person typed in it.
+READ_WHOLE = 500
+READ_TOKENS = 48
+# The model may still be loading, and the hook has only so long.
+WAIT_FOR_MEANING = 0.3
+# How far an exchange must stand out from the others that resemble the prompt; see `_score`.
+ENOUGH = 0.27
+LEAST_MEANING, LEAST_CROWD = 0.28, 0.18
+# Without vectors it must hold so many of the prompt's uncommon words, and this share of them.
+FEWEST_WORDS, LEAST_COVERAGE = 3, 0.42
+# The running conversation is at work on the subject when it comes this near to the earlier one.
+OWN_MARGIN, OWN_COVERAGE = 0.2, 0.3
+# In a long reply, the sentences that settle must themselves be this close to the prompt.
+FINDING_MEANING = 0.45
+# Longer than this, the earlier prompt was a plan or a paste, which resembles much.
+LONGEST_OPENING = 1500
+MOST_WEIGHED = 4
+# A second subject that scores this nearly as well is given too, since either may be the one.
+RUNNER_UP = 0.06
+
+
+@dataclass(frozen=True)
+class Match:
+    score: float
+    likeness: "Likeness"
+    topic: Topic
 
 
 def recall_prompt(prompt: str, listener: Listener) -> Recollection | None:
     if not listener.earlier:
         return None
-    return recall_error(prompt, listener)
+    return recall_error(prompt, listener) or _recall_subject(prompt, listener)
+
+
+def _recall_subject(prompt: str, listener: Listener) -> Recollection | None:
+    # numpy is loaded by the first recall, not by every daemon.
+    from history.search.exchanges import Exchanges
+    from history.search.ranking import embed_meanwhile
+
+    text = prompt if len(prompt) <= READ_WHOLE else " ".join(sentences(prompt))[:READ_WHOLE]
+    if len(requests.subject_of(text)) < 2 or (listener.own and requests.carries_on(text)):
+        return None
+    embedding, vector = embed_meanwhile(text, READ_TOKENS), None
+    exchanges = Exchanges([*listener.earlier, *listener.own])
+    words = exchanges.words_of(text)
+    with suppress(TimeoutError):
+        vector = embedding.result(WAIT_FOR_MEANING)[0] if embedding else None
+    scored = _scored(text, exchanges.resembling(words, vector), listener.own)
+    matches: list[Match] = []
+    for match in _matches(text, vector, scored, exchanges):
+        if not matches or (match.score >= matches[0].score - RUNNER_UP and match.topic.outcome.is_short):
+            matches.append(match)
+    # When the best was told or stopped, the next best is no substitute for it.
+    if not matches or not listener.wants(matches[0].topic.outcome.turn.id):
+        return None
+    return _recollection(text, [each for each in matches[:2] if listener.wants(each.topic.outcome.turn.id)])
+
+
+def _scored(text: str, found: list["Likeness"], own: list[int]) -> list[tuple[float, "Likeness"]]:
+    """Those that score enough, best first."""
+    here = [each for each in found if each.conversation in own]
+    if any(each.coverage > OWN_COVERAGE for each in here):
+        return []
+    earlier = [each for each in found if each.conversation not in own]
+    meanings = sorted((each.meaning for each in earlier if each.meaning is not None), reverse=True)
+    crowd = max(fmean(meanings[4:12] or [0]), LEAST_CROWD)
+    floor = max([LEAST_MEANING, *((each.meaning or 0) + OWN_MARGIN for each in here)])
+    need = requests.need_for_the_past(text) - 0.08 * bool(own)
+    scored = [(_score(each, crowd, floor, need), each) for each in earlier]
+    return sorted((each for each in scored if each[0] >= ENOUGH), key=lambda each: -each[0])
+
+
+def _score(likeness: "Likeness", crowd: float, floor: float, need: float) -> float:
+    """What resembles many exchanges, as the day's chores do, is not about any one of them."""
+    if likeness.meaning is None:
+        is_close = len(likeness.shared) >= FEWEST_WORDS or likeness.coverage >= 2 * LEAST_COVERAGE
+        return ENOUGH + likeness.coverage - LEAST_COVERAGE + min(need, 0) if is_close else 0
+    if likeness.meaning < floor:
+        return 0
+    return likeness.meaning - 0.8 * crowd + 0.08 * likeness.coverage + need
+
+
+def _matches(
+    text: str, vector: "Scores | None", scored: list[tuple[float, "Likeness"]], exchanges: "Exchanges"
+) -> Iterator[Match]:
+    """Each subject once, though several of its turns may resemble the prompt."""
+    taken: set[int] = set()
+    for score, likeness in scored[:MOST_WEIGHED]:
+        steps = [] if likeness.opening in taken else steps_at(likeness, LONGEST_TOPIC)
+        if not steps or len(steps[0].turn.human) > LONGEST_OPENING:
+            continue
+        if _is_settled(topic := follow(steps, exchanges), text, vector):
+            turns = {step.turn.position for step in (*amend(topic, exchanges).steps, *topic.amendments)}
+            if not turns & taken:
+                yield Match(score, likeness, topic)
+            taken |= turns
+
+
+def _is_settled(topic: Topic, text: str, vector: "Scores | None") -> bool:
+    """Whether it ended with something to say about this prompt, and not only with work done."""
+    opening, end = topic.steps[0].turn.human, topic.steps[-1]
+    findings = end.findings(terms_of(f"{text} {opening[:READ_WHOLE]}"))
+    if end.is_short:
+        answered = end.is_answer and not (requests.is_order(opening) and end is topic.steps[0])
+        return answered or (bool(findings) and not requests.is_routine(opening))
+    if not any(each.settles > 1 or each.text in end.decided for each in findings):
+        return False
+    if vector is None:
+        return any(len(each.terms & requests.subject_of(text)) >= FEWEST_WORDS for each in findings)
+    found = meaning.embed([" ".join(each.text for each in findings[:2])], READ_TOKENS)[0]
+    return float(found @ vector) >= FINDING_MEANING
+
+
+def _recollection(text: str, matches: list[Match]) -> Recollection:
+    best, lines, room = matches[0], [EVIDENCE], room_in(MOST_TOKENS)
+    lines += best.topic.lines(terms_of(text), room)
+    for other in matches[1:]:
+        more = ["Or this may be it:", *other.topic.lines(terms_of(text), room)]
+        if size_of([*lines[1:], *more]) <= room:
+            lines += more
+        else:
+            matches = [best]
+    evidence = ["is close in meaning"] * (best.likeness.meaning is not None)
+    evidence += [f"shares the words {', '.join(best.likeness.shared[:4])}"] * bool(best.likeness.shared)
+    return Recollection(
+        subject=" ".join(each.topic.outcome.turn.id for each in matches),
+        lines=lines,
+        headline=f"“{best.topic.steps[0].quote(70)}” from {best.topic.outcome.day}",
+        why=f"The prompt {' and '.join(evidence)}.",
+        source=best.topic.outcome.turn.id,
+        sessions=[session for each in matches for session in each.topic.sessions],
+    )

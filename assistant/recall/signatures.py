@@ -13,12 +13,12 @@ MOST_SIGNATURES = 3
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _SAYS_ERROR = phrases("""
-    \\w*error, \\w*exception, (?-i:ERR), fatal, panic\\w*, fail(?:ed|ure)?, cannot, can['’]t, could ?n[o'’]t,
-    unable, denied, refused, rejected, invalid, unknown, unrecognized, unsupported, unexpected, undefined,
-    illegal, not (?:found|permitted|allowed|supported|installed|set|a), no (?:such|space|match\\w*),
-    missing, expired, too many, timed out, exceed\\w+, already (?:in use|exists), does not exist, locked,
-    deadlock, mismatch\\w*, incompatible, conflict\\w*, forbidden, unauthorized, out of memory,
-    segmentation fault, (?-i:E[A-Z]{4,})
+    \\w*error, \\w*exception, (?-i:ERR), fatal, panic\\w*, fail(?:ed|ure)?, cannot, can['’]t,
+    could ?n[o'’]t, unable, denied, refused, rejected, invalid, unknown, unrecognized, unsupported,
+    unexpected, undefined, illegal, not (?:found|permitted|allowed|supported|installed|set|a),
+    no (?:such|space|match\\w*), missing, expired, too many, timed out, exceed\\w+,
+    already (?:in use|exists), does not exist, locked, deadlock, mismatch\\w*, incompatible, conflict\\w*,
+    forbidden, unauthorized, out of memory, segmentation fault, (?-i:E[A-Z]{4,})
 """)
 _RED_TEST = re.compile(
     r"^\W*(?:--- FAIL|FAIL(?:ED)?\b|\(fail\)|not ok\b|Tests?:.*\bfailed)"

@@ -1,6 +1,7 @@
 """Handing a recollection to an agent: once, within its budget, marked as evidence, and with a receipt."""
 
 import threading
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -50,7 +51,7 @@ class Listener:
 
 @dataclass(frozen=True)
 class Recollection:
-    # What is told once and can be marked as not helpful. It holds no words.
+    # What is told once and can be marked as not helpful: one key, or several with spaces between. No words.
     subject: str
     lines: list[str]
     # For the person: what it is about, and why it came up.
@@ -82,7 +83,7 @@ def tell(found: Recollection | None, listener: Listener, occasion: str) -> Told:
     with _lock:
         if found is None or not listener.wants(found.subject):
             return Told()
-        _told(listener.session, listener.subagent).add(found.subject)
+        _told(listener.session, listener.subagent).update(found.subject.split())
     text = wrap(found.lines)
     receipt = Receipt.objects.create(
         occasion=occasion,
@@ -92,7 +93,7 @@ def tell(found: Recollection | None, listener: Listener, occasion: str) -> Told:
         text=text,
         tokens=Briefing(text).tokens,
         subject=found.subject,
-        why=redact(found.why),
+        why=redact(f"{found.headline[0].upper()}{found.headline[1:]}. {found.why}"),
         source=found.source,
         quoted=found.sessions,
     )
@@ -116,11 +117,15 @@ def mark_unhelpful(receipt_id: int, unhelpful: bool) -> str:
 
 @events.cached_until("unhelpful")
 def unhelpful_subjects() -> frozenset[str]:
-    return frozenset(Unhelpful.objects.values_list("subject", flat=True))
+    return frozenset(_with_parts(Unhelpful.objects.values_list("subject", flat=True)))
 
 
 @lru_cache(maxsize=256)
 def _told(session: str, subagent: str) -> set[str]:
     """The caller adds to the set. Receipts carry it over a restart, which a subagent does not outlive."""
     receipts = Receipt.objects.filter(session=session).exclude(subject="")
-    return set() if subagent else set(receipts.values_list("subject", flat=True))
+    return set() if subagent else _with_parts(receipts.values_list("subject", flat=True))
+
+
+def _with_parts(subjects: Iterable[str]) -> set[str]:
+    return {key for subject in subjects for key in (subject, *subject.split())}

@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from agents.turn import Turn
-from assistant.recall.passages import CHOICE, REASON, Passage, cut, gist, passages, terms_of
+from assistant.recall.passages import CHOICE, REASON, Passage, cut, gist, passages, size_of, terms_of
+from assistant.recall.requests import is_order, is_routine, subject_of
 from core.text.confidence import WITHHELD
 from core.text.prose import is_asserted, sentences
 from core.text.words import phrases
@@ -19,9 +20,16 @@ if TYPE_CHECKING:
     from history.search.exchanges import Exchanges, Likeness
 
 LONGEST_TOPIC = 6
-# How close in meaning a turn must be to go on with a subject, by whether the person pushed back.
-GOES_ON, GOES_ON_AFTER_PUSHBACK = 0.3, 0.1
-AMENDS_FROM = 0.33
+# How close in meaning a turn must be to replace the answer before it, and to bear on it at all.
+REPLACES, BEARS_ON = 0.29, 0.15
+# The same for a turn that is no reaction, but a request of its own.
+SAME_SUBJECT = 0.45
+# A prompt of no more words than this leans on the turn before it.
+REACTION_WORDS = 16
+# A reply of no more sentences and calls than these is about one thing.
+SHORT_REPLY, FEW_CALLS = 6, 8
+# An amendment holds this share of the outcome's words, and with closeness in meaning comes to the second.
+AMENDS_BY_WORDS, AMENDS_IN_ALL = 0.17, 0.44
 MOST_AMENDMENTS = 3
 SAID_BYTES = 200
 _STILL_WRONG = phrases("still, same, again, nope, (?:did|does)(?: not|n['’]?t) (?:work|help|fix)\\w*")
@@ -57,13 +65,31 @@ class Step:
         cued = (each for each in self.said if CHOICE.search(each) or REASON.search(each))
         return [each for each in cued if is_asserted(each) and len(each.split()) > 3]
 
-    @cached_property
-    def settles(self) -> bool:
-        return bool(self.decided) or any(passage.settles for passage in self.passages)
+    @property
+    def is_short(self) -> bool:
+        return len(self.passages) <= SHORT_REPLY and len(self.turn.calls) <= FEW_CALLS
+
+    @property
+    def is_answer(self) -> bool:
+        """A short, whole reply with something in it, unlike "Committed" or "Glad that it works"."""
+        if not self.is_short or self.turn.interrupted or is_routine(self.turn.human):
+            return False
+        return len(subject_of(" ".join(passage.text for passage in self.passages))) >= 7
+
+    def findings(self, about: frozenset[str]) -> list[Passage]:
+        """What it settles about a subject, the strongest first. A long reply settles other things too."""
+        concluded = [] if self.turn.interrupted else [each for each in self.passages if each.settles]
+        found = [*map(Passage, self.decided), *concluded]
+        bearing = [each for each in found if self.is_short or len(each.terms & about) >= 2]
+        return sorted(bearing, key=lambda each: -each.settles - len(each.terms & about))
 
     @cached_property
     def pushes_back(self) -> bool:
         return any(_STILL_WRONG.search(each) or judge(each).objects for each in self.said[:2])
+
+    @property
+    def order(self) -> tuple[float, int]:
+        return self.turn.at, self.turn.position
 
     @property
     def day(self) -> str:
@@ -89,7 +115,7 @@ class Step:
 class Topic:
     # From the turn that raised it to the one that settled it.
     steps: list[Step]
-    # Later turns that changed the outcome, oldest first.
+    # Later turns that changed the outcome or added to it, oldest first.
     amendments: list[Step] = field(default_factory=list)
 
     @property
@@ -103,23 +129,20 @@ class Topic:
     def lines(self, about: frozenset[str], room: int) -> list[str]:
         """Where it stands first. Answers that were corrected on the way are left out."""
         about |= terms_of(self.steps[0].turn.human[:500])
-        lines = []
-        if self.amendments:
-            lines = _exchange("Latest", self.amendments[-1:], about, room * 3 // 5)
-            room -= sum(len(line.encode()) + 1 for line in lines)
-        earlier = self.amendments[-2:-1] or self.steps
-        return lines + _exchange(
-            "Before that, and since changed" if lines else "Settled", earlier, about, room
-        )
+        lines: list[str] = []
+        later = self.amendments[:-3:-1]
+        for heading, step in zip(("Latest", "Earlier"), later, strict=False):
+            lines += _exchange(heading, [step], about, (room - size_of(lines)) // 2)
+        return lines + _exchange("Earlier" if later else "Settled", self.steps, about, room - size_of(lines))
 
 
 def _exchange(heading: str, steps: list[Step], about: frozenset[str], room: int) -> list[str]:
     last, speaker = steps[-1], "Prompt" if steps[0].turn.scripted else "User"
     quoted = [*steps[:1], *steps[1:][-2:]]
-    share = min(SAID_BYTES * (1 if last.settles and not last.decided else 2), room // (len(quoted) + 1))
+    share = min(SAID_BYTES * (2 if last.decided else 1), room // (len(quoted) + 1))
     lines = [f"{heading} ({last.day}, {last.turn.id}):"]
     lines += [f"- {speaker}: {said}" for step in quoted if (said := step.quote(share))]
-    left = room - sum(len(line.encode()) + 1 for line in lines) - len("- Agent: ")
+    left = room - size_of(lines) - len("- Agent: ")
     return lines + [f"- Agent: {gist(last.passages, about, min(left, 900))}"] * bool(last.passages)
 
 
@@ -139,48 +162,66 @@ def steps_from(session: str, position: int, most: int = LONGEST_TOPIC) -> list[S
 
 
 def follow(steps: list[Step], exchanges: "Exchanges") -> Topic:
-    """The turns that stay with the first one's subject, up to the last that settles anything."""
-    kept = steps[:1]
+    """The turns that stay with the first one's subject, up to the last that settles anything about it."""
+    topic, between = Topic(steps[:1]), []
+    about = terms_of(steps[0].turn.human[:1000]) | (steps[0].terms if steps[0].is_short else frozenset())
     for step in steps[1:]:
-        if _goes_on(kept, step, exchanges):
-            kept.append(step)
-        elif len(step.terms) > 12:
+        closeness = _closeness(topic, step, exchanges)
+        reacts = len(step.turn.human.split()) <= REACTION_WORDS and not is_order(step.turn.human)
+        corrects = closeness > 0 and not topic.amendments and step.pushes_back
+        if not corrects and closeness < (BEARS_ON if reacts else SAME_SUBJECT):
+            if step.is_short and is_routine(step.turn.human):
+                continue
             break
-    while len(kept) > 1 and not (kept[-1].settles or (kept[-1].passages and kept[-1].pushes_back)):
-        kept.pop()
-    return Topic(kept)
-
-
-def _goes_on(kept: list[Step], step: Step, exchanges: "Exchanges") -> bool:
-    closeness = [exchanges.closeness(each.turn.position, step.turn.position) for each in (kept[0], kept[-1])]
-    if closeness[0] is None or closeness[1] is None:
-        shared = len(step.terms & (kept[0].terms | kept[-1].terms)) / (min(len(step.terms), 40) + 1)
-        return shared >= 0.15 or step.pushes_back
-    mean = (closeness[0] + closeness[1]) / 2
-    return mean >= GOES_ON or (mean >= GOES_ON_AFTER_PUSHBACK and step.pushes_back)
-
-
-def amend(topic: Topic, exchanges: "Exchanges") -> Topic:
-    """Adds the later turns, in any conversation, that change what it settled."""
-    while len(topic.amendments) < MOST_AMENDMENTS and (later := _amendment(topic, exchanges)):
-        topic.amendments.append(later)
+        if not (step.findings(about) or step.is_answer):
+            between.append(step)
+        elif corrects or not topic.steps[-1].is_answer or (reacts and closeness >= REPLACES):
+            topic.steps += [*topic.amendments, *between, step]
+            topic.amendments, between = [], []
+        else:
+            topic.amendments.append(step)
     return topic
 
 
-def _amendment(topic: Topic, exchanges: "Exchanges") -> Step | None:
-    outcome = topic.outcome
-    settled = " ".join([*outcome.decided, gist(outcome.passages, topic.steps[0].terms, 400)])
+def _closeness(topic: Topic, step: Step, exchanges: "Exchanges") -> float:
+    """To both the start and the end so far, so that a long talk does not carry the subject away."""
+    ends = (topic.steps[0], topic.outcome)
+    first, last = (exchanges.closeness(each.turn.position, step.turn.position) for each in ends)
+    if first is not None and last is not None:
+        return (first + last) / 2
+    shared = subject_of(" ".join(step.terms & (ends[0].terms | ends[1].terms)))
+    return 2.5 * len(shared) / min(len(step.terms) + 1, 40) + BEARS_ON * (step.is_short and ends[1].is_short)
+
+
+def amend(topic: Topic, exchanges: "Exchanges") -> Topic:
+    """Adds the later turns, in any conversation, that change what it settled or change such a change."""
+    settled: Step | None = topic.steps[-1]
+    for _ in range(MOST_AMENDMENTS):
+        if settled := settled and _amendment(settled, topic.steps[0].terms, exchanges):
+            known = {step.turn.position: step for step in (*topic.amendments, settled)}
+            topic.amendments = sorted(known.values(), key=lambda step: step.order)
+    return topic
+
+
+def _amendment(outcome: Step, about: frozenset[str], exchanges: "Exchanges") -> Step | None:
+    settled = " ".join(
+        [*outcome.decided, gist(outcome.passages, about, 400) * (outcome.is_answer or not outcome.decided)]
+    )
     found = []
-    for likeness in exchanges.resembling(settled, exchanges.vector_of(outcome.turn.position)):
-        close = likeness.coverage >= 0.2 if likeness.meaning is None else likeness.meaning >= AMENDS_FROM
-        for step in steps_at(likeness, 1) if close and likeness.shared else ():
-            is_later = (step.turn.at, step.turn.position) > (outcome.turn.at, outcome.turn.position)
-            if is_later and _changes(step, terms_of(" ".join(likeness.shared[:4]))):
-                found.append(((likeness.meaning or 0) + likeness.coverage, step))
+    for likeness in exchanges.resembling(
+        exchanges.words_of(settled), exchanges.vector_of(outcome.turn.position)
+    ):
+        score = likeness.coverage + (likeness.coverage if likeness.meaning is None else likeness.meaning)
+        close = likeness.coverage >= AMENDS_BY_WORDS and score >= AMENDS_IN_ALL and len(likeness.shared) > 1
+        for step in steps_at(likeness, 1) if close else ():
+            if step.order > outcome.order and _changes(step, terms_of(" ".join(likeness.shared[:6]))):
+                found.append((score, step))
     return max(found, key=lambda each: each[0])[1] if found else None
 
 
 def _changes(step: Step, subject: frozenset[str]) -> bool:
-    """One sentence must both speak of a change and name what was settled."""
+    """It speaks of a change and names what was settled: in a long turn, within one sentence."""
     said = [*filter(is_asserted, step.said), *(passage.text for passage in step.passages)]
-    return any(AMENDS.search(each.lower()) and terms_of(each) & subject for each in said)
+    if step.is_short:
+        return any(AMENDS.search(each.lower()) or CHOICE.search(each) for each in said) or step.pushes_back
+    return any(AMENDS.search(each.lower()) and len(terms_of(each) & subject) >= 2 for each in said)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -36,6 +37,13 @@ class Likeness:
     coverage: float
 
 
+class Words(NamedTuple):
+    # A text's uncommon terms, each with its rarity and how far each exchange holds it.
+    held: list[tuple[Term, float, Scores]]
+    # The weight of all its terms.
+    whole: float
+
+
 class Exchanges:
     """Those of some conversations' main threads, in order. It never waits for the indexes to catch up."""
 
@@ -60,9 +68,9 @@ class Exchanges:
         goes_on = np.diff(self._conversations, append=0) == 0
         self._next = np.arange(len(self.openings)) + goes_on
 
-    def resembling(self, text: str, vector: Scores | None) -> list[Likeness]:
+    def resembling(self, words: Words, vector: Scores | None) -> list[Likeness]:
         """The nearest by meaning and the nearest by words, in no order."""
-        held, whole = self._words(text)
+        held, whole = words
         weights = np.zeros(len(self.openings), np.float32)
         for _, rarity, holding in held:
             weights += rarity * holding
@@ -80,7 +88,7 @@ class Exchanges:
                 int(self.openings[place]),
                 int(self._conversations[place]),
                 meaning,
-                [" ".join(term.words) for term, _, holding in held if holding[place]],
+                list(dict.fromkeys(" ".join(term.words) for term, _, holding in held if holding[place])),
                 float(weights[place] / whole),
             )
             for place, meaning in zip(places, meanings, strict=True)
@@ -105,8 +113,7 @@ class Exchanges:
             return None
         return float(_unit(one - self._common) @ _unit(other - self._common))
 
-    def _words(self, text: str) -> tuple[list[tuple[Term, float, Scores]], float]:
-        """Each uncommon term with its rarity and the exchanges that hold it; then the weight of all terms."""
+    def words_of(self, text: str) -> Words:
         held, whole, total = [], 1e-6, max(len(self.openings), SMALLEST)
         terms = [
             term for term in parse(text).terms if term.weight in (1, PART) and len("".join(term.words)) > 1
@@ -125,7 +132,7 @@ class Exchanges:
                 whole += rarity
                 if count:
                     held.append((term, rarity, np.maximum(holding, FROM_NEXT * holding[self._next])))
-        return sorted(held, key=lambda each: -each[1]), whole
+        return Words(sorted(held, key=lambda each: -each[1]), whole)
 
     def _meanings(self, places: Numbers, vector: Scores) -> list[float | None]:
         """By the exchange, or by it with the next, since a subject often takes two to come out."""

@@ -246,7 +246,7 @@ def test_a_projects_page_is_its_home(naseem, project, lock_fixed, page):
 
     page.goto("/projects/1/")
     expect(page.locator("#stopped")).to_contain_text("The <b>totals</b> match now.")
-    expect(page.locator("#stopped")).to_contain_text("Next Next, the audit report")
+    expect(page.locator("#stopped")).to_contain_text("Next the audit report")
     expect(page.locator("#facts")).to_contain_text("rebuilt nightly")
     expect(page.locator("#project-lessons")).to_contain_text("pnpm")
     expect(page.locator("#told")).to_contain_text("The same error was met before")

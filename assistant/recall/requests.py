@@ -1,0 +1,67 @@
+"""What kind of thing a prompt is: an order, a report of trouble, a question, or the next word in a talk."""
+
+import re
+
+from assistant.recall.passages import terms_of
+from core.text.words import either, phrases
+
+TROUBLE = phrases("""
+    errors?, fail\\w*, crash\\w*, broken?, breaks, bugs?, wrong, hangs?, stuck, freez\\w+, froze\\w*,
+    slow\\w*, flak\\w+, leak\\w*, dies, blows up, missing, los(?:es|t|ing), drops, stops, silently,
+    sometimes, randomly, twice, duplicate\\w*, stale, blank, empty, timeouts?, times out, locked, denied,
+    refused, rejected, cut off, (?:does|do|did|is|are|ca|wo)n['’]?t, cannot, (?:does|is|are) not,
+    not (?:work|found|load|show)\\w*, too (?:many|slow|long|big), keeps \\w+ing, \\w+(?:error|exception),
+    [45]0\\ds?
+""")
+QUESTION = phrases("how, which, why, where, should, what (?:\\w+ ){0,3}(?:do|did|does|was)")
+_LEAD_IN = either("""
+    ok(?:ay)?, yes, yeah, now, then, also, please, and, just, (?:can|could|would) (?:you|we), let['’]?s,
+    i(?:['’]d| would)? (?:like|want)(?: you)? to
+""")
+_VERBS = either("""
+    add, address, adjust, apply, build, bump, change, check, clean, commit, continue, convert, create, delete,
+    describe, document, draft, draw, explain, export, extract, find, fix, format, generate, give, go,
+    implement, install, list, look, make, merge, move, open, print, push, put, read, rebase, refactor,
+    release, remove, rename, replace, review, rewrite, run, search, set, show, simplify, sort, squash, start,
+    summari[sz]e, swap, take, tell, translate, turn, update, verify, write
+""")
+_ORDER = re.compile(rf"\W*(?:{_LEAD_IN}\W+){{0,4}}{_VERBS}\s", re.IGNORECASE)
+_CARRIES_ON = re.compile(
+    r"\W*(?:ok(?:ay)?|yes|yeah|yep|no|nope|but|and|so|also|then|now|hm+|wait|actually|sure|good|great|thanks"
+    r"|it|this|that|they|these|those|still|same|one more|what about)\b",
+    re.IGNORECASE,
+)
+# The words of the day's round, which name no subject.
+_ROUTINE = terms_of("""
+    test tests suite lint build run running fail failing failure error errors issue issues fix address commit
+    push merge rebase branch main master pull request comment comments review feedback check look take work
+    change changes update add make code next thanks great good ship okay yes yeah now again showing there
+    bug problem broken help new not all
+""")
+
+
+def is_order(prompt: str) -> bool:
+    return bool(_ORDER.match(prompt))
+
+
+def carries_on(prompt: str) -> bool:
+    return bool(_CARRIES_ON.match(prompt))
+
+
+def subject_of(prompt: str) -> frozenset[str]:
+    return terms_of(prompt[:1000]) - _ROUTINE
+
+
+def is_routine(prompt: str) -> bool:
+    return not subject_of(prompt)
+
+
+def need_for_the_past(prompt: str) -> float:
+    """Added to a match's score. A symptom or a question wants an answer; a short order wants doing."""
+    has_trouble = bool(TROUBLE.search(prompt))
+    substance = 0.1 * min(len(subject_of(prompt)), 7) / 7
+    return (
+        substance
+        + 0.03 * (has_trouble or bool(QUESTION.search(prompt)))
+        - 0.1 * (is_order(prompt) and not has_trouble)
+    )
