@@ -40,16 +40,15 @@ class Aftermath:
 
 def recall_failure(failure: Failure, listener: Listener) -> Recollection | None:
     """A command that only shows a log or a file has not failed, whatever errors it prints."""
-    if not signatures(failure.output) or not (failure.certain or _work_of(failure.command)):
-        return None
-    return recall_error(failure.output, listener)
+    found = signatures(failure.output, failed=failure.certain)
+    return recall_error(found, listener) if found and (failure.certain or _work_of(failure.command)) else None
 
 
-def recall_error(output: str, listener: Listener) -> Recollection | None:
-    for signature in signatures(output):
+def recall_error(found: list[Signature], listener: Listener) -> Recollection | None:
+    for signature in found:
         for trace in _meetings(signature, listener):
-            if found := _recollection(signature, trace, listener):
-                return found
+            if recollection := _recollection(signature, trace, listener):
+                return recollection
     return None
 
 
@@ -65,8 +64,6 @@ def _meetings(signature: Signature, listener: Listener) -> Iterator[Trace]:
 
 
 def _recollection(signature: Signature, trace: Trace, listener: Listener) -> Recollection | None:
-    from history.search.exchanges import Exchanges
-
     conversation = next(iter(conversations_in([trace.conversation])), None)
     turn = conversation and traces.turn_of(trace, conversation)
     if not turn or turn.human == WITHHELD:
@@ -81,8 +78,12 @@ def _recollection(signature: Signature, trace: Trace, listener: Listener) -> Rec
         is_subject = after.ended_turn and not trace.message.thread and len(turn.calls) <= SHORT_TURN
         outcome = _fix_in_words(after, trace.message, about, room, is_subject)
     if is_subject:
+        from history.search.exchanges import Exchanges
+
         exchanges = Exchanges(listener.earlier)
-        topic = amend(follow(steps_from(turn.session, turn.position) or topic.steps, exchanges), exchanges)
+        topic = amend(
+            follow(steps_from(turn.session, turn.position) or topic.steps, exchanges, about), exchanges
+        )
     moved_on = topic.outcome.turn.position != turn.position
     if moved_on or trace.message.kind == "prompt":
         outcome = topic.lines(about, room) if topic.outcome.passages or topic.outcome.decided else []

@@ -35,6 +35,13 @@ _NARRATION = re.compile(
     r"(?i)(?:(?:ok(?:ay)?|now|next|first|good|great|perfect)\W+)*(?:let me|let['’]s (?:check|look|see|run)"
     r"|i(?:['’]ll| will| need to) (?:now |also |first )?(?:check|look|read|run|start|search|verify|explore))"
 )
+_STATUS = phrases("""
+    ^\\W*(?:done|perfect|great|good|got it|you['’]re (?:\\w+ )?right|sure|glad|understood)\\b.{0,20}$,
+    (?:tests?|build|lint\\w*|checks?|CI)(?: \\w+){0,2} (?:pass\\w*|green|clean|succe\\w+),
+    ^(?:committed|pushed|published|merged|(?:still )?waiting|standing by),
+    PR (?:#\\d+ )?(?:created|is ready), working tree, in parallel, go ahead, want me to, would you like,
+    shall I, let me know, ^(?:now )?I (?:now )?(?:have|understand)
+""")
 _FENCED = re.compile(r"^[ \t]*```.*\n((?:.*\n)*?)[ \t]*(?:```|\Z)", re.MULTILINE)
 _MARKUP = re.compile(r"^\s*(?:#+|>|[-*+•]|\d+[.)])\s+|\*\*")
 _DECORATION = re.compile(r"\s*(?:\||\W*$)|.*──")
@@ -50,9 +57,14 @@ class Passage:
         return terms_of(self.text)
 
     @cached_property
+    def is_status(self) -> bool:
+        """It says how the work is going, or asks something."""
+        return self.text.endswith("?") or bool(_STATUS.search(self.text))
+
+    @cached_property
     def settles(self) -> int:
         """How many of a cause, a choice and a reason it gives, the cause counting double."""
-        if self.text.endswith("?"):
+        if self.is_status:
             return 0
         return sum(worth for cue, worth in ((CAUSE, 2), (CHOICE, 1), (REASON, 1)) if cue.search(self.text))
 
@@ -98,7 +110,7 @@ def gist(found: list[Passage], about: Collection[str], room: int) -> str:
     def worth(place: int) -> float:
         passage = found[place]
         bearing = min(len(passage.terms.intersection(about)), 4)
-        return passage.settles * (1 + bearing / 2) + bearing / 2 + place / len(found)
+        return passage.settles * (1 + bearing / 2) + bearing / 2 + place / len(found) - 2 * passage.is_status
 
     chosen = set(range(len(found)))
     if size_of(passage.text for passage in found) > room:

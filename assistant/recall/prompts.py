@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from assistant.recall import requests
 from assistant.recall.errors import recall_error
 from assistant.recall.passages import size_of, terms_of
+from assistant.recall.signatures import signatures
 from assistant.recall.telling import EVIDENCE, MOST_TOKENS, Listener, Recollection, room_in
 from assistant.recall.topics import LONGEST_TOPIC, Topic, amend, follow, steps_at
 from core import meaning
@@ -24,7 +25,7 @@ READ_TOKENS = 48
 # The model may still be loading, and the hook has only so long.
 WAIT_FOR_MEANING = 0.3
 # How far an exchange must stand out from the others that resemble the prompt; see `_score`.
-ENOUGH = 0.27
+ENOUGH = 0.26
 LEAST_MEANING, LEAST_CROWD = 0.28, 0.18
 # Without vectors it must hold so many of the prompt's uncommon words, and this share of them.
 FEWEST_WORDS, LEAST_COVERAGE = 3, 0.42
@@ -34,6 +35,8 @@ OWN_MARGIN, OWN_COVERAGE = 0.2, 0.3
 FINDING_MEANING = 0.45
 # Longer than this, the earlier prompt was a plan or a paste, which resembles much.
 LONGEST_OPENING = 1500
+# Past this many characters a prompt says enough to be held to more, in words and in meaning.
+SHORT_PROMPT, LONG_COVERAGE, LONG_MEANING = 150, 0.25, 0.47
 MOST_WEIGHED = 4
 # A second subject that scores this nearly as well is given too, since either may be the one.
 RUNNER_UP = 0.06
@@ -49,7 +52,7 @@ class Match:
 def recall_prompt(prompt: str, listener: Listener) -> Recollection | None:
     if not listener.earlier:
         return None
-    return recall_error(prompt, listener) or _recall_subject(prompt, listener)
+    return recall_error(signatures(prompt), listener) or _recall_subject(prompt, listener)
 
 
 def _recall_subject(prompt: str, listener: Listener) -> Recollection | None:
@@ -68,7 +71,11 @@ def _recall_subject(prompt: str, listener: Listener) -> Recollection | None:
     scored = _scored(text, exchanges.resembling(words, vector), listener.own)
     matches: list[Match] = []
     for match in _matches(text, vector, scored, exchanges):
-        if not matches or (match.score >= matches[0].score - RUNNER_UP and match.topic.outcome.is_short):
+        if not matches or (
+            match.score >= matches[0].score - RUNNER_UP
+            and match.topic.outcome.is_short
+            and matches[0].topic.outcome.is_short
+        ):
             matches.append(match)
     # When the best was told or stopped, the next best is no substitute for it.
     if not matches or not listener.wants(matches[0].topic.outcome.turn.id):
@@ -109,20 +116,30 @@ def _matches(
         steps = [] if likeness.opening in taken else steps_at(likeness, LONGEST_TOPIC)
         if not steps or len(steps[0].turn.human) > LONGEST_OPENING:
             continue
-        if _is_settled(topic := follow(steps, exchanges), text, vector):
+        about = requests.subject_of(f"{text} {steps[0].turn.human[:200]}")
+        if _is_settled(topic := follow(steps, exchanges, about), likeness, text, vector):
             turns = {step.turn.position for step in (*amend(topic, exchanges).steps, *topic.amendments)}
             if not turns & taken:
                 yield Match(score, likeness, topic)
             taken |= turns
 
 
-def _is_settled(topic: Topic, text: str, vector: "Scores | None") -> bool:
+def _is_settled(topic: Topic, likeness: "Likeness", text: str, vector: "Scores | None") -> bool:
     """Whether it ended with something to say about this prompt, and not only with work done."""
-    opening, end = topic.steps[0].turn.human, topic.steps[-1]
-    findings = end.findings(terms_of(f"{text} {opening[:READ_WHOLE]}"))
+    opening, end = topic.steps[0].turn.human, topic.outcome
+    findings = end.findings(requests.subject_of(text))
+    # Meaning alone is trusted between two short texts. Long ones on one subject have words in common.
+    is_long = max(len(text), len(opening)) > SHORT_PROMPT or not all(
+        each.is_short for each in (*topic.steps, end)
+    )
+    if is_long and (likeness.coverage < LONG_COVERAGE or (likeness.meaning or 1) < LONG_MEANING):
+        return False
     if end.is_short:
-        answered = end.is_answer and not (requests.is_order(opening) and end is topic.steps[0])
-        return answered or (bool(findings) and not requests.is_routine(opening))
+        was_task = requests.is_order(opening) or requests.carries_on(opening)
+        answered = end.is_answer and not (was_task and end is topic.steps[0])
+        return not requests.is_routine(opening) and (
+            answered or bool(findings and (end.is_answer or end.decided))
+        )
     if not any(each.settles > 1 or each.text in end.decided for each in findings):
         return False
     if vector is None:

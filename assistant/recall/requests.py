@@ -33,10 +33,10 @@ _CARRIES_ON = re.compile(
 )
 # The words of the day's round, which name no subject.
 _ROUTINE = terms_of("""
-    test tests suite lint build run running fail failing failure error errors issue issues fix address commit
-    push merge rebase branch main master pull request comment comments review feedback check look take work
-    change changes update add make code next thanks great good ship okay yes yeah now again showing there
-    bug problem broken help new not all
+    test tests suite lint build run running fail failing failure error errors issue issues fix address
+    commit push create round merge rebase branch main master pull request comment comments review feedback
+    check look take work change changes update add make code next thanks great good ship okay yes yeah now
+    again showing there mise npm make pnpm cargo still please can bug problem broken help new not all
 """)
 
 

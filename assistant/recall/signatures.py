@@ -10,6 +10,7 @@ from core.text.words import STOP_WORDS, phrases, word_set
 LONGEST_LINE = 400
 MOST_WORDS = 16
 MOST_SIGNATURES = 3
+FEW_LINES = 6
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _SAYS_ERROR = phrases("""
@@ -44,6 +45,8 @@ _VARIES = re.compile(
     r"""\b[a-z]+://\S+                                      # an address
     |(?<![\w@])(?:~|\.{1,2}|[A-Z]:)?[/\\][^\s'"`:,()]+      # a path from a root
     |(?<![\w@/.-])[\w.-]+(?:/[\w.@-]+)*/[\w@.-]*\.\w{1,5}\b # a file in a folder
+    |(?<![\w@/.'"`-])[\w.-]+(?:/[\w.@-]*)+                  # a folder, unless quoted as a package's name is
+    |(?<![\w@/.-])[\w-]+\.(?!so\b|h\b)[a-z]{1,4}(?![\w.(])   # a file, unless it is a library
     |\b(?=[a-f-]*\d)[0-9a-f][0-9a-f-]{6,}\b|\b0x\w+         # a hash or an id
     |\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\b
     |\bv?\d\w*                                              # a number, a time or a size
@@ -58,7 +61,7 @@ _GENERIC = STOP_WORDS | word_set("""
     indexerror filenotfounderror errno enoent invalid unknown unexpected token syntax line near defined name
     task script build process run running recipe target make npm bash sh zsh eval cd ls cat rm open stat
     access matches request internal server connection refused something went wrong occurred while some were
-    emitted check checks test tests lint exist exists git stderr output index range list
+    emitted check checks test tests lint exist exists git stderr output index range list after release
 """)
 
 
@@ -80,11 +83,14 @@ class Signature(NamedTuple):
         return any(wanted in f" {' '.join(_words(line))} " for line in _lines(text))
 
 
-def signatures(output: str) -> list[Signature]:
+def signatures(output: str, *, failed: bool = False) -> list[Signature]:
     """The most telling first. None for a red test, a compiler's or linter's finding, or a generic error."""
-    if not _SAYS_ERROR.search(output):
-        return []
-    lines = [line for line in _lines(output) if _SAYS_ERROR.search(line) and not _NOT_THE_CAUSE.match(line)]
+    if _SAYS_ERROR.search(output):
+        lines = [line for line in _lines(output) if _SAYS_ERROR.search(line)]
+    else:
+        # A program that is known to have failed says why in its last words, whichever they are.
+        lines = _lines(output.strip())[-1:] if failed and output.count("\n") < FEW_LINES else []
+    lines = [line for line in lines if not _NOT_THE_CAUSE.match(line)]
     if _RED_TEST.search(output) or "AssertionError" in output:
         # Tests that could not run at all have met an error like any other.
         lines = [] if _ASSERTION.search(output) else list(filter(_NAMED_ERROR.search, lines))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from agents.turn import Turn
 from assistant.recall.passages import CHOICE, REASON, Passage, cut, gist, passages, size_of, terms_of
-from assistant.recall.requests import is_order, is_routine, subject_of
+from assistant.recall.requests import carries_on, is_order, is_routine, subject_of
 from core.text.confidence import WITHHELD
 from core.text.prose import is_asserted, sentences
 from core.text.words import phrases
@@ -32,6 +32,7 @@ SHORT_REPLY, FEW_CALLS = 6, 8
 AMENDS_BY_WORDS, AMENDS_IN_ALL = 0.17, 0.44
 MOST_AMENDMENTS = 3
 SAID_BYTES = 200
+_HEDGE = phrases("I['’]d, I can, I could, we could, you can, could, would, may, might, probably, looks like")
 _STILL_WRONG = phrases("still, same, again, nope, (?:did|does)(?: not|n['’]?t) (?:work|help|fix)\\w*")
 
 
@@ -67,21 +68,41 @@ class Step:
 
     @property
     def is_short(self) -> bool:
-        return len(self.passages) <= SHORT_REPLY and len(self.turn.calls) <= FEW_CALLS
+        return (
+            len(self.passages) <= SHORT_REPLY
+            and len(self.turn.calls) <= FEW_CALLS
+            and len(self.turn.reply) < 1000
+        )
 
     @property
     def is_answer(self) -> bool:
         """A short, whole reply with something in it, unlike "Committed" or "Glad that it works"."""
         if not self.is_short or self.turn.interrupted or is_routine(self.turn.human):
             return False
-        return len(subject_of(" ".join(passage.text for passage in self.passages))) >= 7
+        said = [passage.text for passage in self.passages if not passage.is_status]
+        return len(subject_of(" ".join(said))) >= 7 and not self.passages[-1].text.endswith("?")
 
-    def findings(self, about: frozenset[str]) -> list[Passage]:
+    def findings(self, about: frozenset[str], *, named: bool = False) -> list[Passage]:
         """What it settles about a subject, the strongest first. A long reply settles other things too."""
         concluded = [] if self.turn.interrupted else [each for each in self.passages if each.settles]
         found = [*map(Passage, self.decided), *concluded]
-        bearing = [each for each in found if self.is_short or len(each.terms & about) >= 2]
+        bearing = [
+            each
+            for each in found
+            if (self.is_short and not named) or len(each.terms & about) >= 2 - self.is_short
+        ]
         return sorted(bearing, key=lambda each: -each.settles - len(each.terms & about))
+
+    @property
+    def is_tentative(self) -> bool:
+        """A guess or a suggestion, which the next turn usually settles."""
+        return self.is_short and any(_HEDGE.search(each.text) for each in self.passages[:1])
+
+    @property
+    def reacts(self) -> bool:
+        """Whether the prompt leans on the turn before it."""
+        human = self.turn.human
+        return not is_order(human) and len(human.split()) <= REACTION_WORDS * (2 if carries_on(human) else 1)
 
     @cached_property
     def pushes_back(self) -> bool:
@@ -161,24 +182,25 @@ def steps_from(session: str, position: int, most: int = LONGEST_TOPIC) -> list[S
     return [Step(turn) for turn in turns if turn.human != WITHHELD]
 
 
-def follow(steps: list[Step], exchanges: "Exchanges") -> Topic:
+def follow(steps: list[Step], exchanges: "Exchanges", about: frozenset[str]) -> Topic:
     """The turns that stay with the first one's subject, up to the last that settles anything about it."""
     topic, between = Topic(steps[:1]), []
-    about = terms_of(steps[0].turn.human[:1000]) | (steps[0].terms if steps[0].is_short else frozenset())
     for step in steps[1:]:
         closeness = _closeness(topic, step, exchanges)
-        reacts = len(step.turn.human.split()) <= REACTION_WORDS and not is_order(step.turn.human)
-        corrects = closeness > 0 and not topic.amendments and step.pushes_back
+        reacts = step.reacts
+        corrects = closeness > 0 and (step.pushes_back or (reacts and topic.outcome.is_tentative))
         if not corrects and closeness < (BEARS_ON if reacts else SAME_SUBJECT):
             if step.is_short and is_routine(step.turn.human):
                 continue
             break
-        if not (step.findings(about) or step.is_answer):
+        # A second answer may share no word with the first. One further on has to name the subject.
+        follows = reacts and not between and not topic.amendments
+        if not (step.findings(about, named=not follows) or (follows and step.is_answer)):
             between.append(step)
-        elif corrects or not topic.steps[-1].is_answer or (reacts and closeness >= REPLACES):
+        elif corrects or (reacts and closeness >= REPLACES):
             topic.steps += [*topic.amendments, *between, step]
             topic.amendments, between = [], []
-        else:
+        elif step.is_short or closeness >= SAME_SUBJECT + BEARS_ON:
             topic.amendments.append(step)
     return topic
 
@@ -214,14 +236,25 @@ def _amendment(outcome: Step, about: frozenset[str], exchanges: "Exchanges") -> 
         score = likeness.coverage + (likeness.coverage if likeness.meaning is None else likeness.meaning)
         close = likeness.coverage >= AMENDS_BY_WORDS and score >= AMENDS_IN_ALL and len(likeness.shared) > 1
         for step in steps_at(likeness, 1) if close else ():
-            if step.order > outcome.order and _changes(step, terms_of(" ".join(likeness.shared[:6]))):
+            # A long turn has the words of many subjects.
+            is_close = score >= AMENDS_IN_ALL * (1 if step.is_short and outcome.is_short else 2)
+            if (
+                is_close
+                and step.order > outcome.order
+                and _changes(step, subject_of(" ".join(likeness.shared[:8])))
+            ):
                 found.append((score, step))
     return max(found, key=lambda each: each[0])[1] if found else None
 
 
 def _changes(step: Step, subject: frozenset[str]) -> bool:
-    """It speaks of a change and names what was settled: in a long turn, within one sentence."""
-    said = [*filter(is_asserted, step.said), *(passage.text for passage in step.passages)]
-    if step.is_short:
-        return any(AMENDS.search(each.lower()) or CHOICE.search(each) for each in said) or step.pushes_back
-    return any(AMENDS.search(each.lower()) and len(terms_of(each) & subject) >= 2 for each in said)
+    """One sentence speaks of a change and names what was settled: in a long turn, by more than a word."""
+    stated = [each for each in step.said if is_asserted(each) and not is_order(each)]
+    # The person's own later statement on the same points needs no such word.
+    if step.is_short and not step.is_answer and len(terms_of(" ".join(stated)) & subject) >= 4:
+        return True
+    said = [*filter(is_asserted, step.said), *(each.text for each in step.passages if not each.is_status)]
+    changing = (
+        each for each in said if AMENDS.search(each.lower()) or (step.is_short and CHOICE.search(each))
+    )
+    return any(len(terms_of(each) & subject) >= (1 if step.is_short else 3) for each in changing)
