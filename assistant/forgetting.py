@@ -38,9 +38,9 @@ def _erase_receipts(gone: Purge) -> None:
     for recall in Receipt.objects.exclude(subject="") if gone.words else ():
         # It quotes an agent's answer, which may give the words away in part.
         texts = [recall.text, recall.why]
-        kept = [gone.words.without_echoes(text, answers_it=True) for text in texts]
-        if kept != texts and gone.reaches(recall.project_id):
-            Receipt.objects.filter(pk=recall.pk).update(text=kept[0], why=kept[1])
+        left = [gone.words.without_echoes(text, answers_it=True) for text in texts]
+        if left != texts and gone.reaches(recall.project_id):
+            Receipt.objects.filter(pk=recall.pk).update(text=left[0], why=left[1])
     # A briefing names a commit by the start of its hash, and may hold only the start of a long entry.
     marks = [f"[{hash[:8]}]" for hash in gone.commits]
     marks += [start for _, text in gone.entries if len(start := text.partition("\n")[0][:60]) > 20]

@@ -10,8 +10,9 @@ from assistant.recall.files import recall_file
 from assistant.recall.handoff import recall_last_time, recall_own_points
 from assistant.recall.prompts import recall_prompt
 from assistant.recall.telling import Listener, Recollection, Told, tell
-from core import config
+from core import config, events
 from core.errors import NaseemError
+from history.conversations import recent_conversations
 from memory import privacy
 
 log = logging.getLogger(__name__)
@@ -23,6 +24,7 @@ MOST_FILES = 5
 
 def at_start(listener: Listener, source: object) -> Told:
     """A conversation that is resumed or forked has its own past."""
+    events.publish("starts")
     if source == "compact":
         return _told(recall_own_points, listener, "Recalled after compaction")
     return Told() if source in ("resume", "fork") else _told(recall_last_time, listener, "Last time here")
@@ -46,6 +48,16 @@ def before_edit(listener: Listener, paths: list[str]) -> Told:
         if (told := _told(partial(recall_file, path), listener, "Recalled before an edit")).context:
             return told
     return Told()
+
+
+def get_ready(_hurry: bool) -> None:
+    """A job. It loads what the first prompt's recall needs while the person is still typing that prompt."""
+    if events.was_published("starts") and config.settings().recall and recent_conversations(1):
+        from history.search.exchanges import Exchanges
+        from history.search.ranking import embed_meanwhile
+
+        Exchanges([])
+        embed_meanwhile("ready")
 
 
 @lru_cache(maxsize=256)

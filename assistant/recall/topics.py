@@ -184,7 +184,8 @@ def steps_from(session: str, position: int, most: int = LONGEST_TOPIC) -> list[S
 
 def follow(steps: list[Step], exchanges: "Exchanges", about: frozenset[str]) -> Topic:
     """The turns that stay with the first one's subject, up to the last that settles anything about it."""
-    topic, between = Topic(steps[:1]), []
+    topic = Topic(steps[:1])
+    between: list[Step] = []
     for step in steps[1:]:
         closeness = _closeness(topic, step, exchanges)
         reacts = step.reacts

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from history.database import record
 from history.search import catalogue, index, vectors
@@ -81,7 +82,7 @@ class Exchanges:
             ends = np.zeros(self._known.size, np.bool_)
             ends[self.openings] = ends[self._closings] = True
             nearest = vectors.nearest(vectors.signs(), vector, ends, BY_MEANING)
-            places = np.union1d(places, self._place_of[nearest])
+            places = np.union1d(places, self._place_of[nearest]).astype(np.intp)
             meanings = self._meanings(places, vector)
         return [
             Likeness(
@@ -134,7 +135,7 @@ class Exchanges:
                     held.append((term, rarity, np.maximum(holding, FROM_NEXT * holding[self._next])))
         return Words(sorted(held, key=lambda each: -each[1]), whole)
 
-    def _meanings(self, places: Numbers, vector: Scores) -> list[float | None]:
+    def _meanings(self, places: NDArray[np.intp], vector: Scores) -> list[float | None]:
         """By the exchange, or by it with the next, since a subject often takes two to come out."""
         both = np.stack([places, self._next[places]])
         stored = vectors.stored(np.stack([self.openings[both], self._closings[both]]).ravel())
@@ -143,7 +144,7 @@ class Exchanges:
         exchanges = _unit(parts.sum(axis=0))
         whole = np.maximum(exchanges[0] @ asked, _unit(exchanges.sum(axis=0)) @ asked)
         scores = (2 * whole + (parts[:, 0] @ asked).max(axis=0)) / 3
-        embedded = stored.any(axis=3).all(axis=(0, 1))
+        embedded = np.abs(stored).max(axis=3).min(axis=(0, 1)) > 0
         return [float(score) if has else None for score, has in zip(scores, embedded, strict=True)]
 
     @cached_property
