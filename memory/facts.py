@@ -8,7 +8,7 @@ from core.errors import NaseemError, Unavailable
 from memory.models import By, Change, EntryEdit, Pin, Project
 from memory.projects import answers_to, project_named
 from memory.purging import purge_entry
-from memory.store import changes, places, reading
+from memory.store import changes, layers, places, reading
 from memory.store.document import Document
 from memory.store.entries import Entry
 from memory.store.journal import Source
@@ -102,7 +102,14 @@ def purge(entry: Entry) -> Purge:
 def purge_removed(entry_id: str) -> Purge | None:
     """Purge an entry that is already out of its file. None when the journal does not know it."""
     edit = EntryEdit.objects.filter(before_id=entry_id).first() if entry_id else None
-    return purge_entry(edit.key, edit.before) if edit else None
+    if edit is None:
+        return None
+    # An agent's forgetting only strikes a shared entry out, which leaves its words in both files.
+    if places.is_private(edit.key) and not reading.read(edit.key).problem:
+        for (_, words), line in layers.strikes(reading.read_strictly(edit.key)).items():
+            if words == edit.before:
+                changes.apply(layers.moving_between(line), by=By.YOU, reach=Reach.EDITED)
+    return purge_entry(edit.key, edit.before)
 
 
 @events.cached_until("pins", "changes")

@@ -29,7 +29,7 @@ _WITNESS_TEXT = (
 )
 _WITNESS_TIME = 1_000_000_000
 _WHOLE = [f"/{_WITNESS}", f"/{PROJECT_FOLDER}/"]
-_PRIVATE = [*PRIVATE_FILES, f"{STAGED_PREFIX}*"]
+_PRIVATE = [*PRIVATE_FILES, "reviews/", f"{STAGED_PREFIX}*"]
 _PRIVATE_ONLY = [f"/{_WITNESS}", *(f"/{PROJECT_FOLDER}/{name}" for name in _PRIVATE)]
 _BY_ENTRY = [f"/{PROJECT_FOLDER}/{name} merge=naseem" for name in SHARED_FILES]
 # Release 0.1.0 wrote the first of these, which also hid `src/naseem/`.
@@ -90,6 +90,12 @@ def arrange(project: Project, *writing: str) -> None:
             _configure(checkout, "merge.naseem.driver", _driver())
     if not project.loose and not repository.is_bare(project.folder):
         _guard(project, standing, checkout)
+
+
+def arrange_for_review(project: Project | None) -> None:
+    """Its findings name the project's weak spots, so they are private too."""
+    if project and Checkout.of(project):
+        arrange(project)
 
 
 def uncover(project: Project) -> None:

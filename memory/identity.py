@@ -22,7 +22,10 @@ def recognise(root: Path, birthmark: str, last_here: Project | None) -> Project 
         return carried
     # Release 0.1.0 took each worktree of a bare repository for a project.
     worktrees = [str(each) for each in repository.worktrees_of(root)]
-    return Project.objects.filter(path__in=worktrees, birthmark="", loose=False).order_by("pk").first()
+    if first := Project.objects.filter(path__in=worktrees, birthmark="", loose=False).order_by("pk").first():
+        # Its keys now name another worktree's files, whose differences are nobody's edit.
+        Snapshot.objects.filter(key__startswith=f"@{first.pk}/").delete()
+    return first
 
 
 def note_lineage(project: Project) -> None:

@@ -123,6 +123,7 @@ def _register(root: Path, seen_at: Path, loose: bool = False) -> Project:
         if project is None or (project.birthmark, project.loose) != (birthmark, loose):
             project = _identify(root, project, birthmark, loose)
         if seen_at != root and str(seen_at) not in project.other_paths:
+            _take_path(project, str(seen_at))
             project.other_paths.append(str(seen_at))
             project.save(update_fields=["other_paths"])
         return project
@@ -144,8 +145,20 @@ def _identify(root: Path, last_here: Project | None, birthmark: str, loose: bool
     project.birthmark, project.loose = birthmark, loose
     project.origin = repository.origin(root) or project.origin
     project.save()
+    _take_path(project, project.path)
     events.publish("projects")
     return project
+
+
+def _take_path(project: Project, path: str) -> None:
+    """It may once have been another project's folder, or its worktree."""
+    for other in Project.objects.exclude(pk=project.pk):
+        if path in other.other_paths:
+            other.other_paths = [each for each in other.other_paths if each != path]
+            other.save(update_fields=["other_paths"])
+            for tell in when_displaced:
+                tell(other, path)
+            events.publish("projects")
 
 
 def _displace(project: Project) -> None:

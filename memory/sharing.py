@@ -42,6 +42,12 @@ class Status:
     has_shared_file: bool = False
     sentence: str = ""
     private_entries: int = 0
+    # Nothing was shared, yet git sees a file: one made by hand, or uncovered by an edit to the exclude list.
+    exposed: bool = False
+
+    @property
+    def out_of_git(self) -> bool:
+        return not (self.shared or self.exposed)
 
 
 def status(project: Project) -> Status:
@@ -53,7 +59,11 @@ def status(project: Project) -> Status:
         return Status()
     standing = git_setup.standing_of(project)
     count = sum(len(pair.private.entries) for pair in _served(project))
-    if not project.shared:
+    if exposed := "" if project.shared else _exposed(checkout, standing):
+        sentence = (
+            f"Git can see naseem/{exposed}, which is not committed and would go along with `git add -A`."
+        )
+    elif not project.shared:
         sentence = (
             "Git holds this project's naseem/ folder. What is filed here stays out of git until you share it."
             if standing.in_git
@@ -65,7 +75,9 @@ def status(project: Project) -> Status:
         sentence = f"Shared. For now new entries stay private until you share them, because {why}."
     else:
         sentence = "Shared: new entries go to files that git sees, unless they are sensitive."
-    return Status(True, bool(project.shared), bool(project.shared) or standing.in_git, sentence, count)
+    return Status(
+        True, bool(project.shared), bool(project.shared) or standing.in_git, sentence, count, bool(exposed)
+    )
 
 
 def preview(project: Project) -> Preview:
@@ -81,6 +93,7 @@ def preview(project: Project) -> Preview:
     folder = checkout.folder / "naseem"
     names = sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file())
     ours = {*git_setup.SHARED_FILES, *git_setup.PRIVATE_FILES, ".gitignore", ".gitattributes", *tracked}
+    ours.update(name for name in names if name.startswith("reviews/"))
     # Comments and front matter are no entries, but go along.
     ours -= {_name(p) for p in _files(project) if _name(p) not in tracked and _has_more(p.shared)}
     return Preview(
@@ -209,6 +222,13 @@ def _choose(project: Project, shared: bool) -> None:
 def _refuse_if_ignored(project: Project) -> None:
     if source := _ignored_by(_checkout(project), git_setup.standing_of(project)):
         raise NaseemError(f"A rule of yours in {source} makes git ignore naseem/. Remove it, then share.")
+
+
+def _exposed(checkout: Checkout, standing: git_setup.Standing) -> str:
+    private = (*git_setup.PRIVATE_FILES, *(git_setup.SHARED_FILES if standing.private else ()))
+    there = [name for name in private if (checkout.folder / "naseem" / name).exists()]
+    ignored = checkout.ignoring(there) if there else {}
+    return next((name for name in there if name not in ignored), "")
 
 
 def _ignored_by(checkout: Checkout, standing: git_setup.Standing) -> str:

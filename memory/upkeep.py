@@ -76,12 +76,12 @@ def _upgrade(project: Project) -> None:
             moves: list[Operation] = [each for entry in unseen for each in layers.moving_between(entry)]
             summary = f"Moved what was private in {project.name} out of git's sight"
             changes.apply(moves, by=By.FILER, summary=summary, reach=Reach.SHARED)
+        for worktree in repository.worktrees_of(project.folder) if repository.is_bare(project.folder) else ():
+            _take_over(worktree, project)
         if made_here:
             return sharing.start_sharing(project)
         if _has_files(project) or git_setup.is_covered(project):
             git_setup.arrange(project)
-        for worktree in repository.worktrees_of(project.folder) if repository.is_bare(project.folder) else ():
-            _take_over(worktree, project)
         Project.objects.filter(pk=project.pk).update(shared=False)
         return events.publish("projects")
 

@@ -121,6 +121,10 @@ class Document:
         """Without these entries, in one pass."""
         if not entries:
             return self
+        if headed := next((entry for entry in entries if entry.form == "headed"), None):
+            # Its heading may have to stay, for the entries below it.
+            rest, document = {(e.section, e.text) for e in entries if e is not headed}, self.remove(headed)
+            return document.reduced([e for e in document.entries if (e.section, e.text) in rest])
         dropped = {number for entry in entries for number in range(entry.start, entry.end)}
         text = "".join(line for number, line in enumerate(self.lines) if number not in dropped)
         return Document(self.key, self._bom + text.encode(), like=self)

@@ -7,12 +7,13 @@ from functools import cached_property
 from core.errors import Unavailable
 from memory import git_setup
 from memory.checkout import Checkout, Indexed
-from memory.models import By, EntryEdit, Project
+from memory.models import By, EntryEdit, Project, Purged
 from memory.store import journal, layers, places
 from memory.store.blocks import MARKER
 from memory.store.document import Document
 from memory.store.entries import Entry
 from memory.store.layers import Layers, Mark, mark
+from memory.store.purge import fingerprint
 
 
 @dataclass
@@ -110,7 +111,17 @@ class Sighting:
         known = set(map(mark, private.entries))
         lines = [mark(entry) for entry in mine if entry.id not in retired and mark(entry) not in known]
         known |= set(map(mark, self.before.entries))
-        back = [e for e in self.after.entries if mark(e) not in known and records[e.id].is_forgotten]
+        # A purge has taken the entry's record with it.
+        purged = set(Purged.objects.values_list("digest", flat=True))
+        back = [
+            entry
+            for entry in self.after.entries
+            if mark(entry) not in known
+            and (
+                records[entry.id].is_forgotten
+                or (fingerprint(entry.text, self.project.pk) in purged and not records[entry.id].added_in)
+            )
+        ]
         lines += [(layers.heading(entry), f"~~{entry.text}~~") for entry in back]
         return layers.started(private).extended(lines) if lines else private
 

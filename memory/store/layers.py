@@ -115,10 +115,12 @@ def _add(layers: Layers, operation: Add | Restore, may_share: MayShare) -> Layer
     text = clean(operation.text) if isinstance(operation, Add) else operation.text
     section = "" if operation.section == DEFAULT_SECTION else operation.section
 
-    def is_it(entry: Entry) -> bool:
-        return mark(entry)[1] == text and (not section or entry.section == section)
+    stroke = f"~~{text}~~"
 
-    if struck := next(filter(is_it, strikes(private).values()), None):
+    def is_it(entry: Entry) -> bool:
+        return entry.text in (text, stroke) and (not section or entry.section == section)
+
+    if struck := next((entry for entry in private.entries if entry.text == stroke and is_it(entry)), None):
         private = private.remove(struck)
     # Putting back is half of a move between the layers, whose other half may not have happened yet.
     if (struck or isinstance(operation, Add)) and any(map(is_it, (*shared.entries, *private.entries))):

@@ -6,6 +6,8 @@ from pathlib import Path
 import click
 
 from core.terminal import Group
+from memory.git_setup import arrange_for_review
+from memory.projects import project_for
 from memory.terminal import Terminal, pass_terminal
 from skills.review.findings import render_findings, verify_review
 from skills.review.plan import DEPTHS, plan_review
@@ -20,6 +22,7 @@ review = Group("review", help="Size a codebase review, and check its findings.")
 def plan(terminal: Terminal, folder: str, depth: str) -> None:
     """Count the source, and say how many reviewers and calls each depth takes."""
     planned = plan_review(Path(terminal.caller.cwd, folder), depth)
+    arrange_for_review(project_for(planned.root))
     totals = {"files": len(planned.sources), "lines": planned.lines, "calls": planned.calls()}
     terminal.show({**totals, "reviewers": planned.reviewers(), **asdict(planned)}, str(planned))
 

@@ -11,6 +11,7 @@ from assistant.tool_specs import ToolSpec, text
 from core.errors import NaseemError
 from core.llm import setup
 from core.text.excerpts import excerpt
+from memory.git_setup import arrange_for_review
 from skills.review.findings import REPORT, Finding
 from skills.review.plan import DEPTHS, Plan, plan_review
 from studio.chat.instructions import REVIEW_SKILL
@@ -41,6 +42,7 @@ def _on_call(live: Live, step: Step, focus: str = "", depth: str = "") -> str:
 
 def _review(live: Live, step: Step, focus: str, depth: str) -> str:
     plan = plan_review(live.chat.root, depth or "full")
+    arrange_for_review(live.chat.project)
     step.preview = f"{_some(len(plan.sources), 'source file')}, {_some(plan.lines, 'line')}."
     if live.run.scripted:
         raise Refused("unasked", "Not done: only the user starts a review.")

@@ -159,3 +159,14 @@ def test_a_backup_goes_back_to_its_own_project_after_the_database_is_lost(naseem
     naseem("backups", "restore", naseem.json("backups")[0]["name"])
     assert (moved / "naseem/memory.md").read_text() == "# Memory\n\n- The queue is RabbitMQ\n"
     assert (second / "naseem/memory.md").read_text() == "# Memory\n\n- The queue is Kafka\n"
+
+
+def test_a_worktrees_path_can_pass_to_another_repository_without_its_conversations(naseem):
+    first, second, scratch = naseem.project("first"), naseem.project("second"), naseem.home / "scratch"
+    for project in (first, second):
+        naseem.git(project, "commit", "--allow-empty", "-m", project.name)
+    naseem.git(first, "worktree", "add", scratch)
+    naseem.conversation(scratch).say("Why does the ledger drift?")
+    naseem.git(first, "worktree", "remove", scratch)
+    naseem.git(second, "worktree", "add", scratch)
+    assert [len(naseem.json("sessions", cwd=folder)) for folder in (scratch, second, first)] == [0, 0, 1]

@@ -278,3 +278,24 @@ def test_sharing_in_the_dashboard(naseem, page):
 )
 def test_what_counts_as_sensitive(text, about):
     assert sensitivity(text) == about
+
+
+def test_a_purged_entry_is_not_served_when_git_brings_it_back(naseem):
+    _, project = team_clone(naseem)
+    entry = id_of(naseem, "Buildkite", project)
+    naseem("forget", entry, cwd=project, env={"CODEX_THREAD_ID": "1"})
+    assert naseem.git(project, "status", "--porcelain") == "" and "Buildkite" not in naseem.context(project)
+    naseem("forget", entry, "--purge", cwd=project)
+    assert not any("Buildkite" in path.read_text() for path in (project / "naseem").iterdir())
+    naseem.git(project, "checkout", ".")
+    assert "Buildkite" not in naseem.context(project)
+
+
+def test_the_page_says_so_when_git_can_see_what_was_never_shared(naseem):
+    project = naseem.project()
+    remember(naseem, "The queue is RabbitMQ", project)
+    (project / ".git/info/exclude").write_text("")
+    with naseem.web() as web:
+        assert "Git can see naseem/memory.md" in web.get("/projects/1/").text
+        web.post("/projects/1/switch/excluded/", data={"on": "true"})
+    assert seen_by_git(naseem, project) == ""
