@@ -23,7 +23,6 @@ def replay(transcripts: Path, folder: Path) -> None:
     from lessons.attempts import attempts_in
     from lessons.book import lessons_for
     from lessons.calls import Call
-    from lessons.findings import risky_gist
     from lessons.learning import learn
     from memory import proposals
     from memory.projects import project_for
@@ -48,7 +47,7 @@ def replay(transcripts: Path, folder: Path) -> None:
     for lesson in lessons_for(project):
         print(f"filed    {lesson.text}\n{'':14} {lesson.stop_rule}")
         stopped = (each for each in commands if lesson.stop_rule.verdict(Call("Bash", [each])) != "allow")
-        for line, count in Counter(risky_gist(each) for each in stopped).most_common():
+        for line, count in Counter(" ".join(each.words[:3])[:70] for each in stopped).most_common():
             print(f"{count:14} × {line}")
     for proposal in proposals.pending().exclude(pk__in=earlier):
         print(f"{proposal.kind:8} {proposal.summary}\n{'':14} {proposal.quote[:200]}")

@@ -221,7 +221,9 @@ def _certainty(sentence: str, bare: str, attempt: Attempt, is_reply: bool) -> Ce
     )
     if named & set(terms(bare)) - _RUNNING or _POINTING.search(bare) or _meets(bare, attempt):
         # "I did not say to commit" is no instruction, and could not be kept as it reads.
-        instructs = is_reply and attempt.commands and opens_with_a_negation(bare)
+        instructs = is_reply and opens_with_a_negation(bare)
+        # "Don't edit that file, it's generated" gives a reason that will be as true next time.
+        lasts |= instructs and bool(_POINTING.search(bare) and _REASON.match(bare.partition(", ")[2]))
         return "sure" if lasts else "unsure" if verdict.objects and instructs else None
     # In the next prompt, a rule that names nothing of the call is the filer's.
     return "sure" if is_reply and verdict.lasting >= SURELY else None

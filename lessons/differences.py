@@ -281,6 +281,8 @@ def _in_words(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Diff
         or not all(map(_SETTING.fullmatch, theirs))
     ):
         return None
+    if relative(wrong.folder, cwd).startswith(("/", "~")) or ours[0].startswith("/"):
+        return None
     if wrong.program in _SITUATIONAL or only_looks(wrong) or _is_the_tasks(wrong, come[0]) or failed.is_red:
         return None
     # Another subcommand is another job, and flags have been judged already.

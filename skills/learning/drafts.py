@@ -56,7 +56,7 @@ def learn_skill(
     homes = [project] if project else []
     phrases = manifest.split_phrases(triggers)
     phrases += trying.by_number(" ".join([folder, description, triggers, steps])) if phrases else []
-    trial = trying.tried(phrases, steps, homes, [source.session])
+    trial = trying.tried(phrases, steps, homes)
     lists = {"triggers": ", ".join(trial.kept), "not-for": not_for}
     metadata = base.metadata | {
         key: ", ".join(manifest.split_phrases(v)) for key, v in lists.items() if v.strip()
@@ -82,17 +82,21 @@ def learn_skill(
     )
 
 
-def is_known(signatures: Sequence[str]) -> bool:
-    """Whether these steps were offered before. A waiting draft that has only some of them is withdrawn."""
+def is_known(signatures: Sequence[str], conversations: int = 1) -> bool:
+    """Whether these steps were offered before. A waiting draft gives way to one with more to go on."""
     steps = set(signatures)
+    special = {each for each in steps if not is_everyday(each)}
     earlier = Proposal.objects.filter(kind=DRAFT, details__has_key="steps").exclude(
         state=Proposal.State.STALE
     )
     for proposal in earlier.defer("operations"):
         theirs = set(proposal.details["steps"])
-        if theirs < steps and proposal.state == Proposal.State.PENDING:
+        is_the_same = len(theirs & steps) >= SAME_PROCEDURE * min(len(theirs), len(steps))
+        is_the_same |= bool(special) and special <= theirs
+        has_more = theirs < steps or (is_the_same and conversations > len(proposal.details["quotes"]) + 1)
+        if has_more and proposal.state == Proposal.State.PENDING:
             proposals.withdraw(proposal)
-        elif len(theirs & steps) >= SAME_PROCEDURE * min(len(theirs), len(steps)):
+        elif is_the_same:
             return True
     return any(
         all(step.casefold() in skill.full_text for step in steps) for skill in library.enabled_skills()
@@ -104,16 +108,16 @@ def draft_procedure(steps: Sequence[Step], asked: Sequence[Turn], correction: Tu
     signatures, commands = [step.signature for step in steps], [step.text for step in steps]
     homes = list(dict.fromkeys(filter(None, (project_of(turn.cwd) for turn in asked))))
     wanted = trying.candidates([turn.human for turn in asked], "\n".join(commands))
-    trial = trying.tried(wanted, " ".join(signatures), homes, [turn.session for turn in asked])
+    trial = trying.tried(wanted, " ".join(signatures), homes, [turn.id for turn in asked])
     if not (triggers := trial.kept):
         return
-    title = triggers[0].removesuffix(f" {VERSION}")
+    title = "release a version" if VERSION in triggers[0] else triggers[0]
     name = _free_name(manifest.slug(title) or manifest.slug(signatures[-1]))
     telling = [each for each in dict.fromkeys(signatures) if not is_everyday(each)] or signatures
-    example = next((turn for turn in asked if Request(turn.human).asks_for(triggers[0])), asked[0])
+    example = next((turn for turn in asked if Request(turn.human).asks_for(triggers[0])), None)
     description = (
         f"The user's way to {title}, with {', '.join(telling)}. "
-        f"Use when asked something like “{excerpt(own_words(example.human), 120)}”. "
+        f"Use when asked something like “{excerpt(own_words(example.human), 120) if example else triggers[0]}”. "
         "Not for questions that only ask how it works."
     )
     evidence = [*asked, *filter(None, [correction])]
@@ -138,7 +142,7 @@ def draft_procedure(steps: Sequence[Step], asked: Sequence[Turn], correction: Tu
     summary = f"Learn the skill {name}: {', then '.join(map(_as_code, commands))}"
     details = {"steps": signatures, "quotes": [_quote(turn) for turn in evidence]}
     text = manifest.render(manifest.made_strict(draft, name))
-    shown = correction or example
+    shown = correction or example or asked[0]
     _propose(name, text, summary, f"{reason} {trial}", source_of(shown, own_words(shown.human)), details)
 
 

@@ -25,9 +25,19 @@ def merged(runs: Sequence[Sequence[Step]]) -> list[Step]:
     names = _Placeholders()
     steps = []
     for at, step in enumerate(guide):
-        versions = [pairing[at].words for pairing in pairings if at in pairing]
-        if len(versions) == len(runs) or (2 * len(versions) > len(runs) and not is_everyday(step.signature)):
-            steps.append(Step(step.signature, names.generalised(step.words, versions)))
+        versions = [pairing[at] for pairing in pairings if at in pairing]
+        if len(versions) < len(runs) and (2 * len(versions) <= len(runs) or is_everyday(step.signature)):
+            continue
+        # Where most runs agree on the form of a step, one that was typed otherwise is left out.
+        size, times = Counter(len(each.words) for each in versions).most_common(1)[0]
+        if 2 * times > len(versions) and not _takes_files(list(step.words)):
+            versions = [each for each in versions if len(each.words) == size]
+        words = names.generalised(versions[0].words, [each.words for each in versions])
+        # The runs used the program for different things.
+        if not (is_everyday(step.signature) and any(word.startswith("<arguments") for word in words)):
+            steps.append(
+                Step(step.signature, words, Counter(each.folder for each in versions).most_common(1)[0][0])
+            )
     return [step for step, _ in groupby(steps)]
 
 
@@ -83,6 +93,8 @@ class _Placeholders:
 
     def _filling(self, gaps: list[Words], before: list[str]) -> list[str]:
         """What stands between two words that every run has."""
+        if not any(gaps):
+            return []
         if len({len(gap) for gap in gaps}) == 1 and not _takes_files(before):
             return [self._word(column, before) for column in zip(*gaps, strict=True)]
         usual, times = Counter(gaps).most_common(1)[0]
@@ -107,11 +119,14 @@ class _Placeholders:
         return start + self._named(kind, values)
 
     def _named(self, kind: str, values: Words) -> str:
-        if values not in self._names:
-            taken = sum(
-                name.strip("<>").rstrip("0123456789").rstrip("-") == kind for name in self._names.values()
-            )
-            self._names[values] = f"<{kind}-{taken + 1}>" if taken else f"<{kind}>"
+        # A step that only some runs have holds only some of the values.
+        for known, name in self._names.items():
+            if known == values or (len(known) != len(values) and len({*known} & {*values}) > 1):
+                return name
+        taken = sum(
+            bool(re.fullmatch(rf"<{re.escape(kind)}(?:-\d+)?>", name)) for name in self._names.values()
+        )
+        self._names[values] = f"<{kind}-{taken + 1}>" if taken else f"<{kind}>"
         return self._names[values]
 
 

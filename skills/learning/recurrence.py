@@ -1,6 +1,5 @@
 """Work that recurs: the same steps, in the same order, in three conversations or more."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
@@ -69,7 +68,9 @@ def _consider(triple: Triple, around: dict[str, Steps]) -> set[str]:
     signatures = [step.signature for step in steps]
     asked = [_asking(turns) for turns in runs]
     edited = sum(any(call.edited for turn in turns for call in turn.calls) for turns in runs) > len(runs) / 2
-    if _is_procedure(steps, [turn.human for turn in asked], edited) and not drafts.is_known(signatures):
+    if _is_procedure(steps, [turn.human for turn in asked], edited) and not drafts.is_known(
+        signatures, len(asked)
+    ):
         drafts.draft_procedure(steps, asked)
     return shared
 
@@ -94,7 +95,13 @@ def _asking(turns: list[Turn]) -> Turn:
 def _is_procedure(steps: list[Step], prompts: list[str], edited: bool) -> bool:
     """The more everyday the commands, the more alike the requests must be."""
     # One program run again and again on different input is an enquiry, and its steps are all placeholder.
-    special = len({re.sub(r"<[\w-]+>", "", step.text) for step in steps if not is_everyday(step.signature)})
+    special = len(
+        {
+            step.signature if "<" in step.text else step.text
+            for step in steps
+            if not is_everyday(step.signature)
+        }
+    )
     if len(steps) < LEAST_STEPS or not any(prompts):
         return False
     if special > 1:

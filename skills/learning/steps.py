@@ -3,13 +3,14 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from agents.turn import Turn
 from core.text.redaction import redact
 from core.text.shell import Command, commands_in, only_looks
 from core.text.words import word_set
+from history.scope import project_of
 
 LONGEST_STEP = 600
 
@@ -28,6 +29,9 @@ _EVERYDAY = re.compile(
     r"|.* (?:tests?|lint|check|typecheck|type-check|fmt|format|vet|clippy|build|install|ci|i|add|sync|tidy"
     r"|dev|start|run)(?::\S+)?"
 )
+_LOOKS_AT_THE_REPOSITORY = re.compile(
+    r"gh \w+ (?:view|list|diff|status)|git (?:branch|tag)(?: -[alrv]+| --[ls]\S+)?"
+)
 _INSPECTS = re.compile(
     r".* (?:ls|list|ps|get|view|show|status|logs?|describe|images|inspect|info|top|diff|outdated|why|env)"
 )
@@ -35,7 +39,7 @@ _INSPECTS = re.compile(
 _TRIMS_OUTPUT = word_set("tail head grep wc cat")
 # Its commands make no sense one by one.
 _HANGS_TOGETHER = re.compile(
-    r"(?:^|[;&|\n]\s*)(?:(?:for|while|until|if|case) |\w+=\S*\s*(?:$|[;&\n])|\w+=\"?\$\()|\|\|"
+    r"(?:^|[;&|\n]\s*)(?:(?:for|while|until|if|case) |\w+=\S*\s*(?:$|[;&\n])|\w+=\"?\$\()|\|\|(?!\s*(?:true|echo|:))"
 )
 _QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*\"""", re.DOTALL)
 _WORD = re.compile(rf"(?:{_QUOTED.pattern}|\[redacted[^\]]*\]|\S)+", re.DOTALL)
@@ -48,24 +52,28 @@ class Step:
     signature: str
     # The command as it was typed, a word at a time.
     words: tuple[str, ...]
+    # Below the project's top folder.
+    folder: str = "."
 
     @property
     def text(self) -> str:
-        return " ".join(self.words).removesuffix(" )") + ")" * (self.words[-1] == ")")
+        line = " ".join(self.words)
+        return line if self.folder == "." else f"(cd {self.folder} && {line})"
 
 
 def steps_of(turn: Turn) -> list[Step]:
     steps: list[Step] = []
-    folder = "."
+    start = folder = turn.cwd or "/unknown"
+    # The conversation may have moved below the project's top folder, from which the steps are told.
+    project = project_of(turn.cwd)
+    top = project.path if project and f"{start}/".startswith(f"{project.path}/") else start
     for call in turn.calls:
         if call.command and call.outcome == "ok":
-            commands = commands_in(
-                call.command, posixpath.join(folder, call.folder) if call.folder else folder
-            )
-            steps += _steps(call.command.strip(), commands, turn.cwd)
+            commands = commands_in(call.command, posixpath.normpath(posixpath.join(folder, call.folder)))
+            steps += _steps(call.command.strip(), commands, top)
             # Codex starts each command afresh; Claude Code's shell stays where it was left.
             left_in = (each.folder for each in commands[::-1] if not each.in_subshell)
-            folder = next(left_in, folder) if turn.agent == "claude" else "."
+            folder = next(left_in, folder) if turn.agent == "claude" else start
     # Running the same command again at once is a retry.
     return [step for step, _ in groupby(steps)]
 
@@ -80,7 +88,7 @@ def is_housekeeping(signature: str) -> bool:
     return bool(signature in _FILE_PROGRAMS or is_plain_git or _INSPECTS.fullmatch(signature))
 
 
-def _steps(line: str, commands: list[Command], cwd: str) -> Iterator[Step]:
+def _steps(line: str, commands: list[Command], top: str) -> Iterator[Step]:
     pipelines: list[list[Command]] = []
     for command in (each for each in commands if not each.substituted):
         if command.piped and pipelines:
@@ -91,7 +99,7 @@ def _steps(line: str, commands: list[Command], cwd: str) -> Iterator[Step]:
     outside_quotes = _QUOTED.sub("''", line)
     if found and _HANGS_TOGETHER.search(outside_quotes):
         signature = next((each for each, _ in found if not is_everyday(each)), found[0][0])
-        yield _step(signature, _WORD.findall(re.sub(r"(?<!do|en|se)(?<![;&|])\n", "; ", line)), cwd)
+        yield _step(signature, _WORD.findall(re.sub(r"(?<!do|en|se)(?<![;&|])\n", "; ", line)), top)
         return
     for signature, pipeline in found:
         words = _typed(pipeline)
@@ -100,8 +108,10 @@ def _steps(line: str, commands: list[Command], cwd: str) -> Iterator[Step]:
             rf"{re.escape(pipeline[0].typed[-1])} *<<", line
         ):
             words += ["<", "<input>"]
-        folder = posixpath.relpath(posixpath.join(cwd or "/", pipeline[0].folder), cwd or "/")
-        yield _step(signature, words if folder == "." else ["(cd", folder, "&&", *words, ")"], cwd)
+        folder = (
+            posixpath.relpath(pipeline[0].folder, top) if pipeline[0].folder[0] == "/" else pipeline[0].folder
+        )
+        yield replace(_step(signature, words, top), folder=folder)
 
 
 def _typed(pipeline: list[Command]) -> list[str]:
@@ -117,8 +127,8 @@ def _typed(pipeline: list[Command]) -> list[str]:
     return words
 
 
-def _step(signature: str, words: list[str], cwd: str) -> Step:
-    words = ["'<text>'" if "\n" in word else word.replace(f"{cwd}/", "") if cwd else word for word in words]
+def _step(signature: str, words: list[str], top: str) -> Step:
+    words = ["'<text>'" if "\n" in word else word.replace(f"{top}/", "") for word in words]
     # Masked as a line, since the word before a secret is often what shows it to be one.
     text = redact(" ".join(words))
     if len(text) > LONGEST_STEP:
@@ -133,7 +143,8 @@ def _writes(command: Command) -> bool:
 def _pipeline_signature(pipeline: list[Command]) -> str:
     """That of its first command which does something. Setting a variable or writing a file does."""
     if acting := [each for each in pipeline if not only_looks(each)]:
-        return _signature(acting[0])
+        signature = _signature(acting[0])
+        return "" if _LOOKS_AT_THE_REPOSITORY.fullmatch(" ".join(acting[0].forms[-1][:3])) else signature
     if pipeline[0].program == "export":
         return "export"
     return "write" if any(map(_writes, pipeline)) or pipeline[-1].program == "tee" else ""

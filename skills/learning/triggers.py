@@ -1,19 +1,23 @@
 """Triggers for a draft, tried against what the person has asked for before."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from core.text.words import stem
 from history.scope import project_of
-from history.turns import human_prompts
+from history.turns import Prompt, human_prompts
 from memory.models import Project
 from skills.learning.steps import is_everyday
-from skills.learning.wording import phrases_from
+from skills.learning.wording import phrases_from, shared_stems
 from skills.matching import VERSION, Request
 from skills.models import Trail
 
 PROMPTS_TRIED = 2000
+# A request may be followed by a question and a "go ahead" before its work is done.
+TURNS_OF_A_REQUEST = 3
 # People ask for a new version in any of these words, whichever they used before.
 _RELEASING = ("release", "ship", "publish")
 
@@ -35,7 +39,13 @@ class Trial:
 
 def candidates(requests: Sequence[str], steps: str) -> list[str]:
     """From what was asked, then the ways to ask for a version by its number."""
-    phrases = phrases_from(requests)
+    shared, asking = shared_stems(requests), [Request(each) for each in requests]
+    phrases = [
+        phrase
+        for phrase in phrases_from(requests)
+        # A lone word that the requests do not share, such as "merged", only came before the work.
+        if (" " in phrase or stem(phrase) in shared) and any(each.asks_for(phrase) for each in asking)
+    ]
     return [*phrases, *by_number(" ".join([*phrases, steps]))]
 
 
@@ -45,21 +55,38 @@ def by_number(about: str) -> list[str]:
 
 
 def tried(
-    phrases: Sequence[str], steps: str, projects: Collection[Project], sessions: Collection[str]
+    phrases: Sequence[str], steps: str, projects: Collection[Project], asked: Collection[str] = ()
 ) -> Trial:
-    """A trigger stays if it fires mostly where the work was done: in `sessions`, or by its steps."""
-    did_it = {*sessions}
-    for session, trail in Trail.objects.values_list("session", "steps"):
-        if any(not is_everyday(signature) and signature in steps for _, signature in trail):
-            did_it.add(session)
+    """A trigger stays if it mostly fires on prompts that led to these steps, or on the messages in `asked`."""
     prompts = (each for each in human_prompts(newest_first=True) if not each.scripted)
-    here = (each for each in prompts if not projects or project_of(each.cwd) in projects)
-    requests = [(each.session, Request(each.text)) for each in islice(here, PROMPTS_TRIED)]
+    here = list(
+        islice((each for each in prompts if not projects or project_of(each.cwd) in projects), PROMPTS_TRIED)
+    )
+    led_to_it = {*asked, *_leading_to(steps, here)}
+    requests = [(each, Request(each.text)) for each in here]
     kept, dropped = [], {}
     for phrase in dict.fromkeys(phrases):
-        fired = {session for session, request in requests if request.asks_for(phrase)}
-        if 2 * len(wrong := fired - did_it) > len(fired & did_it):
+        fired = [prompt for prompt, request in requests if request.asks_for(phrase)]
+        right = {each.session for each in fired if each.id in led_to_it}
+        wrong = {each.session for each in fired if each.id not in led_to_it}
+        # Once may be the very request, made before the work was done this way.
+        if len(wrong) > max(1, len(right) / 2):
             dropped[phrase] = len(wrong)
         else:
             kept.append(phrase)
-    return Trial(kept, dropped, len(requests))
+    return Trial(kept, dropped, len(here))
+
+
+def _leading_to(steps: str, newest_first: Sequence[Prompt]) -> Iterator[str]:
+    """The prompts in whose turn, or shortly after, one of the telling steps was run."""
+    done = {
+        session: {at for at, signature in trail if not is_everyday(signature) and signature in steps}
+        for session, trail in Trail.objects.values_list("session", "steps")
+    }
+    turns_left: Counter[str] = Counter()
+    for prompt in newest_first:
+        if prompt.position in done.get(prompt.session, ()):
+            turns_left[prompt.session] = TURNS_OF_A_REQUEST
+        if turns_left[prompt.session]:
+            turns_left[prompt.session] -= 1
+            yield prompt.id
