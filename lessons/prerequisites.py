@@ -104,9 +104,9 @@ def _is_a_step(command: Command, wrong: Command) -> bool:
         return False
     if "--force" in words or (_INSPECTS.intersection(words[1:4]) and "exec" not in words):
         return False
-    is_inline = {"-c", "-e", "-"}.intersection(words[1:2]) or words[0] in ("source", ".")
-    is_aside = command.program in _NO_STEP or is_inline or _INSPECTS.intersection(words[1:3])
-    is_aside = is_aside or gist(words) == gist(wrong.forms[-1])
+    is_inline = bool({"-c", "-e", "-"}.intersection(words[1:2])) or words[0] in ("source", ".")
+    is_retry = gist(words) == gist(wrong.forms[-1])
+    is_aside = command.program in _NO_STEP or is_inline or is_retry or _INSPECTS.intersection(words[1:3])
     return bool(_provided_by(command) or _FETCHES_ALL.fullmatch(" ".join(words))) or not (
         is_aside or _ONE_OFF.search(" ".join(words[:4]))
     )

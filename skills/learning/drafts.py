@@ -21,7 +21,7 @@ from memory.store.operations import Add, Operation, Write
 from skills import library, manifest
 from skills.learning import triggers as trying
 from skills.learning.steps import Step, is_everyday
-from skills.learning.wording import bears_on, own_words
+from skills.learning.wording import bears_on, own_words, telling_words
 from skills.manifest import FILE_NAME, MAX_DESCRIPTION, MAX_NAME, Manifest
 from skills.matching import VERSION, Request
 
@@ -105,7 +105,8 @@ def is_known(signatures: Sequence[str], conversations: int = 1) -> bool:
 
 def draft_procedure(steps: Sequence[Step], asked: Sequence[Turn], correction: Turn | None = None) -> None:
     """`asked` are the turns that asked for the steps, newest first. It needs a trigger that holds."""
-    signatures, commands = [step.signature for step in steps], [step.text for step in steps]
+    signatures = [step.signature for step in steps if not step.is_edit]
+    commands = ["edit " * step.is_edit + _as_code(step.text) for step in steps]
     homes = list(dict.fromkeys(filter(None, (project_of(turn.cwd) for turn in asked))))
     wanted = trying.candidates([turn.human for turn in asked], "\n".join(commands))
     trial = trying.tried(wanted, " ".join(signatures), homes, [turn.id for turn in asked])
@@ -115,9 +116,10 @@ def draft_procedure(steps: Sequence[Step], asked: Sequence[Turn], correction: Tu
     name = _free_name(manifest.slug(title) or manifest.slug(signatures[-1]))
     telling = [each for each in dict.fromkeys(signatures) if not is_everyday(each)] or signatures
     example = next((turn for turn in asked if Request(turn.human).asks_for(triggers[0])), None)
+    request = excerpt(own_words(example.human), 120) if example else triggers[0]
     description = (
         f"The user's way to {title}, with {', '.join(telling)}. "
-        f"Use when asked something like “{excerpt(own_words(example.human), 120) if example else triggers[0]}”. "
+        f"Use when asked something like “{request}”. "
         "Not for questions that only ask how it works."
     )
     evidence = [*asked, *filter(None, [correction])]
@@ -127,7 +129,9 @@ def draft_procedure(steps: Sequence[Step], asked: Sequence[Turn], correction: Tu
         "Run these in order. If one fails, stop and tell the user."
         + " Take each `<placeholder>` from the request, or ask."
         * any(re.search(r"<[\w-]+>", each) for each in commands),
-        "\n".join(f"{number}. {_as_code(command)}" for number, command in enumerate(commands, 1)),
+        "\n".join(
+            f"{number}. {command[0].upper()}{command[1:]}" for number, command in enumerate(commands, 1)
+        ),
         *([CORRECTIONS, f"- {own_words(correction.human)}"] if correction else []),
         "## Evidence",
         "\n".join(dict.fromkeys(f"- {_day(turn)}, conversation {turn.session}" for turn in evidence)),
@@ -139,10 +143,10 @@ def draft_procedure(steps: Sequence[Step], asked: Sequence[Turn], correction: Tu
         if correction
         else (f"These steps recurred in {len(asked)} conversations.")
     )
-    summary = f"Learn the skill {name}: {', then '.join(map(_as_code, commands))}"
+    summary = f"Learn the skill {name}: {', then '.join(commands)}"
     details = {"steps": signatures, "quotes": [_quote(turn) for turn in evidence]}
     text = manifest.render(manifest.made_strict(draft, name))
-    shown = correction or example or asked[0]
+    shown = correction or example or max(asked, key=lambda turn: len(telling_words(turn.human)))
     _propose(name, text, summary, f"{reason} {trial}", source_of(shown, own_words(shown.human)), details)
 
 

@@ -64,11 +64,12 @@ def _consider(triple: Triple, around: dict[str, Steps]) -> set[str]:
     runs = [_turns(session, steps, core) for session, steps in around.items()]
     if not all(runs):
         return shared
-    steps = merged([[step for turn in turns for step in steps_of(turn)] for turns in runs])
-    signatures = [step.signature for step in steps]
+    steps = merged([[step for turn in turns for step in steps_of(turn, with_edits=True)] for turns in runs])
+    commands = [step for step in steps if not step.is_edit]
+    signatures = [step.signature for step in commands]
     asked = [_asking(turns) for turns in runs]
     edited = sum(any(call.edited for turn in turns for call in turn.calls) for turns in runs) > len(runs) / 2
-    if _is_procedure(steps, [turn.human for turn in asked], edited) and not drafts.is_known(
+    if _is_procedure(commands, [turn.human for turn in asked], edited) and not drafts.is_known(
         signatures, len(asked)
     ):
         drafts.draft_procedure(steps, asked)

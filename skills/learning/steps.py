@@ -1,18 +1,21 @@
 """A turn as the steps that it took: commands that did something and succeeded. Output is never read."""
 
+import os
 import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
+from pathlib import Path
 
 from agents.turn import Turn
 from core.text.redaction import redact
 from core.text.shell import Command, commands_in, only_looks
 from core.text.words import word_set
-from history.scope import project_of
 
 LONGEST_STEP = 600
+# Opens the signature of an edit, and is no program's name.
+EDIT = "(edit)"
 
 _INTERPRETER = re.compile(r"python[\d.]*|node|ruby|perl|php|tsx|ts-node|bash|sh|zsh")
 _SUBCOMMAND = re.compile(r"[a-z][a-z:_-]*")
@@ -39,7 +42,8 @@ _INSPECTS = re.compile(
 _TRIMS_OUTPUT = word_set("tail head grep wc cat")
 # Its commands make no sense one by one.
 _HANGS_TOGETHER = re.compile(
-    r"(?:^|[;&|\n]\s*)(?:(?:for|while|until|if|case) |\w+=\S*\s*(?:$|[;&\n])|\w+=\"?\$\()|\|\|(?!\s*(?:true|echo|:))"
+    r"(?:^|[;&|\n]\s*)(?:(?:for|while|until|if|case) |\w+=\S*\s*(?:$|[;&\n])"
+    r"|\w+=\"?\$\()|\|\|(?!\s*(?:true|echo|:))"
 )
 _QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*\"""", re.DOTALL)
 _WORD = re.compile(rf"(?:{_QUOTED.pattern}|\[redacted[^\]]*\]|\S)+", re.DOTALL)
@@ -56,18 +60,27 @@ class Step:
     folder: str = "."
 
     @property
+    def is_edit(self) -> bool:
+        return self.signature.startswith(EDIT)
+
+    @property
     def text(self) -> str:
         line = " ".join(self.words)
         return line if self.folder == "." else f"(cd {self.folder} && {line})"
 
 
-def steps_of(turn: Turn) -> list[Step]:
+def steps_of(turn: Turn, with_edits: bool = False) -> list[Step]:
+    """Edits say nothing of whether work recurs, but a file that every run edits is one of its steps."""
     steps: list[Step] = []
     start = folder = turn.cwd or "/unknown"
     # The conversation may have moved below the project's top folder, from which the steps are told.
-    project = project_of(turn.cwd)
-    top = project.path if project and f"{start}/".startswith(f"{project.path}/") else start
+    top = str(
+        next((each for each in (Path(start), *Path(start).parents) if os.path.exists(each / ".git")), start)
+    )
     for call in turn.calls:
+        if with_edits and call.outcome == "ok":
+            paths = (redact(path.removeprefix(f"{top}/")) for path in call.edited)
+            steps += (Step(f"{EDIT} {path}", (path,)) for path in paths)
         if call.command and call.outcome == "ok":
             commands = commands_in(call.command, posixpath.normpath(posixpath.join(folder, call.folder)))
             steps += _steps(call.command.strip(), commands, top)
@@ -84,6 +97,8 @@ def is_everyday(signature: str) -> bool:
 
 
 def is_housekeeping(signature: str) -> bool:
+    if signature.startswith(EDIT):
+        return True
     is_plain_git = signature.startswith("git") and _EVERYDAY.fullmatch(signature)
     return bool(signature in _FILE_PROGRAMS or is_plain_git or _INSPECTS.fullmatch(signature))
 

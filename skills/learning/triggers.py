@@ -57,7 +57,7 @@ def by_number(about: str) -> list[str]:
 def tried(
     phrases: Sequence[str], steps: str, projects: Collection[Project], asked: Collection[str] = ()
 ) -> Trial:
-    """A trigger stays if it mostly fires on prompts that led to these steps, or on the messages in `asked`."""
+    """A trigger stays if it mostly fires on prompts that led to these steps, or on those in `asked`."""
     prompts = (each for each in human_prompts(newest_first=True) if not each.scripted)
     here = list(
         islice((each for each in prompts if not projects or project_of(each.cwd) in projects), PROMPTS_TRIED)

@@ -1,5 +1,7 @@
 import random
 
+from skills.learning.merging import merged
+from skills.learning.steps import EDIT, Step
 from tests.fake_secrets import shaped_secrets
 from tests.skills.samples import approve_all, drop_in, enabled, undo_last, waiting
 
@@ -192,3 +194,12 @@ def test_an_agents_trigger_that_fits_other_work_is_left_out(naseem, tools):
     assert "“update” is left out" in answer
     approve_all(naseem)
     assert "triggers: renew certificate\n" in naseem.read("skills/renew-cert/SKILL.md")
+
+
+def test_a_file_that_every_run_edits_is_a_step():
+    def run(version, *others):
+        edits = [Step(f"{EDIT} {path}", (path,)) for path in (*others, "VERSION")]
+        return [*edits, Step("git tag", ("git", "tag", f"v{version}"))]
+
+    steps = merged([run("1.0", "a.py"), run("1.1"), run("2.0", "a.py", "b.py")])
+    assert [(step.is_edit, step.text) for step in steps] == [(True, "VERSION"), (False, "git tag v<version>")]
