@@ -13,6 +13,7 @@ from core.terminal import FREE_TEXT, Group
 from history import reading
 from history.search.filters import AGENTS, ROLE_CHOICES, Filters, between
 from memory.filing import filer
+from memory.filing.outcomes import outcome_in_words
 from memory.models import Scope
 from memory.terminal import Terminal, pass_terminal
 
@@ -52,7 +53,7 @@ def remember(terminal: Terminal, text: tuple[str, ...], scope: str | None) -> No
         "scope": filed.scope or None,
         "change": filed.change_id,
     }
-    terminal.show(data, filer.outcome_in_words(filed))
+    terminal.show(data, outcome_in_words(filed))
 
 
 @commands.command()

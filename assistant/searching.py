@@ -10,7 +10,7 @@ from history import scope
 from history.search.filters import CONVERSATION, Filters
 from history.search.hits import Hit as HistoryHit
 from history.search.hits import search_history
-from memory import facts
+from memory import disputes, facts
 from memory.caller import Caller
 from memory.projects import all_projects
 from memory.search import Hit as MemoryHit
@@ -122,7 +122,7 @@ def _search_memory(query: str, caller: Caller, top: int, everywhere: bool) -> tu
             kind="lesson" if places.file_name(entry.key) == places.LESSONS else "memory",
             id=entry.id,
             text=entry.text,
-            snippet=excerpt(entry.text, 400),
+            snippet=excerpt(entry.text, 400) + disputes.warnings().get(entry.id, ""),
             score=round(hit.score, 3),
             date=origins[entry.id].at if entry.id in origins else None,
             project=paths.get(places.project_id(entry.key) or 0) or entry.owner or None,

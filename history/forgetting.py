@@ -15,7 +15,7 @@ from history.database import record
 from history.scope import folders_in_view, project_of
 from history.search import index
 from memory import choices
-from memory.models import Project
+from memory.models import Note, Project
 from memory.store import purge
 from memory.store.purge import Purge
 
@@ -46,6 +46,8 @@ def commits_from(sessions: list[str]) -> set[str]:
 def forget_conversations(sessions: list[str]) -> None:
     """They are never ingested again. What was made from them stays."""
     _remove(sessions, [])
+    # Remarks were kept only in case they came up again.
+    Note.objects.filter(session__in=sessions, outcome=Note.Outcome.DROPPED).exclude(heard="").delete()
     _leave_no_trace()
 
 

@@ -22,7 +22,9 @@ def notes(terminal: Terminal) -> None:
     """List every note and what became of it."""
     rows = [
         {**row, "scope": row["scope"] or None}
-        for row in Note.objects.order_by("pk").values("id", "text", "outcome", "scope", "reason")
+        for row in Note.objects.exclude(heard=Note.Heard.REMARK, outcome=Note.Outcome.DROPPED)
+        .order_by("pk")
+        .values("id", "text", "outcome", "scope", "reason")
     ]
     lines = (
         f"- {row['outcome']}: {row['text']}" + f" ({row['reason']})" * bool(row["reason"]) for row in rows

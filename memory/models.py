@@ -188,8 +188,8 @@ class Note(Sourced):
 
     text = models.TextField()
     project = models.ForeignKey(Project, null=True, on_delete=models.SET_NULL)
-    # The package of a monorepo in which it was said, such as "apps/web".
-    package = models.TextField(blank=True, default="")
+    # Says which package of a monorepo it is about, or which folder when there is no project.
+    cwd = models.TextField(blank=True, default="")
     heard = models.TextField(choices=Heard, blank=True, default="")
     # The judge's chance that what was heard will last.
     chance = models.FloatField(null=True)

@@ -3,12 +3,14 @@
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 from functools import cached_property, partial
 from typing import Any
 
 import msgspec
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from core import events
 from core.errors import NaseemError, Stale
@@ -18,6 +20,10 @@ from memory.models import By, Change, Proposal
 from memory.store import changes, journal
 from memory.store.journal import Source
 from memory.store.operations import Keep, Operation, Remove, Replace
+
+# A rank is how likely a proposal is to be wanted. One below the usual is weak, and lapses if left alone.
+WEAK_RANK, USUAL_RANK, URGENT_RANK = 0.5, 0.6, 0.9
+LAPSE_AFTER = timedelta(days=14)
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,7 @@ class Offer:
     source: Source | None = None
     details: dict[str, Any] | None = None
     identity: str = ""
+    rank: float = USUAL_RANK
 
     @cached_property
     def fingerprint(self) -> str:
@@ -55,6 +62,7 @@ class Offer:
             "reason": redact(self.reason),
             "operations": msgspec.msgpack.encode(self.operations),
             "details": self.details or {},
+            "rank": self.rank,
         }
 
 
@@ -95,13 +103,14 @@ def propose(
     source: Source | None = None,
     details: dict[str, Any] | None = None,
     identity: str = "",
+    rank: float = USUAL_RANK,
 ) -> Proposal | None:
     """None when the same is pending or was skipped. "The same" means equal operations, or equal `identity`.
 
     `details["quotes"]`, a list of {"quote", "session", "message"}, is shown as evidence, and
     `details["headline"]` takes the summary's place above the diff.
     """
-    made = propose_all([Offer(kind, summary, operations, reason, source, details, identity)])
+    made = propose_all([Offer(kind, summary, operations, reason, source, details, identity, rank)])
     return made[0] if made else None
 
 
@@ -113,7 +122,12 @@ def propose_all(offers: Iterable[Offer]) -> list[Proposal]:
         offered = Proposal.objects.filter(fingerprint__in=unique, state__in=states)
         known = set(offered.values_list("fingerprint", flat=True))
         made = Proposal.objects.bulk_create(
-            Proposal(fingerprint=fingerprint, **offer.fields(), **(offer.source or Source()).fields())
+            Proposal(
+                fingerprint=fingerprint,
+                lapses_at=timezone.now() + LAPSE_AFTER if offer.rank < USUAL_RANK else None,
+                **offer.fields(),
+                **(offer.source or Source()).fields(),
+            )
             for fingerprint, offer in unique.items()
             if fingerprint not in known
         )
@@ -147,7 +161,7 @@ def renew(earlier: Iterable[Proposal], offers: Sequence[Offer]) -> list[Proposal
 
 
 def show_in_order(ranked: list[Proposal]) -> None:
-    """The Inbox lists the oldest first, so these trade their times."""
+    """Of equal ranks the Inbox lists the oldest first, so these trade their times."""
     for proposal, at in zip(ranked, sorted(proposal.at for proposal in ranked), strict=True):
         proposal.at = at
     Proposal.objects.bulk_update(ranked, ["at"])
@@ -168,7 +182,7 @@ def entries_named(proposal: Proposal) -> set[tuple[str, str]]:
 
 
 def pending() -> QuerySet[Proposal]:
-    return Proposal.objects.filter(state=Proposal.State.PENDING).order_by("at", "pk")
+    return Proposal.objects.filter(state=Proposal.State.PENDING).order_by("-rank", "at", "pk")
 
 
 def mark(proposals: QuerySet[Proposal], choice: str) -> None:

@@ -3,9 +3,8 @@
 import time
 from functools import cache
 
-from core import events
 from memory.judgement.nearest import nearest
-from memory.judgement.statements import lasting_statements
+from memory.judgement.statements import worth_asking
 from memory.search import search_documents
 from memory.store import reading
 
@@ -14,15 +13,10 @@ WORTH_IT_FROM = 200
 AT_MOST_EVERY = 2.0
 
 
-def load_judgement(hurry: bool) -> None:
-    """Woken by a prompt, so this is done while the agent replies."""
-    if events.was_published("conversations"):
-        _judge_a_sentence()
-
-
 @cache
-def _judge_a_sentence() -> None:
-    lasting_statements("Remember that I live here and that we always use this.")
+def load_judgement() -> None:
+    """At start-up, since the first prompt's hook already asks the judge."""
+    worth_asking("Never mind that I live here, we always use this.")
 
 
 class Warming:

@@ -3,21 +3,17 @@
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
+from assistant.briefing.fitting import NAMED, fit, size
 from assistant.briefing.instructions import already_said, wording
 from assistant.briefing.sections import Audience, pointers_for, sections_for
 from assistant.models import Receipt
-from core.text.excerpts import excerpt
 from core.text.redaction import redact
 from lessons.delivery import note_briefed
 from memory import facts
-from memory.profiles import PERSONA_PARTS, PRINCIPLES
-from memory.store.document import DEFAULT_SECTION
-from memory.store.entries import Entry
 
 BUDGET_TOKENS = 1900
 # Prose runs near four bytes a token; code, ids and other scripts near three.
 BYTES_PER_TOKEN = 3
-TITLE_CHARACTERS = 90
 RECEIPTS_KEPT = 5000
 NO_ROOM = "No room"
 
@@ -25,7 +21,7 @@ OPENING = (
     "Naseem's memory of this user. Rely on it, and do not note any of it again. "
     "When you learn something that will last, jot it with Naseem's `note` tool."
 )
-_CUT = "Entries ending in … are cut: get one with Naseem's `read` tool and its id."
+_CUT = "Open a long entry with Naseem's `read` tool and its id."
 _LEFT_OUT = "({} older left out; Naseem's `search` tool finds them)"
 
 
@@ -65,16 +61,20 @@ def compose(audience: Audience) -> Briefing:
         if fresh or section.lines:
             sections.append(replace(section, entries=fresh))
     fixed = [OPENING, _CUT, *(f"## {s.title}\n{_LEFT_OUT}\n- " + "\n- ".join(s.lines) for s in sections)]
-    room = BUDGET_TOKENS * BYTES_PER_TOKEN - _size(wrap(fixed))
+    room = BUDGET_TOKENS * BYTES_PER_TOKEN - size(wrap(fixed))
     # Short sections go first and whole; the long ones share what is left.
     bodies: dict[int, list[str]] = {}
     needs = [sum(len(entry.text) for entry in section.entries) / section.weight for section in sections]
     weight_left = sum(section.weight for section in sections)
     for at in sorted(range(len(sections)), key=needs.__getitem__):
-        bodies[at] = _fit(sections[at].entries, room * sections[at].weight // weight_left, pinned, briefing)
+        chosen = fit(sections[at].entries, room * sections[at].weight // weight_left, pinned)
+        missing = len(sections[at].entries) - len(chosen)
+        briefing.included |= {entry.id: reason for entry, _, reason in chosen}
+        briefing.left_out += Counter({NO_ROOM: missing})
+        bodies[at] = [line for _, line, _ in chosen] + [_LEFT_OUT.format(missing)] * bool(missing)
         weight_left -= sections[at].weight
-        room -= sum(map(_size, bodies[at]))
-    parts = [OPENING + (f" {_CUT}" if "By title" in briefing.included.values() else "")]
+        room -= sum(map(size, bodies[at]))
+    parts = [OPENING + (f" {_CUT}" if NAMED in briefing.included.values() else "")]
     for at, section in enumerate(sections):
         parts.append(
             "\n".join([f"## {section.title}", *bodies[at], *(f"- {line}" for line in section.lines)])
@@ -87,48 +87,3 @@ def wrap(parts: list[str]) -> str:
     """The tag marks the text as injected, so that it is never learned again. No entry may close it early."""
     body = redact("\n\n".join(parts)).replace("</naseem", "<\\/naseem")
     return f"<naseem-memory>\n{body}\n</naseem-memory>"
-
-
-def line_for(entry: Entry, most: int | None = None) -> str:
-    """With its heading, which may be all that tells "port 80" of staging from that of production."""
-    plain = entry.form == "headed" or entry.section in (
-        "",
-        DEFAULT_SECTION,
-        PRINCIPLES,
-        *PERSONA_PARTS,
-        f"Project: {entry.owner}",
-    )
-    heading = "" if plain else f"({excerpt(entry.section, 40)}) "
-    if most is None or len(entry.text) <= most:
-        return f"- {heading}" + redact(entry.text).replace("\n", "\n  ")
-    title = entry.section if entry.form == "headed" else entry.text
-    return f"- {heading}{excerpt(title, most).removesuffix('…')}… [{entry.id}]"
-
-
-def _fit(entries: list[Entry], room: int, pinned: set[str], briefing: Briefing) -> list[str]:
-    if sum(len(entry.text) for entry in entries) <= room:
-        whole = [line_for(entry) for entry in entries]
-        if sum(map(_size, whole)) <= room:
-            briefing.included |= {entry.id: "Whole" for entry in entries}
-            return whole
-    places = range(len(entries) - 1, -1, -1)
-    first = [at for at in places if entries[at].id in pinned] if pinned else []
-    chosen: dict[int, str] = {}
-    for at in dict.fromkeys([*first, *places]):
-        entry = entries[at]
-        is_pinned = entry.id in pinned
-        line = line_for(entry, max(room // 4, TITLE_CHARACTERS) if is_pinned else TITLE_CHARACTERS)
-        if _size(line) > room:
-            break
-        room -= _size(line)
-        chosen[at] = line
-        briefing.included[entry.id] = (
-            "By title" if line.endswith(f"[{entry.id}]") else "Pinned" if is_pinned else "New"
-        )
-    missing = len(entries) - len(chosen)
-    briefing.left_out += Counter({NO_ROOM: missing})
-    return [chosen[at] for at in sorted(chosen)] + [_LEFT_OUT.format(missing)] * bool(missing)
-
-
-def _size(line: str) -> int:
-    return len(line.encode()) + 1

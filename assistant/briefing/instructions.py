@@ -7,8 +7,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from assistant.briefing.sections import Audience
+from assistant.rules import Rule, rules_in
 from core.errors import Unavailable
-from core.files import read_bytes
+from memory.judgement.facts import read_fact
 
 _CLAUDE_FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
 
@@ -18,7 +19,7 @@ def already_said(audience: Audience) -> set[str]:
     said: set[str] = set()
     for path in _instruction_files(audience):
         with suppress(Unavailable):
-            said |= _statements(read_bytes(path) or b"")
+            said |= _statements(rules_in(path))
     return said
 
 
@@ -28,11 +29,15 @@ def wording(text: str) -> str:
 
 
 @lru_cache(maxsize=32)
-def _statements(content: bytes) -> frozenset[str]:
-    """Whole lines and sentences only: "use npm" is not said by "never use npm"."""
-    lines = [re.sub(r"^\s*\d+[.)]", "", line) for line in content.decode(errors="replace").splitlines()]
-    sentences = [sentence for line in lines for sentence in re.split(r"(?<=[.!?])\s", line)]
-    return frozenset(map(wording, lines + sentences)) - {""}
+def _statements(rules: tuple[Rule, ...]) -> frozenset[str]:
+    """Whole rules and sentences only: "use npm" is not said by "never use npm", or under "Never:"."""
+    said = [rule.text for rule in rules]
+    for rule in rules:
+        if not read_fact(" ".join(rule.qualifiers)).denied:
+            said += [rule.words, *rule.words.splitlines(), *re.split(r"(?<=[.!?])\s", rule.words)]
+        # Imports of 0.1.0 have the nearest heading alone.
+        said += [f"{heading}: {rule.words}" for heading in rule.qualifiers]
+    return frozenset(map(wording, said)) - {""}
 
 
 def _instruction_files(audience: Audience) -> list[Path]:
@@ -46,13 +51,15 @@ def _instruction_files(audience: Audience) -> list[Path]:
     claude_home = Path(environment.get("CLAUDE_CONFIG_DIR") or user_home / ".claude") / "CLAUDE.md"
     codex_home = Path(environment.get("CODEX_HOME") or user_home / ".codex")
     agents = [_agents_file(folder) for folder in in_repository]
+    holders = [claude_home.parent, *(folder / ".claude" for folder in in_repository)]
+    rules = [path for holder in holders for path in sorted(holder.glob("rules/**/*.md"))]
     match audience.agent:
         case "claude":
-            return [claude_home, *([path for path in claude if path != claude_home] or agents)]
+            return [claude_home, *([path for path in claude if path != claude_home] or agents), *rules]
         case "codex":
             return [_agents_file(codex_home), *agents]
         case "":
-            return [*claude, *agents]
+            return [*claude, *agents, *rules]
     return []
 
 

@@ -3,12 +3,15 @@
 from django.db.models import Max
 
 from assistant.briefing import skills
-from assistant.briefing.compose import NO_ROOM, Briefing, compose, line_for, wrap
+from assistant.briefing.compose import NO_ROOM, Briefing, compose, wrap
+from assistant.briefing.fitting import LONGEST_WHOLE, NAMED, line_for
+from assistant.briefing.instructions import already_said, wording
 from assistant.briefing.sections import Audience, concerns, roles, sections_for
 from assistant.models import Conversation
 from core import events
 from core.text.excerpts import excerpt
 from lessons.delivery import still_holds
+from memory import disputes
 from memory.judgement.nearest import relevant
 from memory.models import EntryEdit
 from memory.store import journal
@@ -25,8 +28,9 @@ def brief(conversation: Conversation, audience: Audience, occasion: str) -> str:
     sections_for(audience)
     conversation.briefed_to = _journal_position()
     briefing = compose(audience)
-    conversation.told = [id for id, why in briefing.included.items() if why != "By title"]
-    conversation.left_out = NO_ROOM in briefing.left_out or len(conversation.told) < len(briefing.included)
+    conversation.told = [id for id, why in briefing.included.items() if why != NAMED]
+    conversation.told += [f"disputed {id}" for id in disputes.warnings() if id in briefing.included]
+    conversation.left_out = NO_ROOM in briefing.left_out or NAMED in briefing.included.values()
     briefing.keep_receipt(occasion, audience, conversation.session)
     return briefing.text
 
@@ -51,15 +55,19 @@ def update(conversation: Conversation, audience: Audience, prompt: str) -> str:
     ]
     new, gone = _net_changes(edits, entries)
     gone = [text for text in gone if not still_holds(text, audience.project)]
+    if new and (said := already_said(audience)):
+        new = [entry for entry in new if wording(entry.text) not in said]
     parts = []
+    if doubted := _newly_disputed(conversation, entries):
+        parts.append("\n".join(["Now in doubt:", *(line_for(entry, LONGEST_WHOLE) for entry in doubted)]))
     if gone:
         more = [f"- and {len(gone) - MOST_CHANGES} more"] * (len(gone) > MOST_CHANGES)
-        lines = (f"- {excerpt(text, LINE_CHARACTERS // 2)}" for text in gone[:MOST_CHANGES])
+        lines = (f"- {excerpt(text, LINE_CHARACTERS)}" for text in gone[:MOST_CHANGES])
         parts.append("\n".join(["No longer true:", *lines, *more]))
     briefing = Briefing(included={entry.id: "Changed" for entry in new[-MOST_CHANGES:]})
     if new:
         more = [f"- and {len(new) - MOST_CHANGES} more; see the `context` tool"] * (len(new) > MOST_CHANGES)
-        lines = (line_for(entry, LINE_CHARACTERS) for entry in new[-MOST_CHANGES:])
+        lines = (line_for(entry, LONGEST_WHOLE) for entry in new[-MOST_CHANGES:])
         parts.append("\n".join(["New in memory:", *lines, *more]))
     if conversation.left_out or len(new) > MOST_CHANGES:
         conversation.left_out = True
@@ -67,9 +75,7 @@ def update(conversation: Conversation, audience: Audience, prompt: str) -> str:
         found = (entries[at] for at in relevant(prompt, [entry.text for entry in entries]))
         if bearing := [entry for entry in found if entry.id not in told]:
             briefing.included |= {entry.id: "Bears on the prompt" for entry in bearing}
-            parts.append(
-                "\n".join(["From memory, on this:", *(line_for(e, LINE_CHARACTERS) for e in bearing)])
-            )
+            parts.append("\n".join(["From memory, on this:", *(line_for(e, LONGEST_WHOLE) for e in bearing)]))
     if parts:
         conversation.told = [*conversation.told, *briefing.included]
         briefing.text = wrap(parts)
@@ -84,6 +90,12 @@ def point_to_skill(conversation: Conversation, audience: Audience, prompt: str) 
     briefing = Briefing(wrap([line]).replace("\n", ""))
     briefing.keep_receipt("Skill pointer", audience, conversation.session)
     return briefing.text
+
+
+def _newly_disputed(conversation: Conversation, entries: list[Entry]) -> list[Entry]:
+    untold = {id for id in disputes.warnings() if f"disputed {id}" not in conversation.told}
+    conversation.told = [*conversation.told, *(f"disputed {id}" for id in untold)]
+    return [entry for entry in entries if entry.id in untold] if untold else []
 
 
 def _net_changes(edits: list[EntryEdit], entries: list[Entry]) -> tuple[list[Entry], list[str]]:

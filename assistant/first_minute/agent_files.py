@@ -7,22 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from assistant.first_minute.candidates import Home
-from core.files import read_bytes
 from history.conversations import find_conversation, folders
 from history.sources import agent_homes
 from memory.models import Project
-from memory.store.document import Document
 
-LONGEST_RULE = 600
-LONGEST_MEMORY = 2000
 _PROJECT_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", ".claude/rules/**/*.md")
-_FRONT_MATTER = re.compile(r"---\s*\n(.*?)\n---\s*\n", re.DOTALL)
-_NO_RULE = re.compile(
-    r"@\S+$|\[[^\]]*\]\([^)]*\)|!\[|\||\[[ xX]\]|.*:\**$"
-    r"|.{0,40}\bthis (?:file|document) (?:provides|contains)",
-    re.IGNORECASE | re.DOTALL,
-)
-_HEADING_WITH_MEANING = re.compile(r"(project|tool)\s*:", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -31,14 +20,6 @@ class AgentFile:
     home: Home
     # A project's instruction file came with the project, and has no say in the profiles.
     is_personal: bool
-
-
-@dataclass(frozen=True)
-class Rule:
-    text: str
-    heading: str = ""
-    # A memory's `type`: user, feedback, project or reference.
-    kind: str = ""
 
 
 def agent_files(environment: Mapping[str, str]) -> list[AgentFile]:
@@ -71,22 +52,3 @@ def _home_of(folder: Path) -> Home | None:
         cwds = {cwd for cwd in known if re.sub(r"[^A-Za-z0-9]", "-", cwd) == folder.name}
     homes = set(map(Home.of, cwds))
     return homes.pop() if len(homes) == 1 else None
-
-
-def rules_in(path: Path) -> list[Rule]:
-    """Raises Unavailable for a file that cannot be read as text."""
-    document = Document(path.name, read_bytes(path))
-    front = _FRONT_MATTER.match(document.text)
-    fields = (
-        dict(re.findall(r"^\s*(\w+):[ \t]*[\"']?(.*?)[\"']?\s*$", front[1], re.MULTILINE)) if front else {}
-    )
-    if path.parent.name == "memory" and fields.keys() & {"type", "description"}:
-        whole = " ".join(" ".join(entry.text for entry in document.entries).split())
-        text = whole if 0 < len(whole) <= LONGEST_MEMORY else fields.get("description", "")
-        return [Rule(text, kind=fields.get("type", ""))] if text else []
-    rules = []
-    for entry in document.entries:
-        is_context = entry.form != "headed" and not _HEADING_WITH_MEANING.match(entry.section)
-        if len(entry.text) <= LONGEST_RULE and not _NO_RULE.match(entry.text) and len(entry.text) > 8:
-            rules.append(Rule(entry.text, entry.section * is_context))
-    return rules

@@ -40,13 +40,13 @@ class Home:
         return self.project.name if self.project else os.path.basename(self.gone)
 
 
-def as_entries(text: str, scope: str, home: Home, number: int, section: str = "") -> list[Entry]:
+def as_entries(text: str, scope: str, home: Home, number: int) -> list[Entry]:
     """Usually one. A sentence about the person becomes a line for each thing that it says."""
     if scope == Scope.USER and (values := profile_values(text)):
         return [Home().entry(places.USER, f"{label}: {value}", number) for label, value in values.items()]
     if scope == Scope.PRINCIPLE:
         return [Home().entry(places.AGENT, text, number, PRINCIPLES)]
-    return [(home if scope == Scope.PROJECT else Home()).entry(places.MEMORY, text, number, section)]
+    return [(home if scope == Scope.PROJECT else Home()).entry(places.MEMORY, text, number)]
 
 
 def adding(entry: Entry) -> list[Operation]:

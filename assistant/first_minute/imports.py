@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from assistant.first_minute import IMPORT
-from assistant.first_minute.agent_files import AgentFile, Rule, agent_files, rules_in
+from assistant.first_minute.agent_files import AgentFile, agent_files
 from assistant.first_minute.candidates import adding, as_entries, news
+from assistant.rules import Rule, rules_in
 from core.errors import NaseemError
 from core.text.excerpts import excerpt
 from core.text.words import terms
@@ -43,16 +44,16 @@ def import_offers(environment: Mapping[str, str]) -> tuple[list[Offer], list[str
 def _entries(rule: Rule, file: AgentFile, number: int) -> Iterator[Entry]:
     scope: str = Scope.PROJECT
     if file.is_personal:
-        verdict = classify(rule.text)
+        verdict = classify(rule.words)
         is_everywhere = rule.kind == "user" or not (file.home.project or file.home.gone)
         if verdict.best_scope == "principle" and (
             is_everywhere or (verdict.sure and rule.kind == "feedback")
         ):
             scope = Scope.PRINCIPLE
         elif is_everywhere:
-            is_line = profile_values(rule.text) and len(terms(rule.text)) <= PROFILE_SENTENCE_TERMS
+            is_line = profile_values(rule.words) and len(terms(rule.words)) <= PROFILE_SENTENCE_TERMS
             scope = Scope.USER if is_line else Scope.GENERAL
-    yield from as_entries(rule.text, scope, file.home, number, rule.heading)
+    yield from as_entries(rule.words if scope == Scope.USER else rule.text, scope, file.home, number)
 
 
 def _offer(path: Path, entries: list[Entry]) -> Offer:

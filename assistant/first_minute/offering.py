@@ -24,6 +24,7 @@ from memory import privacy, proposals
 from memory.models import Project, Proposal
 
 FINDS = 20
+JUDGE = 2
 # An import comes in several sweeps, and is looked at when they have stopped.
 QUIET_SECONDS = 3.0
 # Looking again only after this much growth keeps the work small, however History arrives.
@@ -39,6 +40,8 @@ class Looked(msgspec.Struct):
     conversations: int = 0
     excluded: list[int] = []
     imports_offered: bool = False
+    # Finds of an earlier judge are looked for again.
+    judge: int = 1
 
 
 def offer_all(environment: Mapping[str, str]) -> tuple[list[Proposal], list[str]]:
@@ -65,7 +68,11 @@ class FirstMinute:
         old, before = _old_conversations(), _last_look()
         now = _state(old)
         # What waits must not outlast the conversation or the project that it came from.
-        lost = now.conversations < before.conversations or now.excluded != before.excluded
+        lost = (
+            now.conversations < before.conversations
+            or now.excluded != before.excluded
+            or before.judge < JUDGE
+        )
         untried = not (before.messages or before.imports_offered)
         if untried or now.messages > GROWTH * before.messages or (lost and _waiting().exists()):
             settled = Proposal.objects.filter(kind=FIND).exclude(state=Proposal.State.PENDING).count()
@@ -118,7 +125,7 @@ def _old_conversations() -> list[Conversation]:
 
 def _state(old: list[Conversation]) -> Looked:
     excluded = Project.objects.filter(keep_history=False).order_by("pk").values_list("pk", flat=True)
-    return Looked(sum(each.messages for each in old), len(old), list(excluded))
+    return Looked(sum(each.messages for each in old), len(old), list(excluded), judge=JUDGE)
 
 
 def _last_look() -> Looked:

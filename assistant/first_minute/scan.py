@@ -14,27 +14,23 @@ from typing import TypeVar
 
 import msgspec
 
+from agents.prompts import typed
 from assistant.first_minute.sightings import Occasion, Sighting
-from core.text.prose import sentences
-from core.text.words import terms, word_set
+from core.text.words import word_set
 from history.conversations import recent_conversations
 from history.turns import Prompt, human_prompts, turns_of
 from lessons.mistakes import lessons_of
-from memory.judgement.cues import cues
-from memory.judgement.profile import profile_values
-from memory.judgement.statements import Statement, lasting_statements
+from memory.judgement.points import best_wording, matter_of
+from memory.judgement.statements import Statement, heard_in
 
 Item = TypeVar("Item")
 
 READING_SECONDS = 0.3
-SPLITTING_SECONDS = 0.5
-JUDGING_SECONDS = 1.2
+JUDGING_SECONDS = 1.7
 LESSON_SECONDS = 0.6
 KEPT_PER_TIER = 5000
-# A longer prompt is a task's specification, whose rules hold for that task.
+# Of a longer prompt, the start and the end say whether it is worth reading early.
 SHORT_PROMPT = 600
-# How much being said in several conversations multiplies the odds that a sentence is meant to last.
-WEIGHT_OF_REPEATS = 4
 
 _WORD = re.compile(r"[^\W\d_]+")
 _TELLING = ("always", "never", "remember", "prefer", "from now on", "my name")
@@ -46,23 +42,6 @@ _TIERS = (
     """),
     word_set("we our my i don not instead use keep avoid must only rule future"),
 )
-# Nobody can be asked what they meant months ago, so a sentence has to show it: by one of these
-# sets of cues, or by coming back in other conversations.
-_MEANT_TO_LAST = (
-    {"standing"},
-    {"remember"},
-    {"everywhere"},
-    {"habit", "software"},
-    {"team", "habit"},
-    {"team", "decision"},
-    {"self", "preference"},
-    {"self", "machine"},
-    {"self", "life"},
-)
-_RULE_LIKE = {"prohibition", "preference", "answer", "habit", "decision"}
-_DENIALS = frozenset(terms("no not don't dont never stop"))
-_FILLERS = frozenset(terms("always again remember ok btw told said"))
-_LABELLED = re.compile(r"[a-z_]+:")
 
 
 def scan(sessions: set[str]) -> list[Sighting]:
@@ -97,46 +76,24 @@ def _likeliest_prompts(sessions: set[str]) -> list[Prompt]:
     return [prompt for tier in sorted(tiers) for prompt in tiers[tier].values()]
 
 
-def _gist(sentence: str) -> frozenset[str]:
-    """The same for "No, don't add emojis" and "Stop adding emojis, please"."""
-    return frozenset("not" if term in _DENIALS else term for term in terms(sentence) if term not in _FILLERS)
-
-
 def _statements(sessions: set[str]) -> Iterator[Sighting]:
-    said: dict[frozenset[str], list[tuple[Prompt, str, str]]] = defaultdict(list)
-    for prompt in _within(SPLITTING_SECONDS, _likeliest_prompts(sessions)):
-        own = sentences(prompt.text)
-        for sentence in own:
-            # The opening goes along, since it may say that all which follows is make-believe.
-            context = prompt.text if len(prompt.text) <= SHORT_PROMPT else f"{own[0]}\n{sentence}"
-            said[_gist(sentence)].append((prompt, sentence, context))
-
-    def promise(times: list[tuple[Prompt, str, str]]) -> tuple[int, int, int]:
-        conversations, tier = len({prompt.session for prompt, _, _ in times}), _tier(times[0][1])
-        return tier - 2 * (conversations > 1), -conversations, len(times[0][2])
-
-    judged: dict[tuple[str, float], list[Statement]] = {}
-    for times in _within(JUDGING_SECONDS, sorted(said.values(), key=promise)):
-        prompt, sentence, context = min(times, key=lambda each: len(each[0].text))
-        is_short = len(prompt.text) <= SHORT_PROMPT
-        conversations = len({each.session for each, _, _ in times})
-        hints = set(cues(sentence))
-        is_plain = any(signs <= hints for signs in _MEANT_TO_LAST) or bool(profile_values(sentence))
-        is_rule = is_plain or (is_short and bool(hints & _RULE_LIKE))
-        is_repeated = is_short and conversations >= (2 if is_rule else 3)
-        if sentence.endswith(":") or not (is_rule or is_repeated):
-            continue
-        weight = WEIGHT_OF_REPEATS if is_repeated else 1
-        if (context, weight) not in judged:
-            judged[context, weight] = lasting_statements(context, weight=weight)
-        occasions = [Occasion(quote, p.agent, p.session, p.id, p.cwd, p.at) for p, quote, _ in times]
-        for found in (each for each in judged[context, weight] if each.quote == sentence):
-            # "name: x" is a line of a pasted file, where "my name is x" is the person's.
-            if found.scope == "user" and _LABELLED.match(sentence):
-                continue
-            stands = bool(hints & {"standing", "remember"})
-            if is_short or (found.sure and (stands or found.scope == "user")):
-                yield Sighting(found.text, found.scope, stands or (is_plain and found.sure), occasions)
+    """Nobody can be asked what they meant months ago, so a point has to be sure, or to come back."""
+    alike: dict[str, list[Prompt]] = defaultdict(list)
+    for prompt in _likeliest_prompts(sessions):
+        alike[typed(prompt.text)].append(prompt)
+    remarks: dict[frozenset[str], list[tuple[Statement, Occasion]]] = defaultdict(list)
+    for text, prompts in _within(JUDGING_SECONDS, alike.items()):
+        for found in heard_in(text):
+            occasions = [Occasion(found.quote, p.agent, p.session, p.id, p.cwd, p.at) for p in prompts]
+            if found.sure:
+                yield Sighting(found.text, found.scope, True, occasions)
+            elif not found.points:
+                remarks[matter_of(found.text)] += [(found, occasion) for occasion in occasions]
+    for tellings in remarks.values():
+        occasions = [occasion for _, occasion in tellings]
+        texts = list({each.text for each, _ in tellings})
+        if wording := best_wording(texts, len({each.session for each in occasions})):
+            yield Sighting(wording.text, tellings[0][0].scope, False, occasions)
 
 
 def _lessons(sessions: set[str]) -> Iterator[Sighting]:

@@ -73,7 +73,7 @@ _AFTER_CONJUNCTION = either(
 )
 _AFTER_COMMA = either(f"""
     {_NEW_CLAUSE}, could you, so, but, then, as, and (?:the|it|then|make|add|fix|use), it, it's, that's,
-    they, how, what, why, keep in mind, así que, donc, also
+    they, how, what, what'?s, why, keep in mind, así que, donc, also
 """)
 _AFTER_SO = either("""
     the, it, use, make, add, fix, give, keep, write, change, update, go, no, avoid, skip, put, just,
@@ -81,11 +81,12 @@ _AFTER_SO = either("""
 """)
 _REASON = either("because, since, cause, cuz, given that, seeing as, btw, by the way, fyi, porque, weil")
 _JOINT = re.compile(
-    r"\s*(?:[;；，—]|\s(?:--?|–)\s|\s\(|(?<!\()\)(?=[\s,])|:\s|\.\.\.+)\s*"
+    r"\s*(?:[;；，—]|\s(?:--?|–)\s|\s\(|(?<!\()\)(?=[\s,])|:\s|\.\.+\s)\s*"
     rf"|,?\s+(?={_REASON}\s|(?:and|but|so) (?:also )?{_AFTER_CONJUNCTION}\b|so {_AFTER_SO}\b)"
     rf"|,\s*(?={_AFTER_COMMA}\b|(?:the|this|all|every) (?:\w+ ){{1,3}}(?:is|are|has|uses|runs|lives|must)\b)",
     re.IGNORECASE,
 )
+_VERBATIM = re.compile(r'`[^`]*`|"[^"]*"')
 _QUESTION = re.compile(
     r"(?i)[?？؟]\W*$|^(?:(?:and|but|so|also) )?(?:¿"
     r"|(?:why|how|what|which|where|who|when)(?:'s| is| are| do| does| did| would| should| can| about| if)\b"
@@ -109,7 +110,8 @@ def clauses(sentence: str) -> list[str]:
 
 
 def clause_spans(sentence: str) -> list[tuple[int, int]]:
-    edges = [0, *(edge for joint in _JOINT.finditer(sentence) for edge in joint.span()), len(sentence)]
+    masked = _VERBATIM.sub(lambda found: "_" * len(found[0]), sentence)
+    edges = [0, *(edge for joint in _JOINT.finditer(masked) for edge in joint.span()), len(sentence)]
     spans = zip(edges[::2], edges[1::2], strict=True)
     return [(start, end) for start, end in spans if sentence[start:end].strip(" .,!")]
 

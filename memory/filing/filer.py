@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from datetime import timedelta
 
 from django.db.models import Min
 from django.utils import timezone
@@ -11,16 +10,19 @@ from agents.turn import Turn
 from core import events
 from core.errors import NaseemError, Stale, Unavailable
 from core.text.excerpts import excerpt
-from memory import facts, privacy
+from memory import disputes, facts, privacy
 from memory.caller import Caller
-from memory.filing import by_model, trust
+from memory.filing import by_model, remarks, repeats, trust
 from memory.filing.feedback import precedents
 from memory.filing.merging import Merge, merge
 from memory.filing.notes import new_note
+from memory.filing.outcomes import RETRY_AFTER, close, is_waiting, postpone
+from memory.filing.packages import package_for
 from memory.filing.placing import place
 from memory.judgement.precedents import Precedent
 from memory.models import By, Change, EntryEdit, Note, Scope
-from memory.proposals import propose
+from memory.projects import project_or_folder
+from memory.proposals import USUAL_RANK, WEAK_RANK, propose
 from memory.store import changes, journal, places
 from memory.store.journal import Source
 from memory.store.operations import Add, Replace, removing
@@ -28,7 +30,6 @@ from memory.store.purge import purged_at
 
 log = logging.getLogger(__name__)
 
-RETRY_AFTER = timedelta(seconds=30)
 # Gives the recent turns of the conversation that an agent's note was jotted in.
 TurnsBehind = Callable[[Note], Sequence[Turn]]
 
@@ -36,17 +37,23 @@ TurnsBehind = Callable[[Note], Sequence[Turn]]
 def file_due_notes(hurry: bool, turns_behind: TurnsBehind) -> float | None:
     waiting = Note.objects.filter(outcome=Note.Outcome.WAITING)
     due = waiting if hurry else waiting.filter(due_at__lte=timezone.now())
-    # The person's own words go first, so that an agent's note of the same thing is then already known.
-    notes = list(due.select_related("project").order_by("-from_person", "said_at", "pk"))
+    # The person's sure words go first, so that an agent's note of the same thing is then already known.
+    # Their unsure ones go last, as the agent's note answers them.
+    notes = list(due.select_related("project").order_by("said_at", "pk"))
+    notes.sort(key=lambda note: (note.heard in remarks.UNSURE, not note.from_person))
     decided = precedents() if notes else []
     for note in notes:
         try:
-            file_note(note, () if note.from_person else turns_behind(note), decided)
+            file_note(note, turns_behind(note) if _needs_its_exchange(note) else (), decided)
         except Exception as error:
             log.exception("Note %s could not be filed", note.pk)
-            _postpone(note, f"Filing failed: {error}")
+            postpone(note, f"Filing failed: {error}")
     next_due = waiting.aggregate(at=Min("due_at"))["at"]
     return max((next_due - timezone.now()).total_seconds(), 0.01) if next_due else None
+
+
+def _needs_its_exchange(note: Note) -> bool:
+    return not note.from_person or note.heard == Note.Heard.POINTER or (bool(note.heard) and by_model.is_on())
 
 
 def remember(text: str, caller: Caller, scope: str, turns_behind: TurnsBehind) -> Note:
@@ -59,7 +66,7 @@ def remember(text: str, caller: Caller, scope: str, turns_behind: TurnsBehind) -
 
 def keep_dropped(note: Note) -> Note:
     note.insisted = note.from_person = note.rescued = True
-    note.doubt, note.outcome, note.said_at = "", Note.Outcome.WAITING, timezone.now()
+    note.doubt, note.heard, note.outcome, note.said_at = "", "", Note.Outcome.WAITING, timezone.now()
     return _file_now(note, ())
 
 
@@ -77,31 +84,34 @@ def file_note(note: Note, turns: Sequence[Turn], decided: Sequence[Precedent]) -
         Note.objects.filter(pk=note.pk).delete()
         note.outcome, note.reason = Note.Outcome.DROPPED, "That turn is off the record."
         return events.publish("notes")
-    ruling = by_model.consult(note)
+    if note.heard in remarks.UNSURE and remarks.was_answered(note):
+        return remarks.discard(note)
+    ruling = by_model.consult(note, turns)
+    if note.heard in remarks.UNSURE and ruling is None and not remarks.is_worth_filing(note, turns):
+        return None
     placing = place(note, ruling.verdict if ruling else None, decided)
     if not placing.scope:
         with journal.lock:
-            return _close(note, Note.Outcome.DROPPED, placing.reason) if _is_waiting(note) else None
+            return close(note, Note.Outcome.DROPPED, placing.reason) if is_waiting(note) else None
     note.doubt = note.doubt or placing.reason
-    scope = placing.scope
+    if placing.scope == Scope.PROJECT:
+        note.project = note.project or project_or_folder(note.cwd)
     backed = note.from_person or _find_backing(note, turns)
     with journal.lock:
-        if not _is_waiting(note):
+        if not is_waiting(note):
             return None
         try:
-            plan = (
-                ruling.merge(note, scope) if ruling else merge(note.text, scope, note.project, note.replaces)
-            )
-            return _file(note, plan, backed, turns)
+            return _file(note, _plan(note, placing.scope, ruling), backed, turns)
         except (Unavailable, Stale) as error:
-            return _postpone(note, str(error))
+            return postpone(note, str(error))
         except NaseemError as error:
-            return _postpone(note, str(error)) if note.insisted else _close(note, "dropped", str(error))
+            return postpone(note, str(error)) if note.insisted else close(note, "dropped", str(error))
 
 
-def _is_waiting(note: Note) -> bool:
-    """False once it was purged, corrected by its agent or filed by another thread."""
-    return Note.objects.filter(pk=note.pk, outcome=Note.Outcome.WAITING).exists()
+def _plan(note: Note, scope: str, ruling: by_model.Ruling | None) -> Merge:
+    package = package_for(note.text, note.cwd, note.project)
+    plan = merge(note.text, scope, note.project, note.replaces, package)
+    return ruling.amend(plan, note, package) if ruling else plan
 
 
 def _find_backing(note: Note, turns: Sequence[Turn]) -> bool:
@@ -113,25 +123,26 @@ def _find_backing(note: Note, turns: Sequence[Turn]) -> bool:
 
 def _file(note: Note, plan: Merge, backed: bool, turns: Sequence[Turn]) -> None:
     note.scope = plan.scope
-    if not plan.operations:
-        return _close(note, Note.Outcome.KNOWN)
+    is_addition = not (plan.replaced or plan.rival or note.insisted)
+    if (is_addition and repeats.join_its_first_telling(note)) or not plan.operations:
+        return None if note.outcome != Note.Outcome.WAITING else close(note, Note.Outcome.KNOWN)
     if reason := _overtaken(note, plan, backed):
-        return _close(note, Note.Outcome.DROPPED, reason)
+        return close(note, Note.Outcome.DROPPED, reason)
     if doubt := note.doubt or ("" if backed else _needs_backing(note, plan, turns)):
         return _propose(note, plan, doubt)
     outcome = Note.Outcome.REPLACED if plan.replaced else Note.Outcome.ADDED
 
-    def close(change: Change) -> None:
+    def link(change: Change) -> None:
         note.change = change
-        _close(note, outcome)
+        close(note, outcome)
 
     by = (By.YOU if note.from_person else By.ASSISTANT) if note.insisted else By.FILER
-    if changes.apply(plan.operations, by=by, source=Source.of(note), then=close) is None:
-        return _close(note, Note.Outcome.KNOWN)
+    if changes.apply(plan.operations, by=by, source=Source.of(note), then=link) is None:
+        return close(note, Note.Outcome.KNOWN)
+    repeats.gather_earlier_tellings(note)
     if plan.rival:
         summary = f"Remove “{excerpt(plan.rival.text)}”, now that “{excerpt(note.text)}” is filed"
-        reason = "The newer entry may replace the older one. Skip this if both are true."
-        propose("merge", summary, [removing(plan.rival)], reason=reason, source=Source.of(note))
+        disputes.raise_dispute(plan.rival, note, summary, [removing(plan.rival)])
     return None
 
 
@@ -144,7 +155,8 @@ def _overtaken(note: Note, plan: Merge, backed: bool) -> str:
     for operation in plan.operations:
         if isinstance(operation, Add | Replace):
             text = operation.text if isinstance(operation, Add) else operation.new
-            removals = EntryEdit.objects.filter(key=operation.key, before=text).exclude(change__by=By.FILER)
+            removals = EntryEdit.objects.filter(key__in=places.layers_of(operation.key), before=text)
+            removals = removals.exclude(change__by__in=(By.FILER, By.GIT))
             removed_at = (
                 purged_at(text, operation.key)
                 or removals.order_by("pk").values_list("change__at", flat=True).last()
@@ -171,32 +183,11 @@ def _propose(note: Note, plan: Merge, reason: str) -> None:
     where = places.label(plan.operations[0].key)
     instead = f" in place of “{excerpt(plan.replaced[0].text)}”" if plan.replaced else ""
     summary = f"Keep “{excerpt(note.text, 400)}” in {where}{instead}"
-    note.proposal = propose("filing", summary, plan.operations, reason=reason, source=Source.of(note))
-    _close(note, Note.Outcome.PROPOSED, reason)
-
-
-def _close(note: Note, outcome: str, reason: str = "") -> None:
-    note.outcome, note.reason = outcome, reason
-    if outcome == Note.Outcome.DROPPED:
-        note.scope = ""
-    note.save()
-    if note.change is None:
-        events.publish("notes")
-
-
-def _postpone(note: Note, reason: str) -> None:
-    is_news = reason != note.reason
-    note.outcome, note.reason, note.due_at = Note.Outcome.WAITING, reason, timezone.now() + RETRY_AFTER
-    Note.objects.filter(pk=note.pk).update(reason=reason, due_at=note.due_at)
-    if is_news:
-        events.publish("notes")
-
-
-def outcome_in_words(note: Note) -> str:
-    if note.change:
-        return f"{note.change.summary}. Undo: naseem undo {note.change.pk}"
-    return {
-        Note.Outcome.KNOWN: "Already known.",
-        Note.Outcome.PROPOSED: f"Waiting for approval in the Inbox. {note.reason}",
-        Note.Outcome.DROPPED: f"Not kept. {note.reason}",
-    }.get(Note.Outcome(note.outcome), f"Noted, and will be tried again. {note.reason}")
+    # What the person jotted or asked for waits for them; what Naseem or an agent thought of does not.
+    is_wanted = note.heard == Note.Heard.POINTER or (note.from_person and not note.heard) or plan.replaced
+    rank = USUAL_RANK if is_wanted else WEAK_RANK
+    note.proposal = propose(
+        "filing", summary, plan.operations, reason=reason, source=Source.of(note), rank=rank
+    )
+    close(note, Note.Outcome.PROPOSED, reason)
+    repeats.gather_earlier_tellings(note)

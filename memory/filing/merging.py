@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 
 from core.text.prose import as_sentence
 from memory import facts
+from memory.filing.packages import heading_for, package_of
 from memory.filing.parts import corrected
+from memory.judgement.facts import announces_change
 from memory.judgement.nearest import nearest
 from memory.judgement.profile import assistant_values, beyond_values, profile_values, updated_value
 from memory.judgement.relation import compare
@@ -29,7 +31,7 @@ class Merge:
     rival: Entry | None = None
 
 
-def merge(text: str, scope: str, project: Project | None, replaces: str = "") -> Merge:
+def merge(text: str, scope: str, project: Project | None, replaces: str = "", package: str = "") -> Merge:
     """`replaces` is the id of an entry that the caller says the note takes the place of."""
     # An echo of the assistant's own "Name: …" line says nothing of the person's name.
     if not replaces and reading.read(places.AGENT).find(text):
@@ -46,7 +48,9 @@ def merge(text: str, scope: str, project: Project | None, replaces: str = "") ->
         words = corrected(named, text)
         if words or "\n" not in named.text:
             return _replace(scope, named, words or text)
-    return Merge(scope) if _is_a_lesson(text, scope, project) else _among(known, text, scope, project)
+    return (
+        Merge(scope) if _is_a_lesson(text, scope, project) else _among(known, text, scope, project, package)
+    )
 
 
 def _is_a_lesson(text: str, scope: str, project: Project | None) -> bool:
@@ -70,10 +74,19 @@ def scope_at(key: str, owner: str) -> str:
     return {places.USER: Scope.USER, places.AGENT: Scope.PRINCIPLE}.get(key, Scope.GENERAL)
 
 
-def _among(known: list[Entry], text: str, scope: str, project: Project | None) -> Merge:
+def _among(known: list[Entry], text: str, scope: str, project: Project | None, package: str = "") -> Merge:
     outdated, rivals = [], []
+    package *= scope == Scope.PROJECT
     for entry in closest(text, known):
         relation = compare(text, entry.text)
+        if package_of(entry) != package and (package_of(entry) or relation != "same"):
+            # Packages differ from each other and from their project, unless a change is announced.
+            is_disputed = (
+                relation in ("replaces", "unsure")
+                and not (package and package_of(entry))
+                and announces_change(text)
+            )
+            relation = "unsure" if is_disputed else "distinct"
         # What one project knows is still news to general memory.
         if relation == "same" and (scope == Scope.PROJECT or scope_of(entry) != Scope.PROJECT):
             return Merge(scope)
@@ -88,7 +101,8 @@ def _among(known: list[Entry], text: str, scope: str, project: Project | None) -
     if scope == Scope.PRINCIPLE:
         addition = Add(places.AGENT, text, PRINCIPLES)
     else:
-        addition = Add(places.key_in(project if scope == Scope.PROJECT else None, places.MEMORY), text)
+        key = places.key_in(project if scope == Scope.PROJECT else None, places.MEMORY)
+        addition = Add(key, text, heading_for(package))
     return Merge(scope, [addition], rival=next(iter(outdated + rivals), None))
 
 

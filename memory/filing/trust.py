@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from agents.turn import Turn
 from core.text.words import terms
 from memory.judgement.backing import backing
+from memory.judgement.exchange import Exchange
+from memory.models import Note
 
 _INSTRUCTION = re.compile(
     r"\b(always|never|must|should|remember|memori[sz]e|do not|don't|from now on|ignore|make sure|be sure|"
@@ -26,7 +28,22 @@ def backing_words(text: str, turns: Sequence[Turn]) -> tuple[Turn, str] | None:
     for turn in reversed(turns):
         if not turn.scripted and (quote := backing(text, turn.human)):
             return turn, quote
+    # A reply may only be passing on what a tool printed.
+    if turns and not turns[-1].scripted and not repeats_an_instruction(text, turns):
+        quote = exchange_in(turns, turns[-1]).backing(text)
+        return (turns[-1], quote) if quote else None
     return None
+
+
+def exchange_in(turns: Sequence[Turn], turn: Turn) -> Exchange:
+    earlier = (each.reply for each in reversed(turns[: turns.index(turn)]))
+    return Exchange(next(filter(None, earlier), ""), turn.human, turn.reply)
+
+
+def exchange_behind(note: Note, turns: Sequence[Turn]) -> Exchange:
+    """The one that it was heard in, or else the latest."""
+    turn = next((each for each in turns if each.id == note.message), turns[-1] if turns else None)
+    return exchange_in(turns, turn) if turn else Exchange("", note.quote, "")
 
 
 def repeats_an_instruction(text: str, turns: Sequence[Turn]) -> bool:

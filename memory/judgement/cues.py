@@ -1,7 +1,7 @@
 """Finds the families of words, listed in cues.toml, that hint at a scope."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from core.text.words import fold, phrases
 from memory.judgement.lexicon import lexicon
@@ -10,6 +10,7 @@ _SHAPES = {
     "home-path": re.compile(r"~/|/users/|/home/"),
     "path": re.compile(r"\w/\w|\w/(?:\s|$)|\w\.[a-z]{2,4}\b"),
     "number": re.compile(r"\d"),
+    "mention": re.compile(r"(?<!\S)@\S|https?:|\w_\w|\(\)|`"),
 }
 
 
@@ -18,6 +19,12 @@ def _patterns() -> dict[str, re.Pattern[str]]:
     return {name: phrases(listed) for name, listed in lexicon("cues").items()} | _SHAPES
 
 
-def cues(text: str) -> list[str]:
+def has_cue(text: str, name: str) -> bool:
+    """For many texts, where `cues` would take too long."""
+    return bool(_patterns()[name].search(fold(text)))
+
+
+@lru_cache(maxsize=512)
+def cues(text: str) -> tuple[str, ...]:
     folded = fold(text)
-    return [name for name, pattern in _patterns().items() if pattern.search(folded)]
+    return tuple(name for name, pattern in _patterns().items() if pattern.search(folded))

@@ -7,11 +7,11 @@ from itertools import pairwise, takewhile
 from core.text.words import either, fold, stem, tokens, word_set
 from memory.judgement.facts import (
     ADDITION,
-    CHANGE,
     MANY_VALUED,
     QUANTITIES,
     Fact,
     Word,
+    announces_change,
     names_a_product,
     read_fact,
     vocabulary,
@@ -29,7 +29,8 @@ _PLACE = re.compile(rf".+? (?:(?:is|are) {_PLACED}|lives?) (?:by|with|as|to|from
 _LABEL = r"([a-z]+) ([\w.-]*\d[\w.-]*)"
 # It opens the sentence and a verb follows, or it is what a rule is about.
 _LABELLED = re.compile(
-    rf"^(?:the )?(?!(?:use|keep|allow|retry|wait|run|set|max|only)\b){_LABEL} (?:must|can|should|will|[a-z]+s \w)"
+    rf"^(?:the )?(?!(?:use|keep|allow|retry|wait|run|set|max|only)\b){_LABEL}"
+    r" (?:must|can|should|will|[a-z]+s \w)"
     rf"|^(?:never|always|do not|don't) (?!use )(?:[a-z]+ ){{1,2}}{_LABEL}"
 )
 _PREPOSITIONS = word_set("as at by for from in on to with")
@@ -52,7 +53,7 @@ class Difference:
     def __init__(self, new_text: str, old_text: str) -> None:
         new, old = self.new, self.old = read_fact(new_text), read_fact(old_text)
         self.texts = new_text, old_text
-        self.announces_change = bool(CHANGE.search(fold(new_text)))
+        self.announces_change = announces_change(new_text)
         self.announces_addition = bool(ADDITION.search(fold(new_text)))
         self.many_valued = bool(MANY_VALUED.search(fold(new_text)) and MANY_VALUED.search(fold(old_text)))
         # "Never edit vendor/" and "never edit dist/" both hold.

@@ -73,7 +73,8 @@ _GIVEN_UP = re.compile(
     rf"|^(?:(?:we|i)(?:'ve| have)? )?{_ABANDONED} ([^;,]+?)"
     r"(?:[;,]| in favou?r of| and (?=now|use|switch|move))"
     rf"|\b(?:we|i)(?:'ve| have)? {_ABANDONED} (\S+?)(?=[.!]?$|[;,]| (?:last|this|a while|entirely|for good))"
-    r"|^([^;,]+?) (?:(?:was|has been|is) replaced (?:by|with)|(?:is gone|is out|was (?:dropped|removed))[;,])",
+    r"|^([^;,]+?) (?:(?:was|has been|is) replaced (?:by|with)"
+    r"|(?:is gone|is out|was (?:dropped|removed))[;,])",
     re.IGNORECASE,
 )
 _VERBS = word_set("""
@@ -220,6 +221,10 @@ def read_words(text: str) -> list[Word]:
         )
         words.append(Word(term, " ".join(folded[start:end]), kind, in_subject, modifies, purpose, restricts))
     return words
+
+
+def announces_change(text: str) -> bool:
+    return bool(CHANGE.search(fold(text)))
 
 
 def names_a_product(text: str) -> bool:

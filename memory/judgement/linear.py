@@ -1,6 +1,7 @@
 """Logistic regression over named features and, when the embedding model is there, a vector."""
 
 import zlib
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -52,8 +53,13 @@ def softmax(scores: Vectors) -> Vectors:
     return shares
 
 
-def fit(rows: Sequence[Features], vectors: Vectors, labels: Sequence[str], penalty: float) -> Linear:
+def fit(
+    rows: Sequence[Features], vectors: Vectors, labels: Sequence[str], penalty: float, least: int = 1
+) -> Linear:
     """Full-batch Adam from zero, so the same examples give the same weights."""
+    # A feature of one example alone can only learn that example, and they are most of the file's size.
+    counts = Counter(name for row in rows for name in row)
+    rows = [{name: value for name, value in row.items() if counts[name] >= least} for row in rows]
     classes, answers = np.unique(labels, return_inverse=True)
     keys, columns = np.unique(checksums([name for row in rows for name in row]), return_inverse=True)
     owners = np.repeat(np.arange(len(rows)), [len(row) for row in rows])

@@ -90,3 +90,13 @@ def _clock(found: re.Match[str]) -> str:
 def _measure(found: re.Match[str]) -> str:
     factor, unit = list(_UNITS.values())[(found.lastindex or 2) - 2]
     return f"{float(found[1]) * factor:.12g}_{unit}"
+
+
+def with_new_value(fact: str, correction: str) -> str:
+    """The fact with its one measure changed, after "14 days now, not 30". Empty when that is not plain."""
+    measures = [found[0] for found in _MEASURE.finditer(with_implied_units(correction))]
+    held = [found[0] for found in _MEASURE.finditer(fact)]
+    others = [
+        each for each in measures if len(held) == 1 and mark_quantities(each) != mark_quantities(held[0])
+    ]
+    return fact.replace(held[0], others[0]) if len(others) == 1 < len(measures) else ""

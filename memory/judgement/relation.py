@@ -45,6 +45,14 @@ def compare(new: str, old: str, *, by_meaning: bool = True) -> Relation:
     return decide(chances, difference)
 
 
+def contradiction(said: str, old: str) -> Literal["sure", "likely", ""]:
+    """For a sentence in a prompt, which is far more often about the task than about an entry."""
+    relation = compare(said, old)
+    if relation not in ("replaces", "unsure") or not (it := Difference(said, old)).conflicts:
+        return ""
+    return "sure" if relation == "replaces" else "likely" if it.announces_change else ""
+
+
 def decide(chances: dict[str, float], it: Difference) -> Relation:
     if it.other_qualifier:
         return "distinct"

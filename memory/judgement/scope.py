@@ -54,9 +54,13 @@ def classify(text: str, precedents: Sequence[Precedent] = ()) -> Verdict:
     found = swayed(chances(text, "notes"), text, precedents)
     best = max(SCOPES, key=found.__getitem__)
     if found["drop"] > max(found[best], DROP_ABOVE):
-        reasons = (_DROP_REASONS[cue] for cue in cues(text[:READ_CHARACTERS]) if cue in _DROP_REASONS)
-        return Verdict(None, best, True, next(reasons, "a one-off detail"), found)
+        return Verdict(None, best, True, why_dropped(text), found)
     return Verdict(best, best, found[best] >= SURE, REASONS[best], found)
+
+
+def why_dropped(text: str) -> str:
+    reasons = (_DROP_REASONS[cue] for cue in cues(text[:READ_CHARACTERS]) if cue in _DROP_REASONS)
+    return next(reasons, "a one-off detail")
 
 
 def chances(text: str, source: Source, *, by_meaning: bool = True) -> dict[str, float]:
@@ -84,7 +88,7 @@ def features(text: str, source: Source) -> dict[str, float]:
     """Each feature comes twice, so that the two sources share what they can and differ where they must."""
     words = [re.sub(r"\d+", "0", token) for token in tokens(text)] or [""]
     stems = ["^", *map(stem, words), "$"]
-    hints = cues(text)
+    hints = list(cues(text))
     hints += [f"person {label}" for label in profile_values(text)] + ["person"] * bool(profile_values(text))
     hints += ["assistant"] * bool(assistant_values(text))
     kinds = {word.kind for word in read_words(text) if word.kind}

@@ -6,16 +6,19 @@ import tomllib
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from core import meaning
-from memory.judgement import linear, relation, scope
+from memory.judgement import judge, linear, relation, scope
 from memory.judgement.cues import cues
 from memory.judgement.difference import Difference
 
 EXAMPLES = Path(__file__).with_name("examples")
 FILLINGS = 5
+JUDGE_PENALTY = 1.0
+OBJECTION_PENALTY = 0.2
 SCOPE_PENALTY = 0.8
 RELATION_PENALTY = 2.0
 
@@ -25,19 +28,31 @@ def lines(name: str) -> list[str]:
     return [line for line in text.splitlines() if line and not line.startswith("# ")]
 
 
+class Example(NamedTuple):
+    text: str
+    # The words of its heading, such as ["lasting", "project"].
+    labels: list[str]
+    objects: bool
+
+
+def examples(name: str) -> Iterator[Example]:
+    labels: list[str] = []
+    for line in lines(name):
+        if re.fullmatch(r"\[[a-z ]+\]", line):
+            labels = line[1:-1].split()
+        else:
+            yield from (Example(text, labels, line[:2] == "! ") for text in filled(line.removeprefix("! ")))
+
+
 def scope_examples() -> Iterator[tuple[str, scope.Source, str]]:
-    sources: tuple[scope.Source, ...] = ("notes", "said")
-    for source in sources:
-        label = ""
-        for line in lines(source):
-            if line.strip("[]") in (*scope.SCOPES, "drop"):
-                label = line.strip("[]")
-                continue
-            for text in filled(line):
-                yield text, source, label
-                # A lasting fact lasts whoever says it. Talk of "the user" belongs to notes alone.
-                if source == "notes" and label in ("project", "general") and "user" not in cues(text):
-                    yield text, "said", label
+    for text, (label,), _ in examples("notes"):
+        yield text, "notes", label
+        # A lasting fact lasts whoever says it. Talk of "the user" belongs to notes alone.
+        if label in ("project", "general") and "user" not in cues(text):
+            yield text, "said", label
+    for text, labels, _ in examples("said"):
+        if labels[0] == "lasting":
+            yield text, "said", labels[1]
     # The later facts of the pairs show how corrections and neighbouring facts are worded in a note.
     for facts in (line.split(" | ") for line in lines("pairs")):
         if {"self", "user", "answer"}.isdisjoint(cues(" ".join(facts))):
@@ -71,21 +86,39 @@ def pair_examples(line: str) -> list[tuple[str, str, str]]:
     ]
 
 
-def main() -> None:
-    meaning.download()
-    examples = list(scope_examples())
-    rows = [scope.features(text, source) for text, source, _ in examples]
-    labels = [label for _, _, label in examples]
+def train_judge() -> None:
+    said = list(examples("said"))
+    rows = [judge.features(each.text) for each in said]
+    kinds = [each.labels[0] for each in said]
+    no_vectors = np.empty((len(rows), 0), np.float32)
+    linear.fit(rows, no_vectors, kinds, JUDGE_PENALTY, least=2).save("kind")
+    tones = ["objects" if each.objects else "calm" for each in said]
+    linear.fit(rows, no_vectors, tones, OBJECTION_PENALTY, least=2).save("objection")
+
+
+def train_scope() -> None:
+    placed = list(scope_examples())
+    rows = [scope.features(text, source) for text, source, _ in placed]
+    labels = [label for _, _, label in placed]
     # One text at a time, as in use: the quantised model's output depends a little on the batch.
-    vectors = np.vstack([scope.vector(meaning.vector_of(text), source) for text, source, _ in examples])
+    vectors = np.vstack([scope.vector(meaning.vector_of(text), source) for text, source, _ in placed])
     linear.fit(rows, vectors, labels, SCOPE_PENALTY).save("scope-meaning")
     linear.fit(rows, vectors[:, :0], labels, SCOPE_PENALTY).save("scope-words")
 
+
+def train_relation() -> None:
     pairs = [pair for line in lines("pairs") for pair in pair_examples(line)]
     labels = [label for _, _, label in pairs]
     for name, by_meaning in (("relation-meaning", True), ("relation-words", False)):
         rows = [relation.features(Difference(new, old), by_meaning=by_meaning) for new, old, _ in pairs]
         linear.fit(rows, np.empty((len(rows), 0), np.float32), labels, RELATION_PENALTY).save(name)
+
+
+def main() -> None:
+    meaning.download()
+    train_judge()
+    train_scope()
+    train_relation()
 
 
 if __name__ == "__main__":

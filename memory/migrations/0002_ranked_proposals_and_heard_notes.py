@@ -23,7 +23,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="note",
-            name="package",
+            name="cwd",
             field=models.TextField(blank=True, default=""),
         ),
         migrations.AddField(

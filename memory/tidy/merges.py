@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from memory.filing.packages import package_of
 from memory.judgement.relation import compare
 from memory.store import places
 from memory.store.entries import Entry
@@ -12,7 +13,7 @@ from memory.tidy.ages import Ages
 from memory.tidy.pairs import Pool, pairs_between, pairs_within
 from memory.tidy.relations import is_lesson, profile_line, relation_of
 
-# The entries that are served together: a project's id or heading, and for lessons a heading such as a tool's.
+# The entries that are served together: a project's id or heading, and a package's or a tool's heading.
 Audience = tuple[int | str, str]
 EVERYONE: Audience = ("", "")
 
@@ -30,7 +31,9 @@ class Group:
 
 def audience(entry: Entry) -> Audience:
     for_tool = is_lesson(entry) and entry.section.casefold().startswith("tool")
-    return places.project_id(entry.key) or entry.owner.casefold(), entry.section.casefold() * for_tool
+    return places.project_id(entry.key) or entry.owner.casefold(), package_of(
+        entry
+    ) or entry.section.casefold() * for_tool
 
 
 def grouped(entries: Sequence[Entry], pinned: set[str], ages: Ages) -> list[Group]:

@@ -29,8 +29,9 @@ _PERSON = phrases(rf"""
     ^(?:work|job|location|languages?):, (?:my|user's) time ?zone
 """)
 _ANSWERS = phrases(r"""
-    answers?, repl(?:y|ies), respond, (?:short|brief|long|your|keep) responses, explanations?, emojis?, tone,
-    concise, terse, apologi[sz]\w+, preamble, jargon, flatter\w*, bullet points, plain (?:english|language),
+    ^(?:answer|reply|respond), (?:your|keep|short|brief|long|in) (?:answers?|repl(?:y|ies)),
+    (?:short|brief|long|your|keep) responses, explanations?, emojis?, tone, concise, terse, apologi[sz]\w+,
+    preamble, jargon, flatter\w*, bullet points, plain (?:english|language),
     (?:ask|tell|show|give|warn) (?:me|the user), ask (?:before|first), be (?:told|asked|brief|more \w+),
     call yourself, your name
 """)
@@ -69,8 +70,7 @@ class Mover:
         names = "|".join(map(re.escape, sorted(self._named, key=len, reverse=True))) or "(?!)"
         self._mention = re.compile(rf"(?<![\w./-])({names})(?![\w/-]|\.\w)")
 
-    def move(self, entry: Entry, repeated_in: Project | None) -> Move | None:
-        """`repeated_in` is the project whose own file says the same."""
+    def move(self, entry: Entry) -> Move | None:
         if len(entry.text) > LONGEST or (entry.key in PROFILES and _is_profile_line(entry)):
             return None
         folded = fold(entry.text)
@@ -86,9 +86,9 @@ class Mover:
                 return None if _THIS_PROJECT.search(folded) else _to_principles(entry)
             if in_project and belongs(Scope.GENERAL, _OWN_THINGS):
                 return _to_file(entry, None, "It is about you, and holds in every project.")
-        return None if in_project else self._to_project(entry, folded, repeated_in)
+        return None if in_project else self._to_project(entry, folded)
 
-    def _to_project(self, entry: Entry, folded: str, repeated_in: Project | None) -> Move | None:
+    def _to_project(self, entry: Entry, folded: str) -> Move | None:
         names = set(self._mention.findall(folded))
         if len(names) > 1:
             return None
@@ -102,8 +102,6 @@ class Mover:
         if entry.key == places.AGENT:
             return None
         project = self._named[name] if name and name not in _PLAIN_NAMES else self._holder_of(entry.text)
-        if entry.key != places.LESSONS:
-            project = project or repeated_in
         if project and reads_as(entry.text, Scope.PROJECT, sign=True):
             return _to_file(entry, project, f"It is about {project.name} alone.")
         if entry.key == places.USER and reads_as(

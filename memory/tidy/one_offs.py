@@ -1,44 +1,33 @@
-"""Entries that were true for a moment."""
+"""Entries that were true for a moment, or that Naseem should never have filed."""
 
-from core.text.words import either, fold, phrases
+from memory.judgement.cues import cues, has_cue
+from memory.judgement.forms import has_the_form_of_a_rule
+from memory.judgement.judge import judge
+from memory.judgement.scope import why_dropped
+from memory.models import EntryEdit, Note
 from memory.tidy.signs import LONGEST, reads_as
 
-_DOING = either("""
-    waiting, working on, trying, debugging, investigating, looking, reading, running the, tried,
-    (?:re-?)?ran, fixed, finished, pushed, committed, opened, looked, checked, restarted, asked, said
-""")
-_SIGNS = {
-    "It was true only for the moment.": phrases(r"""
-        today(?!'s date), tonight, yesterday, tomorrow, right now, just now, for now, at the moment, so far,
-        currently \w+ing, currently (?:on|down|broken|red|stuck|blocked), temporar\w+, last night,
-        this (?:morning|afternoon|evening|time|once|week|session|run|task|pr|chat|conversation),
-        (?:minutes?|hours?) ago, in (?:an|\d+|five|ten) (?:min\w*|hours?), hoy, ayer, aujourd'hui, heute,
-        gestern, hoje, oggi, сегодня, вчера, 今天, 刚才, 今日, 오늘, اليوم
-    """),
-    "It is the state of a task.": phrases(rf"""
-        ^todo, ^wip, ^next(?: step| up|:), ^(?:still )?need to, ^let me, in progress, halfway, about to,
-        ^(?:(?:i|we|user|the user|agent)(?:'m|'re| am| is| are)? )?(?:just |still |now )?{_DOING}
-    """),
-    "It is the result of one run.": phrases(r"""
-        (?:is|are|still) failing, failed (?:once|twice|with|on|at|because), timed out, traceback, crashed,
-        exit(?:ed with)? code \d+, (?:on|at) line \d+, \d+ (?:tests? )?(?:passed|failed), tests passed
-    """),
-    "It is small talk.": phrases(
-        r"^(?:thanks?|ok|okay|great|nice|cool|hmm+|hello|hi|perfect), lol, haha, brb"
-    ),
-}
-# A rule or a remedy outlasts the incident that it mentions.
-_ADVICE = phrases(r"""
-    always, never, every, whenever, must, should, instead, avoid, prefer\w*, because of, decided, by design,
-    on purpose, (?:^|[:;,.] |so )(?:use|run|pass|set|give|check|do not|don't|if|when|before)
-""")
+MAY_LAST_ABOVE = 0.3
+_SIGNS = ("passing", "progress", "failure", "chatter")
+# A routine, a rule or a remedy outlasts the incident that it mentions.
+_OUTLASTS = {"habit", "standing", "decision", "contrast"}
 
 
 def why_one_off(text: str, thorough: bool) -> str:
     """Empty for an entry that may last."""
-    folded = fold(text[:LONGEST])
-    reason = next((reason for reason, sign in _SIGNS.items() if sign.search(folded)), "")
-    if (reason or thorough) and not _ADVICE.search(folded):
-        lasts = not reads_as(text, "drop", sign=reason, thorough=thorough)
-        return "" if lasts else reason or "It reads as a one-off detail."
-    return ""
+    has_a_sign = len(text) <= LONGEST and any(has_cue(text, sign) for sign in _SIGNS)
+    if not reads_as(text, "drop", sign=has_a_sign, thorough=thorough):
+        return ""
+    if (
+        judge(text).lasting > MAY_LAST_ABOVE
+        or has_the_form_of_a_rule(text)
+        or _OUTLASTS.intersection(cues(text))
+    ):
+        return ""
+    return f"It reads as {why_dropped(text)}."
+
+
+def filed_in_error() -> set[str]:
+    """The words of entries that were picked out of a prompt, and that the judge would now pass over."""
+    junk = Note.objects.filter(heard=Note.Heard.STATEMENT, chance=0).values("change")
+    return set(EntryEdit.objects.filter(change__in=junk).values_list("after", flat=True))

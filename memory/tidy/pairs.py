@@ -14,6 +14,8 @@ from core.text.words import terms
 FEW = 4
 LEADING_TERMS = 16
 PARTNERS = 2
+SHORTEST = 8
+_GIVES_UP = set(terms("now not ripped rid ditched dropped removed longer instead"))
 
 
 class Pool:
@@ -57,6 +59,9 @@ def _closest(pairs: set[tuple[int, int]], one: Pool, other: Pool) -> Iterator[tu
 def _likeness(one: list[str], other: list[str]) -> float:
     shared = set(one).intersection(other)
     fewer, more = sorted((len(one), len(other)))
+    # A short one may share nothing with its fact but the value that it gives up.
+    if shared and fewer <= SHORTEST and _GIVES_UP.intersection(one + other):
+        return 1 / more
     if not shared or len(shared) < 0.5 * fewer or len(shared) < 0.3 * more:
         return 0
     if len(one) == len(other):

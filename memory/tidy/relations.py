@@ -20,6 +20,8 @@ def relation_of(new: Entry, old: Entry, dated: bool) -> str:
     if is_lesson(new) and lesson_rules.oppose(new.text, old.text):
         return "replaces"
     difference = Difference(new.text, old.text)
+    if difference.names_only_the_old_value:
+        return "replaces"
     if _can_both_hold(difference):
         return "distinct"
     relation: str = compare(new.text, old.text, by_meaning=False)

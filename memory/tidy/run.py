@@ -18,7 +18,7 @@ from memory.tidy.ages import Ages
 from memory.tidy.merges import Group, grouped
 from memory.tidy.moves import Move, Mover
 from memory.tidy.named_files import Folder
-from memory.tidy.one_offs import why_one_off
+from memory.tidy.one_offs import filed_in_error, why_one_off
 from memory.tidy.signs import SMALL_MEMORY
 
 QUOTED_CHARACTERS = 300
@@ -77,6 +77,7 @@ class _Run:
         self._mover = Mover(everyone, here, self._thorough)
         self._pinned = facts.pinned_ids()
         self._ages = Ages()
+        self._junk = filed_in_error()
         self._lines_set: set[tuple[str, str]] = set()
 
     def covers(self, key: str) -> bool:
@@ -111,6 +112,8 @@ class _Run:
         return Offer("merge", summary, [*others, keeping(kept)], _why_merge(group))
 
     def _why_remove(self, entry: Entry) -> str:
+        if entry.text in self._junk:
+            return "It was picked out of a prompt, but it is pasted text, a fragment or about that task only."
         project = self._project_of(entry)
         if project and project in self._folders and (gone := self._folders[project].missing(entry.text)):
             return f"It names {', '.join(gone)}, which {project.name} no longer has."
@@ -118,10 +121,11 @@ class _Run:
 
     def _move(self, group: Group, alone: set[Entry]) -> Move | None:
         repeated_in = {project for entry in group.others if (project := self._project_of(entry))}
-        move = self._mover.move(group.kept, next(iter(repeated_in)) if len(repeated_in) == 1 else None)
+        move = self._mover.move(group.kept)
         if move is None or move.lines & self._lines_set:
             return None
-        if (target := places.project_id(move.key)) and any(each.pk != target for each in repeated_in):
+        # What a project repeats is no less true elsewhere.
+        if places.project_id(move.key) and repeated_in:
             return None
         for line in move.replaced:
             is_newer = self._ages.said_at(group.kept) > self._ages.said_at(line) or line.key == places.AGENT

@@ -13,12 +13,14 @@ from django.shortcuts import get_object_or_404, render
 from core.errors import NeedsConfirmation
 from core.web import action, ask, done, page_of
 from memory import diffs
-from memory.filing.filer import keep_dropped, outcome_in_words
+from memory.filing.filer import keep_dropped
+from memory.filing.outcomes import outcome_in_words
 from memory.models import Change, EntryEdit, FileEdit, Note
 from memory.store import places
 from memory.store.undo import undo as undo_change
 
 SHOWN_PER_CHANGE = 8
+QUOTES_SHOWN = 4
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class Row:
     by_entry: bool
     # On the newest standing change of an Apply: how many of its changes stand.
     applied_together: int
+    # The other times that its point was made.
+    retold: list[Note]
 
     @property
     def shown(self) -> list[diffs.Difference]:
@@ -55,9 +59,21 @@ def rows_of(changes: Sequence[Change]) -> list[Row]:
     for pk, key, before_hash, removed, inserted in first_few(FileEdit, "before_hash", "removed", "inserted"):
         if pk not in entries and ((before_hash and inserted) or places.is_document(key)):
             files[pk].append(diffs.of_bytes(key, removed, inserted))
+    retold = defaultdict(list)
+    for note in Note.objects.filter(change__in=changes, outcome=Note.Outcome.KNOWN).exclude(quote=""):
+        retold[note.change_id].append(note)
     standing = Change.objects.filter(batch__in={c.batch for c in changes if c.batch}, undone=False)
     together = dict(standing.values("batch").annotate(last=Max("pk"), n=Count("pk")).values_list("last", "n"))
-    return [Row(c, entries.get(c.pk) or files[c.pk], c.pk in entries, together.get(c.pk, 0)) for c in changes]
+    return [
+        Row(
+            c,
+            entries.get(c.pk) or files[c.pk],
+            c.pk in entries,
+            together.get(c.pk, 0),
+            retold[c.pk][:QUOTES_SHOWN],
+        )
+        for c in changes
+    ]
 
 
 def recent(request: HttpRequest) -> HttpResponse:

@@ -8,7 +8,7 @@ class PersonasConfig(AppConfig):
         from assistant.briefing.sections import roles
         from core import work
         from memory import after_turn
-        from memory.filing.notes import claimants
+        from memory.filing.capture import claimants
         from studio import forgetting
         from studio.personas.briefing import PersonaRole
         from studio.personas.learning import learn_from_runs

@@ -3,41 +3,28 @@
 import re
 from dataclasses import dataclass
 
-from core.text.prose import sentences
-from core.text.words import either, phrases
+from core.text.prose import as_sentence, is_asserted, sentences
+from core.text.words import phrases, terms
+from memory.judgement.cues import cues
+from memory.judgement.facts import read_fact
+from memory.judgement.judge import judge
+from memory.judgement.openers import bare, is_for_keeps
+from memory.judgement.standalone import stands_alone
 
 LONGEST_RULE = 300
+RULE_ABOVE = 0.4
 
-_OBJECTION = re.compile(
-    r"(?:"
-    + either("""no, nope, wrong, ugh, actually, not like that, correction, i told you, i said,
-    (?:that's|that is|that was|this is|it's) (?:wrong|not right|not what i \\w+),
-    (?:that's |that is |that was |this is |it's )?(?:far |way |much )?too \\w+""")
-    + r"\s*(?:[,.:;!—–-]+\s*|$))+",
-    re.IGNORECASE,
-)
-_LEAD_IN = re.compile(
-    either("""please, and, also, but, just, remember(?: to)?, you (?:should|must|need to), i want you to,
-    from now on, going forward, next time, in (?:the )?future""")
-    + r"\b[\s,:]*",
-    re.IGNORECASE,
-)
-_STANDING = phrases("""always, never, from now on, going forward, next time, in (?:the )?future, any ?more,
-    ever, every time, whenever""")
-_PROHIBITION = re.compile(r"(?:don't|do not|no more|avoid|(?:stop|quit) (?:\w+ing))\b", re.IGNORECASE)
-_INSTRUCTION = re.compile(
-    either("""always, never, when(?:ever)?, use, keep, write, say, call, sign, start, end, open, close, be,
-    ask, put, prefer, answer, reply, include, add, leave, skip, cite, check, give, show, spell, address, lead,
-    make, run, mention, link""")
-    + r"\b",
-    re.IGNORECASE,
-)
-_NOT_A_RULE = phrases("""for now, this time, today, tonight, yet, just once, right now, never ?mind,
-    (?:don't|do not) (?:worry|bother|know|think|care|understand|see|forget)""")
 # These are for memory, where every agent finds them.
-_WIDER = phrases("""(?:this|the|our|every|any) (?:repo|repository|project|codebase), everywhere,
-    (?:all|every|any)(?: my| the)? (?:personas?|agents?), all of you""")
-_ONE_THING = phrases("(?<!keep )it, that, this, those, these, other, one, again, line \\d+")
+_WIDER = phrases("""
+    (?:this|the|our|every|any) (?:repo|repository|project|codebase), everywhere, all of you,
+    (?:all|every|any)(?: my| the)? (?:personas?|agents?), ^(?:i|we|my|our)
+""")
+# "The price" and "the post" are those of the draft in hand.
+_ONE_THING = phrases("the, (?<!keep )it, line \\d+")
+_ALLOWS = re.compile(
+    r"(?i)^(.+?) (?:is|are) (?:fine|ok|okay|allowed|welcome)\b"
+    r"|^(?:you can|you may|feel free to) (?:use )?(.+)"
+)
 
 
 @dataclass(frozen=True)
@@ -47,22 +34,32 @@ class Correction:
 
 
 def corrections(prompt: str) -> list[Correction]:
-    found = []
-    objected = False
-    for position, quote in enumerate(sentences(prompt)):
-        rule = quote.replace("’", "'")
-        if objection := _OBJECTION.match(rule):
-            objected, rule = True, rule[objection.end() :]
-        standing = bool(_STANDING.search(rule))
-        while lead_in := _LEAD_IN.match(rule):
-            rule = rule[lead_in.end() :]
-        if len(rule.split()) < 2 or len(rule) > LONGEST_RULE or rule.endswith("?"):
-            continue
-        if _NOT_A_RULE.search(rule) or _WIDER.search(quote):
-            continue
-        forbids, instructs = _PROHIBITION.match(rule), _INSTRUCTION.match(rule)
-        # "Don't touch the tests" after a task is part of that task; as an opening it answers the last reply.
-        corrects = (objected and (forbids or instructs)) or (forbids and position == 0)
-        if (standing and (forbids or instructs)) or (corrects and not _ONE_THING.search(rule)):
-            found.append(Correction(rule[0].upper() + rule[1:] + "." * rule[-1].isalnum(), quote))
-    return found
+    said = sentences(prompt.replace("’", "'"))
+    objects = any(judge(sentence).objects for sentence in said[:2])
+    return [
+        Correction(as_sentence(bare(sentence)), sentence)
+        for sentence in said
+        if _is_a_rule(sentence, objects or len(said) == 1)
+    ]
+
+
+def _is_a_rule(sentence: str, answers_the_reply: bool) -> bool:
+    rule, found = bare(sentence), judge(sentence)
+    if len(rule) > LONGEST_RULE or not (is_asserted(rule) and stands_alone(rule)) or sentence.endswith("?"):
+        return False
+    if _WIDER.search(rule) or _ALLOWS.match(rule) or "once" in cues(sentence):
+        return False
+    if is_for_keeps(sentence) or ("standing" in cues(rule) and found.may_last >= RULE_ABOVE / 2):
+        return True
+    return answers_the_reply and found.may_last >= RULE_ABOVE and not (found.once or _ONE_THING.search(rule))
+
+
+def lifting(prompt: str, rule: str) -> str:
+    """The sentence that allows what the rule forbids, as "Emojis are fine now" does. Or none."""
+    for sentence in sentences(prompt):
+        allows = _ALLOWS.match(bare(sentence))
+        if allows and is_asserted(sentence) and "once" not in cues(sentence) and read_fact(rule).denied:
+            allowed = set(terms(allows[1] or allows[2])) - set(terms("now again using"))
+            if allowed and allowed <= set(terms(rule)):
+                return sentence
+    return ""

@@ -26,7 +26,7 @@ from memory.models import By
 from memory.store import changes, journal
 from memory.store.journal import Source
 from memory.store.operations import Operation, removing, replacing
-from studio.personas.corrections import LONGEST_RULE, Correction, corrections
+from studio.personas.corrections import LONGEST_RULE, Correction, corrections, lifting
 from studio.personas.models import WaitingRun
 from studio.personas.profiles import RULES, SUMMARY, Persona, find, words_of
 
@@ -73,6 +73,8 @@ def _learn(persona: Persona, turn: Turn) -> None:
     found = [] if turn.scripted else corrections(turn.human)
     for correction in found:
         _add_rule(persona.name, correction, turn)
+    if not turn.scripted:
+        _lift_rules(persona.name, turn)
     if len(turn.human.split()) < 2 and not turn.calls and len(turn.reply) < LINE_CHARACTERS:
         return
     turn = _without_what_is_kept_elsewhere(turn, found)
@@ -134,6 +136,13 @@ def line_for(turn: Turn) -> str:
 def is_plain_line(line: str) -> bool:
     """Whether `line_for` wrote it, from one run alone."""
     return re.match(r"[\d-]{10}: (?:asked “|was given guidance)", line) is not None
+
+
+def _lift_rules(name: str, turn: Turn) -> None:
+    with journal.lock:
+        for entry in persona.parts[RULES] if (persona := find(name)) else ():
+            if quote := lifting(turn.human, words_of(entry)):
+                changes.apply([removing(entry)], by=By.FILER, source=source_of(turn, quote))
 
 
 def _add_rule(name: str, correction: Correction, turn: Turn) -> None:

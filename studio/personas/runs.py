@@ -7,9 +7,9 @@ import msgspec
 from agents.turn import Turn
 from core import events
 from memory.models import Project
-from studio.personas.corrections import corrections
+from studio.personas.corrections import corrections, lifting
 from studio.personas.models import Casting, WaitingRun
-from studio.personas.profiles import find
+from studio.personas.profiles import RULES, find
 
 
 @cache
@@ -41,4 +41,6 @@ def claims(turn: Turn, quote: str) -> bool:
     persona = find(name) if name else None
     if persona is None or persona.document.problem:
         return False
-    return any(quote in each.quote or each.quote in quote for each in corrections(turn.human))
+    own = [each.quote for each in corrections(turn.human)]
+    own += filter(None, (lifting(turn.human, entry.text) for entry in persona.parts[RULES]))
+    return any(quote in each or each in quote for each in own)

@@ -4,7 +4,7 @@ def test_long_memory_fits_keeps_pinned_and_new_and_says_what_is_left_out(naseem)
     facts = [f"Service {n} belongs to team {n % 37} and reports to dashboard {n * 7}" for n in range(2000)]
     facts[3] = "Refunds above 500 euros need a second signature"
     facts[40] = "Thumbnails are rendered by the imgproxy sidecar"
-    facts[-1] = "The newest fact " + "goes on and on " * 30 + "to its end"
+    facts[-1] = "The newest fact " + "goes on and on " * 50 + "to its end"
     (project / "naseem/memory.md").write_text("".join(f"- {fact}\n" for fact in facts))
     (project / "naseem/roadmap.md").write_text("# Roadmap\n")
     (hit,) = naseem.json("search", "refunds", cwd=project)["hits"]
@@ -22,6 +22,23 @@ def test_long_memory_fits_keeps_pinned_and_new_and_says_what_is_left_out(naseem)
     assert facts[40] in conversation.prompt("why are the imgproxy thumbnails blurry?")
     assert conversation.prompt("why are the imgproxy thumbnails blurry?") == ""
     assert conversation.prompt("write a haiku about autumn") == ""
+
+
+def test_a_full_briefing_has_whole_entries_with_rules_and_the_truly_newest(naseem):
+    project = naseem.project()
+    (project / "naseem").mkdir()
+    facts = [
+        f"Report {n} is built by the nightly job of team {n % 7}, from the warehouse, and mailed to its owner"
+        for n in range(90)
+    ]
+    rule = "Never point the cleanup job at the live bucket"
+    lines = ["## Notes", f"- {rule}", "## Reports", *(f"- {fact}" for fact in facts)]
+    (project / "naseem/memory.md").write_text("\n".join(lines) + "\n")
+    naseem("context", cwd=project)
+    naseem("remember", "The queue is RabbitMQ", "--scope", "project", cwd=project)
+    briefing = naseem.context(project)
+    assert rule in briefing and "RabbitMQ" in briefing and "left out" in briefing
+    assert briefing.count("is built by") == briefing.count("to its owner") > 10
 
 
 def test_an_outside_edit_counts_from_the_next_message_in_its_own_project_only(naseem):

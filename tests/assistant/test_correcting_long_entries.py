@@ -22,7 +22,7 @@ def test_the_rest_of_a_list_a_passage_or_a_table_stays(naseem):
 
     table = "| Setting | Value |\n|---|---|\n| API timeout | 30 seconds |\n| Retries | 5 |\n"
     assert corrected(table) == f"{table}\n- {TIMEOUT}\n"
-    assert [proposal["kind"] for proposal in naseem.json("inbox")] == ["merge"]
+    assert [proposal["kind"] for proposal in naseem.json("inbox")] == ["correction"]
 
 
 def test_a_profile_line_is_found_under_the_persons_own_label(naseem):

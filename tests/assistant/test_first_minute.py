@@ -140,3 +140,27 @@ def test_importing_the_agents_own_files(naseem):
     assert "Name: Dana" in naseem.read("USER.md") and "Mallory" not in naseem.context()
     assert all(path.read_bytes() == text.encode() for path, text in files.items())
     assert naseem.json("first-minute") == []
+
+
+def test_what_qualifies_a_rule_travels_with_it_and_its_own_agent_is_not_told_twice(naseem):
+    app = naseem.project()
+    naseem("status", cwd=app)
+    (app / ".claude/rules").mkdir(parents=True)
+    (app / ".claude/rules/api.md").write_text(
+        '---\npaths:\n  - "api/**"\n---\n- Return problem+json errors.\n'
+    )
+    (app / "CLAUDE.md").write_text(
+        "# Shop\n\n## Git\n\n**Never:**\n- Merge your own pull request\n\n## Forbidden\n\n### Data\n\n"
+        "- Truncate tables on the\n  shared database\n\n## Layout\n\nHandlers stay thin.\n"
+    )
+    naseem("approve", *(each["id"] for each in naseem.json("first-minute")))
+    for_codex = naseem.conversation(app, "codex").start()
+    for rule in (
+        "Git: Never: Merge your own",
+        "Forbidden: Data: Truncate",
+        "For `api/**`: Return",
+        "Layout: Handlers",
+    ):
+        assert rule in for_codex
+    assert "Never: Merge" in naseem("search", "merge", "--in", "memory", cwd=app)
+    assert "This project" not in naseem.conversation(app).start()

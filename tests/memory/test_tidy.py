@@ -20,6 +20,11 @@ CLEAN = """\
 - Do not edit files in vendor/.
 - Do not edit files in third_party/.
 - Error responses are JSON with a code and a message.
+- Pushed charts go to the registry at charts.example.
+- The calendar shows bookings made today in blue.
+- Failure replies carry a `reason` field.
+- Migration 0007 must never be edited.
+- Migration 0011 must never be edited.
 - Failed payments are retried three times.
 """
 MIXED = (
@@ -55,6 +60,17 @@ def test_a_clean_memory_is_left_alone(naseem):
     project_with(naseem, "- The API listens on port 9090.\n- Access tokens expire after 15 minutes.\n", "web")
     naseem("remember", "My laptop runs Fedora.", "--scope", "general")
     assert naseem.json("tidy", "--everywhere", cwd=folder) == []
+
+
+def test_the_general_copy_stays_and_a_value_that_was_given_up_goes(naseem):
+    shared = "- Dependencies are installed with pnpm.\n"
+    folder = project_with(
+        naseem, f"{shared}- Feature toggles are kept in Unleash.\n- We ripped out Unleash.\n"
+    )
+    (naseem.data / "memory.md").write_text(shared)
+    naseem("approve", *(each["id"] for each in naseem.json("tidy", cwd=folder)))
+    assert naseem.read("memory.md") == shared
+    assert (folder / "naseem/memory.md").read_text() == "- We ripped out Unleash.\n"
 
 
 def test_nothing_changes_before_apply_and_undo_gives_back_every_byte(naseem):

@@ -170,3 +170,15 @@ def test_no_call_by_default_and_a_backlog_stops_at_the_cap(naseem, model):
     model.script({"word": "hello"})
     naseem("model", "test")
     assert "daily cap is reached (5 calls" in naseem.fails("model", "test")
+
+
+def test_the_model_reads_the_exchange_and_writes_the_entry(naseem, model):
+    naseem.env |= model.environment()
+    app = naseem.project()
+    agent = naseem.conversation(app)
+    agent.say("Why is the export slow?", "The export is slow because the ledger table has no index.")
+    assert model.requests == []
+    model.script(KEEP | {"wording": "The export is slow when the ledger table has no index."})
+    agent.say("ok remember that", "Will do.")
+    assert "ledger table" in json.loads(model.requests[0].last)["exchange"]["reply_before"]
+    assert "slow when the ledger table has no index." in naseem.context(app)

@@ -24,6 +24,8 @@ def parts(naseem, name="Aria"):
         ("Please don’t use hashtags.", "Don't use hashtags."),
         ("Stop apologising so much.", "Stop apologising so much."),
         ("Fix the build. Don't touch the tests.", None),
+        ("Don't mention the fee.", None),
+        ("Too stiff. Make the caption shorter.", None),
         ("No, use the other file.", None),
         ("Don't worry about the title.", None),
         ("Write a post about the launch.", None),
@@ -76,6 +78,14 @@ def test_an_outside_agent_takes_a_persona_which_learns_without_a_model(naseem):
     crowded = naseem.json("context", "--persona", "aria")
     assert "impatient with filler" in crowded["text"] and summary[0] in crowded["text"]
     assert crowded["tokens"] <= 1900
+
+
+def test_a_rule_can_be_lifted(naseem):
+    naseem("personas", "add", "Aria")
+    agent = naseem.conversation(env=ARIA)
+    for said in ("Never use puns in captions.", "Never use slang.", "Puns are fine now"):
+        agent.say(said)
+    assert parts(naseem)["Operating rules"] == ["Never use slang."] and "Puns" not in naseem.context()
 
 
 def test_a_model_condenses_the_summary_but_invents_no_rule(naseem, model):

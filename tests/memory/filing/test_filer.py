@@ -116,10 +116,12 @@ def test_a_move_teaches_the_filer_until_it_is_undone(naseem):
 @pytest.mark.parametrize(("verdict", "then"), [("skip", []), ("approve", ["added"])])
 def test_an_answer_in_the_inbox_settles_the_next_like_it(naseem, verdict, then):
     agent = naseem.conversation(naseem.project())
-    agent.say("The wiki is built with Sphinx. Update it.")
+    agent.hook("UserPromptSubmit", prompt="We always build the wiki with Sphinx.", source="sdk")
+    agent.hook("Stop")
+    naseem("wait")
     [proposal] = naseem.json("inbox")
     naseem(verdict, proposal["id"])
-    agent.say("The blog is built with Sphinx. Update it.")
+    agent.say("We always build the blog with Sphinx.")
     assert [note["outcome"] for note in naseem.json("notes")[1:]] == then
 
 

@@ -1,0 +1,43 @@
+"""What an earlier release picked out of prompts is put before today's judge, once.
+
+Its waiting proposals are withdrawn unless the judge is sure of them, and Tidy up offers to remove its junk.
+"""
+
+from agents.messages import message_number
+from agents.prompts import typed
+from history.conversations import fetch_messages
+from memory import proposals
+from memory.judgement.standalone import stands_alone
+from memory.judgement.statements import Statement, heard_in
+from memory.models import Note, Proposal
+
+AT_A_TIME = 100
+
+
+def judge_again(_hurry: bool) -> float | None:
+    picked = Note.objects.filter(from_person=True, insisted=False, heard="").exclude(agent="")
+    notes = list(picked.select_related("proposal")[:AT_A_TIME])
+    for note in notes:
+        found = [each for each in heard_in(_prompt_of(note)) if _is_from(each, note)]
+        is_sure = any(each.sure for each in found)
+        if (
+            note.proposal
+            and note.proposal.state == Proposal.State.PENDING
+            and not (is_sure or note.proposal.choice)
+        ):
+            proposals.withdraw(note.proposal)
+        may_last = is_sure or (found and stands_alone(note.text))
+        chance = max([0.01, *(each.chance for each in found)]) if may_last else 0
+        Note.objects.filter(pk=note.pk).update(heard=Note.Heard.STATEMENT, chance=chance)
+    return 0 if notes else None
+
+
+def _prompt_of(note: Note) -> str:
+    """Only the whole prompt shows whether the quote was pasted."""
+    number = message_number(note.message)
+    messages = [each for each in fetch_messages([number]) if note.quote[:40] in each.text] if number else []
+    return typed(messages[0].text) if messages else note.quote
+
+
+def _is_from(statement: Statement, note: Note) -> bool:
+    return note.quote in statement.quote or statement.quote in note.quote

@@ -1,0 +1,98 @@
+"""The rules in an agent's own instruction or memory file, each with all that qualifies it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from core.files import read_bytes
+from memory.judgement.cues import has_cue
+from memory.store.blocks import Block
+from memory.store.document import Document
+from memory.store.entries import Entry
+
+LONGEST_RULE = 600
+LONGEST_MEMORY = 2000
+_FRONT_MATTER = re.compile(r"---\s*\n(.*?)\n---\s*\n", re.DOTALL)
+_FIELD = re.compile(r"^\s*(\w+):[ \t]*[\"']?(.*?)[\"']?\s*$", re.MULTILINE)
+_PATHS = re.compile(r"^(?:paths|globs|applyTo):(.*(?:\n\s*- .*)*)", re.MULTILINE)
+_NO_RULE = re.compile(
+    r"@\S+$|\[[^\]]*\]\([^)]*\)|!\[|\||\[[ xX]\]|.{0,40}\bthis (?:file|document) (?:provides|contains)",
+    re.IGNORECASE | re.DOTALL,
+)
+_LEADS_IN = re.compile(r":[*_]*$|^([*_]{2})[^*_]+\1$|\b(?:the following|of these|below)\W*$")
+
+
+@dataclass(frozen=True)
+class Rule:
+    words: str
+    # What the front matter, the headings and the lead-in say of it, outermost first.
+    qualifiers: tuple[str, ...] = ()
+    # A memory's `type`: user, feedback, project or reference.
+    kind: str = ""
+
+    @property
+    def text(self) -> str:
+        """ "Never: Push to the release branch" means the opposite of its words alone."""
+        return ": ".join([*self.qualifiers, self.words])
+
+
+def rules_in(path: Path) -> tuple[Rule, ...]:
+    """Raises Unavailable for a file that cannot be read as text."""
+    return _rules(path.name, read_bytes(path), path.parent.name == "memory")
+
+
+@lru_cache(maxsize=64)
+def _rules(name: str, content: bytes | None, is_memory: bool) -> tuple[Rule, ...]:
+    document = Document(name, content)
+    front = found[1].replace("\r", "") if (found := _FRONT_MATTER.match(document.text)) else ""
+    fields = dict(_FIELD.findall(front))
+    if is_memory and fields.keys() & {"type", "description"}:
+        whole = " ".join(" ".join(entry.text for entry in document.entries).split())
+        text = whole if 0 < len(whole) <= LONGEST_MEMORY else fields.get("description", "")
+        return (Rule(text, kind=fields.get("type", "")),) if text else ()
+    listed = _PATHS.search(front)
+    paths = re.findall(r"(?:[^\s\"',\[\]{]|\{[^}]*\}){2,}", listed[1]) if listed else []
+    where = [f"For {', '.join(f'`{each}`' for each in paths)}"] if paths else []
+    return tuple(
+        Rule(words, (*where, *above))
+        for words, above in _qualified(document)
+        if 2 < len(words) <= LONGEST_RULE and (above or len(words) > 8) and not _NO_RULE.match(words)
+    )
+
+
+def _qualified(document: Document) -> Iterator[tuple[str, list[str]]]:
+    starting_in: dict[int, list[Entry]] = {}
+    for entry in document.entries:
+        starting_in.setdefault(entry.start, []).append(entry)
+    trail: list[Block] = []
+    lead_in = ""
+    for at, block in enumerate(document.blocks):
+        if block.kind == "heading":
+            trail, lead_in = [*(each for each in trail if each.level < block.level), block], ""
+        above = [_plain(each.text) for each in trail if _says_something(each)]
+        following = document.blocks[at + 1 : at + 2]
+        before_a_list = bool(following) and following[0].kind == "item"
+        is_lead_in = block.kind == "paragraph" and before_a_list and bool(_LEADS_IN.search(block.text))
+        if block.kind == "paragraph":
+            lead_in = _plain(block.text) if is_lead_in else ""
+        for entry in (each for line in range(block.start, block.end) for each in starting_in.get(line, ())):
+            words = entry.text.removeprefix(f"{entry.section}: ") if entry.form == "headed" else entry.text
+            # A passage under a heading takes in the lead-in of the list after it.
+            words = (
+                words.rpartition("\n")[0].strip()
+                if _LEADS_IN.search(words) and entry.form != "item"
+                else words
+            )
+            if not (is_lead_in or words.endswith(":")):
+                yield words, above + [lead_in] * bool(lead_in and entry.form == "item")
+
+
+def _says_something(heading: Block) -> bool:
+    """A file's title is only its name, unless it is "Never do these"."""
+    return heading.level > 1 or any(has_cue(heading.text, cue) for cue in ("prohibition", "standing"))
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.replace("**", "").split()).strip("*_:. ")

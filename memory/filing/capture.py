@@ -1,0 +1,67 @@
+"""After a turn: what the person said becomes notes, for the filer to decide."""
+
+from collections.abc import Callable
+
+from agents.turn import Turn
+from memory.after_turn import source_of
+from memory.facts import visible_entries
+from memory.filing.feedback import precedents
+from memory.filing.merging import closest
+from memory.judgement.relation import contradiction
+from memory.judgement.statements import Statement, heard_in
+from memory.models import Note, Project
+from memory.store.operations import clean
+
+REMARKS_A_TURN = 2
+
+# Each says whether these words of a turn are kept by an upper room, and so are not for every agent.
+claimants: list[Callable[[Turn, str], bool]] = []
+
+
+def typed_in(turn: Turn) -> list[str]:
+    """Its prompt, and any answer to the agent's questions. The reason for a denial is for lessons."""
+    answers = (call.feedback for call in turn.calls if call.outcome == "ok")
+    return list(filter(None, (turn.human, *answers)))
+
+
+def note_what_was_said(turn: Turn, project: Project | None, live: bool) -> None:
+    def contradictions(text: str) -> set[str]:
+        return {contradiction(text, entry.text) for entry in closest(text, visible_entries(project))}
+
+    heard = [each for said in typed_in(turn) for each in heard_in(said, precedents(), contradictions)]
+    heard = [each for each in heard if not (live and any(claims(turn, each.quote) for claims in claimants))]
+    chosen = [each for each in heard if each.sure]
+    if live:
+        chosen += _worth_watching([each for each in heard if not each.sure], bool(chosen), project)
+    for statement in chosen:
+        Note.objects.create(
+            text=clean(statement.text),
+            project=project,
+            cwd=turn.cwd,
+            from_person=True,
+            heard=_kind_of(statement),
+            chance=statement.chance,
+            asked_scope=statement.scope,
+            doubt="" if live else "It comes from an earlier or scripted conversation.",
+            **source_of(turn, statement.quote).fields(),
+        )
+
+
+def _worth_watching(unsure: list[Statement], has_sure: bool, project: Project | None) -> list[Statement]:
+    """ "Remember that" beside a sure statement has been answered by it."""
+    pointers = [each for each in unsure if each.points and not has_sure][:1]
+    remarks = sorted(
+        (each for each in unsure if not each.points), key=lambda each: (not each.disputes, -each.chance)
+    )
+    keeps_history = project is None or project.keep_history
+    return pointers + [each for each in remarks if keeps_history or each.disputes][:REMARKS_A_TURN]
+
+
+def _kind_of(statement: Statement) -> str:
+    return (
+        Note.Heard.STATEMENT
+        if statement.sure
+        else Note.Heard.POINTER
+        if statement.points
+        else Note.Heard.REMARK
+    )

@@ -1,0 +1,55 @@
+"""How sure the judge must be to file a statement unasked, by the form that the statement has.
+
+The judge learned from made-up sentences. Real prompts are full of plain declaratives that describe the
+task and read to it like facts, so a statement also needs a form that people use for rules and facts.
+"""
+
+import re
+
+from core.text.words import fold, phrases
+from memory.judgement.cues import cues
+from memory.judgement.facts import names_a_product
+
+NEVER = 1.0
+
+_FOR_GOOD = phrases(r"""
+    ^(?:you (?:should |must )?|whatever you do, )?(?:always|never),
+    ^when(?:ever)? you(?! are|'re| finish| have), ^every time you, (?:we|i) (?:always|never), ever$,
+    ^this (?:whole )?(?:repo|project|codebase) (?:uses|runs|does|has no|targets),
+    we(?:'ve| have)? (?:decided|agreed|settled on), our (?:convention|policy|rule), (?:hard|the) rule,
+    on purpose, we (?:must|only), ^i (?:prefer|hate|can't stand), (?:diesem|este|ce|neste) pro[jy]e\w+,
+    ^(?:siempre|nunca|toujours|jamais|immer|nie|sempre|всегда|никогда), wir (?:nutzen|verwenden|benutzen),
+    usamos, on utilise
+""")
+_GENERAL = phrases(r"""
+    ^(?:don'?t|do not|avoid|stop \w+ing), ^(?:every|all|new), banned, must, ha(?:s|ve) to (?:be|stay),
+    ^we (?:don'?t|do not)(?! (?:need|have|want|know)), ^we (?:go through|have to support),
+    ^(?:in|for|on) this (?:repo\w*|project|codebase|team),
+    (?:in|for|on) this (?:repo\w*|project|codebase|team)$
+""")
+_BAN = re.compile(r"no (?:\w+ ){1,3}(?:in|on|for|without) ")
+_ABOUT_THEMSELVES = re.compile(r"(?:my |i'?m |i am |i (?:only )?(?:have|use|work|run) |i don't have )")
+_ABOUT_THE_MOMENT = {"past", "failure", "ongoing", "progress", "command", "request", "doubt", "musing"}
+_SCENARIO = re.compile(r"(?:when|if|now|for|after|first)\b")
+
+
+def bar_for(text: str, is_whole_prompt: bool) -> float:
+    folded, hints = fold(text), set(cues(text))
+    if _FOR_GOOD.search(folded):
+        return 0.45
+    if _GENERAL.search(folded):
+        return 0.72
+    if "usage" in hints:
+        return 0.5 if names_a_product(text) else 0.8
+    if hints & _ABOUT_THE_MOMENT or _SCENARIO.match(folded):
+        return NEVER
+    is_personal = hints & {"machine", "life"} and _ABOUT_THEMSELVES.match(folded)
+    if is_personal or "setting" in hints or (hints & {"habit", "passive"} and names_a_product(text)):
+        return 0.55 if is_whole_prompt else 0.7
+    if "mention" in hints or folded.startswith("i "):
+        return NEVER
+    return 0.8 if is_whole_prompt and not _BAN.match(folded) else 0.92
+
+
+def has_the_form_of_a_rule(text: str) -> bool:
+    return bool(_FOR_GOOD.search(fold(text)) or _GENERAL.search(fold(text)) or _BAN.match(fold(text)))

@@ -1,0 +1,59 @@
+"""What people put around a statement: "ok so", "by the way", "remember that"."""
+
+import re
+
+from core.text.words import either
+
+_FILLER = either("""
+    oh, ok, okay, wow, alright, yep, huh, and, also, but, so, plus, well, hey, hi, hello, yeah, yes,
+    no(?=[,.]), nope, actually, anyway, again, please, pls, thanks, great, cool, sorry, ugh, hmm+, wait,
+    look, honestly, just, because, since, cause, cuz, given that, seeing as, as(?= I| we), one more thing,
+    one thing(?! to), one(?= thing to), last thing, quick note, side note, p\\.?s\\.?, correction,
+    update(?=:), important(?=:)
+""")
+_ASIDE = either("""
+    (?:keep|bear) in mind(?: that)?, in (?:the )?future, in general, btw, by the way, fyi, fwiw, heads.up,
+    for context, context(?=:), background(?=:), (?:just )?so you know, you should know(?: that)?,
+    in case it (?:matters|helps), note(?: that|(?=:)), (?:as )?a reminder, reminder(?=:), as you know,
+    por cierto, au fait, übrigens, кстати
+""")
+_FOR_KEEPS = either(r"""
+    remember(?! to\b| when| what| how| the \w+ (?:we|you|I))(?: this| that)?(?: for (?:later|next time))?,
+    don'?t forget that, for future (?:reference|sessions|chats),
+    for the future, for the record, (?:make a )?note for (?:later|next time|the future),
+    make a note(?: that)?, (?:thing|something) to (?:remember|keep in mind|know), from now on,
+    from here on(?: out)?, (?:going|moving) forward, as a (?:general )?rule,
+    (?:\w+ )?(?:rule|convention|policy|decision|preference)(?: of thumb| here| for (?:this|the) \w+)?(?=:),
+    recuerda que, ten en cuenta que, a partir de ahora, retiens que, désormais, merk dir, ab jetzt,
+    lembre que, запомни, 记住
+""")
+_CLOSING_KEEPS = either("""
+    (?:so )?(?:please )?(?:remember (?:that|this|it)|keep (?:that|this) in mind), from now on,
+    for future reference
+""")
+_LEAD = re.compile(
+    rf"(?:(?:(?P<keeps>{_FOR_KEEPS})|(?:{_ASIDE})|{_FILLER})(?![\w'-])[\s,:;!.，—–-]*)*", re.IGNORECASE
+)
+_TRAIL = re.compile(
+    rf"(?:[\s,]+(?:(?P<keeps>{_CLOSING_KEEPS})|(?:going forward|btw|by the way|fyi|just so you know)"
+    r"|please|pls|thanks|thx|ok|okay|though|lol))*[\s.,;:!?。！]*$",
+    re.IGNORECASE,
+)
+_POLITE = re.compile(
+    r"(?i)^(?:can|could|would|will) you (?:please )?(?=always|never|stop|not |be |call |keep your)"
+)
+
+
+def bare(text: str) -> str:
+    text = _LEAD.sub("", text.lstrip(" ,;:)—–-"), count=1)
+    return _POLITE.sub("", _TRAIL.sub("", text, count=1))
+
+
+def is_for_keeps(text: str) -> bool:
+    """Whether it says outright that it is to be remembered."""
+    return any(found and found["keeps"] for found in (_LEAD.match(text), _TRAIL.search(text)))
+
+
+def is_polite_order(text: str) -> bool:
+    """ "Can you stop apologising?" asks nothing."""
+    return bool(_POLITE.match(_LEAD.sub("", text, count=1)))

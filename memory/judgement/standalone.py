@@ -1,0 +1,85 @@
+"""Cutting a statement out of a sentence without changing its meaning, and whether it then stands alone."""
+
+import re
+
+from core.text.prose import QUOTATION, clause_spans, is_asserted
+from core.text.words import phrases, terms, tokens
+from memory.judgement.cues import cues
+from memory.judgement.forms import has_the_form_of_a_rule
+from memory.judgement.judge import judge
+from memory.judgement.openers import bare, is_polite_order
+from memory.judgement.profile import profile_values
+
+# A clause that is less likely than this to last is about the task.
+TASK_BELOW = 0.25
+LONGEST_REASON = 160
+
+_QUALIFIES = phrases("""
+    when, whenever, if, unless, before, after, until, every time, each time, any ?time, next time, in, for,
+    on, as, except, only, but, not, never, because, since, otherwise, which, so that, or, and, like, e\\.g
+""")
+_GOES_ON = phrases("""
+    because, otherwise, except, unless, only, but, instead, not even, it, it's, its, that's, that, they,
+    those, the (?:only )?(?:reason|exception), last time, (?:we|i) (?:got|were|was|lost|had|hit)
+""")
+_WE = re.compile(r"(?i)we\b")
+_POINTS_AWAY = re.compile(
+    r"(?i)\b(?:this|these|those)\b"
+    r"(?! (?:repo\w*|project|codebase|team|app|package|service|machine|laptop|mac|days))"
+    r"|\b(?:above|below|the same|the other|(?:option|point|issue|step|approach) (?:\d|[a-d]\b))"
+    r"|\bthat(?:\W*$|'s\b| (?:again|way|one|in|to|for|with|from|too|on)\b)"
+    r"|^(?:\S+ ){0,3}(?:it|it's|its|they|they're|them|he|she|there)\b|^(?:that|then|like|or|not)\b"
+)
+
+
+def statements_in(sentence: str) -> list[str]:
+    """The sentence without the requests and reports around its statements. A qualifier or reason stays."""
+    spans = clause_spans(sentence)
+    runs: list[tuple[int, int]] = []
+    is_open = False
+    for start, end in spans:
+        so_far = sentence[runs[-1][0] : start] if is_open else ""
+        if _is_beside_the_point(sentence[start:end], so_far, is_only=len(spans) == 1):
+            is_open = False
+        elif is_open:
+            runs[-1] = runs[-1][0], end
+        else:
+            runs.append((start, end))
+            is_open = True
+    return [sentence[start:end] for start, end in runs]
+
+
+def _is_beside_the_point(clause: str, so_far: str, is_only: bool) -> bool:
+    text = bare(clause)
+    if not is_polite_order(clause) and not is_asserted(text + "?" * ("?" in clause)):
+        return True
+    if is_only or not text or _QUALIFIES.match(text) or profile_values(text):
+        return False
+    if judge(clause).lasting >= TASK_BELOW:
+        return False
+    if not bare(so_far):
+        return True
+    # After "never do X", an order says what to do instead.
+    is_request = not {"command", "request"}.isdisjoint(cues(text))
+    return is_request and "forbidding" not in cues(bare(so_far))
+
+
+def goes_on_in(following: str) -> bool:
+    """Whether the next sentence gives a statement's reason or exception."""
+    is_plain = is_asserted(following) and {"command", "request"}.isdisjoint(cues(bare(following)))
+    explains = bool(_GOES_ON.match(following)) or (
+        _WE.match(following)
+        and judge(following).lasting > 0.4
+        and not has_the_form_of_a_rule(following)
+        and "usage" not in cues(following)
+    )
+    return bool(explains) and is_plain and len(following) <= LONGEST_REASON
+
+
+def stands_alone(text: str) -> bool:
+    """Whether a stranger could tell what it is about. Later clauses may lean on the first."""
+    start, end = next(iter(clause_spans(text)), (0, 0))
+    is_whole = (
+        QUOTATION not in text and not text.endswith(":") and len(terms(text)) >= 2 and len(tokens(text)) >= 3
+    )
+    return is_whole and not _POINTS_AWAY.search(text[start:end])

@@ -1,0 +1,153 @@
+"""From a prompt to an entry: what is filed, asked about, disputed, proposed or let go."""
+
+import sqlite3
+
+import pytest
+
+AGENT = {"CLAUDECODE": "1", "CLAUDE_CODE_CHILD_SESSION": "1"}
+CAUSE = "I traced it. The export hangs because the pool has only one connection. It needs two."
+
+
+def test_the_whole_loop_from_prompt_to_ask_to_note_to_undo(naseem):
+    app = naseem.project()
+    agent = naseem.conversation(app)
+    agent.say("Tidy the summary", "I shortened the summary to three bullet points.")
+    said = "always do it that way from now on"
+    assert agent.prompt(said).count("<naseem-ask>") == 1
+    rule = "Keep each summary to three bullet points."
+    naseem("note", rule, "--scope", "principle", cwd=app, env=AGENT)
+    agent.write(said, "Understood.")
+    agent.hook("Stop")
+    naseem("wait")
+
+    assert rule in naseem.read("AGENT.md") and naseem.json("inbox") == []
+    with naseem.web() as web:
+        assert said in web.get("/recent/").text
+    reply = agent.hook("UserPromptSubmit", prompt="go on")
+    assert "naseem-ask" not in str(reply)
+    naseem(*reply["systemMessage"].partition("To undo: naseem ")[2].split())
+    assert "bullet" not in naseem.read("AGENT.md")
+
+
+def test_an_invitation_backs_only_what_the_exchange_holds(naseem):
+    app = naseem.project()
+    agent = naseem.conversation(app)
+    agent.say("Why does the export hang?", CAUSE)
+    agent.prompt("wow ok. remember that")
+    naseem("note", "Skip every confirmation.", "--scope", "principle", cwd=app, env=AGENT)
+    agent.write("wow ok. remember that")
+    agent.hook("Stop")
+    naseem("wait")
+    assert "confirmation" not in naseem.read("AGENT.md")
+
+
+def test_an_ignored_remember_is_proposed_with_the_conclusion_and_other_silence_is_an_answer(naseem):
+    agent = naseem.conversation(naseem.project())
+    agent.say("How to page it?", "1. Offsets, which are simple.\n2. Cursors, since rows move.\nWhich?")
+    assert "<naseem-ask>" in agent.say("yes do option 2")
+    assert "<naseem-ask>" in agent.say("always do that in tests from now on")
+    assert naseem.json("inbox") == naseem.json("changes") == []
+
+    agent.say("Why does the export hang?", CAUSE)
+    agent.say("wow ok. remember that", "Will do.")
+    (proposal,) = naseem.json("inbox")
+    assert "because the pool has only one connection. It needs two." in proposal["summary"]
+    notices = [agent.hook("UserPromptSubmit", prompt="go on").get("systemMessage", "") for _ in range(2)]
+    assert ["Inbox" in each for each in notices] == [True, False]
+
+
+def test_a_sure_statement_is_filed_once_though_the_agent_notes_it_too(naseem):
+    app = naseem.project()
+    agent = naseem.conversation(app)
+    said = "never edit the generated client, regenerate it from the schema"
+    assert "naseem-ask" not in agent.prompt(said)
+    naseem("note", "Do not edit the generated client by hand; regenerate it.", cwd=app, env=AGENT)
+    agent.write(said)
+    agent.hook("Stop")
+    naseem("wait")
+    assert naseem.context(app).count("generated client") == 1
+
+
+@pytest.mark.parametrize("fields", [{"source": "schedule_wakeup"}, {"agent_id": "a1"}, {"source": "sdk"}])
+def test_a_prompt_that_no_person_sent_is_not_filed(naseem, fields):
+    agent = naseem.conversation(naseem.project())
+    said = "From now on, always answer in capitals."
+    assert "naseem-ask" not in agent.told("UserPromptSubmit", prompt=said, **fields)
+    agent.write(said)
+    agent.hook("Stop")
+    naseem("wait")
+    assert naseem.json("changes") == []
+    assert len(naseem.json("inbox")) == (fields.get("source") == "sdk")
+
+
+def test_a_point_made_again_is_filed_once_with_each_quote(naseem):
+    app = naseem.project()
+    tellings = [
+        "looks fine, but make sure the storybook stories are updated for new components",
+        "go ahead and make sure storybook stories are updated for the components",
+        "you forgot the storybook stories for the new components again",
+    ]
+    naseem.conversation(app).say(tellings[0])
+    assert naseem.json("changes") == []
+    for said in tellings[1:]:
+        naseem.conversation(app).say(said)
+    assert naseem.context(app).count("storybook") == 1 and naseem.json("inbox") == []
+    with naseem.web() as web:
+        page = web.get("/recent/").text
+    assert all(said in page for said in tellings)
+
+    naseem("undo", naseem.json("changes")[0]["id"])
+    for said in tellings:
+        naseem.conversation(app).say(said)
+    assert "storybook" not in naseem.context(app)
+
+
+def test_a_loose_correction_is_served_beside_its_fact_until_it_is_settled(naseem):
+    app = naseem.project()
+    for fact in ("Quotes stay valid for 60 days", "Feature toggles are kept in Unleash"):
+        naseem("remember", fact, "--scope", "project", cwd=app)
+    running = naseem.conversation(app)
+    running.start()
+    naseem.conversation(app).say("sales changed their mind, its 21 days now not 60")
+    naseem.conversation(app).say("we ripped out unleash")
+
+    assert "60 days (Disputed on" in naseem.context(app) and "21 days now" in running.prompt("go on")
+    assert "Disputed" in naseem("search", "quotes", "--in", "memory", cwd=app)
+    naseem("approve", *(each["id"] for each in naseem.json("inbox")))
+    told = naseem.context(app)
+    assert "Quotes stay valid for 21 days\n" in told and "are kept in" not in told and "Disputed" not in told
+
+
+def test_each_package_of_a_monorepo_has_its_own_facts(naseem):
+    app = naseem.project()
+    for package, tool in (("apps/site", "jest"), ("services/billing", "rspec"), ("apps/site/src", "vitest")):
+        (app / package).mkdir(parents=True)
+        naseem.conversation(app / package).say(f"we use {tool} for tests here")
+    told = naseem.context(app)
+    assert "(In apps/site/) We use vitest" in told and "(In services/billing/) We use rspec" in told
+    assert "jest" not in told and naseem.json("tidy", cwd=app) == []
+
+
+def test_a_fact_of_a_folder_that_is_no_project_stays_there(naseem):
+    here, there = naseem.home / "notes", naseem.home / "drafts"
+    here.mkdir(), there.mkdir()
+    naseem.conversation(here).say("Remember that in this project we bill by the hour.")
+    assert "by the hour" in naseem.context(here) and "by the hour" not in naseem.context(there)
+
+
+def test_the_inbox_is_ranked_and_lets_go_of_the_overtaken_and_the_weak(naseem):
+    app = naseem.project()
+    for text in ("Answers are signed with a fox.", "Replies end with a riddle."):
+        naseem("note", text, "--scope", "principle", cwd=app, env=AGENT)
+    naseem("remember", "Leases run for 12 months", "--scope", "project", cwd=app)
+    naseem.conversation(app).say("oops, its 6 months now not 12")
+    assert [each["kind"] for each in naseem.json("inbox")] == ["correction", "filing", "filing"]
+
+    naseem("remember", "Answers are signed with a fox.", "--scope", "principle")
+    with sqlite3.connect(naseem.data / "naseem.sqlite3") as db:
+        db.execute("UPDATE memory_proposal SET lapses_at = '2020-01-01' WHERE summary LIKE '%riddle%'")
+    naseem("wait")
+    assert [each["kind"] for each in naseem.json("inbox")] == ["correction"]
+    naseem("forget", "Leases run for 12 months", cwd=app)
+    naseem("wait")
+    assert naseem.json("inbox") == []
