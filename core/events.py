@@ -41,6 +41,10 @@ def cached_until(*topics: str) -> Callable[[Callable[Arguments, Result]], Callab
     return decorate
 
 
+def was_published(topic: str) -> bool:
+    return topic in _last_published
+
+
 def publish(topic: str) -> None:
     """Publish once the change is committed."""
     _last_published[topic] = next(_publications)
