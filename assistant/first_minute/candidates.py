@@ -9,6 +9,7 @@ from memory.filing.merging import merge
 from memory.judgement.profile import assistant_values, profile_values
 from memory.models import EntryEdit, Project, Purged, Scope
 from memory.profiles import PRINCIPLES, PROFILES
+from memory.projects import project_or_folder
 from memory.store import places, reading
 from memory.store.entries import Entry
 from memory.store.operations import Add, Operation, clean
@@ -19,25 +20,28 @@ from memory.tidy.merges import Group, grouped
 
 @dataclass(frozen=True)
 class Home:
-    """A project; or with only `gone`, a folder that no longer exists; or with neither, everywhere."""
+    """A project, a folder that is no project or no longer exists, or with neither, everywhere."""
 
     project: Project | None = None
-    gone: str = ""
+    folder: str = ""
 
     @classmethod
     def of(cls, cwd: str) -> "Home":
         if (project := project_of(cwd)) and project.available:
             return cls(project)
-        return cls(gone=project.path if project else "" if not cwd or os.path.isdir(cwd) else cwd)
+        return cls(folder=project.path if project else cwd)
 
     def entry(self, name: str, text: str, number: int, section: str = "") -> Entry:
         """`number` tells candidates apart, as a line number does entries."""
-        section = f"Project: {self.gone}" if self.gone else section
+        if os.path.isdir(self.folder):
+            # Only now, so that a folder with nothing to file is not listed among the projects.
+            return Home(project_or_folder(self.folder)).entry(name, text, number, section)
+        section = f"Project: {self.folder}" if self.folder else section
         key = places.key_in(self.project, name)
-        return Entry(key, clean(text), number, -1, "item", section, self.gone)
+        return Entry(key, clean(text), number, -1, "item", section, self.folder)
 
     def __str__(self) -> str:
-        return self.project.name if self.project else os.path.basename(self.gone)
+        return self.project.name if self.project else os.path.basename(self.folder)
 
 
 def as_entries(text: str, scope: str, home: Home, number: int) -> list[Entry]:

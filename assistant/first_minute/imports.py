@@ -45,7 +45,7 @@ def _entries(rule: Rule, file: AgentFile, number: int) -> Iterator[Entry]:
     scope: str = Scope.PROJECT
     if file.is_personal:
         verdict = classify(rule.words)
-        is_everywhere = rule.kind == "user" or not (file.home.project or file.home.gone)
+        is_everywhere = rule.kind == "user" or not (file.home.project or file.home.folder)
         if verdict.best_scope == "principle" and (
             is_everywhere or (verdict.sure and rule.kind == "feedback")
         ):
