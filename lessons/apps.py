@@ -5,6 +5,7 @@ from django.apps import AppConfig
 if TYPE_CHECKING:
     from agents.turn import Turn
     from memory.models import Project
+    from memory.store.entries import Entry
 
 
 def learn_lessons(turn: "Turn", project: "Project | None", live: bool) -> None:
@@ -18,6 +19,12 @@ def oppose(one: str, other: str) -> bool:
     from lessons.stop_rule import without_mark
 
     return rule_of(without_mark(one)).opposes(rule_of(without_mark(other)))
+
+
+def filed_in_error(entry: "Entry") -> bool:
+    from lessons.hindsight import was_filed_in_error
+
+    return was_filed_in_error(entry)
 
 
 class LessonsConfig(AppConfig):
@@ -34,6 +41,7 @@ class LessonsConfig(AppConfig):
         from memory.tidy import lesson_rules
 
         lesson_rules.oppose, lesson_rules.stops = oppose, has_mark
+        lesson_rules.filed_in_error = filed_in_error
         purge.holds_no_words(Sighting)
         purge.holds_no_words(Consent)
         after_turn.steps.append(learn_lessons)

@@ -69,7 +69,10 @@ def from_feedback(denied: Attempt, cwd: str) -> Finding | None:
 def from_next_prompt(prompt: str, attempts: list[Attempt], cwd: str) -> Finding | None:
     """`attempts` are those of the turn before the prompt."""
     if denied := next((each for each in attempts[-3:][::-1] if each.outcome == "denied"), None):
-        return None if denied.call.feedback else _finding(prompt, denied, cwd, is_reply=False)
+        if denied.call.feedback:
+            return None
+        found = _finding(prompt, denied, cwd, is_reply=False)
+        return found or (_objection(prompt, [denied], cwd) if _spoken_of(prompt[:LONGEST], denied) else None)
     # With no denial, only words that name what the agent has just done are about a mistake.
     for sentence in sentences(prompt)[:SENTENCES_READ]:
         for attempt in attempts[::-1]:
@@ -110,26 +113,24 @@ def _objection(words: str, attempts: list[Attempt], cwd: str) -> Finding | None:
     """Words that mind a call without making a rule. They count only when they come again."""
     said = sentences(words)[:2]
     text = " ".join(said)
+    bare = [_OPENING.sub("", sentence.replace("’", "'")) for sentence in said]
+    order = next((each for each in bare if opens_with_a_negation(each) and not _asks(each)), "")
     for attempt in attempts[::-1]:
-        wrong = _spoken_of(text, attempt) if attempt.acting else None
+        wrong, is_denied = _spoken_of(text, attempt), attempt.outcome == "denied"
         is_the_file = any(posixpath.basename(each) in text for each in attempt.call.edited)
-        if (
-            wrong
-            or (is_the_file and _OF_THE_FILE.search(text))
-            or (attempt.outcome == "denied" and attempt.commands)
-        ):
-            if was_only_for_now(words) or not any(judge(sentence).objects for sentence in said):
-                return None
-            wrong = wrong or culprit(attempt)
-            found = asking_first(attempt, wrong, cwd, text)
-            # Words that say what not to do tell the agent more than "ask first" does.
-            bare = (_OPENING.sub("", sentence.replace("’", "'")) for sentence in said)
-            order = next((each for each in bare if opens_with_a_negation(each) and not _asks(each)), "")
-            if found and len(order.split()) > 2 and len(order) < LONGEST:
-                return replace(
-                    found, text=_standing_alone(_as_sentence(order), attempt, wrong, cwd), origin="words"
-                )
-            return found
+        if not (wrong or (is_the_file and _OF_THE_FILE.search(text)) or (is_denied and attempt.commands)):
+            continue
+        minds = order or (wrong and is_denied) or any(judge(sentence).objects for sentence in said)
+        if not minds or was_only_for_now(words):
+            return None
+        wrong = wrong or culprit(attempt)
+        found = asking_first(attempt, wrong, cwd, text)
+        # Words that say what not to do tell the agent more than "ask first" does.
+        if found and len(order.split()) > 2 and len(order) < LONGEST:
+            return replace(
+                found, text=_standing_alone(_as_sentence(order), attempt, wrong, cwd), origin="words"
+            )
+        return found
     return None
 
 
@@ -219,14 +220,15 @@ def _certainty(sentence: str, bare: str, attempt: Attempt, is_reply: bool) -> Ce
     named = _terms_of(
         " ".join([*(" ".join(each.words[:4]) for each in attempt.acting), *attempt.call.edited])
     )
+    # A reproach, such as "I did not ask for a commit", could not be kept as it reads.
+    is_an_order = opens_with_a_negation(bare)
+    lasts &= is_an_order or not verdict.objects
     if named & set(terms(bare)) - _RUNNING or _POINTING.search(bare) or _meets(bare, attempt):
-        # "I did not say to commit" is no instruction, and could not be kept as it reads.
-        instructs = is_reply and opens_with_a_negation(bare)
         # "Don't edit that file, it's generated" gives a reason that will be as true next time.
-        lasts |= instructs and bool(_POINTING.search(bare) and _REASON.match(bare.partition(", ")[2]))
-        return "sure" if lasts else "unsure" if verdict.objects and instructs else None
+        lasts |= is_an_order and bool(_POINTING.search(bare) and _REASON.match(bare.partition(", ")[2]))
+        return "sure" if lasts else None
     # In the next prompt, a rule that names nothing of the call is the filer's.
-    return "sure" if is_reply and verdict.lasting >= SURELY else None
+    return "sure" if is_reply and lasts and len(bare) < LONGEST / 2 else None
 
 
 def _meets(text: str, attempt: Attempt) -> bool:
@@ -280,7 +282,7 @@ def _standing_alone(text: str, attempt: Attempt, wrong: Command | None, cwd: str
 
 
 def _as_sentence(text: str) -> str:
-    text = text.strip().rstrip("!,;: ")
+    text = text.strip().rstrip(".!,;: ") if text.endswith("..") else text.strip().rstrip("!,;: ")
     first = re.match(r"[a-z']+(?=\s|,|$)", text)
     # A program's name keeps its case.
     if first and first[0] not in KNOWN - ALSO_ENGLISH:

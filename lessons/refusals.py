@@ -46,7 +46,8 @@ def slips_past(wrong: Command, right: Command) -> bool:
 
 def asking_first(attempt: Attempt, command: Command | None, cwd: str, words: str = "") -> Finding | None:
     """`words` are those in which the person minded the call, if they gave any."""
-    tool, certainty = "", _weight(command)
+    tool = ""
+    certainty: Certainty = "faint" if words else _weight(command)
     if command and attempt.acting:
         if risky_gist(command) == "git":
             return None

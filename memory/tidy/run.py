@@ -13,7 +13,7 @@ from memory.proposals import Offer
 from memory.store import places, reading
 from memory.store.entries import Entry
 from memory.store.operations import Operation, keeping, removing
-from memory.tidy import older
+from memory.tidy import lesson_rules, older
 from memory.tidy.ages import Ages
 from memory.tidy.merges import Group, grouped
 from memory.tidy.moves import Move, Mover
@@ -114,6 +114,8 @@ class _Run:
     def _why_remove(self, entry: Entry) -> str:
         if entry.text in self._junk:
             return "It was picked out of a prompt, but it is pasted text, a fragment or about that task only."
+        if lesson_rules.filed_in_error(entry):
+            return "It was learned from a passing remark or a one-off, and would not be today."
         project = self._project_of(entry)
         if project and project in self._folders and (gone := self._folders[project].missing(entry.text)):
             return f"It names {', '.join(gone)}, which {project.name} no longer has."

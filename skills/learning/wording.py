@@ -29,8 +29,11 @@ _PLACE_IN_THE_WAY = re.compile(
 
 def is_correction(prompt: str) -> bool:
     """It objects to what the agent did, and not for this once."""
-    verdicts = [judge(sentence) for sentence in sentences(prompt)[:2]]
-    return any(each.objects for each in verdicts) and not any(each.once for each in verdicts)
+    said = sentences(prompt)[:2]
+    # "No!" says little by itself, and "always back up first" need not be an objection.
+    verdicts = [judge(each) for each in dict.fromkeys([*said, " ".join(said)]) if each]
+    minds = any(each.objects or each.may_last >= 0.5 for each in verdicts)
+    return minds and not any(each.once for each in verdicts)
 
 
 def places_a_step(words: str) -> bool:

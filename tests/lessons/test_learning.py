@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 from tests.lessons.agent import NO_PYTHON, about_to_run, deny, proposed, texts
 
 PYTHON3 = "Use `python3` instead of `python`, which fails here."
@@ -191,3 +194,23 @@ def test_an_objection_made_in_several_conversations_is_offered_and_then_filed(na
         claude.say(words)
         found.append((len(proposed(naseem, "lesson")), texts(naseem, shop)))
     assert found[:2] == [(0, []), (1, [])] and found[2][0] == 0 and "push" in found[2][1][0]
+
+
+def test_tidying_offers_to_remove_what_an_earlier_version_filed_from_a_passing_remark(naseem):
+    shop = naseem.project("shop")
+    claude = naseem.conversation(shop)
+    claude.say("Start the app.", calls=NO_PYTHON)
+    deny(claude, "make docs", "the heading should be blue")
+    junk = "Before running `make docs`: the heading should be blue."
+    naseem("lessons", "add", junk, cwd=shop)
+    naseem("tidy", "lessons", cwd=shop)
+    assert naseem.json("inbox") == []
+
+    turn = naseem.json("read", f"session:{claude.session}", cwd=shop)["messages"]
+    place = next(each["id"] for each in turn if "Get on with it" in each["content"])
+    with closing(sqlite3.connect(naseem.data / "naseem.sqlite3")) as database, database:
+        filed = "UPDATE memory_change SET by = 'filer', session = ?, message = ? WHERE summary LIKE '%blue%'"
+        database.execute(filed, [claude.session, place])
+    naseem("tidy", "lessons", cwd=shop)
+    (offer,) = naseem.json("inbox")
+    assert offer["kind"] == "remove" and junk in offer["summary"]

@@ -186,9 +186,6 @@ FILED = {
     ],
     "Use pnpm, not `npm`.": [[denied("npm install", "pnpm please")]],
     "Do not use `npm`: wir benutzen hier pnpm.": [[denied("npm install", "Nein, wir benutzen hier pnpm")]],
-    "Before running `git commit`: I make the commits myself.": [
-        [denied("git commit -m x", "I make the commits myself")]
-    ],
     "Use pnpm, not npm.": [[denied("npm install", "No, use pnpm, not npm"), "pnpm install"]],
     "Instead of `npm`, use pnpm.": [
         [denied("npm i", "use pnpm instead")],
@@ -228,6 +225,8 @@ PROPOSED = {
     ],
 }
 NOTED = {
+    "Ask before running `rm -rf`.": [denied("rm -rf build", "why would you delete that?")],
+    "Ask before running `git commit`.": [denied("git add -A && git commit", "who asked for a commit?")],
     "Run `npm ci` before `npm test`; it fails otherwise.": [
         ("npm test", "jest: not found"),
         "npm ci",
@@ -275,7 +274,6 @@ NOTHING = {
     "not yet": [denied("git push"), "git status", "git push"],
     "for now": [denied("git push", "not now, I'll push it myself later")],
     "once": [denied("npm test", "don't run the tests this time")],
-    "question": [denied("rm -rf build", "why would you delete that?")],
     "done already": [denied("git checkout main", "I've done it, keep going")],
     "about the task": [denied("go run .", "the header should be blue and a bit wider")],
     "a search that quotes an error": [

@@ -1,0 +1,27 @@
+"""Lessons that were filed by themselves, and that the same turn would not give today."""
+
+from agents.messages import message_number
+from history.turns import turn_before, turns_holding
+from lessons.findings import Finding
+from lessons.mistakes import findings_in
+from memory.models import By, EntryEdit
+from memory.store import places
+from memory.store.entries import Entry
+
+
+def was_filed_in_error(entry: Entry) -> bool:
+    """One that the person wrote, approved or reworded never was, nor one whose turn is no longer there."""
+    if places.file_name(entry.key) != places.LESSONS:
+        return False
+    edit = EntryEdit.objects.filter(after_id=entry.id).select_related("change").order_by("pk").last()
+    if not (edit and edit.change.by == By.FILER and (number := message_number(edit.change.message))):
+        return False
+    turns = turns_holding(edit.change.session, number, number)
+    return bool(turns) and not any(
+        _bears_out(each, entry.text) for each in findings_in(turns[0], turn_before(turns[0]))
+    )
+
+
+def _bears_out(finding: Finding, text: str) -> bool:
+    # A slight finding is filed only once it has come again, and then in its own words.
+    return finding.text == text or (finding.certainty != "faint" and finding.repeats(text, finding.tool))
