@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 # A longer prompt is read for what the person typed in it.
 READ_WHOLE = 500
-READ_TOKENS = 48
+SHORT_TOKENS, READ_TOKENS = 32, 48
 # The model may still be loading, and the hook has only so long.
 WAIT_FOR_MEANING = 0.3
 # How far an exchange must stand out from the others that resemble the prompt; see `_score`.
@@ -63,9 +63,17 @@ def _recall_subject(prompt: str, listener: Listener) -> Recollection | None:
     text = prompt if len(prompt) <= READ_WHOLE else " ".join(sentences(prompt))[:READ_WHOLE]
     if len(requests.subject_of(text)) < 2 or (listener.own and requests.carries_on(text)):
         return None
-    embedding, vector = embed_meanwhile(text, READ_TOKENS), None
+    # A short prompt may match by meaning alone, so the model reads it while its words are looked up.
+    is_long, vector = len(text) > SHORT_PROMPT, None
+    embedding = None if is_long else embed_meanwhile(text, SHORT_TOKENS)
     exchanges = Exchanges([*listener.earlier, *listener.own])
     words = exchanges.words_of(text)
+    if exchanges.coverage(words, listener.own) > OWN_COVERAGE:
+        return None
+    if is_long:
+        if exchanges.coverage(words, listener.earlier) < LONG_COVERAGE:
+            return None
+        embedding = embed_meanwhile(text, READ_TOKENS)
     with suppress(TimeoutError):
         vector = embedding.result(WAIT_FOR_MEANING)[0] if embedding else None
     scored = _scored(text, exchanges.resembling(words, vector), listener.own)
@@ -86,8 +94,6 @@ def _recall_subject(prompt: str, listener: Listener) -> Recollection | None:
 def _scored(text: str, found: list["Likeness"], own: list[int]) -> list[tuple[float, "Likeness"]]:
     """Those that score enough, best first."""
     here = [each for each in found if each.conversation in own]
-    if any(each.coverage > OWN_COVERAGE for each in here):
-        return []
     earlier = [each for each in found if each.conversation not in own]
     meanings = sorted((each.meaning for each in earlier if each.meaning is not None), reverse=True)
     crowd = max(fmean(meanings[4:12] or [0]), LEAST_CROWD)

@@ -39,10 +39,10 @@ class Likeness:
 
 
 class Words(NamedTuple):
-    # A text's uncommon terms, each with its rarity and how far each exchange holds it.
-    held: list[tuple[Term, float, Scores]]
-    # The weight of all its terms.
-    whole: float
+    # A text's uncommon terms, rarest first, each with how far every exchange holds it.
+    held: list[tuple[Term, Scores]]
+    # For every exchange, the share of the text that it holds.
+    coverage: Scores
 
 
 class Exchanges:
@@ -71,10 +71,7 @@ class Exchanges:
 
     def resembling(self, words: Words, vector: Scores | None) -> list[Likeness]:
         """The nearest by meaning and the nearest by words, in no order."""
-        held, whole = words
-        weights = np.zeros(len(self.openings), np.float32)
-        for _, rarity, holding in held:
-            weights += rarity * holding
+        held, weights = words
         places = np.argsort(-weights)[:BY_WORDS]
         places = places[weights[places] > 0]
         meanings: list[float | None] = [None] * len(places)
@@ -89,8 +86,8 @@ class Exchanges:
                 int(self.openings[place]),
                 int(self._conversations[place]),
                 meaning,
-                list(dict.fromkeys(" ".join(term.words) for term, _, holding in held if holding[place])),
-                float(weights[place] / whole),
+                list(dict.fromkeys(" ".join(term.words) for term, holding in held if holding[place])),
+                float(weights[place]),
             )
             for place, meaning in zip(places, meanings, strict=True)
         ]
@@ -133,7 +130,15 @@ class Exchanges:
                 whole += rarity
                 if count:
                     held.append((term, rarity, np.maximum(holding, FROM_NEXT * holding[self._next])))
-        return Words(sorted(held, key=lambda each: -each[1]), whole)
+        held.sort(key=lambda each: -each[1])
+        coverage = np.zeros(len(self.openings), np.float32)
+        for _, rarity, holding in held:
+            coverage += rarity / whole * holding
+        return Words([(term, holding) for term, _, holding in held], coverage)
+
+    def coverage(self, words: Words, conversations: Sequence[int]) -> float:
+        """The most that one exchange of these conversations holds."""
+        return float(words.coverage[np.isin(self._conversations, conversations)].max(initial=0))
 
     def _meanings(self, places: NDArray[np.intp], vector: Scores) -> list[float | None]:
         """By the exchange, or by it with the next, since a subject often takes two to come out."""
