@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
@@ -27,7 +28,12 @@ BATCH_TOKENS = 256
 # Our matrices are small, and OpenBLAS's workers spin after each product. Read when numpy loads.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+# After so long without use the model is let go, and the next use takes a fifth of a second longer.
+IDLE_SECONDS = 600.0
+LOOK_EVERY = 10.0
+
 _loading = threading.Lock()
+_last_used: float | None = None
 
 
 class DownloadError(Exception):
@@ -39,7 +45,19 @@ def ready() -> bool:
 
 
 def loaded() -> bool:
-    return _model.cache_info().currsize > 0
+    """Whether it has been used, and so is quick to use again."""
+    return _last_used is not None
+
+
+def rest(_hurry: bool) -> float:
+    """A job. It gives back the memory of an idle model, and whatever other work has freed."""
+    with _loading:
+        if _last_used is not None and time.monotonic() - _last_used > IDLE_SECONDS:
+            _model.cache_clear()
+    # glibc keeps freed memory until it is told otherwise.
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
+    return LOOK_EVERY
 
 
 def download() -> None:
@@ -59,10 +77,12 @@ def download() -> None:
 
 def embed(texts: Sequence[str], tokens: int = MAX_TOKENS) -> Vectors:
     """One unit row for each text. Only so many of its first word pieces count, and time grows with them."""
+    global _last_used
     import numpy as np
 
     with _loading:
         tokenizer, session = _model()
+        _last_used = time.monotonic()
     encoded = (tokenizer.encode(_head(text)).ids for text in texts)
     pieces = [ids[:-1][: tokens - 1] + ids[-1:] for ids in encoded]
     rows = np.empty((len(texts), DIMENSIONS), dtype=np.float32)
@@ -128,8 +148,4 @@ def _model() -> tuple[Any, Any]:
     options.enable_mem_pattern = False
     options.log_severity_level = 3
     session = onnxruntime.InferenceSession(str(folder / NETWORK), options, providers=["CPUExecutionProvider"])
-    tokenizer = tokenizer.compile()
-    # Loading leaves about 12 MB of freed memory that glibc would otherwise keep.
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
-    return tokenizer, session
+    return tokenizer.compile(), session

@@ -5,7 +5,7 @@ class NaseemWebConfig(AppConfig):
     name = "naseem_web"
 
     def ready(self) -> None:
-        from core import health, work
+        from core import health, meaning, work
         from core.llm.models import ModelCall
         from memory import checks
         from memory.store import purge
@@ -16,3 +16,4 @@ class NaseemWebConfig(AppConfig):
         purge.join_table(ModelCall, "failure")
         health.add_check(checks.storage)
         work.add_job("spool", replay_spool, wakes_on=["conversations"])
+        work.add_job("rest", meaning.rest)
