@@ -107,7 +107,7 @@ def search(
     project: str | None,
     everywhere: bool,
 ) -> None:
-    """Search memory and past conversations: this project's, and those that belong to none."""
+    """Search memory and past conversations: this project's or, outside any, this folder's."""
     caller = replace(terminal.caller, cwd=folder_of(project, terminal.caller)) if project else terminal.caller
     start, end = between(since, until)
     narrowed = Filters(roles=ROLE_CHOICES[role], agent=agent or "", since=start, until=end)

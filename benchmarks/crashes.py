@@ -12,6 +12,7 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from tests.harness import Naseem
 
@@ -20,8 +21,19 @@ WRITERS = 8
 
 def run_trial(naseem: Naseem, kills: int) -> dict[str, int]:
     chance, finished = random.Random(1), threading.Event()
-    project = naseem.project()
-    files = {"general": naseem.data / "memory.md", "project": project / "naseem/memory.md"}
+    project, shared, team = (naseem.project(name) for name in ("private", "shared", "team"))
+    naseem("share", "--yes", cwd=shared)
+    (team / "naseem").mkdir()
+    (team / "naseem/memory.md").write_text("# Memory\n")
+    naseem.git(team, "add", "-A")
+    writers = [("general", project), *(("project", folder) for folder in (project, shared, team))]
+    general = naseem.data / "memory.md"
+    files = [
+        general,
+        project / "naseem/memory.md",
+        shared / "naseem/memory.md",
+        team / "naseem/memory.local.md",
+    ]
     numbers, acknowledged = itertools.count(), []
 
     def fact() -> str:
@@ -30,21 +42,21 @@ def run_trial(naseem: Naseem, kills: int) -> dict[str, int]:
         one, two, three = ("".join(names.choices("bcdfghjklmnpqrstvwxz", k=9)) for _ in range(3))
         return f"{one.title()} {two} lives in {three}"
 
-    def write(scope: str) -> None:
+    def write(scope: str, folder: Path) -> None:
         while not finished.is_set():
             text = fact()
-            if naseem.run("remember", text, "--scope", scope, cwd=project, check=False).returncode == 0:
+            if naseem.run("remember", text, "--scope", scope, cwd=folder, check=False).returncode == 0:
                 acknowledged.append(text)
 
     def edit() -> None:
         while not finished.wait(0.05):
-            with files["general"].open("a") as file:
+            with general.open("a") as file:
                 file.write(f"- {(text := fact())}\n")
             acknowledged.append(text)
 
     naseem("remember", fact(), "--scope", "project", cwd=project)
     with ThreadPoolExecutor(WRITERS + 1) as pool:
-        workers = [pool.submit(edit), *(pool.submit(write, scope) for scope in [*files] * (WRITERS // 2))]
+        workers = [pool.submit(edit), *(pool.submit(write, *each) for each in writers * (WRITERS // 4))]
         try:
             for _ in range(kills):
                 naseem("start")
@@ -55,7 +67,7 @@ def run_trial(naseem: Naseem, kills: int) -> dict[str, int]:
         for worker in workers:
             worker.result()
     naseem("wait")
-    lines = Counter(line for path in files.values() for line in path.read_text().splitlines()[1:] if line)
+    lines = Counter(line for path in files for line in path.read_text().splitlines()[1:] if line)
     return {
         "kills": kills,
         "acknowledged": len(acknowledged),

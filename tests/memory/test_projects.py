@@ -170,3 +170,16 @@ def test_a_worktrees_path_can_pass_to_another_repository_without_its_conversatio
     naseem.git(first, "worktree", "remove", scratch)
     naseem.git(second, "worktree", "add", scratch)
     assert [len(naseem.json("sessions", cwd=folder)) for folder in (scratch, second, first)] == [0, 0, 1]
+
+
+def test_a_fact_stays_with_a_folder_that_is_no_project_and_moves_in_when_it_becomes_one(naseem):
+    app, client = naseem.project(), naseem.home / "client"
+    client.mkdir()
+    naseem("remember", "In this project we bill in euros", cwd=client)
+    naseem.conversation("/srv/only-in-a-container").say("Remember that this project's queue is RabbitMQ")
+    assert "euros" in naseem.context(client) and not list(client.iterdir())
+    assert "RabbitMQ" in naseem.conversation("/srv/only-in-a-container").start()
+    for folder in (app, naseem.home):
+        assert not any(word in naseem.context(folder) for word in ("euros", "RabbitMQ"))
+    naseem.git(client, "init")
+    assert "euros" in naseem.context(client) and naseem.git(client, "status", "--porcelain") == ""
