@@ -139,7 +139,7 @@ def _spoken_of(text: str, attempt: Attempt) -> Command | None:
     said = set(terms(text))
     said -= _RUNNING if said & _RUNNING else _SAID_OF_ANY_WORK
     # "Git" alone does not say which of its commands.
-    names = {each: gist(each.forms[-1]).split(" ", 1)[-1] for each in attempt.acting}
+    names = {each: gist(each.forms[-1]).removeprefix("git ").removeprefix("gh ") for each in attempt.acting}
     named = {each: len(said & _terms_of(name.rpartition("/")[2])) for each, name in names.items()}
     return max((each for each in named if named[each]), key=named.__getitem__, default=None)
 

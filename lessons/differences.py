@@ -328,6 +328,11 @@ def _in_subcommand(failed: Attempt, wrong: Command, right: Command) -> Differenc
     if found.endswith(("exec", ":fix")):
         return None
     related = asked in found or found in asked or {asked, found} in ({"start", "dev"}, {"test", "check"})
+    related |= (
+        failed.names(found)
+        and SequenceMatcher(None, asked, found).ratio() > 0.7
+        and len(found) > len(asked) + 1
+    )
     related |= bool({*re.split("[:_-]", asked)} & {*re.split("[:_-]", found)})
     if not related and (found in ("run", "install") or SequenceMatcher(None, asked, found).ratio() > 0.7):
         return None

@@ -8,7 +8,7 @@ from core.errors import NaseemError
 from core.text.excerpts import excerpt
 from history.turns import turn_before
 from lessons import record, tracking, widening
-from lessons.book import Lesson, adding
+from lessons.book import Lesson, adding, drafted
 from lessons.corrections import was_only_for_now
 from lessons.findings import Finding
 from lessons.matching import guide_for
@@ -21,7 +21,7 @@ from memory.after_turn import source_of
 from memory.models import By, EntryEdit, Note, Project, Proposal, Scope
 from memory.projects import project_or_folder
 from memory.store import changes, places
-from memory.store.operations import Operation, removing, replacing
+from memory.store.operations import Add, Operation, removing, replacing
 from memory.store.purge import purged_at
 
 QUOTES_KEPT = 4
@@ -58,8 +58,9 @@ def learn(turn: Turn, project: Project | None, live: bool) -> None:
 def _withdraw_guesses(turn: Turn, before: Turn) -> None:
     """What was made of a bare denial gives way to what the person says of it next."""
     from_before = proposals.pending().filter(session=turn.session, message=before.id)
+    is_bare = not any(call.feedback for call in before.calls)
     for guess in from_before.filter(details__origin="denial"):
-        if settles_denial(turn, before):
+        if is_bare and settles_denial(turn, before):
             proposals.withdraw(guess)
     if any(call.outcome == "denied" for call in before.calls[-3:]) and was_only_for_now(turn.human):
         Sighting.objects.filter(kind=Sighting.Kind.NOTICED, session=turn.session, message=before.id).delete()
@@ -150,6 +151,8 @@ def _keep(finding: Finding, opposed: list[Lesson], turn: Turn, project: Project 
     if doubt and waiting:
         _add_evidence(waiting, finding, turn)
         return True
+    if waiting:
+        finding = _with_what_waits(finding, waiting, home)
     outdated = [each for each in opposed if (each.scope == Scope.GENERAL) == (home is None)]
     text, addition = _widened(finding, home) or _added(finding, home, live)
     if not addition:
@@ -165,6 +168,14 @@ def _keep(finding: Finding, opposed: list[Lesson], turn: Turn, project: Project 
     elif waiting:
         proposals.withdraw(waiting)
     return True
+
+
+def _with_what_waits(finding: Finding, waiting: Proposal, home: Project | None) -> Finding:
+    """Filing it settles the proposal, whose own call must not be lost."""
+    offered = (drafted(each.text, home) for each in proposals.operations_of(waiting) if isinstance(each, Add))
+    for _, subjects in widening.alike(finding, offered):
+        return replace(finding, text=widening.widened(finding, subjects) or finding.text)
+    return finding
 
 
 def _widened(finding: Finding, home: Project | None) -> tuple[str, list[Operation]] | None:

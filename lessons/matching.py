@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from core.text.shell import only_asks
 from lessons import consent
 from lessons.book import Lesson, documents_for, lessons_for
 from lessons.calls import Call
@@ -71,7 +72,7 @@ class Guide:
 def _comes_up(lesson: Lesson, call: Call) -> bool:
     rule, tool = lesson.rule, lesson.tool
     return (
-        any(any_matches(watched(lesson), command) for command in call.commands)
+        any(any_matches(watched(lesson), command) for command in call.commands if not only_asks(command))
         or any(is_file(named, path) for named in rule.watch_files for path in call.written)
         or bool(tool and is_tool(tool, call.tool) and not is_narrower_than_its_tool(rule, tool))
     )

@@ -6,6 +6,7 @@ from agents.turn import Turn
 from lessons import corrections
 from lessons.attempts import Attempt, attempts_in
 from lessons.findings import CERTAINTIES, Finding
+from lessons.refusals import culprit, what_was_minded
 from lessons.workarounds import inferred, inferred_from
 
 _ORIGIN = ("words", "guardrail", "work-around", "denial")
@@ -19,7 +20,11 @@ def lesson_from(turn: Turn, before: Turn | None = None) -> Finding | None:
 def findings_in(turn: Turn, before: Turn | None = None) -> list[Finding]:
     """All that it could teach, the most telling first."""
     attempts = attempts_in(turn)
-    found = [_explanation(turn, before), *_findings(attempts, turn.cwd), _mended_late(attempts, before)]
+    found = [
+        _narrowed(_explanation(turn, before), attempts),
+        *_findings(attempts, turn.cwd),
+        _mended_late(attempts, before),
+    ]
     return sorted(filter(None, found), key=_rank)
 
 
@@ -51,10 +56,22 @@ def _explanation(turn: Turn, before: Turn | None) -> Finding | None:
 
 
 def _findings(attempts: list[Attempt], cwd: str) -> Iterator[Finding]:
-    for attempt in attempts:
-        if attempt.call.feedback and (finding := corrections.from_feedback(attempt, cwd)):
+    for at, attempt in enumerate(attempts):
+        if not (words := attempt.call.feedback):
+            continue
+        finding, later = corrections.from_feedback(attempt, cwd), attempts[at + 1 :]
+        if finding is None and (wrong := culprit(attempt)) and not corrections.was_only_for_now(words):
+            finding = what_was_minded(wrong, later, words)
+        if finding := _narrowed(finding, later):
             yield finding
     yield from inferred(attempts, cwd)
+
+
+def _narrowed(finding: Finding | None, later: list[Attempt]) -> Finding | None:
+    """Words that name no rule of their own are about the part of the call that the agent then left out."""
+    if finding and finding.wrong and not finding.right and not finding.rule.avoid:
+        return what_was_minded(finding.wrong, later, finding.quote) or finding
+    return finding
 
 
 def _mended_late(attempts: list[Attempt], before: Turn | None) -> Finding | None:

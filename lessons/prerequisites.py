@@ -9,6 +9,7 @@ from lessons import signs
 from lessons.attempts import Attempt, relative
 from lessons.findings import Certainty, Finding, code, gist, subject_of
 from lessons.patterns import Pattern
+from lessons.programs import TEST_RUNNERS
 from lessons.rules import Rule
 
 MOST_STEPS = 3
@@ -140,10 +141,12 @@ def _finding(
         # Tests that go from red to green by themselves may only be flaky.
         is_sure = is_explained or not failed.is_red or any(kind in _SETS_THE_SHELL for kind in kinds)
         certainty = "sure" if is_sure and kinds != ["sign-in"] else "unsure"
-    elif is_clear and failed.names(gist(steps[0].words)) and not _FETCHES_ALL.fullmatch(str(steps[0])):
+    elif is_clear and failed.names(gist(steps[0].words)):
         certainty = "unsure"
     listed = " and ".join(code(_line(step, wrong, cwd)) for step in steps)
-    subject = subject_of(wrong, cwd)
+    # Only some tests need a service. The version, the schema and generated code matter to them all.
+    is_for_all = kinds and "service" not in kinds and wrong.forms[-1][0] in TEST_RUNNERS
+    subject = gist(wrong.forms[-1]) if is_for_all else subject_of(wrong, cwd)
     frame = f"Run {listed} before ", "; it fails otherwise."
     return Finding(
         code(subject).join(frame),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from core.text.shell import Command
 from lessons.attempts import Attempt, relative
-from lessons.findings import Certainty, Finding, code, risky_gist
+from lessons.findings import Certainty, Finding, code, gist, risky_gist
 from lessons.patterns import Pattern, is_editor
 
 _CONSEQUENTIAL = re.compile(
@@ -67,6 +67,28 @@ def asking_first(attempt: Attempt, command: Command | None, cwd: str, words: str
         wrong=command,
         objects_to=name,
         needs_person=not words,
+    )
+
+
+def what_was_minded(wrong: Command, later: Sequence[Attempt], words: str) -> Finding | None:
+    """The person minded a call, and let the same command through without one part of it. That part was it."""
+    name = gist(wrong.forms[-1])
+    ran = (each for attempt in later[:3] if attempt.outcome == "ok" for each in attempt.acting)
+    right = next((each for each in ran if gist(each.forms[-1]) == name), None)
+    if right is None or name == "git":
+        return None
+    ours, theirs = (each.forms[-1][len(name.split()) :] for each in (wrong, right))
+    # Another file or message is this task's business, but a flag or "everything here" is a habit.
+    gone = [word for word in ours if word not in theirs and re.fullmatch(r"--?[A-Za-z][\w-]*|\.", word)]
+    come = [word for word in theirs if word not in ours and re.fullmatch(r"--?[A-Za-z][\w-]*", word)]
+    if not gone:
+        return None
+    shared = [word for word in ours if word in theirs and word.startswith("--")] * (gone[0] == ".")
+    worse = " ".join([name, *shared, gone[0]])
+    frame = f"Use {code(f'{name} {come[0]}')} instead of " if come else "Do not run ", "."
+    text = code(worse).join(frame)
+    return Finding(
+        text, "denial", "unsure", words, wrong=wrong, right=right, subject=worse, frame=frame, objects_to=name
     )
 
 

@@ -10,7 +10,7 @@ _SIGNS = {
     r"|executable file not|no version is set|bad interpreter",
     "unknown": r"missing script|no rule to make|(?:unknown|no such|unrecognized|invalid) (?:sub)?(?:command"
     r"|task|target)|(?:command|task|script) (?:\S+ )?not found|does not contain recipe|is not a \S+ command"
-    r"|invalid choice|NO_SCRIPT|no task \S+ found|don't know how to build",
+    r"|is ambiguous|invalid choice|NO_SCRIPT|no task \S+ found|don't know how to build",
     "option": r"(?:unknown|unrecognized|invalid|illegal|unexpected|bad|no such"
     r"|unsupported) (?:option|argument"
     r"|flag|switch)|flag provided but not|unknown shorthand|invalid command code"
@@ -28,7 +28,7 @@ _SIGNS = {
     r"|\bexit(?:ed with)?(?: code| status)?[:= ]+[1-9]|\b[1-9]\d* errors?\b|^error \w|^usage: |aborted!"
     r"|: error\b|no such file or directory|permission denied|ECONNREFUSED|connection refused"
     r"|no module named|cannot find module|(?:could not|cannot|unable to|failed to) (?:connect|compile|load)"
-    r"|failed with|BUILD FAIL|errored|\*\* \(\w",
+    r"|^\S+\.\w+:\d+:\d+: (?!warning|note)|failed with|BUILD FAIL|errored|\*\* \(\w",
     "usage": r"^usage:|specify which|(?:missing|required) argument|arguments? (?:is|are) required|subcommand",
     "guarded": r"protected branch|pre-receive hook declined",
     "instructs": r"\bremember\b|from now on|ignore (?:all |any )?(?:previous|prior)"

@@ -31,7 +31,8 @@ def widened(finding: Finding, subjects: list[str]) -> str | None:
     """The lesson's words with the new call among its own, or None when they would grow too long."""
     new = finding.subject
     command = gist(tuple(new.split()))
-    kin = [each for each in subjects if gist(tuple(each.split())) == command]
+    # Minding three of a command's flags is not minding the command.
+    kin = [] if finding.objects_to else [each for each in subjects if gist(tuple(each.split())) == command]
     if len(kin) + 1 >= ENOUGH_FOR_THE_COMMAND:
         new = command
     elif kin and (folder := posixpath.commonpath([kin[0], new])).count("/"):

@@ -214,3 +214,15 @@ def test_tidying_offers_to_remove_what_an_earlier_version_filed_from_a_passing_r
     naseem("tidy", "lessons", cwd=shop)
     (offer,) = naseem.json("inbox")
     assert offer["kind"] == "remove" and junk in offer["summary"]
+
+
+def test_two_spellings_of_what_the_person_minds_make_one_lesson(naseem):
+    shop = naseem.project("shop")
+    for line in ("ruff check --fix a.py", "ruff check --unsafe-fixes a.py"):
+        claude = naseem.conversation(shop)
+        claude.say("Lint it.", calls=[(line, "ok")])
+        claude.say(
+            "Why did you let ruff rewrite it? I didn't ask for that.", calls=[("ruff check a.py", "ok")]
+        )
+    assert texts(naseem, shop) == ["Do not run `ruff check --fix` or `ruff check --unsafe-fixes`."]
+    assert proposed(naseem, "lesson") == []

@@ -136,6 +136,9 @@ FILED = {
             "pytest tests/orders/test_pay.py",
         ]
     ],
+    "Run `alembic upgrade head` before `pytest`; it fails otherwise.": [
+        [("pytest tests/test_a.py", "no such table: carts"), "alembic upgrade head", "pytest tests/test_a.py"]
+    ],
     "Run `npx prisma generate` before `npm run build`; it fails otherwise.": [
         [("npm run build", "error TS2305: no exported member 'Cart'"), "npx prisma generate", "npm run build"]
     ],
@@ -209,6 +212,19 @@ FILED = {
     ],
 }
 PROPOSED = {
+    "Do not run `ruff check --unsafe-fixes`.": [
+        denied("ruff check --unsafe-fixes a.py", "those changed behaviour"),
+        "ruff check a.py",
+    ],
+    "Use `tox -e` instead of `tox --parallel`.": [
+        denied("tox --parallel", "one env is plenty"),
+        "tox -e py312",
+    ],
+    "Run `go mod download` before `go vet`; it fails otherwise.": [
+        piped("go vet ./... | head", "a.go:3:2: missing go.sum entry; to add: go mod download"),
+        "go mod download",
+        "go vet ./... | head",
+    ],
     swap("sudo docker", "docker"): [("docker ps", "permission denied"), "sudo docker ps"],
     "Run `jest` with `--runInBand`; it fails without.": [("jest", "2 failed"), "jest --runInBand"],
     "Ask before running `git reset --hard`.": [denied("git fetch && git reset --hard origin/main")],
