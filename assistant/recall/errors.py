@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import product, takewhile
 
 from agents.failures import Failure
 from agents.messages import NO_DETAIL, Message
@@ -75,7 +75,10 @@ def _recollection(signature: Signature, trace: Trace, listener: Listener) -> Rec
         if (after := _aftermath(trace, signature)) is None:
             return None
         # Otherwise it was one hitch in some other work, and what came later says nothing about it.
-        is_subject = after.ended_turn and not trace.message.thread and len(turn.calls) <= SHORT_TURN
+        only_retyped = after.worked and not after.did
+        is_subject = (
+            after.ended_turn and len(turn.calls) <= SHORT_TURN and not (only_retyped or trace.message.thread)
+        )
         outcome = _fix_in_words(after, trace.message, about, room, is_subject)
     if is_subject:
         from history.search.exchanges import Exchanges
@@ -126,14 +129,20 @@ def _aftermath(trace: Trace, signature: Signature) -> Aftermath | None:
     return after
 
 
-def _work_of(line: str) -> list[set[str]]:
+def _work_of(line: str) -> list[list[str]]:
     """The first words of each command in it that does more than look."""
     commands = (each for each in commands_in(line) if not only_looks(each) and each.program != "cd")
-    return [set([word for word in each.words if not word.startswith("-")][:3]) for each in commands]
+    return list(
+        filter(None, ([word for word in each.words if not word.startswith("-")][:4] for each in commands))
+    )
 
 
 def _does_same_work(line: str, failed: str) -> bool:
-    return any(len(one & other) >= min(2, len(one)) for one in _work_of(failed) for other in _work_of(line))
+    """With a word more or less, or by another program on the same thing."""
+    pairs = product(_work_of(failed), _work_of(line))
+    return any(
+        set(one) <= set(other) or set(one) > set(other) or one[-1] in other[1:] for one, other in pairs
+    )
 
 
 def _fix_in_words(
@@ -144,7 +153,8 @@ def _fix_in_words(
     said = [*after.said, *after.said_last]
     if not is_subject:
         # The agent's first words are its diagnosis. Later ones count if they speak of the error.
-        said = after.said[: 2 * changed] + [each for each in said if each.settles and each.terms & about]
+        bearing = (each for each in said if each.settles and len(each.terms & about) >= min(2, len(about)))
+        said = [*after.said[: 2 * changed], *bearing]
     if not (changed or any(each.settles for each in said)):
         return []
     lines = [f"Then ({day_of(failure.at)}, {failure.id}):"]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from agents.turn import Turn
-from assistant.recall.passages import cut, gist, terms_of
+from assistant.recall.passages import REASON, cut, gist, terms_of
 from assistant.recall.reach import conversations_of
 from assistant.recall.telling import EVIDENCE, Listener, Recollection
 from assistant.recall.topics import Step
@@ -15,6 +15,8 @@ from core.text.confidence import WITHHELD
 from history import traces
 from history.conversations import Conversation, conversations_in
 from history.traces import Trace
+from memory.judgement.cues import has_cue
+from memory.judgement.judge import judge
 from memory.models import Project
 
 MOST_MENTIONS = 8
@@ -22,6 +24,8 @@ MOST_RULINGS = 3
 RULING_BYTES = 450
 # What the person said in a turn that changed more files than this is not about any one of them.
 FEW_FILES = 2
+# Nor is a sentence that does not name the file, unless it is this likely to last.
+SURELY = 0.75
 
 
 @dataclass(frozen=True)
@@ -97,10 +101,13 @@ def _rulings(name: str, listener: Listener) -> Iterator[tuple[Step, str]]:
     calls = traces.messages_holding([base], "call", listener.earlier, MOST_MENTIONS, '"edited":')
     for edit in _edits_among(calls, name, project):
         if len(_files_of(edit.step.turn, project)) <= FEW_FILES:
-            yield (
-                edit.step,
-                _with_reasons(edit.step, [each for each in edit.step.decided if edit.step.rules(each)]),
+            ruled = (
+                each for each in edit.step.said[:8] if edit.step.rules(each) and judge(each).lasting >= SURELY
             )
+            insisted = [
+                each for each in ruled if judge(each).objects or REASON.search(each) or has_cue(each, "rule")
+            ]
+            yield edit.step, _with_reasons(edit.step, insisted)
     for kind in ("prompt", "feedback"):
         for trace in traces.messages_holding([base], kind, listener.earlier, MOST_MENTIONS):
             for conversation in conversations_in([trace.conversation]):

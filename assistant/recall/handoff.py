@@ -7,9 +7,10 @@ from functools import cached_property
 from agents.resuming import resume_command, title_of
 from assistant.recall.files import name_in
 from assistant.recall.passages import Passage, cut, gist, passages, terms_of
+from assistant.recall.requests import subject_of
 from assistant.recall.telling import Listener, Recollection, room_in
 from assistant.recall.topics import Step, day_of
-from core.text.confidence import WITHHELD
+from core.text.confidence import WITHHELD, asks_not_to_keep
 from core.text.words import phrases
 from history import scope, traces
 from history.conversations import Conversation, conversations_in, find_conversation
@@ -19,8 +20,6 @@ BRIEF_TOKENS, COMPACTED_TOKENS = 150, 500
 LAST_TURNS = 4
 # So many empty or scripted conversations are passed over in search of the latest.
 MOST_PASSED_OVER = 25
-# Judging a sentence takes a few milliseconds.
-TURNS_JUDGED = 40
 
 _STILL_TO_DO = phrases("""
     next(?! to\\b), remain(?:s|ing)(?! (?:the same|unchanged|as)),
@@ -43,11 +42,17 @@ class Handoff:
 
     @cached_property
     def about(self) -> str:
-        """Release 0.1.0 made titles from turns that were off the record too."""
-        first = turns_of(self.conversation.session, most=1)
-        if self.conversation.title == WITHHELD or any(turn.human == WITHHELD for turn in first):
-            return self.steps[0].quote()
-        return cut(re.sub(r"(?s)\A.{0,60}?^# ", "", self.conversation.title, flags=re.MULTILINE), 600)
+        """Its title, or where that says little, its first request that says more."""
+        title = self.conversation.title
+        if heading := re.match(r"(?s).{0,60}?^# ([^\n]+)", title, re.MULTILINE):
+            title = heading[1]
+        if len(subject_of(title)) < 2 or title == WITHHELD or asks_not_to_keep(title):
+            opening = [Step(turn) for turn in turns_of(self.conversation.session, most=LAST_TURNS)]
+            asked = [step for step in (*opening, *self.steps) if step.turn.human != WITHHELD]
+            title = next((step for step in asked if len(subject_of(step.turn.human)) > 1), asked[0]).quote(
+                600
+            )
+        return cut(title, 600)
 
     @cached_property
     def branch(self) -> str:
@@ -59,13 +64,17 @@ class Handoff:
 
     @cached_property
     def _closing(self) -> list[Passage]:
-        """The last thing that the agent said, and not all of its turn."""
-        answered = next((step for step in reversed(self.steps) if step.passages), self.last)
-        return passages(traces.closing_reply(self.conversation, answered.turn)) or answered.passages
+        """The last thing that the agent said, and before a bare "Committed", what it said of the work."""
+        closing: list[Passage] = []
+        for step in reversed(self.steps):
+            said = passages(traces.closing_reply(self.conversation, step.turn)) or step.passages
+            closing = said[: 2 if closing else None] + closing
+            if len(subject_of(" ".join(each.text for each in closing))) > 2:
+                break
+        return closing
 
     def stopped(self, room: int) -> str:
         said = [each.text for each in self._closing if each.text not in self.next]
-        said = [each for each in said if len(each) > 12] or said
         if self.last.turn.interrupted or not self.last.passages:
             return cut(f"Unfinished: {self.last.quote()}", room)
         return cut(" ".join(said), room)
@@ -170,11 +179,10 @@ def settled_points(steps: list[Step], room: int) -> list[str]:
     """In order. When room is short, the person's points stay rather than the agent's, and then the later."""
     points: list[tuple[bool, int, str]] = []
     for place, step in enumerate(steps):
-        judged = place >= len(steps) - TURNS_JUDGED
-        said = [each for each in step.said[:8] if each in step.decided or (judged and step.rules(each))]
+        said = [each for each in step.said[:8] if each in step.decided or step.rules(each)]
         if said and not step.turn.scripted:
             points.append((True, place, f"User ({step.turn.id}): {cut(' '.join(said), 260)}"))
-        corrected = place + 1 < len(steps) and judged and steps[place + 1].pushes_back
+        corrected = place + 1 < len(steps) and steps[place + 1].pushes_back
         if (found := [each for each in step.passages if each.settles > 1]) and not corrected:
             points.append(
                 (False, place, f"Agent ({step.turn.id}): {gist(found, terms_of(step.turn.human[:500]), 260)}")

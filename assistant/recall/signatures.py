@@ -34,10 +34,11 @@ _NOT_THE_CAUSE = re.compile(
         | \d+\s*[│|] | at\s | File\ " | raise\s | throw\s   # a line of that code, or of a stack
         | FAIL | ERROR\ \S+:: | Traceback | ok\s | [✓✔]     # a test's result
         | (?i:warn|hint|usage|note|info|debug))
+    | \[[A-Z]\w+\](?!.*(?i:error|fatal|fail|exception))     # a line of a program's log
     | \s*[$>\#]\s | \s*--?\w[\w-]*[,\ ]                     # an echoed command, or its help
     | .*(?:\ :=\ |[{;]$) | <tool_use_error> | CONFLICT\b    # source code, the agent's own tool, a merge
     | .*(?i:exit(?:ed)?\ (?:with\ )?(?:exit\ )?(?:code|status)
-        | \blint/ | \b\d+\ (?:errors?|problems?)\b | complete\ log)  # how the run ended
+        | \bwarning: | \blint/ | \b\d+\ (?:errors?|problems?)\b | complete\ log)  # how the run ended
     """,
     re.VERBOSE,
 )

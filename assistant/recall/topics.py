@@ -14,6 +14,7 @@ from core.text.words import phrases
 from history.conversations import conversations_in
 from history.search.ordering import AMENDS
 from history.turns import turns_of
+from memory.judgement.cues import has_cue
 from memory.judgement.judge import judge
 
 if TYPE_CHECKING:
@@ -118,10 +119,13 @@ class Step:
 
     def rules(self, sentence: str) -> bool:
         """Whether one of the person's sentences is meant to hold beyond the task in hand."""
-        if not is_asserted(sentence):
-            return False
         judged = judge(sentence)
-        return not judged.once and (judged.lasting >= 0.5 or (judged.objects and sentence in self.decided))
+        if judged.once or not is_asserted(sentence) or has_cue(sentence, "mention"):
+            return False
+        # A long prompt is mostly a report or a review, whose statements sound lasting too.
+        if len(self.turn.human) > 2 * SAID_BYTES:
+            return judged.lasting >= 0.9
+        return judged.lasting >= 0.5 or (judged.may_last >= 0.35 and sentence in self.decided)
 
     def quote(self, room: int = SAID_BYTES) -> str:
         """The person's words; of a long prompt, those that decide."""
