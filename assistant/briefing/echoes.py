@@ -1,4 +1,4 @@
-"""Recognising a briefing, or lines of one, that come back as a note."""
+"""Recognising a briefing or a recall, or lines of one, that come back as a note."""
 
 import re
 from collections.abc import Iterable
@@ -9,6 +9,10 @@ from memory.models import Project
 from memory.store import places
 
 _FRAME = re.compile(rf"</?naseem-memory>$|## |{re.escape(OPENING)}")
+_WHOLE = re.compile(r"(?s)<(naseem-(?:memory|recall))>.*</\1>\s*$")
+_RECALLED_LINE = re.compile(
+    r"</?naseem-recall>|- (?:User|Agent)(?: \(m\d+\))?: |(?:Settled|Latest|Earlier) \([\d-]+, m\d+\):"
+)
 _BULLET_AND_HEADING = re.compile(r"(?:- )?(\([^()]*\) )?")
 
 
@@ -18,7 +22,7 @@ def echoes_among(texts: Iterable[str], project: Project | None) -> set[str]:
     held = {entry.text: entry for section in sections for entry in section.entries}
 
     def is_echo(text: str) -> bool:
-        if "<naseem-memory>" in text and text.rstrip().endswith("</naseem-memory>"):
+        if _WHOLE.search(text) or _RECALLED_LINE.match(text):
             return True
         lines = [line.strip() for line in text.strip().splitlines() if line.strip()]
         return bool(lines) and all(_FRAME.match(line) or repeats(line, len(lines) == 1) for line in lines)

@@ -190,8 +190,13 @@ def test_last_time_here_and_handoff_cross_agents(naseem, project):
     assert state["resume"] == f"cd {project} && claude --resume {before.session}"
     pasted = naseem("handoff", cwd=project)
     assert "retry limit" in pasted and "a1B2a1B2" not in pasted
+    naseem("note", pasted, cwd=project, env={"CLAUDECODE": "1"})
     now.say(f"{pasted}\ncarry on")
     assert naseem.json("read", f"session:{now.session}", cwd=project)["messages"][0]["content"] == "carry on"
+
+    assert [note["outcome"] for note in naseem.json("notes", cwd=project) if "retry" in note["text"]] == [
+        "known"
+    ]
 
     after_compaction = recalled(before.told("SessionStart", source="compact"))
     assert "Redis because" in after_compaction and "changelog" not in after_compaction
