@@ -47,7 +47,7 @@ def slips_past(wrong: Command, right: Command) -> bool:
 def asking_first(attempt: Attempt, command: Command | None, cwd: str, words: str = "") -> Finding | None:
     """`words` are those in which the person minded the call, if they gave any."""
     tool = ""
-    certainty: Certainty = "faint" if words else _weight(command)
+    certainty: Certainty = "faint" if words else _weight(command, cwd)
     if command and attempt.acting:
         if risky_gist(command) == "git":
             return None
@@ -92,11 +92,11 @@ def what_was_minded(wrong: Command, later: Sequence[Attempt], words: str) -> Fin
     )
 
 
-def _weight(command: Command | None) -> Certainty:
-    if command is None or command.folder.startswith(_SCRATCH):
+def _weight(command: Command | None, cwd: str) -> Certainty:
+    if command is None or relative(command.folder, cwd).startswith(_SCRATCH):
         return "faint"
     name = risky_gist(command)
-    removes = name.startswith("rm -") and not command.words[-1].startswith(_SCRATCH)
+    removes = name.startswith("rm -") and not relative(command.words[-1], cwd).startswith(_SCRATCH)
     return "unsure" if removes or _DESTRUCTIVE.search(name) else "faint"
 
 

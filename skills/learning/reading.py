@@ -19,6 +19,7 @@ from skills.models import Run, Trail
 RECENT_CONVERSATIONS = 300
 STEPS_KEPT = 300
 MOST_STEPS_CORRECTED = 8
+LONGEST_ORDER = 200
 # Read a little at a time, with a pause between, so that a large History never holds up a hook.
 TURNS_AT_ONCE = 40
 PAUSE_SECONDS = 0.05
@@ -115,13 +116,11 @@ def _draft_corrected_way(mistaken: Turn, correction: Turn) -> None:
     is_all_of_it = 1 < len(steps) <= MOST_STEPS_CORRECTED and not any(
         call.edited for call in correction.calls
     )
+    # A longer prompt describes a problem, and its "first" and "then" are part of the story.
+    is_all_of_it &= len(words) <= LONGEST_ORDER
     if not (is_all_of_it and wording.places_a_step(words) and wording.telling_words(mistaken.human)):
         return
-    if (
-        special
-        and _plain_terms(words) & _plain_terms(" ".join(signatures))
-        and not drafts.is_known(signatures)
-    ):
+    if special and _plain_terms(words) & _plain_terms(" ".join(special)) and not drafts.is_known(signatures):
         drafts.draft_procedure(steps, [mistaken], correction)
 
 

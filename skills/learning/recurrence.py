@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
 from agents.turn import Turn
-from history.turns import turns_of
+from history.turns import turn_before, turns_of
 from skills.learning import drafts
 from skills.learning.merging import merged
 from skills.learning.steps import Step, is_everyday, is_housekeeping, steps_of
@@ -64,7 +64,7 @@ def _consider(triple: Triple, around: dict[str, Steps]) -> set[str]:
     runs = [_turns(session, steps, core) for session, steps in around.items()]
     if not all(runs):
         return shared
-    steps = merged([[step for turn in turns for step in steps_of(turn, with_edits=True)] for turns in runs])
+    steps = merged([_steps_taken(turns) for turns in runs])
     commands = [step for step in steps if not step.is_edit]
     signatures = [step.signature for step in commands]
     asked = [_asking(turns) for turns in runs]
@@ -84,6 +84,15 @@ def _turns(session: str, steps: Steps, core: set[str]) -> list[Turn]:
     if len(set(positions)) > 1 or first in lone_steps:
         positions = [position for position, _ in steps]
     return turns_of(session, after=positions[0] - 1, until=positions[-1])
+
+
+def _steps_taken(turns: list[Turn]) -> list[Step]:
+    """A file that the steps name may have been edited a turn earlier, before the person said to go ahead."""
+    steps = [step for turn in turns for step in steps_of(turn, with_edits=True)]
+    named = {word for step in steps if not step.is_edit for word in step.words}
+    before = turn_before(turns[0])
+    earlier = steps_of(before, with_edits=True) if before else []
+    return [*dict.fromkeys(each for each in earlier if each.is_edit and each.text in named), *steps]
 
 
 def _asking(turns: list[Turn]) -> Turn:

@@ -103,7 +103,7 @@ def test_corrections_become_an_edit_or_a_new_skill(naseem):
     undo_last(naseem)
     assert file.read_text() == before
     with naseem.web() as web:
-        assert "Used 4 times: 1 finished, 3 corrected" in web.get("/skills/").text
+        assert "Used 4 times: 2 finished, 2 corrected" in web.get("/skills/").text
 
         chat.say("Migrate the billing schema", calls=ran("alembic upgrade head"))
         chat.say(
