@@ -24,11 +24,11 @@ READ_WHOLE = 500
 SHORT_TOKENS, READ_TOKENS = 32, 48
 # The model may still be loading, and the hook has only so long.
 WAIT_FOR_MEANING = 0.3
-# How far an exchange must stand out from the others that resemble the prompt; see `_score`.
+# How far an exchange must stand out from the others that resemble the prompt; see `_scored`.
 ENOUGH = 0.26
 LEAST_MEANING, LEAST_CROWD = 0.28, 0.18
-# Without vectors it must hold so many of the prompt's uncommon words, and this share of them.
-FEWEST_WORDS, LEAST_COVERAGE = 3, 0.42
+# Without vectors it must hold so many of the prompt's uncommon words, and a greater share than others do.
+FEWEST_WORDS, COVERAGE_AHEAD, LEAST_COVERAGE_CROWD = 3, 0.2, 0.1
 # The running conversation is at work on the subject when it comes this near to the earlier one.
 OWN_MARGIN, OWN_COVERAGE = 0.2, 0.3
 # In a long reply, the sentences that settle must themselves be this close to the prompt.
@@ -99,18 +99,18 @@ def _scored(text: str, found: list["Likeness"], own: list[int]) -> list[tuple[fl
     crowd = max(fmean(meanings[4:12] or [0]), LEAST_CROWD)
     floor = max([LEAST_MEANING, *((each.meaning or 0) + OWN_MARGIN for each in here)])
     need = requests.need_for_the_past(text) - 0.08 * bool(own)
-    scored = [(_score(each, crowd, floor, need), each) for each in earlier]
+    coverages = sorted((each.coverage for each in earlier), reverse=True)
+    to_beat = max(fmean(coverages[3:8] or [0]), LEAST_COVERAGE_CROWD) + COVERAGE_AHEAD
+
+    def score(each: "Likeness") -> float:
+        """What resembles many exchanges, as the day's chores do, is not about any one of them."""
+        if each.meaning is not None:
+            return each.meaning - 0.8 * crowd + 0.08 * each.coverage + need if each.meaning >= floor else 0
+        has_enough = len(requests.subject_of(" ".join(each.shared))) >= FEWEST_WORDS - (each.coverage > 0.6)
+        return ENOUGH + each.coverage - to_beat + min(need, 0) - 0.15 * bool(own) if has_enough else 0
+
+    scored = [(score(each), each) for each in earlier]
     return sorted((each for each in scored if each[0] >= ENOUGH), key=lambda each: -each[0])
-
-
-def _score(likeness: "Likeness", crowd: float, floor: float, need: float) -> float:
-    """What resembles many exchanges, as the day's chores do, is not about any one of them."""
-    if likeness.meaning is None:
-        is_close = len(likeness.shared) >= FEWEST_WORDS or likeness.coverage >= 2 * LEAST_COVERAGE
-        return ENOUGH + likeness.coverage - LEAST_COVERAGE + min(need, 0) if is_close else 0
-    if likeness.meaning < floor:
-        return 0
-    return likeness.meaning - 0.8 * crowd + 0.08 * likeness.coverage + need
 
 
 def _matches(
