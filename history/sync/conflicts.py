@@ -13,14 +13,14 @@ from core.errors import NaseemError
 from core.text.excerpts import excerpt
 from core.text.redaction import redact_strictly
 from history.sync.exchange import DOCUMENT, Exchange
-from history.sync.merge import Clash
 from history.sync.mirror import Blob
-from history.sync.pieces import Piece, split
 from memory import proposals
 from memory.models import Proposal
 from memory.store import journal, reading
 from memory.store.document import Document
+from memory.store.merge import Clash
 from memory.store.operations import Add, Operation, Remove, Replace, Write
+from memory.store.pieces import Piece, split
 
 KIND = proposals.Kind("sync-conflict", "Sync conflict")
 _RECORD = re.compile(r"conflicts/[0-9a-f]{16}\.json")

@@ -6,14 +6,14 @@ from core.errors import Unavailable
 from core.text.redaction import redact_counting, redact_strictly
 from history.sync import conflicts
 from history.sync.exchange import DOCUMENT, Exchange
-from history.sync.merge import Clash, merge
 from history.sync.mirror import Blob
-from history.sync.pieces import canonical
 from memory import profiles
 from memory.models import By, Change, Purged
 from memory.store import changes, journal, places, purge, reading
 from memory.store.document import Document
+from memory.store.merge import Clash, merge
 from memory.store.operations import Write
+from memory.store.pieces import canonical
 
 
 def pull(exchange: Exchange) -> set[str]:

@@ -99,8 +99,18 @@ class Sighting:
         # What the index still has was taken out of the file by hand, after git wrote it.
         by_hand = set() if self.indexed and self.indexed[0].stage else self._marks_in(self.staged)
         is_settled_by_hand = self.before.sides and self.after.content not in self.versions + self.staged
-        candidates = [*was_served.shared.entries, *(() if is_settled_by_hand else self.before.disputed)]
-        gone = [entry for entry in candidates if mark(entry) not in present and mark(entry) not in by_hand]
+        disputed = [entry for entry in self.before.disputed if not records[entry.id].is_forgotten]
+        candidates = [*was_served.shared.entries, *(() if is_settled_by_hand else disputed)]
+        # One that is now under another heading has only moved.
+        was_there = set(map(mark, self.before.entries))
+        moved = {
+            entry.text
+            for entry in (*self.after.entries, *self.after.disputed)
+            if mark(entry) not in was_there
+        }
+        gone = [
+            e for e in candidates if mark(e) not in present and mark(e) not in by_hand and e.text not in moved
+        ]
         # A teammate's entry follows the branch. Kept, a stranger's pull request would outstay its checkout.
         safe = self._marks_in(self.versions) if any(not records[e.id].added_in for e in gone) else set()
         mine = [entry for entry in gone if records[entry.id].added_in or mark(entry) not in safe]

@@ -41,8 +41,8 @@ def test_add_edit_pin_move_search_and_delete(naseem, page):
     expect(row).to_be_visible()
 
     page.get_by_role("link", name="shop").click(button="right")
-    page.get_by_role("menuitemcheckbox", name="Keep Naseem's project files out of git").click()
-    expect(page.locator("#toast")).to_contain_text("kept out of git")
+    page.get_by_role("menuitemcheckbox", name="Keep Naseem's project files out of git", checked=True).click()
+    expect(page.locator("#would-share")).to_contain_text("RabbitMQ")
     assert naseem.git(project, "status", "--porcelain") == ""
 
 

@@ -3,8 +3,8 @@ import random
 import pytest
 
 from core.text.redaction import redact
-from history.sync.merge import Clash, merge
 from memory.store.document import Document
+from memory.store.merge import Clash, merge
 from tests.fake_secrets import password
 
 

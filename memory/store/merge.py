@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from core.text.redaction import has_placeholder
-from history.sync.pieces import HEADING, Piece, PieceKey, Section, SectionKey, join, split
 from memory.store.document import Document
+from memory.store.pieces import HEADING, Piece, PieceKey, Section, SectionKey, join, split
 
 Key = TypeVar("Key")
 

@@ -1,4 +1,4 @@
-"""A document cut into sections and pieces, the units that sync merges.
+"""A document cut into sections and pieces, the units that a merge works on.
 
 Entries are pieces, and so is all that lies between them (comments, code, each line of front matter), so
 a merge loses none of it. A piece is known by its masked words, which are the same on every machine.
