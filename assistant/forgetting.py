@@ -48,5 +48,5 @@ def _erase_receipts(gone: Purge) -> None:
     for pk, project, text in list(Receipt.objects.values_list("pk", "project", "text")):
         if any(session in text for session in gone.sessions):
             Receipt.objects.filter(pk=pk).delete()
-        elif gone.reaches(project) and (kept := gone.words.without_echoes(lines.sub(ERASED, text))) != text:
-            Receipt.objects.filter(pk=pk).update(text=kept)
+        elif gone.reaches(project) and (rest := gone.words.without_echoes(lines.sub(ERASED, text))) != text:
+            Receipt.objects.filter(pk=pk).update(text=rest)

@@ -1,9 +1,12 @@
 """Noting and forgetting on request, from the command line or a tool."""
 
+import os
+
 from agents.messages import message_number
 from assistant import following, opening
 from assistant.briefing.echoes import echoes_among
 from core.errors import NaseemError
+from core.home import home
 from history import forgetting
 from history import reading as history
 from history.sources import agent_folders
@@ -30,7 +33,11 @@ def note(texts: list[str], caller: Caller, scope: str = "", replaces: str = "") 
         each.scope = scope or ("project" if caller.project else "general")
     Note.objects.bulk_create(known)
     fresh = [text for text in texts if text not in echoes]
-    return known + jot(fresh, caller, scope=scope, replaces=replaces, reply_of=reply_of)
+    notes = jot(fresh, caller, scope=scope, replaces=replaces, reply_of=reply_of)
+    # SQLite flushes its log only now and then, for the hooks' sake. "Noted" must outlast a power cut.
+    with open(home() / "naseem.sqlite3-wal", "rb") as log:
+        os.fsync(log.fileno())
+    return known + notes
 
 
 def forget(reference: str, caller: Caller, purge: bool = False) -> str:

@@ -27,7 +27,13 @@ _TYPED = ("prompt", "feedback")
 
 def join() -> None:
     purge.join(
-        "conversations", "messages", "commits", "history*.sqlite3*", erase=_erase, widen=_rewrite_commits
+        "conversations",
+        "messages",
+        "commits",
+        "history*.sqlite3",
+        "history*.sqlite3-???",
+        erase=_erase,
+        widen=_rewrite_commits,
     )
     purge.holds_no_words("seen", "seen_lately", "sources", "barred", "staged", "committed", ".history*.lock")
 

@@ -14,6 +14,7 @@ import zstandard
 
 from agents.readers import READERS
 from agents.readers.base import Draft, Reader
+from core.text.excerpts import within_limit
 
 # Small enough that storing one batch keeps a live turn waiting for milliseconds only.
 BATCH_BYTES = 512 * 1024
@@ -77,7 +78,7 @@ def batches(path: Path, agent: str, mark: Bookmark) -> Iterator[Batch]:
             finished = not lines or not lines[-1].endswith(b"\n") or sum(map(len, lines)) < BATCH_BYTES
             drafts, skipped = _read_lines(reader, lines)
             for draft in drafts:
-                draft.at = draft.at or status.st_mtime
+                draft.at, draft.text = draft.at or status.st_mtime, within_limit(draft.text)
             size = sum(map(len, lines))
             offset, skipped_in_all = offset + size, skipped_in_all + skipped
             tail = (tail + b"".join(line[-TAIL_BYTES:] for line in lines[-TAIL_BYTES:]))[-TAIL_BYTES:]

@@ -136,10 +136,14 @@ def restore_backup(name: str) -> Restored:
         return Restored(changes.apply(writes, by=By.YOU, summary=summary), list(dict.fromkeys(left_out)))
 
 
+def key_now(backup: Backup, key: str) -> str:
+    """A project's number may have changed since."""
+    number = places.project_id(key)
+    return key.replace(f"@{number}", f"@{_project_now(backup, number).pk}", 1) if number else key
+
+
 def _writing_back(backup: Backup, key: str) -> Write:
-    target = key
-    if number := places.project_id(key):
-        target = key.replace(f"@{number}", f"@{_project_now(backup, number).pk}", 1)
+    target = key_now(backup, key)
     places.path_of(target)
     for layer in filter(places.is_document, places.layers_of(target)):
         reading.read_strictly(layer)

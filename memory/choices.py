@@ -15,7 +15,7 @@ from core.errors import Unavailable
 from core.files import write_atomically
 from core.home import home
 from memory.models import OffRecordSession, Pause, Project, Purged
-from memory.projects import project_for
+from memory.projects import project_or_folder
 
 NAME = "privacy.json"
 
@@ -87,7 +87,7 @@ def restore() -> None:
     purged = (Purged(digest, moment(at)) for digest, at in was.purged.items())
     Purged.objects.bulk_create(purged, ignore_conflicts=True)
     for path in was.excluded:
-        project = Project.objects.filter(path=path).first() or project_for(path)
+        project = Project.objects.filter(path=path).first() or project_or_folder(path)
         if project is None or project.path != path:
             project = Project.objects.create(path=path, name=Path(path).name)
         Project.objects.filter(pk=project.pk).update(keep_history=False)

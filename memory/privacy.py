@@ -23,7 +23,7 @@ _replies: dict[str, tuple[int | None, bool, float]] = {}
 def reply_began(session: str, caller: Caller, prompt: str) -> bool:
     """Whether the turn is off the record. What the agent asks to keep during it is then refused."""
     is_off = caller.off_record or session in off_record_sessions() or asks_not_to_keep(prompt)
-    _replies[session] = (caller.project and caller.project.pk, is_off, time.monotonic())
+    _replies[session] = (caller.project.pk if caller.project else None, is_off, time.monotonic())
     return is_off
 
 

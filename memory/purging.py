@@ -1,5 +1,6 @@
 """Purging an entry, and what a purge does to the journal, notes, proposals and backups."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -13,7 +14,7 @@ from core.files import read_bytes, write_atomically
 from core.home import home
 from core.text.traces import Traces
 from memory import models, proposals
-from memory.backups import backups_folder
+from memory.backups import backups_folder, key_now, list_backups
 from memory.models import By, Change, EntryEdit, FileEdit, Note, Proposal, Purged
 from memory.projects import all_projects
 from memory.store import changes, journal, places, purge, reading
@@ -187,11 +188,17 @@ def _erase_backups(purge: Purge) -> None:
     if not purge.entries:
         return
     with journal.lock:
-        for path in filter(Path.is_file, backups_folder().glob("*/**/*")):
-            key = "/".join(path.relative_to(backups_folder()).parts[1:])
-            text = (read_bytes(path) or b"").decode(errors="surrogateescape")
-            if (kept := _without_entries(purge, key, text)) != text:
-                write_atomically(path, kept.encode(errors="surrogateescape"))
+        shutil.rmtree(backups_folder() / ".unfinished", ignore_errors=True)
+        for backup in list_backups():
+            for name in backup.files:
+                path = backups_folder() / backup.name / name
+                text = (read_bytes(path) or b"").decode(errors="surrogateescape")
+                # What belongs to a project that cannot be found is treated as belonging to none.
+                key = places.file_name(name)
+                with suppress(NaseemError):
+                    key = key_now(backup, name)
+                if (kept := _without_entries(purge, key, text)) != text:
+                    write_atomically(path, kept.encode(errors="surrogateescape"))
 
 
 def _without_entries(purge: Purge, key: str, text: str) -> str:

@@ -3,6 +3,7 @@
 import logging
 import re
 import sqlite3
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -12,6 +13,7 @@ from assistant.briefing.compose import compose
 from assistant.briefing.sections import Audience
 from assistant.hooks import HookEvent, handle_hook
 from core.home import home
+from core.text.excerpts import LONGEST_MESSAGE, within_limit
 from memory.caller import Caller
 from naseem_web.client.wire import unpack
 
@@ -30,8 +32,18 @@ def readable(payload: bytes) -> bytes:
     return payload if payload.isascii() else payload.decode(errors="replace").encode()
 
 
+def _shortened(payload: bytes) -> bytes:
+    """No step after this one should pay for a huge prompt."""
+    if len(payload) > LONGEST_MESSAGE:
+        with suppress(msgspec.DecodeError):
+            event = msgspec.json.decode(payload, type=dict)
+            if isinstance(event.get("prompt"), str):
+                return msgspec.json.encode(event | {"prompt": within_limit(event["prompt"])})
+    return payload
+
+
 def answer_hook(agent: str, payload: bytes, caller: Caller) -> bytes:
-    payload = readable(payload)
+    payload = _shortened(readable(payload))
     try:
         return handle_hook(agent, payload, caller.environment)
     except STORAGE_ERRORS as error:
@@ -51,7 +63,9 @@ def replay_spool(hurry: bool) -> None:
     for path in sorted(_spool().glob("[0-9]*")):
         try:
             _, environment, arguments, event = unpack(path.read_bytes())
-            handle_hook(arguments[0], readable(event), environment, missed_at=path.stat().st_mtime)
+            handle_hook(
+                arguments[0], _shortened(readable(event)), environment, missed_at=path.stat().st_mtime
+            )
         except STORAGE_ERRORS:
             raise
         except Exception as error:

@@ -145,3 +145,11 @@ def test_agents_are_known_by_their_shells_and_an_editors_terminal_is_the_persons
 
     assert not resumes("CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION") and resumes("CLAUDECODE")
     os.close(ours), os.close(terminal)
+
+
+def test_a_huge_prompt_is_kept_by_its_ends(naseem):
+    talk = naseem.conversation()
+    talk.say("Why is the heron slow?\n" + "a line of the log\n" * 100_000 + "And the walrus?")
+    (prompt, _) = naseem.json("read", f"session:{talk.session}")["messages"]
+    assert len(prompt["content"]) <= 500_000 and "characters left out" in prompt["content"]
+    assert prompt["content"].startswith("Why is the heron") and prompt["content"].endswith("the walrus?")

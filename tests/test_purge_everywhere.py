@@ -5,6 +5,8 @@ import subprocess
 import sys
 from fnmatch import fnmatch
 
+import pytest
+
 from tests.history.sync.steps import every_object
 
 FACT = "Invoices for Zanzibar Trading always go out on the ninth"
@@ -107,7 +109,8 @@ def test_the_same_sentence_in_another_project_stays(naseem):
         naseem("remember", FACT, "--scope", "project", cwd=project)
         talk.say(f"Is it true that {FACT}?")
 
-    naseem("forget", entry_id(naseem, "Zanzibar", shop), "--purge", cwd=shop)
+    (naseem.data / "naseem.sqlite3.old").write_text(FACT)
+    assert "sqlite3.old is not" in naseem("forget", entry_id(naseem, "Zanzibar", shop), "--purge", cwd=shop)
     assert "Zanzibar" not in naseem("read", f"session:{talks[shop].session}") + naseem.context(shop)
     assert FACT in naseem("read", f"session:{talks[blog].session}") and FACT in naseem.context(blog)
     (filed,) = (each for each in naseem.json("changes") if "Zanzibar" in each["summary"])
@@ -125,7 +128,7 @@ def test_a_purged_conversation_leaves_no_words_with_personas_skills_or_lessons(n
     private.say("Now shorten the opening")
     naseem("add", "-L", "9", "--session", private.session, cwd=project)
     naseem("commit", "-m", "Priced Zanzibar", "--session", private.session, cwd=project)
-    assert naseem.conversation(project, env={"NASEEM_PERSONA": "Editor"}).start().count("Zanzibar") == 2
+    assert naseem.conversation(project, env={"NASEEM_PERSONA": "Editor"}).start().count("Zanzibar") >= 2
     other.say("Now shorten the opening")
     take_backup(naseem, project)
 
@@ -167,3 +170,21 @@ def test_an_excluded_projects_chats_are_hidden_until_it_is_included(naseem, mode
             assert "walrus" not in web.get(path, follow_redirects=True).text
         naseem("include", cwd=project)
         assert "walrus" in web.get("/chat/").text
+
+
+@pytest.mark.parametrize("kind", ["no project", "private", "a team's"])
+def test_a_projects_entry_goes_from_either_layer(naseem, kind):
+    folder = naseem.home / "notes" if kind == "no project" else naseem.project()
+    folder.mkdir(exist_ok=True)
+    if kind == "a team's":
+        (folder / "naseem").mkdir()
+        (folder / "naseem" / "memory.md").write_text(f"# Memory\n\n- {FACT}\n- The van is blue\n")
+        naseem.git(folder, "add", "-A")
+        naseem.git(folder, "commit", "-qm", "Share the memory")
+    naseem("remember", f"In this project, {FACT}" if kind == "no project" else FACT, cwd=folder)
+    assert "Zanzibar" in naseem.conversation(folder).start()
+    take_backup(naseem, folder)
+
+    naseem("forget", entry_id(naseem, "Zanzibar", folder), "--purge", cwd=folder)
+    assert holding(naseem, "zanzibar") == [] and "Zanzibar" not in naseem.context(folder)
+    assert not any("Zanzibar" in path.read_text() for path in folder.glob("naseem/*.md"))

@@ -1,7 +1,23 @@
 from core.text.redaction import redact
 
+LONGEST_MESSAGE = 500_000
+# Longer than any secret.
+_MARGIN = 10_000
+
 
 def excerpt(text: str, length: int = 140) -> str:
     """One masked line. Masking comes first, since a cut secret would no longer be recognised."""
     line = " ".join(redact(text).split())
     return line if len(line) <= length else line[: length - 1].rstrip() + "…"
+
+
+def within_limit(text: str) -> str:
+    """Of a huge paste, the start and the end. Masked first, since a cut secret would not be recognised."""
+    if len(text) <= LONGEST_MESSAGE:
+        return text
+    half = LONGEST_MESSAGE // 2
+    head, tail = (
+        redact(text[: half + _MARGIN])[: half - _MARGIN],
+        redact(text[-half - _MARGIN :])[_MARGIN - half :],
+    )
+    return f"{head}\n[… {len(text) - len(head) - len(tail):,} characters left out …]\n{tail}"

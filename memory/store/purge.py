@@ -109,7 +109,10 @@ def run(purge: Purge) -> Purge:
 
 def fingerprint(text: str, project_id: int | None = None) -> str:
     words = " ".join(text.casefold().split()).rstrip(".")
-    return hashlib.sha256((f"@{project_id} {words}" if project_id else words).encode()).hexdigest()
+    # Not by its number, which a new database would give to another project.
+    if project := places.project_of(f"@{project_id}/") if project_id else None:
+        words = f"{project.birthmark or project.path}\n{words}"
+    return hashlib.sha256(words.encode()).hexdigest()
 
 
 def purged_at(text: str, key: str = "") -> datetime | None:
