@@ -18,7 +18,6 @@ from core.text.redaction import redact, redact_counting, redact_strictly
 from history import store
 from history.conversations import Conversation
 from history.database import record
-from memory import choices
 
 # The agent of the conversation under which a commit's text is indexed.
 COMMIT_AGENT = "commit"
@@ -132,9 +131,8 @@ def import_commit(commit: Commit, cwd: str = "") -> bool:
     """
     if not verify(commit) or not 0 < commit.at < YEAR_3000:
         raise NaseemError(f"Commit {commit.hash[:8]!r} does not match its hash: it was changed or damaged.")
-    is_purged = commit.hash in purged_commits()
     with record.writing() as db:
-        added = not is_purged and _insert(db, commit, cwd)
+        added = commit.hash not in store.barred(db, "commit") and _insert(db, commit, cwd)
     if added:
         events.publish("history")
     return added
@@ -150,7 +148,7 @@ def move_commit(hash: str, cwd: str) -> None:
 def purged_commits() -> set[str]:
     """The hashes of commits that were purged here."""
     with record.reading() as db:
-        return store.barred(db, "commit") | choices.saved().commits
+        return store.barred(db, "commit")
 
 
 def _insert(db: sqlite3.Connection, commit: Commit, cwd: str) -> bool:

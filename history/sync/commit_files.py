@@ -14,6 +14,7 @@ from history.sync.exchange import Exchange
 from history.sync.mirror import Blob
 from history.sync.models import Unplaced
 from history.sync.project_names import shared_names
+from memory import choices
 from memory.models import Project
 
 _COMMIT = re.compile(r"commits/[0-9a-f]{64}\.json")
@@ -27,7 +28,7 @@ class CommitFile(msgspec.Struct):
 
 
 def pull(exchange: Exchange) -> None:
-    purged_here = commits.purged_commits()
+    purged_here = _purged_here()
     purged_there = {_hash_in(path) for path in exchange.theirs(_PURGED)}
     here = {logged.hash for logged in commits.list_commits()}
     if purged_there & here:
@@ -59,7 +60,7 @@ def pull(exchange: Exchange) -> None:
 
 
 def export(exchange: Exchange) -> None:
-    for hash in commits.purged_commits():
+    for hash in _purged_here():
         if _path_of(hash) in exchange.head.files:
             exchange.outgoing[_path_of(hash)] = None
             exchange.outgoing[f"purged/{hash}"] = Blob(b"")
@@ -96,6 +97,11 @@ def place_commits(hurry: bool = False) -> None:
         for unplaced in Unplaced.objects.filter(project__in=folders):
             commits.move_commit(unplaced.hash, folders[unplaced.project])
             unplaced.delete()
+
+
+def _purged_here() -> set[str]:
+    """History's own list goes with its database."""
+    return commits.purged_commits() | choices.saved().commits
 
 
 def _project_folders() -> dict[str, str]:
