@@ -7,7 +7,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from core.files import read_bytes
-from memory.judgement.cues import has_cue
+from core.text.words import phrases
+from memory.judgement.facts import read_fact
 from memory.store.blocks import Block
 from memory.store.document import Document
 from memory.store.entries import Entry
@@ -21,7 +22,10 @@ _NO_RULE = re.compile(
     r"@\S+$|\[[^\]]*\]\([^)]*\)|!\[|\||\[[ xX]\]|.{0,40}\bthis (?:file|document) (?:provides|contains)",
     re.IGNORECASE | re.DOTALL,
 )
-_LEADS_IN = re.compile(r":[*_]*$|^([*_]{2})[^*_]+\1$|\b(?:the following|of these|below)\W*$")
+_LEADS_IN = re.compile(r":[*_]*$|^([*_]{2})[^*_]+\1$|\b(?:the following|of these|below|to avoid)\W*$")
+_WARNS = phrases(
+    r"anti.?patterns?, bad, wrong, mistakes?, pitfalls?, deprecated, legacy, old, don'?ts, always"
+)
 
 
 @dataclass(frozen=True)
@@ -74,8 +78,9 @@ def _qualified(document: Document) -> Iterator[tuple[str, list[str]]]:
         above = [_plain(each.text) for each in trail if _says_something(each)]
         following = document.blocks[at + 1 : at + 2]
         before_a_list = bool(following) and following[0].kind == "item"
-        is_lead_in = block.kind == "paragraph" and before_a_list and bool(_LEADS_IN.search(block.text))
-        if block.kind == "paragraph":
+        is_lead_in = block.kind == "paragraph" and _leads_in(block.text, before_a_list)
+        follows_a_list = at > 0 and document.blocks[at - 1].kind == "item"
+        if block.kind == "paragraph" and (is_lead_in or follows_a_list):
             lead_in = _plain(block.text) if is_lead_in else ""
         for entry in (each for line in range(block.start, block.end) for each in starting_in.get(line, ())):
             words = entry.text.removeprefix(f"{entry.section}: ") if entry.form == "headed" else entry.text
@@ -86,12 +91,19 @@ def _qualified(document: Document) -> Iterator[tuple[str, list[str]]]:
                 else words
             )
             if not (is_lead_in or words.endswith(":")):
-                yield words, above + [lead_in] * bool(lead_in and entry.form == "item")
+                yield words, above + [lead_in] * bool(lead_in)
+
+
+def _leads_in(paragraph: str, before_a_list: bool) -> bool:
+    is_a_label = len(paragraph.split()) <= 4 and not paragraph.endswith(".")
+    return (bool(_LEADS_IN.search(paragraph)) and (before_a_list or is_a_label)) or (
+        before_a_list and is_a_label
+    )
 
 
 def _says_something(heading: Block) -> bool:
-    """A file's title is only its name, unless it is "Never do these"."""
-    return heading.level > 1 or any(has_cue(heading.text, cue) for cue in ("prohibition", "standing"))
+    """A file's title is only its name, unless it is "Forbidden" or "Anti-patterns"."""
+    return heading.level > 1 or read_fact(heading.text).denied or bool(_WARNS.search(heading.text))
 
 
 def _plain(text: str) -> str:

@@ -23,7 +23,8 @@ _MACHINE_LINE = re.compile(
 # How a document, a letter or a prompt for another model opens.
 _DOCUMENT = re.compile(
     r"#{1,4} \S|\*\*[^*]+\*\*:?\s*$|-{3,}\s*$|(?:From|To|Subject|Severity): |(?:Low|Medium|High) Severity"
-    r"|Dear \w|(?:Hi|Hello) [A-Z]\w+,\s*$|You are (?:an?|the) [\w -]+[.,]"
+    r"|Dear \w|(?:Hi|Hey|Hello)(?: \w+)?,\s*$|.{2,30} \[?\d\d?:\d\d(?: [AP]M)?\]?\s*$"
+    r"|You are (?:an?|the) [\w -]+[.,]"
 )
 _A_TEXT = either("""
     e-?mails?, messages?, tickets?, issue, comments?, reviews?, readme, docs?, documentation, article, post,
@@ -42,12 +43,13 @@ _HANDS_OVER = re.compile(
     rf"\b(?:{_A_TEXT}|{_WORK_ON_A_TEXT}|{_REPORTS})\b(?:\s[^:.\n]{{0,45}})?:(?:\s|$)"
     rf"|(?:^|\b(?:you|please) ){_WORK_ON_A_TEXT}\b[^.:\n]{{0,45}}[.?]?\s*$"
     rf"|\b(?:this|these|following|here(?:'s| is| are)(?: \w+)?) (?:\w+ ){{0,2}}{_A_TEXT}\b"
-    r"[^.:\n]{0,40}[.?]?\s*$",
+    r"[^.:\n]{0,40}[.?]?\s*$"
+    r"|^[^.:\n]{0,50}\b(?:this|these|below|following)\b(?! (?:repo|project|codebase))[^.:\n]{0,30}[.?]?\s*$",
     re.IGNORECASE,
 )
 _HANDS_BACK = re.compile(
     rf"\b{_WORK_ON_A_TEXT} (?:this|that|it|the above)\b|\b(?:{_A_TEXT} above|above {_A_TEXT})\b"
-    r"|\breply to (?:this|that)\b",
+    r"|\breply to (?:this|that)\b|\bthat (?:prompt|e-?mail|letter|text)\b",
     re.IGNORECASE,
 )
 _OWN_WORDS = phrases("""
@@ -59,6 +61,9 @@ _SPEAKS_AGAIN = re.compile(r"(?i)(?:also|btw|by the way|and remember|from now on
 
 def own_lines(prompt: str) -> Iterator[str]:
     """Each typed line, and an empty one wherever a paragraph ends or something is left out."""
+    if "\n" not in prompt.strip():
+        # One line is no document. A leading # was Claude Code's way to add to its memory.
+        prompt = prompt.removeprefix("# ")
     paragraphs = [each.split("\n") for each in re.split(r"\n\s*\n", _FENCED.sub("\n\n#\n\n", prompt).strip())]
     if _HANDS_BACK.search(paragraphs[-1][-1]) and (len(paragraphs) > 1 or len(paragraphs[0]) > 1):
         yield paragraphs[-1][-1]
@@ -100,7 +105,10 @@ def _is_output(lines: list[str], at: int) -> bool:
 def _handover(line: str) -> int:
     """Where the words that introduce a paste end; 0 when there are none."""
     found = _HANDS_OVER.search(line)
-    return found.end() if found and not _OWN_WORDS.search(line[: found.end()].rpartition(". ")[2]) else 0
+    if not found or _OWN_WORDS.search(line[: found.end()].rpartition(". ")[2]):
+        return 0
+    # "Commit messages: always short" labels a rule.
+    return 0 if found.end() < 25 and re.match(r"always|never", line[found.end() :]) else found.end()
 
 
 def _speaks_again(lines: list[str]) -> bool:

@@ -44,12 +44,12 @@ def typed_sentences(prompt: str) -> Iterator[Sentence]:
     for number, line in enumerate(own_lines(text)):
         parts = [part.strip() for part in _SENTENCE_END.split(_BULLET.sub("", line))]
         parts = [part for part in parts if 1 < len(part) <= LONGEST_SENTENCE]
-        # People also type a list with no bullets, straight under its lead-in.
-        is_item = bool(_BULLET.match(line) or (lead_in and parts and number == leads_from))
+        # People also type a list with no bullets, straight under its colon.
+        is_item = bool(_BULLET.match(line) or (lead_in.endswith(":") and parts and number == leads_from))
         leads_from = number + 1 if parts else 0
         yield from (Sentence(part, number, lead_in * is_item) for part in parts)
         if parts and not is_item:
-            lead_in = parts[-1] if parts[-1].endswith(":") else ""
+            lead_in = parts[-1]
 
 
 def _edges(text: str) -> str:
@@ -90,6 +90,7 @@ _VERBATIM = re.compile(r'`[^`]*`|"[^"]*"')
 _QUESTION = re.compile(
     r"(?i)[?？؟]\W*$|^(?:(?:and|but|so|also) )?(?:¿"
     r"|(?:why|how|what|which|where|who|when)(?:'s| is| are| do| does| did| would| should| can| about| if)\b"
+    r"|(?:remind me|tell me|any idea|do you know|i forg[eo]t) (?:why|which|what|where|how|who|if|whether)\b"
     r"|(?:what|which|how many|how much)(?: \w+){1,3} (?:do|does|did|should|are|is) (?:we|i|you|it)\b"
     r"|(?:qué|cuál|cuáles|cómo|dónde|cuándo|cuánt\w+|por qué|que \w+ (?:\w+ ){0,2}\w+mos|cual|donde|pourquoi"
     r"|est-ce|quel(?:le)?s?|warum|wieso|welche\w?|qual|почему|как[аои]\w+)\b"
@@ -99,7 +100,7 @@ _SUPPOSED = phrases("""
     what if, suppose, supposing, imagine, pretend, hypothetical\\w*, let's say, say that,
     if (?:we|i) (?:were|had|used|ever|switched|moved), role.?play, maybe, perhaps, might, i wonder,
     (?:thinking|thought) (?:of|about), considering, not sure (?:if|whether),
-    (?<!I )(?<!you )(?:says|said|claims|wrote|suggests|thinks|believes|reckons|told me),
+    (?<!I )(?<!you )(?:says|said|claims|wrote|suggests|insists|thinks|believes|reckons|told me),
     (?:docs|they|people) say, I (?:read|heard) (?:that|somewhere), is it true
 """)
 
@@ -131,6 +132,6 @@ def as_sentence(text: str) -> str:
     )
     unclosed = text.count("(") - text.count(")")
     text = text.removesuffix(")") if unclosed < 0 else text + ")" * unclosed
-    if re.match(r"[^\W\d_]+(?:['’]\w+)?[ ,]", text) and text.split()[0].islower():
+    if re.match(r"[^\W\d_]+(?:['’]\w+)?[ ,:]", text) and text.split()[0].islower():
         text = text[0].upper() + text[1:]
     return text + ("。" if re.search("[\u3040-\u9fff]$", text) else ".")

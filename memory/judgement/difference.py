@@ -109,7 +109,10 @@ class Difference:
             and not any(word.purpose for word in added + lost)
         ):
             self.clashes, self.added, self.lost = self.clashes or {"attribute"}, [], []
-        self.many_valued &= not self.clashes & QUANTITIES
+        # A limit has one value, but one may support or ban several versions of a product.
+        self.many_valued &= not self.clashes & QUANTITIES or all(
+            map(_names_one_version, (new, old), self.texts)
+        )
         self.related = bool(shared or self.clashes or self.gives_up or self.opposed)
 
     @property
@@ -193,6 +196,12 @@ class Difference:
         )
 
     @property
+    def lists_more(self) -> bool:
+        """Never log emails, against never log emails or phone numbers."""
+        new, old = (sum(token in ("and", "or", "nor") for token in tokens(text)) for text in self.texts)
+        return bool(self.added) and new > old
+
+    @property
     def other_label(self) -> bool:
         """The value that differs says which thing is meant: migration 42 and migration 57."""
         if self.announces_change or self.gives_up:
@@ -247,6 +256,14 @@ class Difference:
             or (word.in_subject and word.modifies in other.terms and word.term not in vocabulary().vague)
             for word in words
         )
+
+
+def _names_one_version(fact: Fact, text: str) -> bool:
+    pairs = pairwise(fact.words)
+    is_named = any(
+        first.kind not in (None, *QUANTITIES) and second.kind == "number" for first, second in pairs
+    )
+    return is_named and "+" not in text and fact.terms.isdisjoint(map(stem, ("minimum", "maximum")))
 
 
 def _labels(text: str) -> dict[str, str]:

@@ -7,6 +7,7 @@ from core.text.prose import as_sentence, is_asserted, sentences
 from core.text.words import phrases, terms
 from memory.judgement.cues import cues
 from memory.judgement.facts import read_fact
+from memory.judgement.forms import has_the_form_of_a_rule
 from memory.judgement.judge import judge
 from memory.judgement.openers import bare, is_for_keeps
 from memory.judgement.standalone import goes_on_in, stands_alone
@@ -63,7 +64,10 @@ class Exchange:
         return f"{text} {sequel}" if is_remedy and len(text + sequel) < LONGEST_CONCLUSION else text
 
     def _chosen_option(self) -> str:
-        if not (choice := _CHOICE.search(self.prompt)):
+        if (
+            not (choice := _CHOICE.search(self.prompt))
+            or read_fact(self.prompt[: choice.start()][-20:]).denied
+        ):
             return ""
         label = re.compile(rf"(?im)^(?:- )?(?:option {choice[1]}\b|{choice[1]}[.)])[\s:.)—–-]*(.+)")
         listed = label.findall(_MARKUP.sub("", self.before[-REPLY_CHARACTERS:]))
@@ -96,7 +100,12 @@ class Exchange:
         if not self.holds(note, SHARE_OF_A_NOTE):
             return None
         for sentence in sorted(invitations(self.prompt), key=lambda each: -len(wanted & set(terms(each)))):
-            if len(wanted & set(terms(sentence))) >= min(2, len(wanted) / 3) or _leans_on_the_reply(sentence):
+            is_about_it = len(wanted & set(terms(sentence))) >= min(2, len(wanted) / 3)
+            if is_about_it or _leans_on_the_reply(sentence):
+                # "Never push" does not back "always push".
+                is_a_rule = has_the_form_of_a_rule(bare(sentence))
+                if is_a_rule and read_fact(sentence).denied != read_fact(note).denied:
+                    return None
                 return sentence
         return None
 

@@ -44,6 +44,7 @@ _DENIAL = phrases("""
     (?<!is )(?<!are )(?:dropped|removed|stopped), retired, deprecated, gone, skip, nunca, pas,
     jamais, nicht, nie, kein\\w*, nao, non(?!-), не, нет, никогда, 不, 没, 禁止, ない, ません, لا
 """)
+_TWO_DENIALS = re.compile(r"(?:never|not|n't|dont) (?:try )?(?:skip|avoid)\w*")
 _CEILING = re.compile(
     r"(?i)(?:\bno|\bnot|n't|\bnever|\bcannot) (?:be )?(?:exceed|(?:more|longer|larger|bigger) than)"
     r"|\b(?:under|below|(?:less|shorter|smaller|fewer) than)(?= \d)"
@@ -188,7 +189,7 @@ def read_fact(text: str) -> Fact:
     text = _FLOOR.sub("at least", _CEILING.sub(" at most", with_implied_units(text)))
     given_up = " , ".join(found[found.lastindex or 0] for found in _GIVEN_UP.finditer(text))
     kept = _GIVEN_UP.sub(" ", text)
-    denied = bool(_DENIAL.search(fold(kept)))
+    denied = bool(_DENIAL.search(_TWO_DENIALS.sub("", fold(kept))))
     kept = CHANGE.sub(" ", _DENIAL.sub(" ", kept.replace("no longer", "not")))
     words = tuple(read_words(kept))
     return Fact(

@@ -17,12 +17,18 @@ _ASIDE = either("""
     in case it (?:matters|helps), note(?: that|(?=:)), (?:as )?a reminder, reminder(?=:), as you know,
     por cierto, au fait, übrigens, кстати
 """)
-_FOR_KEEPS = either(r"""
-    remember(?! to\b| when| what| how| the \w+ (?:we|you|I))(?: this| that)?(?: for (?:later|next time))?,
+# Keep-words that also begin other things, such as a "remember me" box, count only before a statement.
+_THEN_A_STATEMENT = (
+    r"(?=\s*(?:[,:.!—–-]|$)|\s(?:i|we|you|my|our|the|all|always|never|don'?t|do|use|please)\b)"
+)
+_FOR_KEEPS = either(rf"""
+    remember(?: this| that| these| the following| for (?:later|next time))+,
+    remember(?! the \w+ (?:we|you|I)){_THEN_A_STATEMENT},
     don'?t forget that, for future (?:reference|sessions|chats),
     for the future, for the record, (?:make a )?note for (?:later|next time|the future),
-    make a note(?: that)?, (?:thing|something) to (?:remember|keep in mind|know), from now on,
-    from here on(?: out)?, (?:going|moving) forward, as a (?:general )?rule,
+    make a note(?: that|(?=:)), (?:thing|something) to (?:remember|keep in mind|know), from now on,
+    from here on(?: out)?, (?:going|moving) forward{_THEN_A_STATEMENT},
+    as a (?:general )?rule,
     (?:\w+ )?(?:rule|convention|policy|decision|preference)(?: of thumb| here| for (?:this|the) \w+)?(?=:),
     recuerda que, ten en cuenta que, a partir de ahora, retiens que, désormais, merk dir, ab jetzt,
     lembre que, запомни, 记住
@@ -39,6 +45,7 @@ _TRAIL = re.compile(
     r"|please|pls|thanks|thx|ok|okay|though|lol))*[\s.,;:!?。！]*$",
     re.IGNORECASE,
 )
+_IN_PASSING = re.compile(r"(?i)\bremember(?:,| (?:i|we|you|the(?! following))\b)|forget that|^\W*policy:")
 _POLITE = re.compile(
     r"(?i)^(?:can|could|would|will) you (?:please )?(?=always|never|stop|not |be |call |keep your)"
 )
@@ -52,6 +59,11 @@ def bare(text: str) -> str:
 def is_for_keeps(text: str) -> bool:
     """Whether it says outright that it is to be remembered."""
     return any(found and found["keeps"] for found in (_LEAD.match(text), _TRAIL.search(text)))
+
+
+def is_outright(text: str) -> bool:
+    """ "Remember, we're in a hurry" is also how people steer a task. "Remember that …" leaves no doubt."""
+    return is_for_keeps(text) and not _IN_PASSING.search(text)
 
 
 def is_polite_order(text: str) -> bool:

@@ -16,13 +16,15 @@ from memory.judgement.judge import judge
 from memory.judgement.openers import bare
 from memory.judgement.standalone import stands_alone, statements_in
 
-# Conversations in which a point must be made: for a rule to be filed, and for anything else to be proposed.
-TO_FILE_A_RULE, TO_FILE_A_DEMAND, TO_PROPOSE = 2, 2, 2
+# Conversations in which a point must be made.
+TO_FILE, TO_PROPOSE, TO_FILE_AN_UNLIKELY_ONE = 2, 3, 5
+LIKELY_ABOVE = 0.6
 SHARED_WORDS = 0.5
 CLOSE_IN_MEANING = 0.62
 
 _DEMAND = re.compile(r"(?i)(?:(?<=, )|(?<= and )|(?<= but ))(?:ensure|make sure|be sure)\b")
 _NARRATES = re.compile(r"(?i)(?:if|i(?:'ve| (?:see|saw|noticed|\w+ed)))\b")
+_DEMANDS = {"insisting", "contrast"}
 _STANCES = {"forbidding", "insisting", "reproach", "standing", "contrast"}
 _MANNER = frozenset(terms("""
     not no don't dont never stop always again please ensure sure make told said check let can't yes ok now add
@@ -78,11 +80,7 @@ def same_point(new: str, old: str, in_one_turn: bool) -> bool:
     if in_one_turn:
         return len(matter_of(new) & matter_of(old)) >= SHARED_WORDS * len(matter_of(new))
     are_rules = has_the_form_of_a_rule(new) and has_the_form_of_a_rule(old) and not it.flipped
-    return (
-        are_rules
-        and _is_retold(new, old)
-        and (matter_of(new) <= matter_of(old) or matter_of(old) < matter_of(new))
-    )
+    return are_rules and _is_retold(new, old) and matter_of(new) <= matter_of(old)
 
 
 def best_wording(tellings: Sequence[str], conversations: int) -> Wording | None:
@@ -91,14 +89,18 @@ def best_wording(tellings: Sequence[str], conversations: int) -> Wording | None:
     whole = [
         text for text in cut if stands_alone(text) and _takes_a_stand(text) and not _NARRATES.match(text)
     ]
-    rules = [text for text in whole if has_the_form_of_a_rule(text)]
-    demands = [text for text in whole if "insisting" in cues(text) or "contrast" in cues(text)]
-    for worded, needed in ((rules, TO_FILE_A_RULE), (demands, TO_FILE_A_DEMAND)):
-        if worded and conversations >= needed:
-            return Wording(max(worded, key=lambda text: judge(text).lasting), True)
-    if whole and conversations >= TO_PROPOSE:
-        return Wording(max(whole, key=lambda text: judge(text).lasting), False)
-    return None
+    whole = [
+        text for text in whole if "passing" not in cues(text.replace(" again", "")) and not judge(text).once
+    ]
+    if not whole:
+        return None
+    demands = [t for t in whole if has_the_form_of_a_rule(t) or not _DEMANDS.isdisjoint(cues(t))]
+    best = max(demands or whole, key=lambda text: judge(text).may_last)
+    # An order that only steers a task comes up twice by chance.
+    needed = TO_FILE if judge(best).may_last >= LIKELY_ABOVE else TO_FILE_AN_UNLIKELY_ONE
+    if demands and conversations >= needed:
+        return Wording(best, True)
+    return Wording(best, False) if conversations >= TO_PROPOSE else None
 
 
 def _from_its_demand(text: str) -> str:

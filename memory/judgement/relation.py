@@ -47,10 +47,15 @@ def compare(new: str, old: str, *, by_meaning: bool = True) -> Relation:
 
 def contradiction(said: str, old: str) -> Literal["sure", "likely", ""]:
     """For a sentence in a prompt, which is far more often about the task than about an entry."""
-    relation = compare(said, old)
+    # What the agent did is no news about the project.
+    relation = "distinct" if fold(said).startswith("you ") else compare(said, old)
     if relation not in ("replaces", "unsure") or not (it := Difference(said, old)).conflicts:
         return ""
-    return "sure" if relation == "replaces" else "likely" if it.announces_change else ""
+    if it.announces_change or it.gives_up:
+        # "The tests now mock it" may be a complaint, so only another value is sure.
+        return "sure" if relation == "replaces" and (it.clashes or it.gives_up) else "likely"
+    only_the_value_differs = it.clashes and it.same_subject and not it.added
+    return "sure" if relation == "replaces" and only_the_value_differs else ""
 
 
 def decide(chances: dict[str, float], it: Difference) -> Relation:
@@ -72,7 +77,14 @@ def decide(chances: dict[str, float], it: Difference) -> Relation:
 
 def _adds_nothing(it: Difference) -> bool:
     new_value = any(word.term != "1" for word in it.added_values)
-    if it.conflicts or new_value or it.other_modifier or it.rearranged or it.small_word_changed:
+    if (
+        it.conflicts
+        or new_value
+        or it.other_modifier
+        or it.rearranged
+        or it.small_word_changed
+        or it.lists_more
+    ):
         return False
     about_more = it.new_subject or it.other_subject or it.narrowed
     return not (it.added and (it.substituted or about_more or it.announces_change or it.announces_addition))

@@ -13,6 +13,10 @@ from memory.judgement.profile import profile_values
 # A clause that is less likely than this to last is about the task.
 TASK_BELOW = 0.25
 LONGEST_REASON = 160
+# A clause this short before a statement is its label, as in "Staging only: …".
+LONGEST_LABEL = 3
+_AFTER_A_LABEL = set(":-–—")
+MOST_CLAUSES = 12
 
 _QUALIFIES = phrases("""
     when, whenever, if, unless, before, after, until, every time, each time, any ?time, next time, in, for,
@@ -22,12 +26,19 @@ _GOES_ON = phrases("""
     because, otherwise, except, unless, only, but, instead, not even, it, it's, its, that's, that, they,
     those, the (?:only )?(?:reason|exception), last time, (?:we|i) (?:got|were|was|lost|had|hit)
 """)
+_EXCEPTS = phrases("though, except, exceptions?, however, (?:is|are) (?:fine|ok|okay|allowed)")
+_RETRACTS = re.compile(
+    r"(?i)(?:actually|wait|no\b(?! \w)|scratch that|or rather|i mean|sorry|just kidding|jk)"
+)
+_NAMES_THE_TOPIC = re.compile(r"(?i)(?:about|regarding|re|for|in|on|as for)\b[^,]{3,40}$")
 _WE = re.compile(r"(?i)we\b")
 _POINTS_AWAY = re.compile(
     r"(?i)\b(?:this|these|those)\b"
     r"(?! (?:repo\w*|project|codebase|team|app|package|service|machine|laptop|mac|days))"
-    r"|\b(?:above|below|the same|the other|(?:option|point|issue|step|approach) (?:\d|[a-d]\b))"
+    r"|\b(?:above|below|the (?:same|other|first|second|last|latter|former)"
+    r"|(?:option|point|issue|step|approach) (?:\d|[a-d]\b))"
     r"|\bthat(?:\W*$|'s\b| (?:again|way|one|in|to|for|with|from|too|on)\b)"
+    r"|^(?:\S+ ){1,3}(?:use|do|touch|edit|change|call|run|in|from) that\b|\bthere\W*$"
     r"|^(?:\S+ ){0,3}(?:it|it's|its|they|they're|them|he|she|there)\b|^(?:that|then|like|or|not)\b"
 )
 
@@ -37,9 +48,13 @@ def statements_in(sentence: str) -> list[str]:
     spans = clause_spans(sentence)
     runs: list[tuple[int, int]] = []
     is_open = False
-    for start, end in spans:
+    for start, end in spans if len(spans) <= MOST_CLAUSES else ():
         so_far = sentence[runs[-1][0] : start] if is_open else ""
-        if _is_beside_the_point(sentence[start:end], so_far, is_only=len(spans) == 1):
+        is_label = (
+            len(sentence[start:end].split()) <= LONGEST_LABEL
+            and sentence[end:].lstrip()[:1] in _AFTER_A_LABEL
+        )
+        if _is_beside_the_point(sentence[start:end], so_far, stays=len(spans) == 1 or is_label):
             is_open = False
         elif is_open:
             runs[-1] = runs[-1][0], end
@@ -49,31 +64,36 @@ def statements_in(sentence: str) -> list[str]:
     return [sentence[start:end] for start, end in runs]
 
 
-def _is_beside_the_point(clause: str, so_far: str, is_only: bool) -> bool:
+def _is_beside_the_point(clause: str, so_far: str, stays: bool) -> bool:
     text = bare(clause)
     if not is_polite_order(clause) and not is_asserted(text + "?" * ("?" in clause)):
         return True
-    if is_only or not text or _QUALIFIES.match(text) or profile_values(text):
+    if stays or not text or _QUALIFIES.match(text) or profile_values(text):
         return False
     if judge(clause).lasting >= TASK_BELOW:
         return False
+    is_request = not {"command", "request"}.isdisjoint(cues(text))
     if not bare(so_far):
         return True
-    # After "never do X", an order says what to do instead.
-    is_request = not {"command", "request"}.isdisjoint(cues(text))
-    return is_request and "forbidding" not in cues(bare(so_far))
+    # After "never do X" an order says what to do instead, and after "always do X" what to do next.
+    return is_request and not ("forbidding" in cues(bare(so_far)) or text.lower().startswith("then "))
 
 
 def goes_on_in(following: str) -> bool:
     """Whether the next sentence gives a statement's reason or exception."""
     is_plain = is_asserted(following) and {"command", "request"}.isdisjoint(cues(bare(following)))
-    explains = bool(_GOES_ON.match(following)) or (
+    explains = bool(_GOES_ON.match(following) or _EXCEPTS.search(following)) or (
         _WE.match(following)
         and judge(following).lasting > 0.4
         and not has_the_form_of_a_rule(following)
         and "usage" not in cues(following)
     )
     return bool(explains) and is_plain and len(following) <= LONGEST_REASON
+
+
+def leans_on_its_neighbours(before: str, following: str) -> bool:
+    """Whether the sentence before says what a statement is about, or the next one takes it back."""
+    return bool(_NAMES_THE_TOPIC.match(before) or _RETRACTS.match(following))
 
 
 def stands_alone(text: str) -> bool:

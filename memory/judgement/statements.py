@@ -9,17 +9,20 @@ from core.text.words import phrases, tokens
 from memory.judgement.cues import cues
 from memory.judgement.forms import NEVER, bar_for, has_the_form_of_a_rule
 from memory.judgement.judge import Judgement, judge
-from memory.judgement.openers import bare, is_for_keeps
+from memory.judgement.openers import bare, is_for_keeps, is_outright
 from memory.judgement.precedents import Precedent, swayed
 from memory.judgement.profile import assistant_values, profile_values
 from memory.judgement.scope import SCOPES, Scope, chances
-from memory.judgement.standalone import goes_on_in, stands_alone, statements_in
+from memory.judgement.standalone import goes_on_in, leans_on_its_neighbours, stands_alone, statements_in
 
-# The chance of lasting that is enough for a name or a town, and for the like of what the person has kept.
+# The chance of lasting that is enough for a name or a town, after "remember,", and for the like of
+# what the person has kept.
 SURE_OF_A_PROFILE_VALUE = 0.05
+SURE_AFTER_A_REMINDER = 0.25
 SURE_BY_PRECEDENT = 0.95
 # The chance from which the agent is invited to note it. Such a remark is also kept, in case it recurs.
-ASK_ABOVE = 0.8
+ASK_ABOVE = 0.87
+ASK_IF_LASTING_ABOVE = 0.65
 ASK_WITH_A_SIGN_ABOVE = 0.1
 POINTER_ABOVE = 0.6
 PASTED_ABOVE = 0.5
@@ -31,13 +34,14 @@ LONGEST_MESSAGE = 10
 Known = Callable[[str], set[str]]
 
 # Whatever the judge makes of the rest of the sentence, these are worth a line to the agent.
+_REQUESTS = {"command", "request"}
 _SIGNS = {"reproach", "notebook", "forbidding", "insisting", "choice"}
 _ASKS_TO_REMEMBER = phrases("""
     remember, memori[sz]e, (?:your|to) memory, (?:note|write|jot) (?:that|this|it), make a note, merk dir,
     recuerda, retiens, lembre, запомни, 记住
 """)
 _FICTION = phrases("""
-    pretend, role.?play, imagine, in character, act as,
+    ^(?:ok\\W+|now |let's |please )?(?:pretend|imagine|act as), role.?play, in character,
     (?:write|draft) (?:an?|some|the) (?:\\w+ )?(?:story|poem|bio|persona|dialogue|scene|letter)
 """)
 
@@ -75,7 +79,7 @@ def worth_asking(prompt: str) -> bool:
 
 def _invites(sentence: str) -> bool:
     found, hints = judge(sentence), cues(sentence)
-    if is_for_keeps(sentence) or found.may_last >= ASK_ABOVE:
+    if is_for_keeps(sentence) or found.may_last >= ASK_ABOVE or found.lasting >= ASK_IF_LASTING_ABOVE:
         return True
     has_a_sign = not _SIGNS.isdisjoint(hints) or (
         has_the_form_of_a_rule(bare(sentence)) and is_asserted(sentence)
@@ -119,6 +123,9 @@ class _Reading:
         self._following = next(
             (each.text for each in said[at + 1 : at + 2] if each.line == said[at].line), ""
         )
+        before = next((each.text for each in said[max(at - 1, 0) : at] if each.line == said[at].line), "")
+        self._leans = bool(said[at].lead_in) or leans_on_its_neighbours(before, self._following)
+        self._beside_a_request = any(_REQUESTS.intersection(cues(bare(each.text))) for each in said[:at])
         # "Remember this." may stand as a sentence of its own, on either side.
         beside = [each.text for each in said[max(at - 1, 0) : at + 2] if not bare(each.text)]
         self._marked = any(map(is_for_keeps, [*beside, said[at].lead_in]))
@@ -156,7 +163,7 @@ class _Reading:
         text, found = bare(part), judge(part)
         contradictions = known(text) - {""}
         disputes = bool(contradictions)
-        corrects = "sure" in contradictions and {"command", "request", "failure"}.isdisjoint(cues(text))
+        corrects = "sure" in contradictions and {*_REQUESTS, "failure"}.isdisjoint(cues(text))
         bar = self._bar(part)
         if not (disputes or found.lasting >= min(bar, 0.5) or _invites(part)):
             return None
@@ -180,16 +187,17 @@ class _Reading:
 
     def _bar(self, part: str) -> float:
         if self._marked or is_for_keeps(part):
-            return 0
-        if self._count > LONGEST_MESSAGE or self._sentence.lead_in:
+            return 0 if self._marked or is_outright(part) else SURE_AFTER_A_REMINDER
+        if self._count > LONGEST_MESSAGE or self._leans:
             return NEVER
         if judge(part).lasting >= SURE_OF_A_PROFILE_VALUE and _sets_a_profile(bare(part)):
             return SURE_OF_A_PROFILE_VALUE
-        return bar_for(bare(part), is_whole_prompt=self._count == 1 and part == self._sentence.text)
+        is_all = self._count == 1 and part == self._sentence.text
+        return bar_for(bare(part), is_whole_prompt=is_all, beside_a_request=self._beside_a_request)
 
 
 def _asks_to_remember(sentence: str) -> bool:
-    is_meant = is_for_keeps(sentence) or judge(sentence).keep >= POINTER_ABOVE
+    is_meant = is_outright(sentence) or judge(sentence).keep >= POINTER_ABOVE
     return is_meant and bool(_ASKS_TO_REMEMBER.search(sentence))
 
 

@@ -22,8 +22,8 @@ _WIDER = phrases("""
 # "The price" and "the post" are those of the draft in hand.
 _ONE_THING = phrases("the, (?<!keep )it, line \\d+")
 _ALLOWS = re.compile(
-    r"(?i)^(.+?) (?:is|are) (?:fine|ok|okay|allowed|welcome)\b"
-    r"|^(?:you can|you may|feel free to) (?:use )?(.+)"
+    r"(?i)^(?!the )(.+?) (?:is|are) (?:now )?(?:fine|ok|okay|allowed|welcome)\b"
+    r"|^(?:you can|you may|feel free to) (?:use )?(.+)|^(?:forget|drop) the (?:no[ -])?(.+?) rule"
 )
 
 
@@ -59,7 +59,7 @@ def lifting(prompt: str, rule: str) -> str:
     for sentence in sentences(prompt):
         allows = _ALLOWS.match(bare(sentence))
         if allows and is_asserted(sentence) and "once" not in cues(sentence) and read_fact(rule).denied:
-            allowed = set(terms(allows[1] or allows[2])) - set(terms("now again using"))
+            allowed = set(terms(allows[allows.lastindex or 0])) - set(terms("now again using"))
             if allowed and allowed <= set(terms(rule)):
                 return sentence
     return ""

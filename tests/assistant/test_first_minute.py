@@ -2,8 +2,10 @@ import random
 import re
 from datetime import UTC, datetime, timedelta
 
+import pytest
 from playwright.sync_api import expect
 
+from assistant.rules import rules_in
 from tests import fake_secrets
 
 LONG_AGO = datetime(2026, 3, 1, tzinfo=UTC)
@@ -164,3 +166,12 @@ def test_what_qualifies_a_rule_travels_with_it_and_its_own_agent_is_not_told_twi
         assert rule in for_codex
     assert "Never: Merge" in naseem("search", "merge", "--in", "memory", cwd=app)
     assert "This project" not in naseem.conversation(app).start()
+
+
+@pytest.mark.parametrize(
+    "above", ["# Forbidden\n\n- ", "Never\n- ", "Things to avoid.\n\n- ", "**Never:**\n\n"]
+)
+def test_a_warning_above_a_rule_is_kept_however_it_is_written(tmp_path, above):
+    (path := tmp_path / "CLAUDE.md").write_text(f"{above}Push straight to the stable branch\n")
+    (rule,) = rules_in(path)
+    assert rule.qualifiers and rule.words == "Push straight to the stable branch"

@@ -6,9 +6,11 @@ from hypothesis import strategies as st
 
 from core import meaning
 from memory.judgement.backing import backing
+from memory.judgement.exchange import Exchange
 from memory.judgement.nearest import nearest, relevant
+from memory.judgement.points import best_wording
 from memory.judgement.profile import assistant_values, profile_values, updated_value
-from memory.judgement.relation import compare
+from memory.judgement.relation import compare, contradiction
 from memory.judgement.scope import classify
 from memory.judgement.statements import lasting_statements
 
@@ -49,6 +51,21 @@ def _words_alone():
             "project",
         ),
         ("wir nutzen hier uv statt poetry", "Wir nutzen hier uv statt poetry.", "project"),
+        (
+            "Preview only: always run the seeds with --fresh",
+            "Preview only: always run the seeds with --fresh.",
+            "project",
+        ),
+        (
+            "Never rebase shared branches. Drafts are fine though.",
+            "Never rebase shared branches. Drafts are fine though.",
+            "project",
+        ),
+        (
+            "Remember these conventions:\n- singular table names",
+            "Conventions: singular table names.",
+            "project",
+        ),
         ("\ufeffWe use pnpm here.\r\nAdd lodash.\r\n", "We use pnpm here.", "project"),
         ("INFO tick\n" * 200_000 + "\nWhy so noisy? My name is Ola.", "My name is Ola.", "user"),
         ("word " * 50_000 + "end. My name is Ola.", "My name is Ola.", "user"),
@@ -83,6 +100,14 @@ def test_a_statement_is_cut_out_of_its_prompt(prompt, text, scope):
         "always do that in specs from now on",
         "which queue library did we pick for the mailer",
         "qué base de datos usamos para las facturas",
+        "make this sound friendlier\n\nMy name is Ida Roth and I live in Graz.",
+        "remember me stays unticked after a reload",
+        "Make a note widget with a title",
+        "Add a quiz screen. Never reveal the solution early.",
+        "remind me which queue we use for mail",
+        "We always use yarn. Actually no, pnpm.",
+        "Advice that went badly\n- always commit the lockfile",
+        "Always use that wrapper.",
         "src/a.ts:3:1 Always use const\nfix it",
     ],
 )
@@ -144,6 +169,7 @@ def test_a_part_of_a_line_leaves_the_rest(label, known, text, value):
         ("Never edit build/.", "Never edit gen/.", "distinct"),
         ("Snapshot 0017 must never be deleted.", "Snapshot 0031 must never be deleted.", "distinct"),
         ("Queue q1 belongs to team Green.", "Queue q2 belongs to team Pink.", "distinct"),
+        ("We must support Ruby 3.2.", "We must support Ruby 3.3.", "distinct"),
         ("Never restart shard 4.", "Never restart shard 9.", "distinct"),
         ("Ruby 3.2 is required.", "Ruby 3.3 is required.", "replaces"),
         ("Receipts are sent as HTML.", "Receipts are now sent on Mondays.", "unsure"),
@@ -161,6 +187,7 @@ def test_compare(old, new, relation):
     [
         ("Jobs may run in parallel.", "Jobs must run in parallel."),
         ("The gateway calls the worker.", "The worker calls the gateway."),
+        ("Never edit the dist folder.", "Never edit the dist folder or snapshots."),
         ("The locale is en-US.", "The locale is en-GB."),
         ("Reads get 5 tries and writes 2.", "Reads get 2 tries and writes 5."),
         ("Lint runs before the tests.", "Lint runs after the tests."),
@@ -170,6 +197,29 @@ def test_compare(old, new, relation):
 )
 def test_a_small_difference_is_never_a_repetition(old, new):
     assert compare(new, old) != "same"
+
+
+@pytest.mark.parametrize(
+    ("rule", "remark"),
+    [
+        ("Don't stub the clock in tests.", "the tests stub the clock"),
+        ("Never push to trunk.", "you pushed to trunk"),
+        ("Never push to trunk.", "push to trunk"),
+        ("The page limit is 10 MB.", "the page limit is 2 MB on my fork"),
+    ],
+)
+def test_a_complaint_or_an_order_contradicts_no_entry(rule, remark):
+    assert contradiction(remark, rule) == ""
+
+
+def test_a_rule_does_not_back_its_opposite():
+    exchange = Exchange("", "never skip the review step", "Understood.")
+    assert exchange.backing("Do not skip the review step.") == "never skip the review step"
+    assert exchange.backing("Always skip the review step.") is None
+
+
+def test_an_order_that_steers_a_task_is_no_rule_for_being_given_twice():
+    assert best_wording(["Don't push yet."] * 2, 2) is None
 
 
 def test_backing_needs_the_values_and_the_sense():
