@@ -96,9 +96,8 @@ def _qualified(document: Document) -> Iterator[tuple[str, list[str]]]:
 
 def _leads_in(paragraph: str, before_a_list: bool) -> bool:
     is_a_label = len(paragraph.split()) <= 4 and not paragraph.endswith(".")
-    return (bool(_LEADS_IN.search(paragraph)) and (before_a_list or is_a_label)) or (
-        before_a_list and is_a_label
-    )
+    # Any two of the three signs.
+    return sum((bool(_LEADS_IN.search(paragraph)), before_a_list, is_a_label)) >= 2
 
 
 def _says_something(heading: Block) -> bool:
