@@ -29,11 +29,16 @@ class Call:
         return paths
 
 
-def call_from(tool: str, arguments: object, cwd: str) -> Call:
-    """From what an agent's hook gives."""
+def line_of(arguments: object) -> str:
+    """The command line, or the patch, among a call's arguments."""
     given = arguments if isinstance(arguments, dict) else {"command": arguments}
     line = given.get("command") or given.get("cmd") or given.get("input") or ""
-    line = shlex.join(map(str, line)) if isinstance(line, list) else str(line)
+    return shlex.join(map(str, line)) if isinstance(line, list) else str(line)
+
+
+def call_from(tool: str, arguments: object, cwd: str) -> Call:
+    """From what an agent's hook gives."""
+    given, line = arguments if isinstance(arguments, dict) else {}, line_of(arguments)
     if is_shell(tool):
         folder = posixpath.normpath(posixpath.join(cwd, str(given.get("workdir") or "")))
         return Call(tool, commands_in(line, folder))

@@ -192,7 +192,7 @@ def _finding(words: str, attempt: Attempt, cwd: str, is_reply: bool) -> Finding 
 def _restated(text: str, wrong: Command) -> str:
     """Words that come to the command only after a story cannot be kept as they read. Their rule can."""
     rule = rule_of(text)
-    story, named, _ = text.partition(wrong.program)
+    story, named, _ = text.partition(wrong.program or wrong.words[0])
     if not (named and rule.forbids(wrong)) or (len(story.split()) <= LONGEST_LEAD_IN and ".." not in text):
         return text
     banned = next(each for each in rule.avoid if each.matches(wrong))

@@ -16,7 +16,7 @@ from core.text.excerpts import excerpt
 from lessons import record, signs
 from lessons.attempts import Attempt
 from lessons.book import Lesson
-from lessons.calls import Call, call_from
+from lessons.calls import Call, call_from, line_of
 from lessons.matching import Guide, guide_for
 from lessons.models import Sighting
 from lessons.prerequisites import explains
@@ -67,7 +67,8 @@ def before_tool(
 ) -> Advice | None:
     """What to tell the agent about this call. A lesson is told once a conversation; a ban stops it always."""
     guide = guide_for(project)
-    meetings = guide.meetings(call_from(tool, arguments, cwd)) if guide.lessons else []
+    may_meet = guide.lessons and guide.may_meet(line_of(arguments))
+    meetings = guide.meetings(call_from(tool, arguments, cwd)) if may_meet else []
     if not meetings:
         return None
     meetings.sort(key=lambda meeting: not meeting.is_mistake)

@@ -1,10 +1,11 @@
 """Which lessons apply in a project, and which of them a tool call meets."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from core.text.shell import only_asks
+from core.text.shell import LONGEST_LINE, only_asks
 from lessons import consent
 from lessons.book import Lesson, documents_for, lessons_for
 from lessons.calls import Call
@@ -45,19 +46,29 @@ class Guide:
     def _by_program(self) -> dict[str, list[Lesson]]:
         index = defaultdict(list)
         for lesson in self.lessons:
-            for program in {pattern.program for pattern in (*lesson.stop_rule.patterns, *watched(lesson))}:
+            # A suggested rule names the same programs as the words do, and need not be built for this.
+            stopped = lesson.stop_rule.patterns if lesson.is_marked else lesson.rule.avoid
+            for program in {pattern.program for pattern in (*stopped, *watched(lesson))}:
                 index[program].append(lesson)
         return dict(index)
 
     @cached_property
     def _others(self) -> list[Lesson]:
         def goes_by_file_or_tool(lesson: Lesson) -> bool:
+            if not lesson.is_marked:
+                return bool(lesson.rule.keep)
             rule = lesson.stop_rule
             return bool(rule.deny_edits or rule.pause_edits or rule.deny_tools or rule.pause_tools)
 
         return [
             each for each in self.lessons if each.tool or each.rule.watch_files or goes_by_file_or_tool(each)
         ]
+
+    def may_meet(self, line: str) -> bool:
+        """Most command lines hold no word that a lesson names, and need not be parsed."""
+        words = re.split(r"[\s;&|()<>`/]+", re.sub(r"""\\\n|\$?['"]|\\""", "", line[:LONGEST_LINE]))
+        names = (name for word in (ANY_PROGRAM, *words) for name in names_of(word))
+        return bool(self._others) or any(name in self._by_program for name in names)
 
     def meetings(self, call: Call) -> list[Meeting]:
         forms = (form for command in call.commands for form in command.forms)
@@ -119,4 +130,4 @@ def read_ahead(hurry: bool) -> None:
     for project in (None, *all_projects()):
         for lesson in guide_for(project).lessons:
             # A rule that the person has typed is agreed to now, before they commit it.
-            _ = lesson.stops, lesson.stop_rule.patterns
+            _ = lesson.stops, lesson.rule

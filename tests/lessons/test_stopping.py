@@ -110,6 +110,7 @@ def test_lessons_that_stopped_in_0_1_0_go_on_stopping_unless_read_backwards(nase
     naseem("wait")
 
     claude = naseem.conversation(shop)
+    assert all(is_denied(claude, line) for line in ("n'p'm i", 'bash -c "ls;/bin/npm i"', "x=$(npm bin)"))
     assert is_denied(claude, "npm i") and is_denied(claude, "git commit") and not is_denied(claude, "pytest")
     assert "(Stop the agent first: pause `git commit`.)" in naseem.read("lessons.md")
     assert [each["stop"] for each in naseem.json("lessons", cwd=shop) if each["rule"] is not None] == [
