@@ -25,6 +25,9 @@ from memory.store.operations import Keep, Operation, Remove, Replace
 WEAK_RANK, USUAL_RANK, URGENT_RANK = 0.5, 0.6, 0.9
 LAPSE_AFTER = timedelta(days=14)
 
+# Each is planned and journalled against the whole file, so the cost grows with the square.
+MOST_APPROVED = 1000
+
 
 @dataclass(frozen=True)
 class Kind:
@@ -194,12 +197,18 @@ def mark(proposals: QuerySet[Proposal], choice: str) -> None:
 
 def apply_marked() -> Settled:
     marked = pending().values_list("pk", flat=True)
-    return settle(marked.filter(choice=Proposal.Choice.APPROVE), marked.filter(choice=Proposal.Choice.SKIP))
+    approved = list(marked.filter(choice=Proposal.Choice.APPROVE))
+    settled = settle(approved[:MOST_APPROVED], marked.filter(choice=Proposal.Choice.SKIP))
+    if rest := len(approved[MOST_APPROVED:]):
+        settled.refused.append(f"One Apply takes {MOST_APPROVED:,}, so {rest:,} more wait for the next.")
+    return settled
 
 
 def settle(approve: Iterable[int] = (), skip: Iterable[int] = ()) -> Settled:
     """Each approved proposal becomes a change of its own. One that is refused does not stop the others."""
-    settled = Settled()
+    settled, approve = Settled(), list(approve)
+    if len(approve) > MOST_APPROVED:
+        raise NaseemError(f"At most {MOST_APPROVED:,} proposals can be approved at once.")
     with journal.lock:
         approved, settled.skipped = _pending_with(approve), _pending_with(skip)
         requests = [_request(proposal) for proposal in approved]

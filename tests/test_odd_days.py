@@ -65,6 +65,15 @@ def test_a_pause_holds_when_the_clock_goes_back(naseem):
     assert naseem.json("search", "Quillfeather")["hits"] == []
 
 
+def test_a_correction_wins_when_the_clock_goes_back(naseem):
+    project = naseem.project()
+    naseem("remember", "The API timeout is 30 seconds", cwd=project)
+    set_clock_back(naseem, ("memory_change", "said_at"), ("memory_change", "at"))
+    naseem("note", "The API timeout is 60 seconds", cwd=project)
+    naseem("wait")
+    assert "60 seconds" in naseem.context(project) and "30 seconds" not in naseem.context(project)
+
+
 def test_a_bad_spooled_event_costs_only_itself(naseem):
     broken = naseem.home / "broken"
     broken.mkdir()
@@ -153,3 +162,7 @@ def test_a_huge_prompt_is_kept_by_its_ends(naseem):
     (prompt, _) = naseem.json("read", f"session:{talk.session}")["messages"]
     assert len(prompt["content"]) <= 500_000 and "characters left out" in prompt["content"]
     assert prompt["content"].startswith("Why is the heron") and prompt["content"].endswith("the walrus?")
+
+
+def test_too_many_approvals_are_refused_at_once(naseem):
+    assert "At most 1,000" in naseem.fails("approve", *range(1, 1002))

@@ -172,6 +172,14 @@ def test_an_excluded_projects_chats_are_hidden_until_it_is_included(naseem, mode
         assert "walrus" in web.get("/chat/").text
 
 
+def test_an_excluded_project_stays_out_of_a_personas_summary(naseem):
+    project = naseem.project()
+    naseem("personas", "add", "Editor")
+    naseem("exclude", cwd=project)
+    naseem.conversation(project, env={"NASEEM_PERSONA": "Editor"}).say("Draft the Zanzibar offer")
+    assert "Zanzibar" not in naseem.read("personas/Editor.md")
+
+
 @pytest.mark.parametrize("kind", ["no project", "private", "a team's"])
 def test_a_projects_entry_goes_from_either_layer(naseem, kind):
     folder = naseem.home / "notes" if kind == "no project" else naseem.project()

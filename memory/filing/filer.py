@@ -150,7 +150,9 @@ def _overtaken(note: Note, plan: Merge, backed: bool) -> str:
     """Transcripts are read in any order, and agents repeat themselves; neither may turn the clock back."""
     if note.insisted and backed:
         return ""
-    if any(change.said_at > note.said_at for change in facts.origins(plan.replaced).values()):
+    # A time that is still to come says that the clock has gone back since, and not that it was later.
+    now = timezone.now()
+    if any(note.said_at < change.said_at <= now for change in facts.origins(plan.replaced).values()):
         return "A later statement says otherwise."
     for operation in plan.operations:
         if isinstance(operation, Add | Replace):
@@ -161,7 +163,7 @@ def _overtaken(note: Note, plan: Merge, backed: bool) -> str:
                 purged_at(text, operation.key)
                 or removals.order_by("pk").values_list("change__at", flat=True).last()
             )
-            if removed_at and (removed_at > note.said_at or not backed):
+            if removed_at and (note.said_at < removed_at <= now or not backed):
                 return "You removed this earlier."
     return ""
 

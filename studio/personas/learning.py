@@ -23,6 +23,7 @@ from memory.filing.trust import repeats_an_instruction
 from memory.judgement.relation import compare
 from memory.judgement.statements import lasting_statements
 from memory.models import By
+from memory.projects import project_for
 from memory.store import changes, journal
 from memory.store.journal import Source
 from memory.store.operations import Operation, removing, replacing
@@ -76,6 +77,9 @@ def _learn(persona: Persona, turn: Turn) -> None:
     if not turn.scripted:
         _lift_rules(persona.name, turn)
     if len(turn.human.split()) < 2 and not turn.calls and len(turn.reply) < LINE_CHARACTERS:
+        return
+    # A summary quotes the conversation, in every project and to every synced machine.
+    if (project := project_for(turn.cwd)) and not project.keep_history:
         return
     turn = _without_what_is_kept_elsewhere(turn, found)
     earlier = [words_of(entry) for entry in persona.parts[SUMMARY]]
