@@ -44,7 +44,7 @@ def judge(sentence: str) -> Judgement:
 
 @lru_cache(maxsize=512)
 def _judge(sentence: str) -> Judgement:
-    from memory.judgement import linear  # Brings numpy, which a daemon at rest does without.
+    from memory.judgement import linear  # Brings numpy, which the daemon starts without.
 
     named = features(sentence)
     kinds = linear.load("kind").chances(named)

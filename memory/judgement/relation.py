@@ -28,7 +28,7 @@ _COEXISTING = {"database", "language", "format", "host", "protocol", "tongue", "
 
 
 def compare(new: str, old: str, *, by_meaning: bool = True) -> Relation:
-    from memory.judgement import linear  # Brings numpy, which a daemon at rest does without.
+    from memory.judgement import linear  # Brings numpy, which the daemon starts without.
 
     if fold(new).rstrip(". ").split() == fold(old).rstrip(". ").split():
         return "same"

@@ -65,7 +65,7 @@ def why_dropped(text: str) -> str:
 
 def chances(text: str, source: Source, *, by_meaning: bool = True) -> dict[str, float]:
     """The probability of each scope, and of "drop"."""
-    from memory.judgement import linear  # Brings numpy, which a daemon at rest does without.
+    from memory.judgement import linear  # Brings numpy, which the daemon starts without.
 
     text = text[:READ_CHARACTERS]
     named = features(text, source)
