@@ -11,7 +11,7 @@ from assistant.recall.errors import recall_error
 from assistant.recall.passages import size_of, terms_of
 from assistant.recall.signatures import signatures
 from assistant.recall.telling import EVIDENCE, MOST_TOKENS, Listener, Recollection, room_in
-from assistant.recall.topics import LONGEST_TOPIC, Topic, amend, follow, steps_at
+from assistant.recall.topics import LONGEST_TOPIC, Topic, amend, follow, steps_at, with_its_start
 from core import meaning
 from core.text.prose import sentences
 
@@ -122,12 +122,20 @@ def _matches(
         steps = [] if likeness.opening in taken else steps_at(likeness, LONGEST_TOPIC)
         if not steps or len(steps[0].turn.human) > LONGEST_OPENING:
             continue
+        if likeness.meaning is not None and score < ENOUGH + _doubt(text, steps[0].turn.human):
+            continue
         about = requests.subject_of(f"{text} {steps[0].turn.human[:200]}")
         if _is_settled(topic := follow(steps, exchanges, about), likeness, text, vector):
             turns = {step.turn.position for step in (*amend(topic, exchanges).steps, *topic.amendments)}
             if not turns & taken:
-                yield Match(score, likeness, topic)
+                yield Match(score, likeness, with_its_start(topic, exchanges))
             taken |= turns
+
+
+def _doubt(text: str, opening: str) -> float:
+    """More is asked of a turn that does not name its own subject, and of a fix for one who has no trouble."""
+    is_other_kind = bool(requests.TROUBLE.search(opening)) and not requests.TROUBLE.search(text)
+    return 0.07 * requests.carries_on(opening) + 0.06 * is_other_kind
 
 
 def _is_settled(topic: Topic, likeness: "Likeness", text: str, vector: "Scores | None") -> bool:
@@ -142,6 +150,9 @@ def _is_settled(topic: Topic, likeness: "Likeness", text: str, vector: "Scores |
         return False
     if end.is_short:
         was_task = requests.is_order(opening) or requests.carries_on(opening)
+        # A task that was simply done settles only what its own turn says, whatever came after it.
+        if was_task and len(topic.steps) == 1:
+            end, findings = topic.steps[0], topic.steps[0].findings(requests.subject_of(text))
         answered = end.is_answer and not (was_task and end is topic.steps[0])
         return not requests.is_routine(opening) and (
             answered or bool(findings and (end.is_answer or end.decided))

@@ -13,7 +13,7 @@ from core.text.prose import is_asserted, sentences
 from core.text.words import phrases
 from history.conversations import conversations_in
 from history.search.ordering import AMENDS
-from history.turns import turns_of
+from history.turns import turn_before, turns_of
 from memory.judgement.cues import has_cue
 from memory.judgement.judge import judge
 
@@ -207,6 +207,14 @@ def follow(steps: list[Step], exchanges: "Exchanges", about: frozenset[str]) -> 
             topic.amendments, between = [], []
         elif step.is_short or closeness >= SAME_SUBJECT + BEARS_ON:
             topic.amendments.append(step)
+    return topic
+
+
+def with_its_start(topic: Topic, exchanges: "Exchanges") -> Topic:
+    """A turn such as "still wrong" makes sense only after the one that it reacts to."""
+    before = turn_before(topic.steps[0].turn) if carries_on(topic.steps[0].turn.human) else None
+    if before and before.human != WITHHELD and _closeness(topic, Step(before), exchanges) >= BEARS_ON:
+        topic.steps.insert(0, Step(before))
     return topic
 
 
