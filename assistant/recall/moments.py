@@ -1,6 +1,7 @@
 """The moments at which recall may speak, as the hooks call them."""
 
 import logging
+import time
 from collections.abc import Callable
 from functools import lru_cache, partial
 
@@ -20,14 +21,18 @@ log = logging.getLogger(__name__)
 # An error ends what a command printed, and a person types before and after a paste.
 EDGE_CHARACTERS = 4000
 MOST_FILES = 5
+# Seconds after which the hook has stopped listening. What is found later must not count as told.
+IN_TIME, IN_TIME_AT_START = 0.6, 2.4
 
 
 def at_start(listener: Listener, source: object) -> Told:
     """A conversation that is resumed or forked has its own past."""
     events.publish("starts")
     if source == "compact":
-        return _told(recall_own_points, listener, "Recalled after compaction")
-    return Told() if source in ("resume", "fork") else _told(recall_last_time, listener, "Last time here")
+        return _told(recall_own_points, listener, "Recalled after compaction", IN_TIME_AT_START)
+    if source in ("resume", "fork"):
+        return Told()
+    return _told(recall_last_time, listener, "Last time here", IN_TIME_AT_START)
 
 
 def at_prompt(listener: Listener, prompt: str) -> Told:
@@ -44,15 +49,17 @@ def before_edit(listener: Listener, paths: list[str]) -> Told:
     """Each file is looked up only the first time that a conversation edits it."""
     looked_up = _files_looked_up(listener.session, listener.subagent)
     for path in [path for path in paths if path not in looked_up][:MOST_FILES]:
-        looked_up.add(path)
-        if (told := _told(partial(recall_file, path), listener, "Recalled before an edit")).context:
+        told = _told(partial(recall_file, path), listener, "Recalled before an edit")
+        if time.monotonic() - listener.asked_at < IN_TIME:
+            looked_up.add(path)
+        if told.context:
             return told
     return Told()
 
 
-def get_ready(_hurry: bool) -> None:
+def get_ready(hurry: bool) -> None:
     """A job. It loads what the first prompt's recall needs while the person is still typing that prompt."""
-    if events.was_published("starts") and config.settings().recall and recent_conversations(1):
+    if (hurry or events.was_published("starts")) and config.settings().recall and recent_conversations(1):
         from history.search.exchanges import Exchanges
         from history.search.ranking import embed_meanwhile
 
@@ -65,7 +72,12 @@ def _files_looked_up(session: str, subagent: str) -> set[str]:
     return set()
 
 
-def _told(find: Callable[[Listener], Recollection | None], listener: Listener, occasion: str) -> Told:
+def _told(
+    find: Callable[[Listener], Recollection | None],
+    listener: Listener,
+    occasion: str,
+    in_time: float = IN_TIME,
+) -> Told:
     """Off the record nothing is recalled, since its receipt would show what was being talked about."""
     project = listener.audience.project
     if project and not (project.recall and project.keep_history):
@@ -73,7 +85,8 @@ def _told(find: Callable[[Listener], Recollection | None], listener: Listener, o
     if not config.settings().recall or privacy.is_off_record(listener.session, listener.caller):
         return Told()
     try:
-        return tell(find(listener), listener, occasion)
+        found = find(listener)
+        return tell(found, listener, occasion) if time.monotonic() - listener.asked_at < in_time else Told()
     except Exception as error:
         # The briefing or the lesson in the same reply must still get through.
         log.error("Nothing could be recalled: %s", error, exc_info=not isinstance(error, NaseemError))

@@ -1,8 +1,9 @@
 """Handing a recollection to an agent: once, within its budget, marked as evidence, and with a receipt."""
 
 import threading
+import time
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -31,6 +32,7 @@ class Listener:
     session: str
     # A subagent has a context of its own, so it is told apart.
     subagent: str = ""
+    asked_at: float = field(default_factory=time.monotonic)
 
     @cached_property
     def own(self) -> list[int]:

@@ -20,7 +20,7 @@ def held(naseem, cwd, *turns, agent="claude", days_ago=1):
     conversation = naseem.conversation(cwd, agent)
     for minute, turn in enumerate(turns):
         conversation.write(*turn, at=datetime.now(UTC) - timedelta(days=days_ago, minutes=-minute))
-    naseem("ingest")
+    naseem("wait")
     return conversation
 
 
@@ -45,7 +45,7 @@ def edits(conversation, human, path, reply="Done.", outcome=None, branch="main")
         for role, content in parts:
             line = {"type": role, "uuid": str(uuid.uuid4()), "message": {"role": role, "content": content}}
             file.write(json.dumps(line | place) + "\n")
-    conversation.naseem("ingest")
+    conversation.naseem("wait")
 
 
 def fails(conversation, output, command="make ledger"):

@@ -43,7 +43,6 @@ def naseem(request, make_naseem):
 def test_a_prompt_gets_where_its_subject_ended_and_other_prompts_get_nothing(naseem):
     project, other = naseem.project(), naseem.project("other")
     held(naseem, project, *CHORES[:2], *THUMBNAILS, CHORES[2], QUEUE, days_ago=9)
-    naseem("wait")
 
     def asked(prompt, cwd=project):
         return recalled(naseem.conversation(cwd).prompt(prompt))
@@ -66,7 +65,6 @@ def test_a_prompt_gets_where_its_subject_ended_and_other_prompts_get_nothing(nas
     question = "what broker do we use for the mail queue?"
     assert "RabbitMQ" in asked(question)
     held(naseem, project, AMENDMENT, days_ago=2)
-    naseem("wait")
     told = asked(question)
     assert (
         told.index("Latest")
