@@ -9,10 +9,9 @@ from core.text.excerpts import excerpt
 from history.turns import turn_before
 from lessons import record, tracking, widening
 from lessons.book import Lesson, adding, drafted
-from lessons.corrections import was_only_for_now
 from lessons.findings import Finding
 from lessons.matching import guide_for
-from lessons.mistakes import findings_in, settles_denial
+from lessons.mistakes import findings_in, settles_denial, takes_back_denial
 from lessons.models import Sighting
 from lessons.stop_rule import without_mark
 from lessons.wording import worded
@@ -62,7 +61,7 @@ def _withdraw_guesses(turn: Turn, before: Turn) -> None:
     for guess in from_before.filter(details__origin="denial"):
         if is_bare and settles_denial(turn, before):
             proposals.withdraw(guess)
-    if any(call.outcome == "denied" for call in before.calls[-3:]) and was_only_for_now(turn.human):
+    if takes_back_denial(turn, before):
         Sighting.objects.filter(kind=Sighting.Kind.NOTICED, session=turn.session, message=before.id).delete()
 
 

@@ -46,7 +46,16 @@ def lessons_of(turns: Sequence[Turn]) -> list[tuple[Turn, Finding]]:
 
 def settles_denial(turn: Turn, before: Turn | None) -> bool:
     """Whether the prompt gives the denial's reason or takes it back, so that no guess is needed."""
-    return corrections.was_only_for_now(turn.human) or _explanation(turn, before) is not None
+    return takes_back_denial(turn, before) or _explanation(turn, before) is not None
+
+
+def takes_back_denial(turn: Turn, before: Turn | None) -> bool:
+    """The person says that it was for the moment, or lets the same call through at the next try."""
+    denied = [call.command for call in before.calls[-3:] if call.outcome == "denied"] if before else []
+    again = (call for call in turn.calls[:3] if call.outcome in ("ok", "failed") and call.command)
+    return bool(denied) and (
+        any(each.command in denied for each in again) or corrections.was_only_for_now(turn.human)
+    )
 
 
 def _explanation(turn: Turn, before: Turn | None) -> Finding | None:

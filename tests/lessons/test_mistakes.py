@@ -372,7 +372,11 @@ def test_a_denial_and_its_reason_are_one_lesson():
 
 
 def test_a_denial_that_is_taken_back_is_none():
-    assert lessons_of([turn(denied("git push -f")), turn(human="Oops, misclick. Go ahead.")]) == []
+    assert (
+        lessons_of([turn(denied("git push -f")), turn("git push -f", human="Oops, misclick. Go ahead.")])
+        == []
+    )
+    assert lessons_of([turn(denied("git push -f")), turn(human="Not now, wait for the review.")]) == []
 
 
 def test_of_several_mistakes_the_persons_words_come_first():
