@@ -28,6 +28,7 @@ def _take_what_retells(gone: Purge) -> None:
         _take_studio_notes(gone)
         for persona in all_personas():
             _take_summary(persona, gone)
+            _take_learned_rules(persona, gone)
 
 
 def _retells(gone: Purge, text: str) -> bool:
@@ -44,6 +45,13 @@ def _take_studio_notes(gone: Purge) -> None:
     }
     gone.entries |= {(places.STUDIO, text) for text in texts}
     take_out(gone, [entry for entry in reading.read(places.STUDIO).entries if entry.text in texts])
+
+
+def _take_learned_rules(persona: Persona, gone: Purge) -> None:
+    """The same sentence, once said to a persona, may have become its rule too."""
+    learned = EntryEdit.objects.filter(key=persona.key, change__by=By.FILER).values_list("after", flat=True)
+    copies = {text for text in learned if gone.reaches(None) and gone.words.are_in(text)}
+    take_out(gone, [entry for entry in reading.read(persona.key).entries if entry.text in copies])
 
 
 def _take_summary(persona: Persona, gone: Purge) -> None:
