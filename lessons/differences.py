@@ -281,12 +281,12 @@ def _in_words(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Diff
         or not all(map(_SETTING.fullmatch, theirs))
     ):
         return None
-    if relative(wrong.folder, cwd).startswith(("/", "~")) or ours[0].startswith("/"):
+    if relative(wrong.folder, cwd).startswith(("/", "~")) or wrong.words[0].startswith("/"):
         return None
     if wrong.program in _SITUATIONAL or only_looks(wrong) or _is_the_tasks(wrong, come[0]) or failed.is_red:
         return None
     # Another subcommand is another job, and flags have been judged already.
-    if set(gone) & set(gist(wrong.forms[-1]).split()) or any(word[0] == "-" for word in gone + come):
+    if set(gone) & set(gist(wrong.forms[-1]).split()) or any(word[:1] == "-" for word in gone + come):
         return None
     is_named = any(failed.names(word.rpartition("=")[2]) for word in gone) or failed.shows("usage")
     better, worse = (code(" ".join(words)) for words in (theirs, ours))

@@ -98,6 +98,8 @@ class Command:
         """Itself, then what it runs: `sudo python -m pip` is also `python -m pip` and `pip`."""
         forms = [self.words]
         while length := _opening(_RUNNER, forms[-1]) or _before_exec(forms[-1]):
+            if not forms[-1][length].strip():
+                break
             forms.append(forms[-1][length:])
         return forms
 
@@ -214,7 +216,7 @@ def _simple(node: Node, place: _Place) -> Iterator[Command]:
     while words and (length := bool(ASSIGNMENT.match(words[0])) or _opening(_PREFIX, words)):
         environment += tuple(filter(ASSIGNMENT.match, words[:length]))
         words = words[length:]
-    if not words or not words[0]:
+    if not words or not words[0].strip():
         return
     if words[0] == "export":
         shell.exported += tuple(filter(ASSIGNMENT.match, words[1:]))

@@ -376,7 +376,7 @@ def test_a_denial_that_is_taken_back_is_none():
         lessons_of([turn(denied("git push -f")), turn("git push -f", human="Oops, misclick. Go ahead.")])
         == []
     )
-    assert lessons_of([turn(denied("git push -f")), turn(human="Not now, wait for the review.")]) == []
+    assert lessons_of([turn(denied("git push -f")), turn(human="Don't push yet.")]) == []
 
 
 def test_of_several_mistakes_the_persons_words_come_first():
