@@ -78,7 +78,8 @@ def test_a_purged_entry_leaves_no_word_and_takes_nothing_else(naseem, make_nasee
     (naseem.data / "naseem.before-migration-9.sqlite3").write_text(FACT)
     assert {"memory.md", "sync.git"} <= set(holding(naseem, "zanzibar")) & set(holding(desktop, "zanzibar"))
 
-    said = naseem("forget", entry_id(naseem, "Zanzibar"), "--purge")
+    hits = naseem.json("search", "Zanzibar", "--in", "memory")["hits"]
+    said = naseem("forget", next(hit["id"] for hit in hits if hit["text"] == FACT), "--purge")
     assert "is now" in said and "own transcript" in said
     assert holding(naseem, "zanzibar") == outside_every_store(naseem) == []
     for reference in (f"session:{talk.session}", "HEAD"):

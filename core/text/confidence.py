@@ -30,7 +30,9 @@ _REQUESTS = (
     # "In memory" is usually about RAM, when it says what to do instead.
     rf"{_NOT} {_KEEP} {_IT} (?:(?:in)?to memory{_CLAUSE_END}|in memory(?= ?(?:$|[:.!—–-])))",
     # "Don't save this" is usually about a file, unless it leads in to something.
-    rf"^(?:please )?{_NOT} (?:save|store|keep|file|log) {_IT}(?= ?(?:[:—–]|- |,? but\b))",
+    rf"^(?:please )?{_NOT} (?:save|store|keep|file|log) {_IT}(?= ?(?:[:.!—–]|- |,? but\b))",
+    rf"{_NOT} (?:save|store|keep|file|log) {_IT}:",
+    rf"{_CLAUSE_START}{_IT}(?: is|'s) (?:strictly )?confidential{_CLAUSE_END}",
     rf"{_CLAUSE_START}{_PRIVATE}(?:{_CLAUSE_END}| (?:i|my|we|he|she|they)\b)",
     rf"{_CLAUSE_START}(?:keep {_IT}|{_IT}(?: is| stays| remains|'s)|go) (?:just |strictly )?{_PRIVATE}\b",
     rf"{_CLAUSE_START}keep {_IT} (?:to yourself|confidential)\b",

@@ -137,6 +137,12 @@ def test_masks_each_form(form):
         assert masked.startswith(before[:4])
 
 
+def test_masks_a_passphrase_but_not_a_remark_about_one():
+    assert redact("passphrase: plum otter canyon lantern") == "passphrase: [redacted: password]"
+    for remark in ("password: ask the platform team", "The password is stored inside our vault."):
+        assert redact(remark) == remark
+
+
 def test_masks_a_key_shown_with_line_numbers_and_no_end():
     lines = dict(shaped_secrets(random.Random(5)))["private-key"].splitlines()
     for shown in (lines[:-1], lines[1:]):

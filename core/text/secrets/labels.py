@@ -207,7 +207,9 @@ def _tied_value(label: Label, name: str, match: re.Match[str]) -> Span | None:
     if label.is_pin:
         found = is_tied and re.fullmatch(r"\d{3,8}", value) is not None
     elif label.strength == Label.WEAK or not label.is_last:
-        is_near_miss = label.strength == Label.PASSWORD and is_set and grade >= Looks.CHOSEN
+        is_near_miss = (
+            is_set and grade >= Looks.CHOSEN and (label.strength == Label.PASSWORD or label.is_variable)
+        )
         found = is_near_miss or (is_tied and _is_generated(label, name, value))
     elif label.strength == Label.SECRET:
         at_least = Looks.ODD if is_set else Looks.CHOSEN if is_tied else Looks.RANDOM

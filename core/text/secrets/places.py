@@ -22,6 +22,7 @@ class Place(NamedTuple):
 _WORD = r"""(?:'([^'\n]{3,200}+)'|\\?"([^"\\\n]{3,200}+)\\?"|(?![-<>|&])([^\s'"`]{3,200}(?<![.,;)])))"""
 _STRING = r"""\\?["']([^"'\\\n]{3,200}+)"""
 _SAME_COMMAND = r"(?:[^\n|;&]|\\\n){0,200}?"
+_GLUE = r"(?:the|and|for|not|from|with|that|when|must|should|see|ask|your|our|only|never|too|\w+ed)"
 _KEY_EDGE = r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
 # Between a key's lines stand breaks, escapes, quotes, line numbers and the marks of a diff or a comment.
 _KEY_GAP = r"(?:\\+[rn]|[\s\"'+>#|→,:-]|\d{1,6}(?=[\s→|:-])){1,40}+"
@@ -164,6 +165,13 @@ PLACES = (
         "password",
         "fill(|type(|keys(",
         rf"(?i:pass(?:word|wd)|pwd)[^\n,]{{0,40}}?(?:\.(?:fill|type|send_?[kK]eys)\(|[\"'], ?){_STRING}",
+    ),
+    # A passphrase of several words, which fills the rest of its line and is no sentence.
+    Place(
+        "password",
+        "password|passphrase",
+        r"(?m)(?i:pass(?:word|phrase))(?::| ?=| is) "
+        rf"((?:(?!{_GLUE} )[a-z]{{3,12}}+ ){{3,7}}[a-z]{{3,12}}+)\.?$",
     ),
     Place("password", "chpasswd", r"\w:([^\s'\"]{3,100}+)['\"]? ?\| ?(?:sudo )?chpasswd"),
     Place(
