@@ -28,7 +28,7 @@ _HEALTH = re.compile(
         biopsy mri transplant krank* schwanger* krebs therapie enferm[oa]* embaraz* cáncer malad(?:e|ie)*
         enceinte doente grávida
     """)
-    + "|болен|больн|беремен|مريض|سرطان|حامل|生病|癌|怀孕|病気|妊娠|入院",
+    + "|депресс|うつ|休職|抑郁|болен|больн|беремен|مريض|سرطان|حامل|生病|癌|怀孕|病気|妊娠|入院",
     re.IGNORECASE,
 )
 _PAY = re.compile(
@@ -42,14 +42,15 @@ _PAY = re.compile(
     """)
     + r"|(?:[$€£]\s?\d[\d,.]{0,12}k?|\b\d[\d,.]{0,12}\s?(?:k|usd|eur|gbp|euros?|dollars|pounds))"
     + r"\s*(?:/|an?|per)\s*(?:year|yr|annum|hour|hr|day)\b"
+    + r"|\b(?:gagne|ganha|gana|guadagna|verdient)\s.{0,20}\d"
     + r"|\b(?:makes?|making|charges?|is on|I'm on)\s+(?:about\s+|only\s+)?(?:[$€£]\s?\d|\d+k\b)"
     + "|зарплат|راتب|工资|給料|年収",
     re.IGNORECASE,
 )
 _PRIVATE_LIFE = re.compile(
     _any_of("""
-        divorc* custody affair girlfriend boyfriend wife husband spouse fianc* daughter
-        (?:my|his|her|their)_son
+        divorc* court_date dui jail prison custody affair girlfriend boyfriend wife husband spouse fianc*
+        daughter (?:my|his|her|their)_son
         (?:my|his|her|their)_(?:mother|father|mum|mom|dad|kids?|sister|brother|baby|partner|boss|manager) gay
         lesbian bisexual transgender religio* muslim jewish christian immigra*
         visa_(?:status|expires|sponsor*) arrested convicted lawsuit harass* bull(?:y|ied|ying) misconduct
@@ -130,6 +131,7 @@ _NAMED_NUMBER = re.compile(
     re.IGNORECASE,
 )
 _SHAPED_NUMBER = re.compile(
+    r"\b\d(?: \d{2,3}){5,7}\b|(?i:routing|checking|savings) \d{8}|"
     r"\b\d{3}-\d\d-\d{4}\b|\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}|\b[A-Z]{2}(?: ?\d\d){3} ?[A-D]\b"
     r"|\b\d{4}(?:[ -]\d{4,6}){2,3}\b|(?<![\w.])[3-6]\d{14,15}\b|\+\d{1,3}(?:[ .-]?\(?\d\)?){8,12}\b"
 )

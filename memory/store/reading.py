@@ -1,5 +1,7 @@
 """Reading documents. Every read looks at the disk, and journals an outside edit when it finds one."""
 
+from contextlib import suppress
+
 from django.db import DatabaseError, transaction
 
 from core import events
@@ -16,6 +18,8 @@ from memory.store.layers import Layers
 _seen: dict[str, Document] = {}
 # Files that are away in a stash. They are served as last seen, since `git stash pop` fails if they are back.
 _stashed: dict[str, Checkout] = {}
+# Projects that git has cleaned, whose other files and witness are still to be put back.
+_put_back: dict[int | None, Project] = {}
 
 
 def read(key: str, project: Project | None = None) -> Document:
@@ -27,7 +31,12 @@ def read(key: str, project: Project | None = None) -> Document:
 
 def read_layers(key: str, project: Project | None = None) -> Layers:
     """What a project's shared and private files serve."""
-    return layers.served(Layers(*(_read_file(each, project) for each in places.layers_of(key))))
+    pair = Layers(*(_read_file(each, project) for each in places.layers_of(key)))
+    # Not where the file is put back, since this reads the project's other files.
+    if _put_back and (cleaned := _put_back.pop(places.project_id(key), None)):
+        with journal.lock, suppress(Unavailable):
+            prepare(cleaned)
+    return layers.served(pair)
 
 
 def _read_file(key: str, project: Project | None) -> Document:
@@ -125,6 +134,7 @@ def _take_in_from_project(project: Project, before: Document, after: Document) -
             _stashed[key] = checkout
         else:
             _put(project, before)
+            _put_back[project.pk] = project
             events.publish("files")
         return before
     if (revived := sighting.revived()).content != after.content:
