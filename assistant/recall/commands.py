@@ -8,7 +8,7 @@ from agents.resuming import title_of
 from assistant.models import Receipt
 from assistant.recall import telling
 from assistant.recall.files import edits_of, name_in
-from assistant.recall.handoff import handoff_of, latest_among
+from assistant.recall.handoff import Handoff, handoff_of, latest_among
 from assistant.recall.reach import conversations_of
 from assistant.recall.topics import day_of
 from core.errors import NaseemError
@@ -72,7 +72,11 @@ def why(terminal: Terminal, path: str, top: int) -> None:
         conversation, step = edit.conversation, edit.step
         if conversation.session not in rows and len(rows) == top:
             break
-        about = {"agent": conversation.agent, "title": excerpt(conversation.title, 80), "date": step.day}
+        about = {
+            "agent": conversation.agent,
+            "title": excerpt(Handoff(conversation, [step]).about, 80),
+            "date": step.day,
+        }
         row = rows.setdefault(conversation.session, {"session": conversation.session, **about, "turns": []})
         row["turns"].insert(
             0, {"id": step.turn.id, "asked": step.quote(300), "reason": edit.reason(path, 400)}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from agents.turn import Turn
 from assistant.recall.passages import CHOICE, REASON, Passage, cut, gist, passages, size_of, terms_of
 from assistant.recall.requests import carries_on, is_order, is_routine, subject_of
-from core.text.confidence import WITHHELD
+from core.text.confidence import WITHHELD, asks_not_to_keep
 from core.text.prose import is_asserted, sentences
 from core.text.words import phrases
 from history.conversations import conversations_in
@@ -51,7 +51,9 @@ class Step:
     def said(self) -> list[str]:
         """The person's own sentences, with those typed when refusing a call."""
         typed = [self.turn.human, *(call.feedback for call in self.turn.calls)]
-        return [sentence for text in typed if text and text != WITHHELD for sentence in sentences(text)]
+        return [
+            sentence for text in typed if text and not asks_not_to_keep(text) for sentence in sentences(text)
+        ]
 
     @cached_property
     def passages(self) -> list[Passage]:
