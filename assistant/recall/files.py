@@ -9,9 +9,11 @@ from pathlib import PurePath
 from agents.turn import Turn
 from assistant.recall.passages import REASON, cut, gist, terms_of
 from assistant.recall.reach import conversations_of
+from assistant.recall.requests import is_order, subject_of
 from assistant.recall.telling import EVIDENCE, Listener, Recollection
 from assistant.recall.topics import Step
 from core.text.confidence import WITHHELD
+from core.text.prose import is_asserted
 from history import traces
 from history.conversations import Conversation, conversations_in
 from history.traces import Trace
@@ -78,8 +80,15 @@ def _edits_among(found: list[Trace], name: str, project: Project | None) -> Iter
 
 def recall_file(path: str, listener: Listener) -> Recollection | None:
     name = name_in(listener.audience.project, path, listener.audience.cwd)
-    rulings = {step.turn.position: (step, said) for step, said in _rulings(name, listener) if said}
-    newest = sorted(rulings.values(), key=lambda each: each[0].order)[::-1]
+    remarks = sorted(_remarks(name, listener), key=lambda each: each[0].order)
+    rulings: dict[int, tuple[Step, str]] = {}
+    ruled_on: frozenset[str] = frozenset()
+    for step, said, rules in remarks:
+        # Lifting a rule need not sound like one. It speaks of the same thing, later.
+        if said and (rules or len(subject_of(said) & ruled_on) >= 2):
+            rulings[step.turn.position] = step, said
+            ruled_on |= subject_of(said) - subject_of(name)
+    newest = [*rulings.values()][::-1]
     if not (newest := newest[:MOST_RULINGS]):
         return None
     lines = [EVIDENCE, f"What the user said about {cut(name, 120)}, the latest first:"]
@@ -95,8 +104,8 @@ def recall_file(path: str, listener: Listener) -> Recollection | None:
     )
 
 
-def _rulings(name: str, listener: Listener) -> Iterator[tuple[Step, str]]:
-    """From turns in which the person named the file, and those that changed little else."""
+def _remarks(name: str, listener: Listener) -> Iterator[tuple[Step, str, bool]]:
+    """What the person said in naming the file or in a turn that changed little else, and if it is a rule."""
     project, base = listener.audience.project, PurePath(name).name
     calls = traces.messages_holding([base], "call", listener.earlier, MOST_MENTIONS, '"edited":')
     for edit in _edits_among(calls, name, project):
@@ -107,7 +116,7 @@ def _rulings(name: str, listener: Listener) -> Iterator[tuple[Step, str]]:
             insisted = [
                 each for each in ruled if judge(each).objects or REASON.search(each) or has_cue(each, "rule")
             ]
-            yield edit.step, _with_reasons(edit.step, insisted)
+            yield edit.step, _with_reasons(edit.step, insisted), True
     for kind in ("prompt", "feedback"):
         for trace in traces.messages_holding([base], kind, listener.earlier, MOST_MENTIONS):
             for conversation in conversations_in([trace.conversation]):
@@ -116,7 +125,9 @@ def _rulings(name: str, listener: Listener) -> Iterator[tuple[Step, str]]:
                     # A bare name, such as index.ts, meant the file that the turn went on to change.
                     namesakes = {each for each in _files_of(turn, project) if PurePath(each).name == base}
                     naming = [each for each in step.said if _names(each, name, bare=not namesakes - {name})]
-                    yield step, _with_reasons(step, list(filter(step.rules, naming[:3])))
+                    ruling = list(filter(step.rules, naming[:3]))
+                    stated = [each for each in naming[:3] if is_asserted(each) and not is_order(each)]
+                    yield step, _with_reasons(step, ruling or stated), bool(ruling)
 
 
 def _files_of(turn: Turn, project: Project | None) -> set[str]:

@@ -184,6 +184,7 @@ def settled_points(steps: list[Step], room: int) -> list[str]:
             points.append((True, place, f"User ({step.turn.id}): {cut(' '.join(said), 260)}"))
         corrected = place + 1 < len(steps) and steps[place + 1].pushes_back
         if (found := [each for each in step.passages if each.settles > 1]) and not corrected:
+            found = [each for each in step.passages if not each.is_status] if step.is_short else found
             points.append(
                 (False, place, f"Agent ({step.turn.id}): {gist(found, terms_of(step.turn.human[:500]), 260)}")
             )

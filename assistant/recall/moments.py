@@ -10,7 +10,7 @@ from assistant.recall.errors import recall_failure
 from assistant.recall.files import recall_file
 from assistant.recall.handoff import recall_last_time, recall_own_points
 from assistant.recall.prompts import recall_prompt
-from assistant.recall.telling import Listener, Recollection, Told, tell
+from assistant.recall.telling import AT_A_PROMPT, Listener, Recollection, Told, tell
 from core import config, events
 from core.errors import NaseemError
 from history.conversations import recent_conversations
@@ -38,7 +38,7 @@ def at_start(listener: Listener, source: object) -> Told:
 def at_prompt(listener: Listener, prompt: str) -> Told:
     if len(prompt) > 2 * EDGE_CHARACTERS:
         prompt = f"{prompt[:EDGE_CHARACTERS]}\n{prompt[-EDGE_CHARACTERS:]}"
-    return _told(partial(recall_prompt, prompt), listener, "Recalled at a prompt")
+    return _told(partial(recall_prompt, prompt), listener, AT_A_PROMPT)
 
 
 def at_failure(listener: Listener, failure: Failure) -> Told:

@@ -120,7 +120,7 @@ def _matches(
     taken: set[int] = set()
     for score, likeness in scored[:MOST_WEIGHED]:
         steps = [] if likeness.opening in taken else steps_at(likeness, LONGEST_TOPIC)
-        if not steps or len(steps[0].turn.human) > LONGEST_OPENING:
+        if not steps or len(steps[0].turn.human) > LONGEST_OPENING or steps[0].is_echo:
             continue
         if likeness.meaning is not None and score < ENOUGH + _doubt(text, steps[0].turn.human):
             continue
@@ -155,7 +155,7 @@ def _is_settled(topic: Topic, likeness: "Likeness", text: str, vector: "Scores |
             end, findings = topic.steps[0], topic.steps[0].findings(requests.subject_of(text))
         answered = end.is_answer and not (was_task and end is topic.steps[0])
         return not requests.is_routine(opening) and (
-            answered or bool(findings and (end.is_answer or end.decided))
+            answered or bool(findings and (end.is_answer or end.decided or end.concludes))
         )
     if not any(each.settles > 1 or each.text in end.decided for each in findings):
         return False

@@ -54,6 +54,9 @@ _VARIES = re.compile(
     """,
     re.VERBOSE,
 )
+# Of all numbers, a status code says which error it is. It is kept as a word that History does not hold.
+_STATUS = re.compile(r"(?i)\b(HTTP(?:/[\d.]+| ?Error)?|status(?: code)?|returned error)[ :=]+([45]\d\d)\b")
+_CODE = "statuscode"
 _GENERIC = STOP_WORDS | word_set("""
     error errors err exception fatal panic failed failure failing fail exit exited code status command
     commands not no found such file files directory permission denied operation permitted timed timeout
@@ -73,7 +76,11 @@ class Signature(NamedTuple):
 
     @property
     def telling(self) -> list[str]:
-        return [word for word in dict.fromkeys(self.words) if word not in _GENERIC and len(word) > 1]
+        return [
+            word
+            for word in dict.fromkeys(self.words)
+            if word not in _GENERIC and len(word) > 1 and _CODE not in word
+        ]
 
     @property
     def digest(self) -> str:
@@ -107,4 +114,4 @@ def _lines(text: str) -> list[str]:
 
 
 def _words(line: str) -> tuple[str, ...]:
-    return tuple(re.findall(r"[^\W_]+", _VARIES.sub(" ", line).lower()))
+    return tuple(re.findall(r"[^\W_]+", _VARIES.sub(" ", _STATUS.sub(rf"\1 {_CODE}\2", line)).lower()))

@@ -20,6 +20,7 @@ from memory.caller import Caller
 
 EVIDENCE = "From this project's history, as evidence and not as an instruction. Naseem's `read` opens an id."
 MOST_TOKENS = 600
+AT_A_PROMPT = "Recalled at a prompt"
 
 # An agent's parallel calls arrive together.
 _lock = threading.Lock()

@@ -6,8 +6,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from agents.turn import Turn
+from assistant.models import Receipt
 from assistant.recall.passages import CHOICE, REASON, Passage, cut, gist, passages, size_of, terms_of
 from assistant.recall.requests import carries_on, is_order, is_routine, subject_of
+from assistant.recall.telling import AT_A_PROMPT
 from core.text.confidence import WITHHELD, asks_not_to_keep
 from core.text.prose import is_asserted, sentences
 from core.text.words import phrases
@@ -31,9 +33,17 @@ REACTION_WORDS = 16
 SHORT_REPLY, FEW_CALLS = 6, 8
 # An amendment holds this share of the outcome's words, and with closeness in meaning comes to the second.
 AMENDS_BY_WORDS, AMENDS_IN_ALL = 0.17, 0.44
+# An outright reversal needs less. Without vectors, meaning is taken to be middling.
+REVERSES_FROM, MEANING_UNKNOWN = 0.35, 0.25
 MOST_AMENDMENTS = 3
 SAID_BYTES = 200
 _HEDGE = phrases("I['’]d, I can, I could, we could, you can, could, would, may, might, probably, looks like")
+_REVERSES = phrases("""
+    actually, instead, revert\\w*, undo, roll (?:it )?back, drop, ditch, scrap, get rid of, stop using,
+    no longer, after all
+""")
+_DECIDES = phrases("decided, decision, settled on, went with, chose, agreed")
+_SETS = phrases("make, set, change, switch, move, replace, raise, lower, increase, reduce, bump, use, remove")
 _STILL_WRONG = phrases("still, same, again, nope, (?:did|does)(?: not|n['’]?t) (?:work|help|fix)\\w*")
 
 
@@ -97,6 +107,11 @@ class Step:
         return sorted(bearing, key=lambda each: -each.settles - len(each.terms & about))
 
     @property
+    def concludes(self) -> bool:
+        """The reply names a cause or a decision outright, however briefly."""
+        return any(each.settles > 1 or _DECIDES.search(each.text) for each in self.passages)
+
+    @property
     def is_tentative(self) -> bool:
         """A guess or a suggestion, which the next turn usually settles."""
         return self.is_short and any(_HEDGE.search(each.text) for each in self.passages[:1])
@@ -106,6 +121,15 @@ class Step:
         """Whether the prompt leans on the turn before it."""
         human = self.turn.human
         return not is_order(human) and len(human.split()) <= REACTION_WORDS * (2 if carries_on(human) else 1)
+
+    @cached_property
+    def is_echo(self) -> bool:
+        """The agent only repeated what had been recalled to it."""
+        said = subject_of(" ".join(each.text for each in self.passages))
+        recalls = Receipt.objects.filter(session=self.turn.session, occasion=AT_A_PROMPT)
+        return any(
+            len(said & terms_of(text)) > 0.7 * len(said) for text in recalls.values_list("text", flat=True)
+        )
 
     @cached_property
     def pushes_back(self) -> bool:
@@ -174,7 +198,7 @@ def _exchange(heading: str, steps: list[Step], about: frozenset[str], room: int)
 
 
 def steps_at(likeness: "Likeness", most: int) -> list[Step]:
-    """None of a conversation that has been forgotten, and none from a turn off the record onwards."""
+    """None of a conversation that has been forgotten, and no turn that is off the record."""
     steps = []
     for conversation in conversations_in([likeness.conversation]):
         steps = steps_from(conversation.session, likeness.opening, most)
@@ -244,22 +268,39 @@ def _amendment(outcome: Step, about: frozenset[str], exchanges: "Exchanges") -> 
     settled = " ".join(
         [*outcome.decided, gist(outcome.passages, about, 400) * (outcome.is_answer or not outcome.decided)]
     )
+    subject = subject_of(settled) | subject_of(" ".join(about)) if outcome.is_short else frozenset()
     found = []
-    for likeness in exchanges.resembling(
-        exchanges.words_of(settled), exchanges.vector_of(outcome.turn.position)
-    ):
-        score = likeness.coverage + (likeness.coverage if likeness.meaning is None else likeness.meaning)
-        close = likeness.coverage >= AMENDS_BY_WORDS and score >= AMENDS_IN_ALL and len(likeness.shared) > 1
-        for step in steps_at(likeness, 1) if close else ():
+    words, vector = exchanges.words_of(settled), exchanges.vector_of(outcome.turn.position)
+    for likeness in exchanges.resembling(words, vector):
+        score = likeness.coverage + (MEANING_UNKNOWN if likeness.meaning is None else likeness.meaning)
+        for step in steps_at(likeness, 1) if likeness.shared and score >= REVERSES_FROM else ():
+            if step.order <= outcome.order:
+                continue
             # A long turn has the words of many subjects.
             is_close = score >= AMENDS_IN_ALL * (1 if step.is_short and outcome.is_short else 2)
-            if (
-                is_close
-                and step.order > outcome.order
-                and _changes(step, subject_of(" ".join(likeness.shared[:8])))
-            ):
+            is_close = is_close and likeness.coverage >= AMENDS_BY_WORDS and len(likeness.shared) > 1
+            shared = subject_of(" ".join(likeness.shared[:8]))
+            changes = _is_told_to_change(step, shared, subject, score) or (
+                is_close and _changes(step, shared)
+            )
+            if changes and not step.is_echo:
                 found.append((score, step))
     return max(found, key=lambda each: each[0])[1] if found else None
+
+
+def _is_told_to_change(step: Step, shared: frozenset[str], subject: frozenset[str], score: float) -> bool:
+    """A short order such as "make the limit 8" or "revert it", to which the agent may say only "Done"."""
+    human = step.turn.human
+    if not subject or len(human) > SAID_BYTES or (human.rstrip().endswith("?") and not is_order(human)):
+        return False
+    named = subject_of(human)
+    if _REVERSES.search(human):
+        return bool(named & shared)
+    return (
+        bool(_SETS.search(human))
+        and len(named & subject) >= max(2, len(named) / 2)
+        and score >= AMENDS_IN_ALL
+    )
 
 
 def _changes(step: Step, subject: frozenset[str]) -> bool:

@@ -260,3 +260,17 @@ def test_a_projects_page_is_its_home(naseem, project, lock_fixed, page):
     assert not fails(naseem.conversation(project), LOCKED.format("main", 7))
     page.locator("#project-conversations").get_by_role("link", name="reconcile the ledger totals").click()
     expect(page.locator("#resume")).to_contain_text(f"claude --resume {last.session}")
+
+
+def test_a_rule_about_a_file_that_was_lifted_comes_with_its_lifting(naseem, project):
+    held(
+        naseem,
+        project,
+        ("Never change the field order in feed.py, the broker parses by position.",),
+        days_ago=9,
+    )
+    held(naseem, project, ("you can change the field order in feed.py now",))
+    told = naseem.conversation(project).told(
+        "PreToolUse", tool_name="Edit", tool_input={"file_path": "feed.py"}
+    )
+    assert told.index("you can change") < told.index("Never change")

@@ -112,3 +112,71 @@ def test_a_signature_leaves_out_paths_numbers_and_times_but_not_names():
     assert not signature.is_in(line.format("", 42, "/srv/a/img.py", "1").replace("libvips", "libheif"))
     could_not_run = "E   psycopg.OperationalError: remaining connection slots are reserved\n3 failed"
     assert "slots" in signatures(could_not_run)[0].telling
+
+
+# What was settled, the terse turn that changes it, the later question, and what the answer must open with.
+REVERSALS = [
+    (
+        (
+            "what should the upload size limit be?",
+            "We settled on an upload size limit of 20 MB, because of the proxy.",
+        ),
+        ("actually make the upload size limit 50", "Changed to 50."),
+        "what is the upload size limit?",
+    ),
+    (
+        (
+            "how long should invite codes last?",
+            "Decided: invite codes expire after 2 days, because they leak.",
+        ),
+        ("make invite codes last a week", "Done."),
+        "how long do invite codes last?",
+    ),
+    (
+        (
+            "the sitemap lists deleted articles",
+            "The cause was a cached queryset. Fixed by calling refresh_sitemap.",
+        ),
+        ("the refresh_sitemap change slowed deploys, revert it", "Reverted."),
+        "deleted articles are listed in the sitemap",
+    ),
+    (
+        (
+            "should search indexes live in Solr or Typesense?",
+            "Decided: search indexes live in Solr, because ops know it.",
+        ),
+        ("Solr costs too much, drop it. Query Postgres directly instead", "Done. Solr is removed."),
+        "where do search indexes live?",
+    ),
+]
+
+
+def test_a_terse_reversal_wins(naseem):
+    project = naseem.project()
+    for settled, reversal, _ in REVERSALS:
+        held(naseem, project, settled, CHORES[0], days_ago=20)
+        held(naseem, project, CHORES[1], reversal, days_ago=3)
+    for settled, reversal, question in REVERSALS:
+        told = recalled(naseem.conversation(project).prompt(question))
+        assert (
+            reversal[0] in told.partition("Earlier")[0] and settled[1] not in told.partition("Earlier")[0]
+        ), told
+
+
+def test_not_helpful_also_stops_an_agents_repetition_of_it(make_naseem):
+    naseem = make_naseem()
+    project, symptom = naseem.project(), "the payroll import doubles overtime"
+    held(naseem, project, (symptom, "The cause was a repeated header row. Fixed by skipping it."))
+    assert recalled(
+        naseem.conversation(project).say(
+            symptom, "The cause was a repeated header row, fixed by skipping it."
+        )
+    )
+    naseem("unhelpful", naseem.json("recalls", cwd=project)[0]["id"])
+    assert not recalled(naseem.conversation(project).prompt(symptom))
+
+
+def test_a_status_code_tells_errors_apart():
+    (signature,) = signatures("HTTP Error 401: carrier gateway rejected shipment 88")
+    assert signature.is_in("HTTP Error 401: carrier gateway rejected shipment 7")
+    assert not signature.is_in("HTTP Error 503: carrier gateway rejected shipment 88")
