@@ -111,11 +111,20 @@ def distinct(entries: Iterable[Entry]) -> list[Lesson]:
     return list(found.values())
 
 
-def copies_of(wording: tuple[str, str], project: Project | None, owner: str = "") -> list[Lesson]:
+def copies_of(
+    wording: tuple[str, str], project: Project | None, owner: str = "", or_longer: bool = False
+) -> list[Lesson]:
+    """`or_longer` takes in those that go on with another sentence."""
     own = project.pk if project else None
     entries = (entry for document in documents_for(project) for entry in document.entries)
     found = (Lesson(each) for each in entries if places.project_id(each.key) == own and each.owner == owner)
-    return [each for each in found if each.wording == wording]
+    tool, words = wording
+    same_tool = (each for each in found if each.wording[0] == tool)
+    return [
+        each
+        for each in same_tool
+        if each.wording[1] == words or (or_longer and each.wording[1].startswith(f"{words}. "))
+    ]
 
 
 def drafted(text: str, project: Project | None, tool: str = "") -> Lesson:
@@ -127,7 +136,7 @@ def drafted(text: str, project: Project | None, tool: str = "") -> Lesson:
 def adding(text: str, project: Project | None, tool: str = "") -> list[Operation]:
     """Nothing when it is there already. It never stops the agent: that takes the person."""
     lesson = drafted(text, project, tool)
-    if copies_of(lesson.wording, project):
+    if copies_of(lesson.wording, project, or_longer=True):
         return []
     return [Add(lesson.entry.key, without_mark(lesson.entry.text), lesson.entry.section)]
 

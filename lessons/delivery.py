@@ -67,13 +67,17 @@ def before_tool(
 ) -> Advice | None:
     """What to tell the agent about this call. A lesson is told once a conversation; a ban stops it always."""
     guide = guide_for(project)
-    may_meet = guide.lessons and guide.may_meet(line_of(arguments))
-    meetings = guide.meetings(call_from(tool, arguments, cwd)) if may_meet else []
-    if not meetings:
+    if not (guide.lessons and guide.may_meet(line_of(arguments))):
+        return None
+    call = call_from(tool, arguments, cwd)
+    meetings, followed = guide.meetings(call), guide.followed_by(call)
+    if not (meetings or followed):
         return None
     meetings.sort(key=lambda meeting: not meeting.is_mistake)
     with _lock:
         told = _told(session, subagent) if session else set()
+        # An agent that takes the step has no need to be told of it, or paused for it.
+        told.update((record.digest(each.key), Sighting.Kind.STOPPED) for each in followed)
 
         def is_new(lesson: Lesson, kind: str) -> bool:
             return (record.digest(lesson.key), kind) not in told

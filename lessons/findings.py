@@ -28,6 +28,11 @@ _TAKES_A_NAME = word_set("""
 _WHOLE_PROJECT = re.compile(r"\.?/?(?:\.\.\.|tests?|specs?|src)?/?")
 # Flags that choose which part of a project a command works on.
 _CHOOSING = {"--project", "--filter", "--workspace", "--package", "--test", "-tags", "--tags"}
+# That a command worked against another system does not make that the right one.
+_REDIRECTS = re.compile(
+    r"(?i)\b(?:prod|production|prd|live)\b|instead of .* (?:--(?:kube-)?context|--(?:cluster|account|profile"
+    r"|host|namespace|project|app|env|environment|stage|region|subscription)|-[nhe])[ =]"
+)
 _RISKY_FLAG = re.compile(r"--(?:force|hard|no-verify|amend|global|all|volumes|auto-approve|prod)")
 _RISKY_LETTERS = "rRfdxDAgv"
 
@@ -53,6 +58,8 @@ class Finding:
     needs_person: bool = False
 
     def __post_init__(self) -> None:
+        if self.origin == "work-around" and _REDIRECTS.search(self.text):
+            object.__setattr__(self, "needs_person", True)
         if self.needs_person and self.certainty == "sure":
             object.__setattr__(self, "certainty", "unsure")
 

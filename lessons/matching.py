@@ -64,11 +64,29 @@ class Guide:
             each for each in self.lessons if each.tool or each.rule.watch_files or goes_by_file_or_tool(each)
         ]
 
+    @cached_property
+    def _by_step(self) -> dict[str, list[Lesson]]:
+        """Those that ask for a step before a command, by the program of their last step."""
+        index = defaultdict(list)
+        for lesson in (each for each in self.lessons if each.rule.prefer and each.rule.watch):
+            index[lesson.rule.prefer[-1].program].append(lesson)
+        return dict(index)
+
+    def followed_by(self, call: Call) -> list[Lesson]:
+        """The lessons whose step this call takes."""
+        return [
+            lesson
+            for command in call.commands
+            for form in command.forms
+            for lesson in self._by_step.get(form[0].rpartition("/")[2], ())
+            if lesson.rule.prefer[-1].matches(command) and not any_matches(lesson.rule.watch, command)
+        ]
+
     def may_meet(self, line: str) -> bool:
         """Most command lines hold no word that a lesson names, and need not be parsed."""
         words = re.split(r"[\s;&|()<>`/]+", re.sub(r"""\\\n|\$?['"]|\\""", "", line[:LONGEST_LINE]))
         names = (name for word in (ANY_PROGRAM, *words) for name in names_of(word))
-        return bool(self._others) or any(name in self._by_program for name in names)
+        return bool(self._others) or any(name in self._by_program or name in self._by_step for name in names)
 
     def meetings(self, call: Call) -> list[Meeting]:
         forms = (form for command in call.commands for form in command.forms)

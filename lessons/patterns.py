@@ -13,6 +13,7 @@ from core.text.words import word_set
 from lessons.programs import EXCLUSIVE, names_of
 
 ANY_PROGRAM = "*"
+ACTIVATED = "VIRTUAL_ENV="
 PLACEHOLDER = re.compile(r"<[\w -]+>|…|(?<!/)\.\.\.")
 _SAME_FLAG = {"--force": "-f", "--recursive": "-r", "-R": "-r", "--global": "-g", "--all": "-A"}
 _SAME_SCRIPT = {"i": "install", "t": "test"}
@@ -50,7 +51,7 @@ class Pattern:
         if not {each.partition("=")[0] for each in command.environment}.issuperset(self.variables):
             return False
         if len(self.words) == 1 and _INTERPRETER.fullmatch(self.words[0]):
-            return self._is_on_the_path(command)
+            return ACTIVATED not in command.environment and self._is_on_the_path(command)
         return any(self._is_program(form[0]) and self._has_arguments(form) for form in command.forms)
 
     def _is_on_the_path(self, command: Command) -> bool:
@@ -120,6 +121,10 @@ def arguments_of(words: tuple[str, ...]) -> Arguments:
     rest = [word for word in words[1:] if word != "--"]
     if words[0] in EXCLUSIVE[0]:
         rest = [_SAME_SCRIPT.get(word, word) for word in rest if word != "run" or len(rest) == 1]
+    if words[0] == "git" and "push" in rest:
+        # A refspec says with + what --force does, and may spell its branch out in full.
+        forced = ["--force"] * any(word[:1] == "+" for word in rest)
+        rest = [word.removeprefix("+").replace("refs/heads/", "") for word in rest] + forced
     flags: set[str] = set()
     plain: list[str] = []
     leading = 0

@@ -23,7 +23,7 @@ SLACK_WHEN_DERIVED = 1
 # In a trigger, it stands for any version number.
 VERSION = "<version>"
 
-_A_VERSION = re.compile(rf"{VERSION}|\bv?\d+(?:\.\d+)+\b|\bv\d+\b")
+_A_VERSION = re.compile(rf"{VERSION}|\b(?:version |v)?\d+(?:\.\d+)+\b|\bv\d+\b")
 _CLAUSE_END = re.compile(r"[.!?;:,]\s|\n|\s(?:and|then|so|[—–-])\s", re.IGNORECASE)
 # What may come before the word that says what is wanted: "could you please do a release".
 _LEADS_IN = word_set("""
@@ -163,6 +163,9 @@ def current_index() -> _Index:
 @lru_cache(maxsize=256)
 def _trigger(phrase: str, declared: bool, leads: bool) -> _Trigger | None:
     every, content = tuple(map(_root, _tokens(phrase))), _content(phrase)
+    if VERSION in phrase:
+        # The number is what is released, as it is not in "release notes for 1.6.0".
+        return _Trigger(content, 0, declared, leads)
     if len(content) > 1:
         return _Trigger(content, SLACK_WHEN_DECLARED if declared else SLACK_WHEN_DERIVED, declared, leads)
     return _Trigger(every, None, declared, leads) if every else None

@@ -80,6 +80,8 @@ class Command:
     # Its own variables and its words as they were typed, quotes and all.
     typed: tuple[str, ...] = field(default=(), compare=False)
     redirections: tuple[Redirection, ...] = field(default=(), compare=False)
+    # The text of its here-document.
+    input: str = field(default="", compare=False)
     # The line can succeed although this fails: a pipe, `;`, `&` or `||` follows it.
     status_hidden: bool = field(default=False, compare=False)
     # It reads what the command before it prints.
@@ -229,6 +231,7 @@ def _simple(node: Node, place: _Place) -> Iterator[Command]:
         shell.folder,
         typed=tuple(map(_text, parts)),
         redirections=tuple(filter(None, map(_redirection, redirects))),
+        input=_here_document(redirects) or "",
         status_hidden=place.status_hidden,
         piped=place.piped,
         substituted=place.substituted,
@@ -253,6 +256,10 @@ def _script(words: tuple[str, ...], redirects: list[Node]) -> str | None:
     for at, word in enumerate(words):
         if at and _SCRIPT_FOLLOWS.fullmatch(word):
             return next((each for each in words[at + 1 :] if not each.startswith("-")), None)
+    return _here_document(redirects)
+
+
+def _here_document(redirects: list[Node]) -> str | None:
     documents = (part for each in redirects for part in each.children if part.type == "heredoc_body")
     return next(map(_text, documents), None)
 

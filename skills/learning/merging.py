@@ -5,9 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
-from itertools import groupby
 
-from skills.learning.steps import Step, is_everyday
+from skills.learning.steps import Step, is_everyday, without_retries
 
 # Of a longer run, only the end is compared.
 MOST_STEPS = 80
@@ -38,7 +37,7 @@ def merged(runs: Sequence[Sequence[Step]]) -> list[Step]:
             steps.append(
                 Step(step.signature, words, Counter(each.folder for each in versions).most_common(1)[0][0])
             )
-    return [step for step, _ in groupby(steps)]
+    return without_retries(steps)
 
 
 def _paired(guide: Sequence[Step], run: Sequence[Step]) -> dict[int, Step]:
@@ -110,13 +109,15 @@ class _Placeholders:
             numbers = zip(*map(_VERSION.findall, column), strict=True)
             filled = (each[0] if len(set(each)) == 1 else self._named("version", each) for each in numbers)
             return "".join(part + next(filled, "") for part in around.pop())
-        if column[0][0] in "'\"":
+        start = re.sub(r"[^/=:'\" _.-]*$", "", posixpath.commonprefix(list(column)))
+        rest = [word[len(start) :] for word in column]
+        end = re.sub(r"^[^/=:'\" _.-]*", "", posixpath.commonprefix([each[::-1] for each in rest])[::-1])
+        values = tuple(each[: len(each) - len(end)] for each in rest)
+        if column[0][0] in "'\"" and values not in self._names:
             return "'<text>'"
-        start = re.sub(r"[^/=:]*$", "", posixpath.commonprefix(list(column)))
-        values = tuple(word[len(start) :] for word in column)
         label = re.fullmatch(r"--([a-z-]+)=?|([\w.]+)=", start or "".join(before[-1:]))
         kind = (label[1] or label[2]).lower() if label else "number" if "".join(values).isdigit() else "value"
-        return start + self._named(kind, values)
+        return start + self._named(kind, values) + end
 
     def _named(self, kind: str, values: Words) -> str:
         # A step that only some runs have holds only some of the values.

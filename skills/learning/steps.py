@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -14,6 +15,7 @@ from core.text.shell import Command, commands_in, only_looks
 from core.text.words import word_set
 
 LONGEST_STEP = 600
+MOST_LINES_FED = 12
 # Opens the signature of an edit, and is no program's name.
 EDIT = "(edit)"
 
@@ -21,7 +23,7 @@ _INTERPRETER = re.compile(r"python[\d.]*|node|ruby|perl|php|tsx|ts-node|bash|sh|
 _SUBCOMMAND = re.compile(r"[a-z][a-z:_-]*")
 _HAS_A_SECOND_LEVEL = word_set("run compose pr release issue workflow s3 ecr rollout mod db pip image repo")
 _FILE_PROGRAMS = word_set("""
-    mkdir rm cp mv touch chmod ln sed perl kill source . open apply_patch curl wget export write
+    mkdir rm cp mv touch chmod ln sed perl kill source . open apply_patch curl wget export write sleep
 """)
 _TAKES_NO_SUBCOMMAND = _FILE_PROGRAMS | word_set("pytest mypy black eslint psql createdb dropdb pg_dump ssh")
 _BEFORE_THE_SUBCOMMAND = word_set("-C -n --namespace --context --profile --prefix --filter")
@@ -47,7 +49,6 @@ _HANGS_TOGETHER = re.compile(
 )
 _QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*\"""", re.DOTALL)
 _WORD = re.compile(rf"(?:{_QUOTED.pattern}|\[redacted[^\]]*\]|\S)+", re.DOTALL)
-_HERE_DOCUMENT = re.compile(r"(?<!<)<<(?!<)")
 
 
 @dataclass(frozen=True)
@@ -87,8 +88,14 @@ def steps_of(turn: Turn, with_edits: bool = False) -> list[Step]:
             # Codex starts each command afresh; Claude Code's shell stays where it was left.
             left_in = (each.folder for each in commands[::-1] if not each.in_subshell)
             folder = next(left_in, folder) if turn.agent == "claude" else start
-    # Running the same command again at once is a retry.
-    return [step for step, _ in groupby(steps)]
+    return without_retries(steps)
+
+
+def without_retries(steps: list[Step]) -> list[Step]:
+    """Running the tests again at once is no further step. Running a script twice may be."""
+    return [
+        each for step, same in groupby(steps) for each in ([step] if is_everyday(step.signature) else same)
+    ]
 
 
 def is_everyday(signature: str) -> bool:
@@ -118,11 +125,12 @@ def _steps(line: str, commands: list[Command], top: str) -> Iterator[Step]:
         return
     for signature, pipeline in found:
         words = _typed(pipeline)
-        # What a here-document fed it is the one thing that cannot be shown on a line.
-        if _HERE_DOCUMENT.search(outside_quotes) and re.search(
-            rf"{re.escape(pipeline[0].typed[-1])} *<<", line
-        ):
-            words += ["<", "<input>"]
+        # A step is one line, so a here-document becomes the same text through a pipe.
+        if lines := redact(pipeline[0].input).splitlines():
+            fed = ["printf", "'%s\\n'", *map(shlex.quote, lines), "|"]
+            words = [*fed, *words] if len(lines) <= MOST_LINES_FED else [*words, "<", "<input>"]
+        if re.search(re.escape("".join(pipeline[-1].typed[-1:])) + r"(?: \d?>\S+)* *\|\| *true", line):
+            words += ["||", "true"]
         folder = (
             posixpath.relpath(pipeline[0].folder, top) if pipeline[0].folder[0] == "/" else pipeline[0].folder
         )
@@ -156,12 +164,12 @@ def _writes(command: Command) -> bool:
 
 
 def _pipeline_signature(pipeline: list[Command]) -> str:
-    """That of its first command which does something. Setting a variable or writing a file does."""
+    """That of its first command which does something. Waiting, exporting and writing a file do."""
     if acting := [each for each in pipeline if not only_looks(each)]:
         signature = _signature(acting[0])
         return "" if _LOOKS_AT_THE_REPOSITORY.fullmatch(" ".join(acting[0].forms[-1][:3])) else signature
-    if pipeline[0].program == "export":
-        return "export"
+    if pipeline[0].program in ("export", "sleep"):
+        return pipeline[0].program
     return "write" if any(map(_writes, pipeline)) or pipeline[-1].program == "tee" else ""
 
 

@@ -69,13 +69,15 @@ def shared_stems(prompts: Sequence[str], share: float = 0.6) -> list[str]:
 
 
 def phrases_from(prompts: Sequence[str]) -> list[str]:
-    """Two words of each request, by preference those that the requests share. The commonest pair is first."""
+    """A few words of each request, by preference those that the requests share. The commonest is first."""
     shared, requests = shared_stems(prompts), [telling_words(prompt) for prompt in prompts]
     phrases: dict[frozenset[str], str] = {}
     for words in requests:
         anchors = [root for root in shared if root in words]
+        # "Refresh local" would also ask for the cache, when every request said "database".
+        length = 3 if len(prompts) > 1 and len(anchors) > 2 else 2
         # A request with nothing in common with the others only happened to come before the work.
-        if chosen := list(dict.fromkeys([*anchors, *words]))[: 2 * bool(anchors or not shared)]:
+        if chosen := list(dict.fromkeys([*anchors, *words]))[: length * bool(anchors or not shared)]:
             phrases[frozenset(chosen)] = " ".join(word for root, word in words.items() if root in chosen)
     pairs = sorted(phrases, key=lambda pair: -sum(pair.issubset(words) for words in requests))
     return [phrases[pair] for pair in pairs[:MOST_TRIGGERS]]

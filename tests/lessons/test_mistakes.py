@@ -212,6 +212,10 @@ FILED = {
     ],
 }
 PROPOSED = {
+    swap("helm list --kube-context eu", "helm list --kube-context test"): [
+        ("helm list --kube-context test", "context test does not exist"),
+        "helm list --kube-context eu",
+    ],
     "Do not run `ruff check --unsafe-fixes`.": [
         denied("ruff check --unsafe-fixes a.py", "those changed behaviour"),
         "ruff check a.py",

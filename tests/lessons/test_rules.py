@@ -78,9 +78,17 @@ BANS = [
     ("Use bazelisk, not bazel", ["bazel build //..."], ["bazelisk build"]),
     ("Use rg instead of grep", ["cat a | grep x"], ["rg x", "git grep x"]),
     ("Use `docker compose`, not `docker-compose`", ["docker-compose up"], ["docker compose up"]),
-    ("Never force-push.", ["git push -f", "git -C web push origin x --force"], ["git push", "git status"]),
+    (
+        "Never force-push.",
+        ["git push -f", "git push origin +x", "git -C web push origin x --force"],
+        ["git push", "git status"],
+    ),
     ("Never run git push --force, use --force-with-lease", ["git push -f"], ["git push --force-with-lease"]),
-    ("Don't push to main", ["git push origin main", "git push origin HEAD:main"], ["git push origin fix"]),
+    (
+        "Don't push to main",
+        ["git push origin main", "git push origin HEAD:refs/heads/main"],
+        ["git push origin fix"],
+    ),
     ("Never run `rm -rf`", ["rm -fr x", "rm -r -f x", "find . | xargs rm -rf"], ["rm x"]),
     ("Never use git add -A or git add .", ["git add -A", "git add ."], ["git add a.py"]),
     ("Never use --no-verify", ["git commit --no-verify -m x"], ["git commit -m x"]),
@@ -175,6 +183,13 @@ def test_the_rule_that_is_written_down_stops_the_same_calls(text, mistakes, othe
     rule = written_rule(f"{text} {suggested_rule(text).mark}")
     assert {rule.verdict(call_from("Bash", line, "/shop")) for line in mistakes} == {"deny"}
     assert {rule.verdict(call_from("Bash", line, "/shop")) for line in others} == {"allow"}
+
+
+def test_an_activated_python_is_another_and_a_copy_is_an_edit():
+    assert not stops("Use python3, not python", "source .venv/bin/activate && python a.py")
+    assert stops("Never edit yarn.lock", "cp a yarn.lock") and not stops(
+        "Never edit yarn.lock", "cp yarn.lock a"
+    )
 
 
 def test_a_folder_counts_however_the_call_got_there():

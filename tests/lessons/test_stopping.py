@@ -119,3 +119,12 @@ def test_lessons_that_stopped_in_0_1_0_go_on_stopping_unless_read_backwards(nase
         True,
     ]
     assert "Stop is off" in naseem("lessons", cwd=shop)
+
+
+def test_an_agent_that_takes_the_step_is_not_paused_for_it(naseem):
+    shop = naseem.project("shop")
+    naseem("lessons", "add", f"Run `make db` before `pytest`. {MARK}", cwd=shop)
+    assert is_denied(naseem.conversation(shop), "pytest")
+    assert not is_denied(naseem.conversation(shop), "make db && pytest")
+    claude = naseem.conversation(shop)
+    assert not is_denied(claude, "make db") and not is_denied(claude, "pytest")

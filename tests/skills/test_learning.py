@@ -1,7 +1,8 @@
 import random
 
+from agents.turn import ToolCall, Turn
 from skills.learning.merging import merged
-from skills.learning.steps import EDIT, Step
+from skills.learning.steps import EDIT, Step, steps_of
 from tests.fake_secrets import shaped_secrets
 from tests.skills.samples import approve_all, drop_in, enabled, undo_last, waiting
 
@@ -179,7 +180,13 @@ def test_a_learned_skill_answers_the_right_requests_in_its_own_project_until_it_
 
     for prompt in ("release 1.6.0", "Fix the typo, then ship it", "can you ship this"):
         assert is_offered(shop, prompt)
-    for prompt in ("add a ship date", "release 1.5.0 is broken", "why did it not ship?", "cut the padding"):
+    for prompt in (
+        "add a ship date",
+        "release 1.5.0 is broken",
+        "release notes for 1.6.0 need work",
+        "why did it not ship?",
+        "cut the padding",
+    ):
         assert not is_offered(shop, prompt)
     assert "skill:ship" in naseem.context(shop) and "skill:ship" not in naseem.context(blog)
     assert not is_offered(blog, "ship it")
@@ -203,3 +210,24 @@ def test_a_file_that_every_run_edits_is_a_step():
 
     steps = merged([run("1.0", "a.py"), run("1.1"), run("2.0", "a.py", "b.py")])
     assert [(step.is_edit, step.text) for step in steps] == [(True, "VERSION"), (False, "git tag v<version>")]
+
+
+def test_one_name_is_one_placeholder_and_what_never_varied_is_kept():
+    def run(name):
+        lines = [
+            f"./new.sh {name}",
+            f"cat > sites/{name}.yml <<END\nname: {name}\nplan: free\nEND",
+            "sleep 5",
+        ]
+        lines += ["./warm.sh", "./warm.sh", f"aws s3 mb s3://{name}-files || true"]
+        calls = [ToolCall(name="Bash", command=line) for line in lines]
+        return steps_of(Turn(agent="claude", session="s", id="m1", cwd="/shop", calls=calls))
+
+    assert [step.text for step in merged([run("oak"), run("elm"), run("ash")])] == [
+        "./new.sh <value>",
+        "printf '%s\\n' 'name: <value>' 'plan: free' | cat > sites/<value>.yml",
+        "sleep 5",
+        "./warm.sh",
+        "./warm.sh",
+        "aws s3 mb s3://<value>-files || true",
+    ]
