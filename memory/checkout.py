@@ -60,6 +60,10 @@ class Checkout:
         rows = self.ask("for-each-ref", layout, "refs/heads", "refs/remotes").splitlines()
         return [Branch(ref, int(at or 0)) for ref, _, at in (row.partition(" ") for row in rows)]
 
+    def stashes(self, since: float) -> list[str]:
+        rows = self.ask("rev-list", "--walk-reflogs", "--timestamp", "refs/stash").splitlines()
+        return [sha for at, sha in map(str.split, rows) if int(at) > since]
+
     def shas(self, revisions: Iterable[str], name: str = "") -> dict[str, str]:
         """What each revision holds under this name in naseem/, or as that folder. Empty for nothing."""
         wanted = list(revisions)

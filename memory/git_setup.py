@@ -69,10 +69,19 @@ def obstacle(project: Project, name: str) -> str:
     if not (checkout.folder / PROJECT_FOLDER / name).exists():
         return f"this branch has no {name}, and a new file could stop a pull"
     since = time.time() - BRANCH_IN_USE_SECONDS
-    in_use = [ref for ref, at in checkout.branches() if ref.startswith("refs/heads/") and at > since]
+    stashes = checkout.stashes(since)
+    held = checkout.shas([*stashes, *(f"{each}^" for each in stashes)], name)
+    if any(held[each] != held[f"{each}^"] for each in stashes):
+        return "git would then refuse to pop a stash"
+    # A pull stashes by itself, and nobody switches to a remote branch that is merged.
+    passed = checkout.ask("for-each-ref", "--merged=HEAD", "--format=%(refname)", "refs/remotes").split()
+    passed += checkout.ask("rev-parse", "--symbolic-full-name", "@{upstream}").split()
+    in_use = [
+        ref for ref, at in checkout.branches() if at > since and ref not in passed and ref[-5:] != "/HEAD"
+    ]
     shas = checkout.shas(["HEAD", *in_use], name)
     other = next((ref for ref, sha in shas.items() if sha != shas["HEAD"]), "")
-    return other and f"git would then refuse to switch to {other.removeprefix('refs/heads/')}"
+    return other and f"git would then refuse to switch to {other.split('/', 2)[2]}"
 
 
 def arrange(project: Project, *writing: str) -> None:

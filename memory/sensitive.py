@@ -14,9 +14,9 @@ def _any_of(words: str) -> str:
 
 _HEALTH = re.compile(
     _any_of("""
-        chemo* cancer* tumou?r* oncolog* leuk[ae]+mia radiotherapy dialysis diabet* insulin epilep* asthma*
-        migraine* surgery surgeon hospital* clinic hospice doctor'?s?_(?:appointment|note|visit|order)s?
-        dentist
+        chemo* \\w+(?:traline|oxetine|opram|azepam|formin|triptan) adderall ritalin prozac xanax ozempic
+        cancer* tumou?r* oncolog* leuk[ae]+mia radiotherapy dialysis diabet* insulin epilep* asthma* migraine*
+        surgery surgeon hospital* clinic hospice doctor'?s?_(?:appointment|note|visit|order)s? dentist
         (?:my|his|her|their)_(?:doctor|health|back|knee|wrist|heart|condition|treatment|operation|diagnosis)
         therapist therapy psychiatr* psycholog* counsell?(?:ing|or) physio* rehab medicat* meds prescription*
         antidepress* diagnosed_with illness* disease* sick sickness unwell ill covid flu hiv pregnan* miscarr*
@@ -49,8 +49,10 @@ _PAY = re.compile(
 )
 _PRIVATE_LIFE = re.compile(
     _any_of("""
-        divorc* court_date dui jail prison custody affair girlfriend boyfriend wife husband spouse fianc*
-        daughter (?:my|his|her|their)_son
+        divorc* (?:lay|lays|laying)_off redundanc(?:y|ies)_(?:round|package|notice)s? made_redundant
+        let(?:ting)?_(?:\\w+_){1,3}go having_a_baby parental_leave contractors? freelancers? interns?
+        colleagues? co_?workers? boss i_(?:am|take|feel|suffer|was|have_been) i'm court_date dui jail prison
+        custody affair girlfriend boyfriend wife husband spouse fianc* daughter (?:my|his|her|their)_son
         (?:my|his|her|their)_(?:mother|father|mum|mom|dad|kids?|sister|brother|baby|partner|boss|manager) gay
         lesbian bisexual transgender religio* muslim jewish christian immigra*
         visa_(?:status|expires|sponsor*) arrested convicted lawsuit harass* bull(?:y|ied|ying) misconduct

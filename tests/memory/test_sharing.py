@@ -271,6 +271,8 @@ def test_sharing_in_the_dashboard(naseem, page):
         ("The contractor charges €700 a day", "pay"),
         ("Refunds go to DE89 3704 0044 0532 0130 00", "a card or identity number"),
         ("Don't trust anything that Marek estimates", "a person"),
+        ("I take citalopram, so no early calls", "health"),
+        ("We are laying off half of support", "a person"),
         ("The health check is at /healthz, and must answer within 2 seconds", ""),
         ("Raise a ValueError when the pay period is empty", ""),
         ("Ravi owns the billing service", ""),
@@ -299,3 +301,20 @@ def test_the_page_says_so_when_git_can_see_what_was_never_shared(naseem):
         assert "Git can see naseem/memory.md" in web.get("/projects/1/").text
         web.post("/projects/1/switch/excluded/", data={"on": "true"})
     assert seen_by_git(naseem, project) == ""
+
+
+def test_in_a_shared_project_filing_stops_neither_a_pop_nor_the_review_of_a_branch(naseem):
+    origin, project = team_clone(naseem)
+    naseem("share", "--yes", cwd=project)
+    commit(naseem, project)
+    remember(naseem, "The queue is RabbitMQ", project)
+    naseem.git(project, "stash")
+    remember(naseem, "Invoices are stored in S3", project)
+    naseem.git(project, "stash", "pop")
+    commit(naseem, project)
+    naseem.git(origin, "checkout", "-b", "review")
+    commit(naseem, origin)
+    naseem.git(project, "fetch")
+    remember(naseem, "Thumbnails come from imgproxy", project)
+    naseem.git(project, "checkout", "review")
+    assert all(word in naseem.context(project) for word in ("RabbitMQ", "S3", "imgproxy"))
