@@ -33,6 +33,7 @@ _LABELLED = re.compile(
     r" (?:must|can|should|will|[a-z]+s \w)"
     rf"|^(?:never|always|do not|don't) (?!use )(?:[a-z]+ ){{1,2}}{_LABEL}"
 )
+_OPENS_WITH_US = re.compile(r"(?i)(?:we|i|use|\w+ed)\b")
 _PREPOSITIONS = word_set("as at by for from in on to with")
 _SYMMETRIC = word_set("is are and or")
 _SMALL_CONTRASTS = [
@@ -193,6 +194,30 @@ class Difference:
         return any(
             not word.in_subject and word.term not in self.old.subject and _is_in(word, self.old)
             for word in self.new.words
+        )
+
+    @property
+    def other_opening(self) -> bool:
+        """Each opens by naming what the other never mentions, and they differ further on as well."""
+        if not (self.new.words and self.old.words) or any(_OPENS_WITH_US.match(text) for text in self.texts):
+            return False
+        sides = ((self.new, self.old), (self.old, self.new))
+        strange = [[word for word in fact.words if not _is_in(word, other)] for fact, other in sides]
+        return all(
+            len(words) > 1 and words[0] is fact.words[0]
+            for words, (fact, _) in zip(strange, sides, strict=True)
+        )
+
+    @property
+    def other_head(self) -> bool:
+        """Appointments against appointment reminders."""
+        return any(
+            word.in_subject
+            and not word.kind
+            and before.modifies == word.term
+            and before.term in self.old.subject
+            for before, word in pairwise(self.new.words)
+            if word in self.added and word.term not in vocabulary().vague
         )
 
     @property

@@ -20,7 +20,7 @@ CERTAIN_SAME = 0.93
 PER_NEW_WORD = 0.13
 SURE_REPLACES = 0.45
 # With a word of change, the model is trusted where the rules cannot tell which value gave way.
-SURE_OF_A_CHANGE = 0.85
+SURE_OF_A_CHANGE = 0.87
 MAY_REPLACE = 0.4
 PLAIN_FROM_WORDS = 0.9
 # A project often has several of these at once.
@@ -67,9 +67,9 @@ def decide(chances: dict[str, float], it: Difference) -> Relation:
         return "same"
     if _stands_beside(it):
         return "distinct"
-    if chances["replaces"] >= SURE_REPLACES and _rules_out_old(it):
-        return "replaces"
-    if chances["replaces"] >= SURE_OF_A_CHANGE and _changes_the_same_thing(it):
+    by_the_rules = chances["replaces"] >= SURE_REPLACES and _rules_out_old(it)
+    by_the_model = chances["replaces"] >= SURE_OF_A_CHANGE and _changes_the_same_thing(it)
+    if (by_the_rules or by_the_model) and (it.gives_up or not it.other_opening):
         return "replaces"
     about_another_thing = (it.new_subject or it.other_subject) and not it.announces_change
     return "unsure" if chances["replaces"] >= MAY_REPLACE and not about_another_thing else "distinct"
@@ -86,7 +86,7 @@ def _adds_nothing(it: Difference) -> bool:
         or it.lists_more
     ):
         return False
-    about_more = it.new_subject or it.other_subject or it.narrowed
+    about_more = it.new_subject or it.other_subject or it.narrowed or (it.other_head and it.lost)
     return not (it.added and (it.substituted or about_more or it.announces_change or it.announces_addition))
 
 
@@ -100,7 +100,14 @@ def _stands_beside(it: Difference) -> bool:
 
 
 def _changes_the_same_thing(it: Difference) -> bool:
-    is_another = it.narrowed or it.other_modifier or it.other_purpose or it.other_holder or it.other_aspect
+    is_another = (
+        it.narrowed
+        or it.other_modifier
+        or it.other_purpose
+        or it.other_holder
+        or it.other_aspect
+        or it.other_head
+    )
     return it.announces_change and bool(it.topic) and not (is_another or it.one_of_several)
 
 
@@ -135,7 +142,9 @@ def _rules_out_old(it: Difference) -> bool:
         or any(word.in_subject for word in it.added)
     ):
         return False
-    if "mixed" in it.clashes and (it.added or it.lost):
+    if ("mixed" in it.clashes and (it.added or it.lost)) or (
+        it.other_aspect and it.clashes & {"mixed", "number"}
+    ):
         return False
     return bool(
         it.topic or it.new.names_attribute or it.shared_values or it.opposed or it.clashes - _COEXISTING

@@ -31,6 +31,8 @@ _RETRACTS = re.compile(
     r"(?i)(?:actually|wait|no\b(?! \w)|scratch that|or rather|i mean|sorry|just kidding|jk)"
 )
 _NAMES_THE_TOPIC = re.compile(r"(?i)(?:about|regarding|re|for|in|on|as for)\b[^,]{3,40}$")
+_REQUESTS = {"command", "request"}
+_REASON = re.compile(r"(?i),? (?:because|since) ")
 _WE = re.compile(r"(?i)we\b")
 _POINTS_AWAY = re.compile(
     r"(?i)\b(?:this|these|those)\b"
@@ -54,7 +56,12 @@ def statements_in(sentence: str) -> list[str]:
             len(sentence[start:end].split()) <= LONGEST_LABEL
             and sentence[end:].lstrip()[:1] in _AFTER_A_LABEL
         )
-        if _is_beside_the_point(sentence[start:end], so_far, stays=len(spans) == 1 or is_label):
+        has_a_reason = bool(_REASON.match(sentence, end)) and _REQUESTS.isdisjoint(
+            cues(bare(sentence[start:end]))
+        )
+        if _is_beside_the_point(
+            sentence[start:end], so_far, stays=len(spans) == 1 or is_label or has_a_reason
+        ):
             is_open = False
         elif is_open:
             runs[-1] = runs[-1][0], end
@@ -72,7 +79,7 @@ def _is_beside_the_point(clause: str, so_far: str, stays: bool) -> bool:
         return False
     if judge(clause).lasting >= TASK_BELOW:
         return False
-    is_request = not {"command", "request"}.isdisjoint(cues(text))
+    is_request = not _REQUESTS.isdisjoint(cues(text))
     if not bare(so_far):
         return True
     # After "never do X" an order says what to do instead, and after "always do X" what to do next.
@@ -81,7 +88,7 @@ def _is_beside_the_point(clause: str, so_far: str, stays: bool) -> bool:
 
 def goes_on_in(following: str) -> bool:
     """Whether the next sentence gives a statement's reason or exception."""
-    is_plain = is_asserted(following) and {"command", "request"}.isdisjoint(cues(bare(following)))
+    is_plain = is_asserted(following) and _REQUESTS.isdisjoint(cues(bare(following)))
     explains = bool(_GOES_ON.match(following) or _EXCEPTS.search(following)) or (
         _WE.match(following)
         and judge(following).lasting > 0.4

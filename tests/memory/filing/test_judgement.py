@@ -212,6 +212,25 @@ def test_a_complaint_or_an_order_contradicts_no_entry(rule, remark):
     assert contradiction(remark, rule) == ""
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("The Kotlin module builds with Gradle.", "The Scala module builds with sbt."),
+        ("Sessions last 20 minutes.", "Session warnings come 20 minutes before."),
+    ],
+)
+def test_a_fact_about_another_thing_is_neither_a_repeat_nor_a_correction(old, new):
+    assert compare(new, old) not in ("same", "replaces")
+
+
+@pytest.mark.parametrize(
+    "fact",
+    ["Notice periods default to 60 days", "We use Larkspur for reports.", "Queue q1 belongs to team Green."],
+)
+def test_a_plain_fact_that_is_the_whole_prompt_is_filed(fact):
+    assert [each.text for each in lasting_statements(fact)] == [fact.rstrip(".") + "."]
+
+
 def test_a_rule_does_not_back_its_opposite():
     exchange = Exchange("", "never skip the review step", "Understood.")
     assert exchange.backing("Do not skip the review step.") == "never skip the review step"
