@@ -17,7 +17,7 @@ SCALE = 320
 SHARED = 0.6
 STEP = 32
 # Of a large import, so many of the newest messages are read at full length, and the rest only in part.
-READ_IN_FULL, TOKENS_OF_THE_REST = 6000, 48
+READ_IN_FULL, TOKENS_OF_THE_REST = 8000, 48
 _EMBEDDED = np.array([kind in ("prompt", "feedback", "reply", "commit") for kind in index.KINDS])
 
 vectors = Database(
