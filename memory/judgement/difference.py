@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import pairwise, takewhile
 
 from core.text.words import either, fold, stem, tokens, word_set
+from memory.judgement.cues import has_cue
 from memory.judgement.facts import (
     ADDITION,
     MANY_VALUED,
@@ -210,7 +211,9 @@ class Difference:
 
     @property
     def other_head(self) -> bool:
-        """Appointments against appointment reminders."""
+        """Appointments against appointment reminders. "The database port is" only names an attribute."""
+        if self.new.names_attribute or has_cue(self.texts[0], "setting"):
+            return False
         return any(
             word.in_subject
             and not word.kind
