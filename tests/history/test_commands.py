@@ -247,7 +247,10 @@ def test_a_huge_torn_transcript_survives_an_interrupted_import(naseem):
     assert stored() == 10_000
     write(path, torn[40:])
     naseem("ingest")
-    assert (stored(), found(naseem, "last word", "--in", "history", "--everywhere")) == (10_001, ["The last word"])
+    assert (stored(), found(naseem, "last word", "--in", "history", "--everywhere")) == (
+        10_001,
+        ["The last word"],
+    )
     path.unlink()
 
 
