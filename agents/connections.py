@@ -33,7 +33,7 @@ def connections() -> dict[str, Connection]:
 
 
 def connected_at(agent: str) -> float | None:
-    """When `claude`, `codex`, `cursor` or `gemini` was connected; None when it is not."""
+    """None when it is not connected."""
     return connections().get(agent, Connection()).connected_at
 
 

@@ -2,16 +2,18 @@
 
 import shlex
 
-_TITLES = {"claude": "Claude Code", "naseem": "Chat"}
-_RESUMING = {"claude": "claude --resume", "codex": "codex resume"}
+from agents.catalog import kinds
 
 
 def title_of(agent: str) -> str:
-    return _TITLES.get(agent, agent.capitalize())
+    if agent in kinds():
+        return kinds()[agent].title
+    return "Chat" if agent == "naseem" else agent.capitalize()
 
 
 def resume_command(agent: str, session: str, cwd: str) -> str:
-    """Empty for an agent without one. Claude Code finds a conversation only from its own folder."""
-    if agent not in _RESUMING or session.startswith("-"):
+    """Empty for an agent without one. Most find a conversation only from its own folder."""
+    resume = kinds()[agent].resume if agent in kinds() else ""
+    if not resume or session.startswith("-"):
         return ""
-    return f"cd {shlex.quote(cwd)} && " * bool(cwd) + f"{_RESUMING[agent]} {shlex.quote(session)}"
+    return f"cd {shlex.quote(cwd)} && " * bool(cwd) + f"{resume} {shlex.quote(session)}"

@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from agents.catalog import NAMES, Agent, Allowance, agent_named, known_agents
+from agents.adapter import Agent, Allowance
+from agents.catalog import agent_named, connectable_agents
 from agents.connections import connections
 from assistant.connect import plans, wiring
 from assistant.connect.plans import Plan
@@ -16,7 +17,7 @@ from core.terminal import Group
 from memory.terminal import Terminal, pass_terminal
 
 commands = Group()
-_NONE_FOUND = f"No agent was found. Name one to connect it anyway: `naseem connect {'|'.join(NAMES)}`."
+_NONE_FOUND = "No agent was found. Name one to connect it anyway: `naseem connect AGENT`."
 
 agent_argument = click.argument("name", metavar="[AGENT]", default="")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
@@ -105,7 +106,11 @@ def install(terminal: Terminal, name: str) -> None:
 
 def _chosen(terminal: Terminal, name: str, by_default: Callable[[Agent], bool]) -> list[Agent]:
     env = terminal.caller.environment
-    return [agent_named(name, env)] if name else list(filter(by_default, known_agents(env)))
+    if not name:
+        return list(filter(by_default, connectable_agents(env)))
+    if not (agent := agent_named(name, env)).servers_file:
+        raise NaseemError(f"{agent.title} has nothing to connect. Its conversations are read as they are.")
+    return [agent]
 
 
 def _report(terminal: Terminal, done: list[Plan], changed: str, unchanged: str, closing: str) -> None:

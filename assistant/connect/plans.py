@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from agents.catalog import Agent, Allowance, executable
+from agents.adapter import Agent, Allowance, executable
 from agents.connections import Connection, connections
 from assistant.connect import json_settings, toml_settings
 from assistant.connect.json_text import JsonText
@@ -90,6 +90,7 @@ def plan_connect(agent: Agent, *, skill: bool = True, allow: Allowance = "none")
         server.update(agent.allow_settings[allow])
         summary += allowing
     path = agent.servers_file
+    assert path
     if path.suffix == ".toml":
         # Codex passes a server only the variables that are named here.
         server["env_vars"] = ["NASEEM_OFF", "NASEEM_PERSONA"]
@@ -138,6 +139,7 @@ def plan_disconnect(agent: Agent) -> Plan:
     if agent.hooks_file:
         _remove_from_json(plan, "hooks", agent.hooks_file, "remove Naseem's hooks", remove_hooks)
     summary = "remove Naseem's MCP server"
+    assert agent.servers_file
     if agent.servers_file.suffix == ".toml":
         plan.edit("MCP server", agent.servers_file, summary, toml_settings.remove_server)
     else:

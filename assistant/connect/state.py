@@ -5,7 +5,8 @@ import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from agents.catalog import Agent, as_connected, executable, known_agents
+from agents.adapter import Agent, executable
+from agents.catalog import as_connected, connectable_agents
 from agents.connections import Connection, connections
 from assistant.connect import toml_settings
 from assistant.connect.plans import Edit, plan_connect
@@ -21,7 +22,7 @@ class AgentState:
 
 
 def agent_states(env: Mapping[str, str]) -> list[AgentState]:
-    return [agent_state(as_connected(agent)) for agent in known_agents(env)]
+    return [agent_state(as_connected(agent)) for agent in connectable_agents(env)]
 
 
 def agent_state(agent: Agent) -> AgentState:
@@ -61,7 +62,7 @@ def _switched_off(agent: Agent) -> list[str]:
     if agent.name == "claude" and agent.hooks_file:
         if json.loads(agent.hooks_file.read_bytes()).get("disableAllHooks"):
             return [f"Hooks are off. Remove disableAllHooks from {agent.hooks_file}."]
-    elif agent.name == "codex":
+    elif agent.name == "codex" and agent.servers_file:
         features = toml_settings.parse(agent.servers_file.read_text(encoding="utf-8")).get("features")
         if isinstance(features, dict) and features.get("hooks") is False:
             return [f"Hooks are off. Remove `hooks = false` from [features] in {agent.servers_file}."]

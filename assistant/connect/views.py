@@ -5,7 +5,8 @@ import os
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from agents.catalog import Agent, Allowance, agent_named, as_connected, executable, known_agents
+from agents.adapter import Agent, Allowance, executable
+from agents.catalog import agent_named, as_connected, connectable_agents
 from agents.connections import connections
 from assistant.connect import wiring
 from assistant.connect.plans import Plan
@@ -17,7 +18,7 @@ from memory.models import Change
 
 def is_first_run() -> bool:
     nothing_yet = not connections() and not Change.objects.exists()
-    return nothing_yet and any(agent.found for agent in known_agents(os.environ))
+    return nothing_yet and any(agent.found for agent in connectable_agents(os.environ))
 
 
 def welcome(request: HttpRequest) -> HttpResponse:

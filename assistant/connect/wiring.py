@@ -8,7 +8,8 @@ from pathlib import Path
 import msgspec
 
 from agents import connections
-from agents.catalog import Agent, Allowance, as_connected
+from agents.adapter import Agent, Allowance
+from agents.catalog import as_connected
 from assistant.connect.plans import Edit, Plan, plan_connect, plan_disconnect, plan_skill
 from core import events, files
 from core.errors import NaseemError

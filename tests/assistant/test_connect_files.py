@@ -8,7 +8,8 @@ import pytest
 import yaml
 
 from agents import connections
-from agents.catalog import agent_named, executable, known_agents
+from agents.adapter import executable
+from agents.catalog import agent_named, connectable_agents
 from assistant.connect import wiring
 from assistant.connect.state import agent_state
 
@@ -58,7 +59,7 @@ def agent_of(user, name):
 
 @pytest.mark.parametrize("layout", [*JSON_FILES, "no files"])
 def test_connecting_twice_and_disconnecting_leaves_every_byte(user, layout):
-    everyone = known_agents({"HOME": str(user)})
+    everyone = connectable_agents({"HOME": str(user)})
     for path in filter(None, (path for agent in everyone for path in (agent.hooks_file, agent.servers_file))):
         if layout != "no files":
             toml = TOML_FILES.get(layout, TOML_FILES["commented"])
@@ -84,7 +85,7 @@ def test_connecting_twice_and_disconnecting_leaves_every_byte(user, layout):
 def test_what_each_agent_is_given(user, tmp_path):
     env = {"HOME": str(user), "CLAUDE_CONFIG_DIR": str(user / "c"), "CODEX_HOME": str(user / "x")}
     write(user / "c/settings.json", JSON_FILES["indented"])
-    assert [agent.name for agent in known_agents(env) if agent.found] == ["claude"]
+    assert [agent.name for agent in connectable_agents(env) if agent.found] == ["claude"]
     for name in ("claude", "codex"):
         wiring.connect(agent_named(name, env), allow="all" if name == "claude" else "none")
 

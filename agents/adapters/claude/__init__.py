@@ -1,0 +1,50 @@
+import os
+from pathlib import Path
+
+from agents.adapter import NOTING_TOOLS, Agent, Workplace
+from agents.readers.claude import ClaudeReader
+
+
+class ClaudeCode(Agent):
+    name = "claude"
+    title = "Claude Code"
+    aliases = ("claude-code",)
+    variables = ("CLAUDE_CONFIG_DIR",)
+
+    shell_marks = ("CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_SESSION_ID")
+    session_variables = ("CLAUDE_CODE_SESSION_ID",)
+    shell_keeps_folder = True
+    resume = "claude --resume"
+
+    reader = ClaudeReader
+
+    allow_rules = {"noting": tuple(f"mcp__naseem__{tool}" for tool in NOTING_TOOLS), "all": ("mcp__naseem",)}
+    next_step = "Start a new Claude Code conversation."
+
+    @property
+    def folder(self) -> Path:
+        return self.moved_by("CLAUDE_CONFIG_DIR", self.user / ".claude")
+
+    def transcript_folders(self) -> list[Path]:
+        return [self.folder / "projects"]
+
+    def instruction_files(self, workplace: Workplace) -> list[Path]:
+        personal = self.folder / "CLAUDE.md"
+        names = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
+        nearby = [folder / name for folder in workplace.above for name in names]
+        own = [path for path in nearby if path != personal and os.path.isfile(path)]
+        holders = [self.folder, *(folder / ".claude" for folder in workplace.in_repository)]
+        rules = [path for holder in holders for path in sorted(holder.glob("rules/**/*.md"))]
+        return [personal, *(own or [folder / "AGENTS.md" for folder in workplace.in_repository]), *rules]
+
+    @property
+    def servers_file(self) -> Path:
+        return self.moved_by("CLAUDE_CONFIG_DIR", self.user) / ".claude.json"
+
+    @property
+    def hooks_file(self) -> Path:
+        return self.folder / "settings.json"
+
+    @property
+    def skills_folder(self) -> Path:
+        return self.folder / "skills"
