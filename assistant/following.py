@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -17,6 +18,7 @@ from agents.prompts import typed
 from agents.turn import Turn
 from assistant.models import Conversation
 from core import events
+from core.state import held
 from history.conversations import recent_conversations
 from history.ingest import ingest_file
 from history.turns import turns_of
@@ -38,7 +40,14 @@ Sender = Literal["person", "script", "machine"]
 
 # Hooks and the job both rewrite a conversation's row.
 lock = threading.RLock()
-_history_seen_to = 0
+
+
+@dataclass
+class _Progress:
+    last_message: int = 0
+
+
+_history_seen = held(_Progress())
 
 
 def reply_began(conversation: Conversation, prompt: str, now: float, sender: Sender = "person") -> None:
@@ -182,9 +191,10 @@ def _missing_from(
 
 def _adopt_unannounced_turns() -> None:
     """A turn written after its agent was connected is live even when no hook told of it."""
-    global _history_seen_to
-    grown = recent_conversations(changed_after=_history_seen_to)
-    _history_seen_to = max((each.last_message for each in grown), default=_history_seen_to)
+    grown = recent_conversations(changed_after=_history_seen.last_message)
+    _history_seen.last_message = max(
+        (each.last_message for each in grown), default=_history_seen.last_message
+    )
     connected = connections.connections()
     for each in grown:
         connected_at = connected[each.agent].connected_at if each.agent in connected else None

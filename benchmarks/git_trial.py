@@ -200,6 +200,9 @@ def main(runs: int = 30, steps: int = 60, first_seed: int = 0) -> None:
         from django.core.management import call_command
 
         django.setup()
+        from naseem_web.wiring import wire
+
+        wire()
         call_command("migrate", verbosity=0)
         print(json.dumps(trial(root, range(first_seed, first_seed + runs), steps)))
 

@@ -7,13 +7,15 @@ from collections.abc import Callable
 from functools import lru_cache, wraps
 from typing import Any, ParamSpec, TypeVar
 
+from core.state import held
+
 log = logging.getLogger(__name__)
 
 Listener = Callable[[str], None]
 EVERYTHING = "*"
-_listeners: defaultdict[str, list[Listener]] = defaultdict(list)
+_listeners: defaultdict[str, list[Listener]] = held(defaultdict(list))
 _publications = itertools.count(1)
-_last_published: dict[str, int] = {}
+_last_published: dict[str, int] = held({})
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
@@ -28,6 +30,7 @@ def cached_until(*topics: str) -> Callable[[Callable[Arguments, Result]], Callab
 
     def decorate(query: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
         # The counts are part of the key, so a result that raced with a change is never served after it.
+        @held
         @lru_cache(maxsize=128)
         def at(_counts: tuple[int, ...], *args: Any, **kwargs: Any) -> Result:
             return query(*args, **kwargs)
@@ -39,10 +42,6 @@ def cached_until(*topics: str) -> Callable[[Callable[Arguments, Result]], Callab
         return cached
 
     return decorate
-
-
-def was_published(topic: str) -> bool:
-    return topic in _last_published
 
 
 def publish(topic: str) -> None:

@@ -1,9 +1,10 @@
-"""What `naseem doctor` checks and the dashboard warns of. Each room registers its own checks."""
+"""What `naseem doctor` checks and the dashboard warns of."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from core.errors import NaseemError
+from core.state import held
 
 
 @dataclass(frozen=True)
@@ -16,12 +17,12 @@ class Finding:
 
 # Takes the caller's environment, which says where the agents' folders are.
 Check = Callable[[Mapping[str, str]], Iterable[Finding]]
-_checks: list[Check] = []
-_banner_checks: list[Check] = []
+_checks: list[Check] = held([])
+_banner_checks: list[Check] = held([])
 
 
 # By name, what is going wrong in the background. Whoever notes a trouble clears it.
-troubles: dict[str, Finding] = {}
+troubles: dict[str, Finding] = held({})
 
 
 def add_check(check: Check, *, banner: bool = False) -> None:

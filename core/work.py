@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 
 from core import events
 from core.errors import NaseemError
+from core.state import held
 
 log = logging.getLogger(__name__)
 
@@ -22,8 +23,9 @@ stopping = threading.Event()
 
 
 class Job:
-    def __init__(self, name: str, step: Step, wakes_on: Iterable[str], settle: float) -> None:
+    def __init__(self, name: str, step: Step, wakes_on: Iterable[str], settle: float, at_start: bool) -> None:
         self.name = name
+        self._at_start = at_start
         self._settle = settle
         self.failure = ""
         self._step = step
@@ -38,6 +40,9 @@ class Job:
         self._woken.set()
 
     def run_forever(self) -> None:
+        if not self._at_start:
+            self._woken.wait()
+            stopping.wait(self._settle)
         while not stopping.is_set():
             self._woken.clear()
             delay = self._run(hurry=False)
@@ -69,14 +74,17 @@ class Job:
             return delay
 
 
-jobs: list[Job] = []
-_watchers: list[Callable[[], None]] = []
+jobs: list[Job] = held([])
+_watchers: list[Callable[[], None]] = held([])
 _threads: list[threading.Thread] = []
 _draining = threading.Lock()
 
 
-def add_job(name: str, step: Step, wakes_on: Iterable[str] = (), settle: float = SETTLE) -> Job:
-    jobs.append(Job(name, step, wakes_on, settle))
+def add_job(
+    name: str, step: Step, wakes_on: Iterable[str] = (), settle: float = SETTLE, *, at_start: bool = True
+) -> Job:
+    """Most jobs also run when the daemon starts, for what was left waiting."""
+    jobs.append(Job(name, step, wakes_on, settle, at_start))
     return jobs[-1]
 
 

@@ -1,7 +1,6 @@
 """What may be stored: nothing said off the record, during a pause, or in an excluded project."""
 
 import sqlite3
-from collections.abc import Callable
 
 import msgspec
 
@@ -79,7 +78,3 @@ def _prompts(db: sqlite3.Connection, session: str) -> list[tuple[float, bool]]:
 def _latest(at: float) -> float:
     """A time in whole seconds was cut short."""
     return at if at % 1 else at + 0.999
-
-
-# Takes the folders that the messages come from. The daemon puts the person's choices here.
-rules_for: Callable[[set[str]], Rules] = lambda folders: Rules()  # noqa: E731

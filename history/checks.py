@@ -10,7 +10,9 @@ from history.sources import files_with_bad_lines
 
 
 def transcripts(_environment: Mapping[str, str]) -> Iterator[Finding]:
-    unreadable = [(path, cause) for path, cause in sweep.unreadable.copy().items() if os.path.exists(path)]
+    unreadable = [
+        (path, cause) for path, cause in sweep.imports.unreadable.copy().items() if os.path.exists(path)
+    ]
     for path, cause in unreadable[:5]:
         yield Finding(
             "transcripts", False, f"{path} cannot be read: {cause}.", "Mend it and run `naseem ingest`."

@@ -33,7 +33,7 @@ def ingest(terminal: Terminal, agent: str | None) -> None:
     places = [place for place in agent_folders(terminal.caller.environment) if agent in (None, place[1])]
     counts = sweep.sweep(places, terminal.progress)
     terminal.progress("")
-    for path, cause in sweep.unreadable.copy().items():
+    for path, cause in sweep.imports.unreadable.copy().items():
         terminal.warn(f"naseem: {path} cannot be read: {cause}.")
     said = f"New: {counted(counts.sessions, 'conversation')}, {counted(counts.messages, 'message')}."
     if counts.skipped_lines:

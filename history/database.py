@@ -11,6 +11,7 @@ from filelock import FileLock
 
 from core.errors import Unavailable
 from core.home import home
+from core.state import held
 
 RECORD_SCHEMA = """
 CREATE TABLE conversations (
@@ -85,6 +86,9 @@ class Database:
     migrations: Sequence[str] = ()
     # Requests come on short-lived threads, so connections are lent out instead of kept per thread.
     _idle: defaultdict[Path, list[sqlite3.Connection]] = field(default_factory=lambda: defaultdict(list))
+
+    def __post_init__(self) -> None:
+        held(self._idle)
 
     @property
     def path(self) -> Path:

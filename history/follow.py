@@ -128,12 +128,12 @@ class Indexer:
         self._merging = False
 
     def __call__(self, _hurry: bool) -> float | None:
-        if sweep.running:
+        if sweep.imports.running:
             return None
         if index.backlog():
             sweep.sweep([])
-        if self._merging or self._merged_after < sweep.large_imports:
-            first, self._merged_after = not self._merging, sweep.large_imports
+        if self._merging or self._merged_after < sweep.imports.large_ones:
+            first, self._merged_after = not self._merging, sweep.imports.large_ones
             self._merging = index.merge_step(first=first)
             return 0
         if not meaning.ready():

@@ -8,6 +8,7 @@ import msgspec
 
 from agents.messages import COLUMNS, Message, Role
 from core import events
+from core.state import held
 from core.text.traces import Traces, mark_of
 from history import commits, store
 from history.conversations import conversations_in, find_conversation, newest_numbers
@@ -20,7 +21,7 @@ from memory.store import purge
 from memory.store.purge import Purge
 
 # An upper room that keeps its own copy of conversations adds a function that drops these sessions.
-session_erasers: list[Callable[[list[str]], None]] = []
+session_erasers: list[Callable[[list[str]], None]] = held([])
 _NAMED = "IN (SELECT value FROM json_each(?))"
 _TYPED = ("prompt", "feedback")
 

@@ -15,7 +15,7 @@ import msgspec
 
 from history.admission import Rules
 from history.database import record
-from history.ingest import Counts, folders_in, store_batches, unread
+from history.intake import Counts, folders_in, store_batches, unread
 from history.search import index
 from history.sources import UNREADABLE, Source, originals_first
 from history.transcript import BATCH_BYTES, Batch

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from agents.messages import Message
+from core.state import held
 
 # Takes a conversation's id and the messages on one page, and returns rendered HTML by message number.
-sources: list[Callable[[str, list[Message]], dict[int, str]]] = []
+sources: list[Callable[[str, list[Message]], dict[int, str]]] = held([])
 
 
 def lines_for(session: str, messages: list[Message]) -> dict[int, str]:

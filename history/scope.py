@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from agents.readers.base import YEAR_3000
 from core.errors import NaseemError
+from core.state import held
 from history.admission import Rules
 from history.conversations import Conversation, conversations_in, find_conversation, folders, newest_numbers
 from memory import choices, privacy
@@ -12,7 +13,7 @@ from memory.caller import Caller
 from memory.models import Project
 from memory.projects import project_for
 
-_projects: dict[str, Project | None] = {}
+_projects: dict[str, Project | None] = held({})
 
 
 def project_of(cwd: str) -> Project | None:

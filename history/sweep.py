@@ -13,10 +13,11 @@ import msgspec
 
 from core import events, work
 from core.errors import NaseemError
-from history import admission
+from core.state import held
 from history.admission import Rules
 from history.importer import Report, read_sources
-from history.ingest import Counts
+from history.intake import Counts
+from history.scope import current_rules
 from history.search import index
 from history.sources import Place, Source, changed_sources
 
@@ -40,37 +41,41 @@ class Import:
         return f"Reading conversations: {self.percent}%, {self.report.counts.messages:,} messages"
 
 
+@dataclass
+class Imports:
+    running: Import | None = None
+    large_ones: int = 0
+    # Why a transcript could not be read the last time it was tried, by path.
+    unreadable: dict[str, str] = field(default_factory=dict)
+
+
+imports = held(Imports())
 _one_at_a_time = threading.Lock()
-running: Import | None = None
-large_imports = 0
-# Why a transcript could not be read the last time it was tried, by path.
-unreadable: dict[str, str] = {}
 
 
 def sweep(places: Iterable[Place], show: Callable[[str], None] = lambda progress: None) -> Counts:
     """Returns when the text is searchable. An import that was under way counts as part of this one."""
-    global running, large_imports
-    joined = running
+    joined = imports.running
     while not _one_at_a_time.acquire(timeout=REPORT_EVERY):
-        joined = joined or running
-        show(str(running or ""))
+        joined = joined or imports.running
+        show(str(imports.running or ""))
     try:
         sources = changed_sources(places)
         current = Import(sum(source.unread for source in sources))
         # What a compressed file holds is not known from its size.
         compressed = any(source.path.endswith(".zst") for source in sources)
         if compressed or current.total_bytes > BYTES_IN_DAEMON or index.backlog() > index.ON_DEMAND:
-            running = current
+            imports.running = current
             _import_apart(sources, current, show)
-            large_imports += current.report.counts.messages > index.ON_DEMAND or not sources
+            imports.large_ones += current.report.counts.messages > index.ON_DEMAND or not sources
         else:
-            current.report = read_sources(sources, lambda report: admission.rules_for(report.folders))
+            current.report = read_sources(sources, lambda report: current_rules(report.folders))
         index.catch_up()
         for source in sources:
-            unreadable.pop(source.path, None)
-        unreadable.update(current.report.unreadable)
+            imports.unreadable.pop(source.path, None)
+        imports.unreadable.update(current.report.unreadable)
     finally:
-        was_shown, running = running, None
+        was_shown, imports.running = imports.running, None
         _one_at_a_time.release()
     if was_shown or current.report.counts.messages:
         events.publish("history")
@@ -95,7 +100,7 @@ def _import_apart(sources: list[Source], current: Import, show: Callable[[str], 
                 if work.stopping.is_set():
                     break
                 current.report = msgspec.json.decode(line, type=Report)
-                send(admission.rules_for(current.report.folders))
+                send(current_rules(current.report.folders))
                 if time.monotonic() - shown_at > REPORT_EVERY or current.percent == 99:
                     shown_at = time.monotonic()
                     show(str(current))

@@ -12,6 +12,7 @@ from django.db import DatabaseError
 from agents.failures import Failure
 from agents.turn import ToolCall
 from core import events
+from core.state import held
 from core.text.excerpts import excerpt
 from lessons import record, signs
 from lessons.attempts import Attempt
@@ -142,6 +143,7 @@ def forget_what_was_told(session: str) -> None:
         _told.cache_clear()
 
 
+@held
 @lru_cache(maxsize=256)
 def _told(session: str, subagent: str) -> set[tuple[str, str]]:
     """The caller adds to the set. A subagent has a context of its own, so it is told apart."""

@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from core.state import held
 from core.text.shell import LONGEST_LINE, only_asks
 from lessons import consent
 from lessons.book import Lesson, documents_for, lessons_for
@@ -138,6 +139,7 @@ def guide_for(project: Project | None) -> Guide:
     return _guide(project, contents, tuple(each.name for each in all_projects()), consent.given())
 
 
+@held
 @lru_cache(maxsize=32)
 def _guide(project: Project | None, _contents: object, _names: object, _consents: object) -> Guide:
     return Guide(lessons_for(project))

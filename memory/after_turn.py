@@ -1,4 +1,4 @@
-"""What happens once a turn has ended. Upper rooms register their own steps."""
+"""What happens once a turn has ended. The wiring module lists the steps."""
 
 import logging
 from collections.abc import Callable
@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from django.utils import timezone
 
 from agents.turn import Turn
+from core.state import held
 from memory.models import Project
 from memory.privacy import asks_not_to_keep
 from memory.store.journal import Source
@@ -15,7 +16,7 @@ log = logging.getLogger(__name__)
 
 # Takes the turn, its project, and whether it is live. A turn that is not live may only yield proposals.
 Step = Callable[[Turn, Project | None, bool], None]
-steps: list[Step] = []
+steps: list[Step] = held([])
 
 
 def learn_from(turn: Turn, project: Project | None, live: bool) -> None:

@@ -14,6 +14,7 @@ from core import events
 from core.errors import Unavailable
 from core.files import write_atomically
 from core.home import home
+from core.state import held
 from memory.models import OffRecordSession, Pause, Project, Purged
 from memory.projects import project_or_folder
 
@@ -37,7 +38,7 @@ class Choices(msgspec.Struct, frozen=True):
 
 
 _lock = threading.RLock()
-_known: dict[Path, Choices] = {}
+_known: dict[Path, Choices] = held({})
 
 
 def saved() -> Choices:

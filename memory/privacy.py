@@ -10,6 +10,7 @@ from django.utils import timezone
 from agents.turn import Turn
 from core import events
 from core.errors import NaseemError
+from core.state import held
 from core.text.confidence import asks_not_to_keep as asks_not_to_keep
 from memory.caller import Caller
 from memory.models import Note, OffRecordSession, Pause
@@ -17,7 +18,7 @@ from memory.models import Note, OffRecordSession, Pause
 # An interrupted reply brings no Stop.
 LONGEST_REPLY_SECONDS = 1800.0
 # By session, each reply under way: its project, whether it is off the record, and when it began.
-_replies: dict[str, tuple[int | None, bool, float]] = {}
+_replies: dict[str, tuple[int | None, bool, float]] = held({})
 
 
 def reply_began(session: str, caller: Caller, prompt: str) -> bool:

@@ -11,6 +11,7 @@ from unicodedata import normalize
 from core import events
 from core.errors import NaseemError
 from core.home import home
+from core.state import held
 from memory import identity, repository
 from memory.checkout import PROJECT_FOLDER as PROJECT_FOLDER
 from memory.models import Project
@@ -18,7 +19,7 @@ from memory.models import Project
 PLAN_FILES = ("project.md", "roadmap.md", "journal.md")
 OWN_FILES = {"memory.md", "lessons.md", "memory.local.md", "lessons.local.md", *PLAN_FILES}
 # Each is told of a project that has lost its path to another, and of that path.
-when_displaced: list[Callable[[Project, str], None]] = []
+when_displaced: list[Callable[[Project, str], None]] = held([])
 _registering = threading.RLock()
 
 

@@ -14,6 +14,7 @@ from django.utils import timezone
 
 from core import events
 from core.errors import NaseemError, Stale
+from core.state import held
 from core.text.redaction import redact
 from memory.backups import take_backup
 from memory.models import By, Change, Proposal
@@ -86,7 +87,7 @@ class Settled:
         return " ".join([f"{done}."] * bool(done) + self.refused) or "Nothing was marked."
 
 
-_kinds: dict[str, Kind] = {}
+_kinds: dict[str, Kind] = held({})
 
 
 def register_kind(kind: Kind) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from core.state import held
 from core.text.redaction import redact
 from core.text.words import UNSPACED, fold, stem
 from memory.store import reading
@@ -49,6 +50,7 @@ def term_of(word: str) -> str:
     return stem(fold(word))
 
 
+@held
 @cache
 def _index() -> "Index":
     # Not before the first search: Whoosh is slow to import.

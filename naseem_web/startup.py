@@ -11,6 +11,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from core.errors import NaseemError
 from core.files import write_atomically
+from core.llm import setup as model_setup
 from core.text.redaction import redact
 from history.search.index import drop_if_ahead_of_record
 from memory import choices
@@ -19,6 +20,7 @@ from memory.store.changes import roll_back_unfinished
 from memory.upkeep import upgrade_projects
 from naseem_web.client.lifecycle import FORMAT_VERSION
 from naseem_web.client.wire import DaemonError
+from naseem_web.wiring import wire
 from skills.upkeep import open_library
 
 
@@ -31,6 +33,8 @@ def open_data_folder(folder: Path) -> None:
     database = folder / "naseem.sqlite3"
     try:
         _start_logging(folder / "logs")
+        model_setup.adopt_own_environment()
+        wire()
         if not database.exists():
             database.touch(mode=0o600)
         _migrate(folder)
@@ -56,7 +60,7 @@ def _start_logging(logs: Path) -> None:
     logs.mkdir(exist_ok=True)
     handler = RotatingFileHandler(logs / "naseem.log", maxBytes=2**20, backupCount=3, encoding="utf-8")
     handler.setFormatter(RedactingFormatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
-    logging.basicConfig(level=logging.WARNING, handlers=[handler])
+    logging.getLogger().addHandler(handler)
 
 
 def _migrate(folder: Path) -> None:

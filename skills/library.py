@@ -11,6 +11,7 @@ from pathlib import Path
 from core.errors import NaseemError, Unavailable
 from core.files import STAGED_PREFIX, read_bytes
 from core.home import home
+from core.state import held
 from core.text.excerpts import excerpt
 from core.text.words import terms
 from memory import facts
@@ -84,7 +85,7 @@ class Skill:
         return root() / self.name
 
 
-_loaded: dict[str, tuple[tuple[int, ...], Skill]] = {}
+_loaded: dict[str, tuple[tuple[int, ...], Skill]] = held({})
 
 
 def root() -> Path:

@@ -8,18 +8,18 @@ from contextlib import suppress
 from pathlib import Path
 
 from agents import connections
+from core.state import held
 from memory.models import Project
 from memory.store import journal
 from skills import library
 
 # By agent and skill: why the link could not be made.
-_trouble: dict[tuple[str, str], str] = {}
+_trouble: dict[tuple[str, str], str] = held({})
 # An agent's folder leaves the record when it is disconnected, and its links have yet to go.
-_folders_served: set[Path] = set()
+_folders_served: set[Path] = held(set())
 
 
 def keep_in_step(_topic: str = "") -> None:
-    global _trouble, _folders_served
     with journal.lock:
         folders = connections.skills_folders()
         # An agent's folder serves every project, so a skill that belongs to one goes by the briefing instead.
@@ -28,12 +28,15 @@ def keep_in_step(_topic: str = "") -> None:
         )
         for folder in _folders_served - set(folders.values()):
             _make_links(folder, set())
-        _folders_served = set(folders.values())
-        _trouble = {
+        _folders_served.clear()
+        _folders_served.update(folders.values())
+        trouble = {
             (agent, name): reason
             for agent, folder in folders.items()
             for name, reason in _make_links(folder, wanted).items()
         }
+        _trouble.clear()
+        _trouble.update(trouble)
 
 
 def note_folders() -> None:
@@ -46,7 +49,7 @@ def problems_of(skill: library.Skill) -> list[str]:
     return (
         [skill.problem]
         if skill.problem
-        else [why for (_, name), why in _trouble.items() if name == skill.name]
+        else [why for (_, name), why in _trouble.copy().items() if name == skill.name]
     )
 
 

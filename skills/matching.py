@@ -3,9 +3,10 @@
 import math
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
+from core.state import held
 from core.text.words import STOP_WORDS, stem, tokens, word_set
 from memory.models import Project
 from memory.store import reading
@@ -114,8 +115,13 @@ class _Index:
                     self.by_word[max(trigger.words, key=len)].append((skill, trigger))
 
 
-_index = _Index([], None)
-_outdated = True
+@dataclass
+class _Latest:
+    index: _Index = field(default_factory=lambda: _Index([], None))
+    outdated: bool = True
+
+
+_latest = held(_Latest())
 
 
 def match(prompt: str, project: Project | None) -> Skill | None:
@@ -145,19 +151,23 @@ def triggers_of(skill: Skill) -> list[str]:
 
 
 def library_changed(_topic: str = "") -> None:
-    global _outdated
-    _outdated = True
+    _latest.outdated = True
 
 
 def current_index() -> _Index:
-    global _index, _outdated
     switches = reading.read(library.SWITCHES)
-    if _outdated or switches.content != _index.switches or len(switches.entries) <= CHECKED_ON_EVERY_PROMPT:
-        _outdated = False
+    if (
+        _latest.outdated
+        or switches.content != _latest.index.switches
+        or len(switches.entries) <= CHECKED_ON_EVERY_PROMPT
+    ):
+        _latest.outdated = False
         skills = library.offered_skills()
-        if switches.content != _index.switches or list(map(id, skills)) != list(map(id, _index.skills)):
-            _index = _Index(skills, switches.content)
-    return _index
+        if switches.content != _latest.index.switches or list(map(id, skills)) != list(
+            map(id, _latest.index.skills)
+        ):
+            _latest.index = _Index(skills, switches.content)
+    return _latest.index
 
 
 @lru_cache(maxsize=256)

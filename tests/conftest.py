@@ -1,17 +1,26 @@
 import os
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
+from django.apps import apps
 from playwright.sync_api import expect, sync_playwright
 
 from tests.harness import Naseem
+from tests.in_process import InProcess
 from tests.model_server import ModelServer
 
 # A shell that starts pytest in the background has it ignore Ctrl-C, and its children would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_itemcollected(item):
+    if "page" in item.fixturenames:
+        item.add_marker("daemon")
 
 
 @pytest.fixture(autouse=True)
@@ -22,22 +31,39 @@ def _no_real_folders(tmp_path, monkeypatch):
         monkeypatch.delenv(name, raising=False)
 
 
+@pytest.fixture(scope="session")
+def migrated_database(tmp_path_factory, django_db_blocker):
+    """Made once, since running the migrations takes longer than most tests."""
+    first = InProcess(tmp_path_factory.mktemp("first"))
+    with django_db_blocker.unblock():
+        first.open()
+        first.close()
+        with closing(sqlite3.connect(first.data / "naseem.sqlite3")) as database, database:
+            for model in apps.get_models():
+                database.execute(f"DELETE FROM {model._meta.db_table}")
+            database.execute("DELETE FROM sqlite_sequence WHERE name != 'django_migrations'")
+    return first.data / "naseem.sqlite3"
+
+
 @pytest.fixture
-def make_naseem(tmp_path):
+def make_naseem(request, tmp_path, migrated_database, django_db_blocker, _no_real_folders):
+    needs_daemon = request.node.get_closest_marker("daemon")
     made = []
 
     def make(embeddings=None):
-        made.append(Naseem(tmp_path / f"machine-{len(made)}", embeddings))
+        made.append((Naseem if needs_daemon else InProcess)(tmp_path / f"machine-{len(made)}", embeddings))
+        shutil.copy(migrated_database, made[-1].data)
         return made[-1]
 
-    yield make
-    for each in made:
-        each("stop")
+    with django_db_blocker.unblock():
+        yield make
+        for each in made:
+            each("stop")
 
 
 @pytest.fixture
 def naseem(make_naseem):
-    """Its daemon starts with the first command. A traceback in its log fails the test."""
+    """In process, unless the test uses `page` or is marked `daemon`. A logged traceback fails the test."""
     naseem = make_naseem()
     yield naseem
     assert "Traceback" not in naseem.log(), naseem.log()

@@ -46,6 +46,7 @@ def test_a_heading_finds_a_folder_whose_accent_is_stored_apart(naseem):
     assert "Debian" in naseem.context(project) and "Debian" not in naseem.context()
 
 
+@pytest.mark.daemon
 def test_the_daemons_own_commands_print_json_too(naseem):
     address = naseem.json("start")["url"]
     assert naseem.json("open", "--print")["url"].startswith(f"{address}sign-in/")

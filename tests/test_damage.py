@@ -43,6 +43,7 @@ def test_a_damaged_history_is_named_stops_no_filing_and_recovers(naseem):
 
 
 @pytest.mark.parametrize("vanish", [shutil.rmtree, lambda folder: folder.rename(folder.with_name("moved"))])
+@pytest.mark.daemon
 def test_a_daemon_ends_with_its_data_folder(make_naseem, vanish):
     naseem = make_naseem()
     naseem("wait")

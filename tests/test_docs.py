@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from assistant.tool_specs import TOOLS
 from core.config import Settings
 
@@ -23,6 +25,7 @@ walk(cli, "")
 """
 
 
+@pytest.mark.daemon
 def test_every_command_and_option_is_documented():
     reference = (ROOT / "docs/commands.md").read_text()
     for line in subprocess.check_output([sys.executable, "-c", LIST_COMMANDS], text=True).splitlines():

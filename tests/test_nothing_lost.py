@@ -31,6 +31,7 @@ def crash_at_each_step(naseem, act):
         yield
 
 
+@pytest.mark.daemon
 def test_a_fact_is_filed_once_wherever_the_daemon_dies(naseem):
     def remember():
         return naseem.run("remember", "My shell is fish", "--scope", "general", check=False)
@@ -42,6 +43,7 @@ def test_a_fact_is_filed_once_wherever_the_daemon_dies(naseem):
         naseem("undo", added["id"])
 
 
+@pytest.mark.daemon
 def test_an_apply_across_two_files_is_whole_or_absent_wherever_the_daemon_dies(naseem):
     project = naseem.project("shop")
     general, own = naseem.data / "memory.md", project / "naseem/memory.md"
@@ -60,12 +62,14 @@ def test_an_apply_across_two_files_is_whole_or_absent_wherever_the_daemon_dies(n
     assert "RabbitMQ" in own.read_text() and "RabbitMQ" not in general.read_text()
 
 
+@pytest.mark.daemon
 def test_random_kills_under_eight_writers_and_an_editor(naseem):
     result = run_trial(naseem, kills=5)
     assert result["acknowledged"] and not (result["lost"] or result["doubled"] or result["torn"])
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux can limit a running process.")
+@pytest.mark.daemon
 def test_a_full_disk_gives_a_clear_message_and_recovers(naseem):
     naseem("remember", "My shell is fish", "--scope", "general")
     naseem("wait")

@@ -96,6 +96,7 @@ def test_a_bad_spooled_event_costs_only_itself(naseem):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux limits another process's files.")
+@pytest.mark.daemon
 def test_a_full_disk_is_named_and_agents_are_still_briefed(make_naseem):
     naseem = make_naseem()
     naseem("remember", "My shell is fish")
@@ -127,6 +128,7 @@ def test_a_damaged_table_is_named_and_agents_are_still_briefed(make_naseem):
     assert "fish" in naseem.conversation().start()
 
 
+@pytest.mark.daemon
 def test_nothing_is_imported_from_a_project_on_pythonpath(naseem):
     project = naseem.project()
     for name in ("memory", "assistant", "history", "core", "click", "signal", "subprocess", "mcp"):
@@ -140,6 +142,7 @@ def test_nothing_is_imported_from_a_project_on_pythonpath(naseem):
     assert not problems(naseem) and "imported from" not in naseem.log()
 
 
+@pytest.mark.daemon
 def test_agents_are_known_by_their_shells_and_an_editors_terminal_is_the_persons(naseem):
     naseem("pause")
     for mark in ("GEMINI_CLI", "CURSOR_AGENT", "OPENCODE", "CLAUDECODE"):

@@ -16,6 +16,8 @@ django.setup()
 from django.apps import apps
 from history.database import record
 from memory.store import purge
+from naseem_web.wiring import wire
+wire()
 with record.reading() as db:
     tables = [name for (name,) in db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'")]
 tables = [name for name in tables if not name.startswith("sqlite_")]

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from assistant.briefing import skills
 from core.errors import Unavailable
+from core.state import held
 from core.text.excerpts import excerpt
 from history.commits import day
 from history.reading import log_of
@@ -49,7 +50,7 @@ class Role(Protocol):
     def concerns(self, key: str, section: str, audience: Audience) -> bool: ...
 
 
-roles: list[Role] = []
+roles: list[Role] = held([])
 
 
 def sections_for(audience: Audience) -> list[Section]:

@@ -63,7 +63,7 @@ class FirstMinute:
     def __call__(self, hurry: bool) -> float | None:
         if not hurry and (wait := self._due - time.monotonic()) > 0:
             return wait
-        if sweep.running or privacy.paused():
+        if sweep.imports.running or privacy.paused():
             return None
         old, before = _old_conversations(), _last_look()
         now = _state(old)

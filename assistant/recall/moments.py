@@ -13,6 +13,7 @@ from assistant.recall.prompts import recall_prompt
 from assistant.recall.telling import AT_A_PROMPT, Listener, Recollection, Told, tell
 from core import config, events
 from core.errors import NaseemError
+from core.state import held
 from history.conversations import recent_conversations
 from memory import privacy
 
@@ -59,7 +60,7 @@ def before_edit(listener: Listener, paths: list[str]) -> Told:
 
 def get_ready(hurry: bool) -> None:
     """A job. It loads what the first prompt's recall needs while the person is still typing that prompt."""
-    if (hurry or events.was_published("starts")) and config.settings().recall and recent_conversations(1):
+    if config.settings().recall and recent_conversations(1):
         from history.search.exchanges import Exchanges
         from history.search.ranking import embed_meanwhile
 
@@ -67,6 +68,7 @@ def get_ready(hurry: bool) -> None:
         embed_meanwhile("ready")
 
 
+@held
 @lru_cache(maxsize=256)
 def _files_looked_up(session: str, subagent: str) -> set[str]:
     return set()

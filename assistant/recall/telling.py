@@ -13,6 +13,7 @@ from assistant.models import Receipt, Unhelpful
 from assistant.recall.reach import conversations_of
 from core import events
 from core.errors import NaseemError
+from core.state import held
 from core.text.excerpts import excerpt
 from core.text.redaction import redact
 from history.conversations import find_conversation
@@ -123,6 +124,7 @@ def unhelpful_subjects() -> frozenset[str]:
     return frozenset(_with_parts(Unhelpful.objects.values_list("subject", flat=True)))
 
 
+@held
 @lru_cache(maxsize=256)
 def _told(session: str, subagent: str) -> set[str]:
     """The caller adds to the set. Receipts carry it over a restart, which a subagent does not outlive."""

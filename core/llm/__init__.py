@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, TypeVar
 from core.errors import CapReached, ModelError
 from core.llm.failures import TIMED_OUT, explain
 from core.llm.setup import configured, required
+from core.state import held
 
 if TYPE_CHECKING:
     from core.llm.metered import MeteredModel
@@ -24,7 +25,7 @@ Output = TypeVar("Output")
 FAILURES_BEFORE_REST = 5
 REST_SECONDS = 60.0
 # By setup: how many background calls have failed in a row, and until when none is made.
-_troubles: dict[str, tuple[int, float]] = {}
+_troubles: dict[str, tuple[int, float]] = held({})
 
 
 def ask(instructions: str, prompt: str, output_type: type[Output], *, purpose: str) -> Output:

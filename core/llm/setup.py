@@ -11,12 +11,13 @@ from core import config, events
 from core.errors import ModelError
 from core.files import read_bytes, write_atomically
 from core.home import home
+from core.state import held
 
 OFFICIAL_URLS = {"anthropic": "https://api.anthropic.com", "openai": "https://api.openai.com/v1"}
 VARIABLES = ("NASEEM_MODEL", "NASEEM_MODEL_URL", "NASEEM_MODEL_KEY")
 NOT_SET = "No model is set. Choose one in Settings → Model, or set NASEEM_MODEL."
 
-_variables: dict[str, str] = {}
+_variables: dict[str, str] = held({})
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,10 @@ class Setup:
 
 def adopt(environment: Mapping[str, str]) -> None:
     """Take up the variables, so that a command acts alike whether or not it started the daemon."""
-    global _variables
     given = {name: value for name in VARIABLES if (value := environment.get(name, "").strip())}
     if given and given != _variables:
-        _variables = given
+        _variables.clear()
+        _variables.update(given)
         events.publish("settings")
 
 
@@ -64,7 +65,7 @@ def variables_in_use() -> list[str]:
 
 def chosen() -> tuple[str, str]:
     """The model and its address, as they were typed."""
-    variables, saved = _variables, config.settings()
+    variables, saved = _variables.copy(), config.settings()
     model = variables.get("NASEEM_MODEL", saved.model)
     saved_url = saved.model_url if model.partition(":")[0] == saved.model.partition(":")[0] else ""
     return model, variables.get("NASEEM_MODEL_URL", saved_url)
@@ -86,17 +87,15 @@ def required() -> Setup:
 
 def save(model: str, url: str, key: str) -> None:
     """An empty key keeps the stored one, which is only ever sent to the address it was saved for."""
-    global _variables
     named, key = _parse(model, url), _checked(key.strip())
     if key:
         write_atomically(_key_file(), f"{named.url}\n{key}\n".encode())
-    _variables = {}
+    _variables.clear()
     config.change_settings({"model": str(named), "model_url": url.strip()})
 
 
 def switch_off() -> None:
-    global _variables
-    _variables = {}
+    _variables.clear()
     _key_file().unlink(missing_ok=True)
     config.change_settings({"model": "", "model_url": ""})
 

@@ -14,6 +14,7 @@ from django.utils import timezone
 from core import events
 from core.errors import NaseemError, Stale
 from core.git import GitError, Repository
+from core.state import held
 from history.sync import commit_files, conflicts, documents, mirror, purges, skill_folders
 from history.sync.exchange import Exchange, Report
 from history.sync.mirror import MARKER, Blob
@@ -24,8 +25,8 @@ FORMAT = 1
 ATTEMPTS = 5
 
 turn = threading.RLock()
-# The name of the remote whose turn it is, for the dashboard.
-syncing = ""
+# The remote whose turn it is, by name, for the dashboard.
+syncing: set[str] = held(set())
 
 
 class Marker(msgspec.Struct):
@@ -33,12 +34,11 @@ class Marker(msgspec.Struct):
 
 
 def sync(remote: Remote, environment: Mapping[str, str], *, push: bool = True) -> Report:
-    global syncing
     # The daemon may be older than the person's ssh-agent.
     env = {name: value for name, value in environment.items() if name == "SSH_AUTH_SOCK"}
     with turn:
         remote.refresh_from_db()
-        syncing = remote.name
+        syncing.add(remote.name)
         events.publish("sync")
         try:
             report = _sync(remote, mirror.open_mirror(env), push)
@@ -49,7 +49,7 @@ def sync(remote: Remote, environment: Mapping[str, str], *, push: bool = True) -
             lines = report.lines() + report.warnings
             Remote.objects.filter(pk=remote.pk).update(error="", synced_at=timezone.now(), report=lines)
         finally:
-            syncing = ""
+            syncing.clear()
             events.publish("sync")
     return report
 

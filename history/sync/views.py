@@ -12,7 +12,11 @@ from history.sync.models import Remote
 
 
 def sync_page(request: HttpRequest) -> HttpResponse:
-    return render(request, "settings/sync.html", {"remotes": Remote.objects.all(), "syncing": run.syncing})
+    return render(
+        request,
+        "settings/sync.html",
+        {"remotes": Remote.objects.all(), "syncing": "".join(run.syncing.copy())},
+    )
 
 
 @action

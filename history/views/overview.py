@@ -32,7 +32,7 @@ def history(request: HttpRequest) -> HttpResponse:
     context |= {
         "chosen": chosen,
         "agents": AGENTS,
-        "importing": sweep.running,
+        "importing": sweep.imports.running,
         "filtered": any(asked.values()),
     }
     return render(request, "history/history.html", context)

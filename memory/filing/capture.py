@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from agents.turn import Turn
+from core.state import held
 from memory.after_turn import source_of
 from memory.facts import visible_entries
 from memory.filing.feedback import precedents
@@ -15,7 +16,7 @@ from memory.store.operations import clean
 REMARKS_A_TURN = 2
 
 # Each says whether these words of a turn are kept by an upper room, and so are not for every agent.
-claimants: list[Callable[[Turn, str], bool]] = []
+claimants: list[Callable[[Turn, str], bool]] = held([])
 
 
 def typed_in(turn: Turn) -> list[str]:

@@ -13,6 +13,7 @@ from typing import Any
 from django.db import connection, models, transaction
 
 from core import events
+from core.state import held
 from core.text.traces import Traces
 from memory.models import Purged
 from memory.store import places
@@ -55,7 +56,7 @@ class Store:
     widen: Step | None = None
 
 
-stores: list[Store] = []
+stores: list[Store] = held([])
 Holder = type[models.Model] | str
 
 

@@ -7,6 +7,7 @@ from django.db import DatabaseError, transaction
 from core import events
 from core.errors import NaseemError, Unavailable
 from core.files import read_bytes, write_atomically
+from core.state import held
 from memory import git_setup
 from memory.checkout import Checkout
 from memory.models import By, Change, EntryEdit, FileEdit, Project, Snapshot
@@ -15,11 +16,11 @@ from memory.store.document import Document
 from memory.store.entries import Entry
 from memory.store.layers import Layers
 
-_seen: dict[str, Document] = {}
+_seen: dict[str, Document] = held({})
 # Files that are away in a stash. They are served as last seen, since `git stash pop` fails if they are back.
-_stashed: dict[str, Checkout] = {}
+_stashed: dict[str, Checkout] = held({})
 # Projects that git has cleaned, whose other files and witness are still to be put back.
-_put_back: dict[int | None, Project] = {}
+_put_back: dict[int | None, Project] = held({})
 
 
 def read(key: str, project: Project | None = None) -> Document:

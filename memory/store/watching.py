@@ -8,6 +8,7 @@ from watchfiles import watch
 
 from core import events, health, work
 from core.home import home
+from core.state import held
 from memory import repository
 from memory.models import Project
 from memory.projects import PROJECT_FOLDER, all_projects, loose_folder
@@ -16,7 +17,7 @@ from memory.store import places, reading
 log = logging.getLogger(__name__)
 
 _look_again = threading.Event()
-_watched: list[Path] = []
+_watched: list[Path] = held([])
 
 
 def catch_up(hurry: bool) -> None:

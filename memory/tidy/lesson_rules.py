@@ -1,12 +1,30 @@
-"""What only the lessons room can tell about lessons. It puts its functions here at start-up."""
+"""What only the lessons room can tell about a lesson. The wiring module adds its reader."""
 
-from collections.abc import Callable
+from typing import Protocol
 
+from core.state import held
 from memory.store.entries import Entry
 
-# Whether one tells the agent to run what the other tells it not to.
-oppose: Callable[[str, str], bool] = lambda one, other: False  # noqa: E731
-# Whether its text has the mark that stops the agent, which a merge must not lose.
-stops: Callable[[str], bool] = lambda text: False  # noqa: E731
-# Whether the turn that it was filed from would give no such lesson today.
-filed_in_error: Callable[[Entry], bool] = lambda entry: False  # noqa: E731
+
+class Reader(Protocol):
+    def oppose(self, one: str, other: str) -> bool: ...
+    def stops(self, text: str) -> bool: ...
+    def filed_in_error(self, entry: Entry) -> bool: ...
+
+
+readers: list[Reader] = held([])
+
+
+def oppose(one: str, other: str) -> bool:
+    """Whether one tells the agent to run what the other tells it not to."""
+    return any(reader.oppose(one, other) for reader in readers)
+
+
+def stops(text: str) -> bool:
+    """Whether it has the mark that stops the agent, which a merge must not lose."""
+    return any(reader.stops(text) for reader in readers)
+
+
+def filed_in_error(entry: Entry) -> bool:
+    """Whether the turn that it was filed from would give no such lesson today."""
+    return any(reader.filed_in_error(entry) for reader in readers)

@@ -6,6 +6,7 @@ import time
 from agents.turn import Turn
 from core import events
 from core.config import settings
+from core.state import held
 from core.text.words import terms
 from history.conversations import Conversation, find_conversation, recent_conversations
 from history.turns import turns_of
@@ -26,9 +27,9 @@ PAUSE_SECONDS = 0.05
 # Without word that its turn has ended, a conversation is read once it has been quiet for this long.
 QUIET_SECONDS = 120.0
 
-_turn_ended: set[str] = set()
-_unread: list[Conversation] = []
-_with_new_steps: set[str] = set()
+_turn_ended: set[str] = held(set())
+_unread: list[Conversation] = held([])
+_with_new_steps: set[str] = held(set())
 
 
 def notice_turn(turn: Turn, project: Project | None, live: bool) -> None:

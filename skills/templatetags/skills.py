@@ -8,6 +8,7 @@ from django.utils.html import escape
 from django.utils.safestring import SafeString
 
 from core.errors import NaseemError
+from core.state import held
 from memory.models import Proposal
 from skills import reviewing
 from skills.callouts import code_points
@@ -26,6 +27,7 @@ def glance_at(proposal: Proposal) -> dict[str, object]:
     return _glance(proposal.pk)
 
 
+@held
 @lru_cache(maxsize=512)
 def _glance(pk: int) -> dict[str, object]:
     """What a proposal's row in the Inbox says. Scanning every file on each page load would be slow."""

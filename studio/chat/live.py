@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 from core import config, events
 from core.errors import ModelError, NaseemError
+from core.state import held
 from memory import privacy
 from memory.caller import Caller
 from studio.chat.models import Chat, Run
@@ -16,10 +17,10 @@ from studio.chat.steps import Choice, Step, walk
 SAVE_EVERY_SECONDS = 2.0
 
 # By chat: the run under way, and the runs that are not written to disk.
-running: dict[str, "Live"] = {}
-unkept: defaultdict[str, list[Run]] = defaultdict(list)
+running: dict[str, "Live"] = held({})
+unkept: defaultdict[str, list[Run]] = held(defaultdict(list))
 # By chat. Each is called, in the run's thread, whenever the run has grown.
-followers: defaultdict[str, list[Callable[[], object]]] = defaultdict(list)
+followers: defaultdict[str, list[Callable[[], object]]] = held(defaultdict(list))
 
 
 class Stopped(BaseException):

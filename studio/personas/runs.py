@@ -6,12 +6,14 @@ import msgspec
 
 from agents.turn import Turn
 from core import events
+from core.state import held
 from memory.models import Project
 from studio.personas.corrections import corrections, lifting
 from studio.personas.models import Casting, WaitingRun
 from studio.personas.profiles import RULES, find
 
 
+@held
 @cache
 def _castings() -> dict[str, str]:
     return dict(Casting.objects.values_list("session", "persona"))

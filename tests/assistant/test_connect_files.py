@@ -82,6 +82,7 @@ def test_connecting_twice_and_disconnecting_leaves_every_byte(user, layout):
     assert connections.connected_at("claude") is None
 
 
+@pytest.mark.daemon
 def test_what_each_agent_is_given(user, tmp_path):
     env = {"HOME": str(user), "CLAUDE_CONFIG_DIR": str(user / "c"), "CODEX_HOME": str(user / "x")}
     write(user / "c/settings.json", JSON_FILES["indented"])

@@ -3,11 +3,13 @@ import json
 import re
 import subprocess
 
+import pytest
 from mcp import Client, StdioServerParameters
 
 from tests.harness import COMMAND
 
 
+@pytest.mark.daemon
 def test_the_official_client_notes_corrects_searches_and_forgets(naseem):
     project, other = naseem.project(), naseem.project("other")
 
@@ -50,6 +52,7 @@ def test_the_official_client_notes_corrects_searches_and_forgets(naseem):
     asyncio.run(drive())
 
 
+@pytest.mark.daemon
 def test_a_client_of_the_first_protocol_revision(naseem):
     hello = {
         "protocolVersion": "2024-11-05",

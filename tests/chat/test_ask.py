@@ -2,6 +2,8 @@ import signal
 import subprocess
 import threading
 
+import pytest
+
 from tests.chat.steps import SLEEP, call, configure, eventually, is_gone, known_project, sleeper
 from tests.harness import COMMAND
 from tests.model_server import Reply
@@ -39,6 +41,7 @@ def test_one_turn_is_briefed_filed_and_kept_once(naseem, model):
     assert "exclamation marks" in naseem.read("personas/Aria.md")
 
 
+@pytest.mark.daemon
 def test_nothing_acts_without_approval_and_nothing_hangs(naseem, model):
     shop = known_project(naseem, {"old.txt": "old\n"})
     acts = [("edit_file", {"path": "new.txt", "new": "new\n"}), ("run_command", {"command": "rm old.txt"})]

@@ -77,6 +77,7 @@ def test_secrets_stay_masked_and_no_placeholder_is_written(naseem, model, use):
     assert not any(secret in request.text for request in model.requests for secret in (password, *body))
 
 
+@pytest.mark.daemon
 def test_a_command_is_bounded_and_is_an_agent_s(naseem, model, use):
     shop = known_project(naseem, {})
     use(shop, "run_command", command="env > env.txt")

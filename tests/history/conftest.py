@@ -4,10 +4,10 @@ from tests.history.lines import assistant, user, write
 
 
 @pytest.fixture
-def data(tmp_path, monkeypatch):
-    """An empty data folder, for tests that need no daemon."""
-    monkeypatch.setenv("NASEEM_HOME", str(tmp_path / "data"))
-    return tmp_path / "data"
+def data(naseem):
+    """An open data folder, for tests that call History's functions."""
+    naseem.open()
+    return naseem.data
 
 
 @pytest.fixture

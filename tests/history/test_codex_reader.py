@@ -4,7 +4,8 @@ import pytest
 import zstandard
 
 from history.conversations import find_conversation
-from history.ingest import Counts, ingest_file
+from history.ingest import ingest_file
+from history.intake import Counts
 from history.turns import turns_of
 from tests.history.lines import codex, event, header, item, said, write
 

@@ -10,6 +10,7 @@ import time
 from datetime import UTC, datetime
 
 import psutil
+import pytest
 from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
@@ -128,6 +129,7 @@ def test_commits(naseem, talk):
     assert "does not match its hash" in naseem.fails("read", first)
 
 
+@pytest.mark.daemon
 def test_an_agent_searches_reads_and_commits_through_mcp(naseem, talk):
     project, other = naseem.project(), naseem.project("other")
     talk("long", *(f"Step {n}. {'filler ' * 500}" for n in range(10)), cwd=project, at="2026-01-01T09:00:00Z")
@@ -205,6 +207,7 @@ def test_nothing_off_the_record_is_stored(naseem, talk):
     assert b"then hidden" not in on_disk(naseem)
 
 
+@pytest.mark.daemon
 def test_the_daemon_follows_folders_that_appear_later(naseem, talk):
     naseem("start")
     naseem("wait")
@@ -220,6 +223,7 @@ def test_the_daemon_follows_folders_that_appear_later(naseem, talk):
     assert "rollout-b.jsonl.zst cannot be read" in naseem.run("ingest").stderr
 
 
+@pytest.mark.daemon
 def test_a_huge_torn_transcript_survives_an_interrupted_import(naseem):
     path = naseem.home / ".claude/projects/p/huge.jsonl"
     output = "a line of build output\n" * 2200

@@ -1,5 +1,6 @@
 import asyncio
 
+import pytest
 from mcp import Client, StdioServerParameters
 
 from tests.harness import COMMAND
@@ -44,6 +45,7 @@ def test_a_lesson_meets_its_command_once_and_stops_the_agent_only_when_asked(nas
     assert about_to_run(codex, "npm install") == {}
 
 
+@pytest.mark.daemon
 def test_each_conversation_gets_only_the_lessons_that_apply(naseem):
     shop, blog = naseem.project("shop"), naseem.project("blog")
     naseem("lessons", "add", "Never force-push", "--everywhere", cwd=shop)

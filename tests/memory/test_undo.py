@@ -2,6 +2,8 @@ import random
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tests.harness import answer
 from tests.memory.test_documents import MESSY
 
@@ -73,6 +75,7 @@ def test_any_sequence_of_changes_undone_restores_the_bytes(naseem):
     assert not (project / "naseem").exists()
 
 
+@pytest.mark.daemon
 def test_an_editor_the_daemon_and_a_stale_form_at_once_lose_no_line(naseem):
     path = naseem.data / "memory.md"
     with naseem.web() as web, ThreadPoolExecutor() as pool:

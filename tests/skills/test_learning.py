@@ -1,5 +1,7 @@
 import random
 
+import pytest
+
 from agents.turn import ToolCall, Turn
 from skills.learning.merging import merged
 from skills.learning.steps import EDIT, Step, steps_of
@@ -119,6 +121,7 @@ def test_corrections_become_an_edit_or_a_new_skill(naseem):
         assert "Used 4" not in web.get("/skills/").text
 
 
+@pytest.mark.daemon
 def test_an_agent_drafts_and_rewrites_but_the_person_approves(naseem, tools):
     _, secret = shaped_secrets(random.Random())[0]
     draft = {"name": "Rotate Keys", "description": "Rotates: all keys", "steps": f"1. Use {secret} first."}
@@ -194,6 +197,7 @@ def test_a_learned_skill_answers_the_right_requests_in_its_own_project_until_it_
     assert is_offered(blog, "ship it") and not is_offered(blog, "add a ship date")
 
 
+@pytest.mark.daemon
 def test_an_agents_trigger_that_fits_other_work_is_left_out(naseem, tools):
     read_history(naseem, naseem.project(), [[("update the readme", ran("ls"))]] * 2)
     draft = {"name": "renew-cert", "description": "Renews it.", "steps": "1. `certbot renew`"}

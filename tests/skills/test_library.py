@@ -1,6 +1,8 @@
 import shutil
 from hashlib import sha256
 
+import pytest
+
 from tests.skills.samples import drop_in, enabled, put, skill_text, undo_last
 
 SHIPPED = ["codebase-review", "keep-the-plan-current", "prove-it-works"]
@@ -50,6 +52,7 @@ def test_agents_folders_follow_every_switch_undo_and_connection(naseem):
     assert not list(codex.glob("*"))
 
 
+@pytest.mark.daemon
 def test_a_prompt_gets_a_pointer_only_for_triggers_without_exclusions(naseem, tools):
     file = drop_in(naseem, "stage", "deploy staging, ship it", "production deploys, rolling back")
     put(file.parent / "references/hosts.md", "The staging host is kestrel.")

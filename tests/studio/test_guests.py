@@ -7,6 +7,7 @@ from websockets.sync.client import connect
 from tests.web.test_guard import every_route
 
 
+@pytest.mark.daemon
 def test_a_guest_reads_profiles_and_nothing_else(naseem):
     project = naseem.project("zeppelin")
     naseem("personas", "add", "Aria", "--template", "writer")
@@ -58,6 +59,7 @@ def test_a_guest_reads_profiles_and_nothing_else(naseem):
         ]
 
 
+@pytest.mark.daemon
 def test_two_studios_in_one_browser_share_nothing(make_naseem, browser):
     studios = {"Aria": make_naseem(), "Marcus": make_naseem()}
     context = browser.new_context()
@@ -80,6 +82,7 @@ def test_two_studios_in_one_browser_share_nothing(make_naseem, browser):
 
 
 @pytest.mark.parametrize("heading", ["## Past runs", "### Past runs", ""])
+@pytest.mark.daemon
 def test_the_summary_stays_private_under_another_heading(naseem, heading):
     naseem("personas", "add", "Aria", "--template", "writer")
     naseem.conversation(env={"NASEEM_PERSONA": "Aria"}).say("Draft the merger letter")

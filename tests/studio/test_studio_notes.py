@@ -1,27 +1,16 @@
-import json
-import subprocess
-import sys
-
+from studio import extraction, notes
 from tests.model_server import Reply
 
 REQUEST = "Announce the launch on Telegram. I like posts of three sentences."
-# What the chat does after an orchestration, and before the next one.
-EXTRACT = """
-import json, sys, django; django.setup()
-from studio import extraction
-from studio import notes
-for outcomes in json.loads(sys.argv[2]):
-    extraction.extract_notes(sys.argv[1], ["Aria drafts", "Marcus makes a carousel"], outcomes)
-print(notes.for_planning())
-"""
 
 
 def extract(naseem, *runs):
+    """What the chat does after an orchestration, and before the next one."""
     naseem("stop")
-    env = naseem.env | {"DJANGO_SETTINGS_MODULE": "naseem_web.settings"}
-    return subprocess.check_output(
-        [sys.executable, "-c", EXTRACT, REQUEST, json.dumps(runs)], env=env, text=True
-    )
+    naseem.open()
+    for outcomes in runs:
+        extraction.extract_notes(REQUEST, ["Aria drafts", "Marcus makes a carousel"], outcomes)
+    return notes.for_planning()
 
 
 def found(*notes):

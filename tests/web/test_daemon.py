@@ -9,6 +9,7 @@ from contextlib import closing
 from pathlib import Path
 
 import psutil
+import pytest
 
 from tests.harness import COMMAND
 
@@ -20,6 +21,7 @@ def daemons(naseem):
     ]
 
 
+@pytest.mark.daemon
 def test_twenty_clients_start_one_daemon_and_a_killed_one_is_replaced(naseem):
     seen = []
     for _ in range(2):
@@ -31,6 +33,7 @@ def test_twenty_clients_start_one_daemon_and_a_killed_one_is_replaced(naseem):
     assert seen[0] != seen[1]
 
 
+@pytest.mark.daemon
 def test_the_hook_ends_quietly_whatever_is_wrong_and_the_turn_is_filed_later(naseem):
     down = naseem.conversation()
     down.write("My name is Dana.")
@@ -71,6 +74,7 @@ def test_the_hook_ends_quietly_whatever_is_wrong_and_the_turn_is_filed_later(nas
         assert hook.wait(timeout=30) == 0
 
 
+@pytest.mark.daemon
 def test_an_older_daemon_is_replaced(naseem):
     pid = naseem.json("status")["pid"]
     address = naseem.data / "run/address"
@@ -84,12 +88,14 @@ def test_nothing_is_imported_from_the_project(naseem):
     assert naseem.json("status", cwd=project, env={"PYTHONPATH": "."})["project"] == str(project)
 
 
+@pytest.mark.daemon
 def test_a_busy_port_is_named(naseem):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = str(taken.getsockname()[1])
         assert f"Port {port} is in use" in naseem.fails("start", env={"NASEEM_PORT": port})
 
 
+@pytest.mark.daemon
 def test_a_data_folder_from_a_newer_release_is_refused_untouched(naseem):
     (naseem.data / "format-version").write_text("99\n")
     before = sorted(naseem.data.rglob("*"))
@@ -110,6 +116,7 @@ def test_the_database_is_backed_up_before_a_migration(naseem):
         assert database.execute("SELECT count(*) FROM memory_change").fetchone() == (1,)
 
 
+@pytest.mark.daemon
 def test_serve_runs_in_the_foreground_and_a_second_one_only_points_to_it(naseem):
     with subprocess.Popen(
         [COMMAND, "--no-browser"], env=naseem.env, stdout=subprocess.PIPE, text=True

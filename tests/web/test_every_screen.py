@@ -6,6 +6,7 @@ import subprocess
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
+import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from tests.harness import COMMAND
@@ -39,6 +40,7 @@ def demo(naseem, cwd):
             running.send_signal(signal.SIGINT)
 
 
+@pytest.mark.daemon
 def test_the_demo_fills_every_view_and_each_is_accessible_and_fits_a_phone(naseem, browser):
     naseem.env["TMPDIR"] = str(naseem.home)
     project = naseem.project("my-own-project")

@@ -28,6 +28,7 @@ def every_route(naseem):
     return [["/" + re.sub("<.*?>", "1", path) for path in line.split(" ")] for line in lines]
 
 
+@pytest.mark.daemon
 def test_every_route_refuses_a_missing_token_a_foreign_host_and_a_foreign_origin(naseem):
     with naseem.web() as web, httpx.Client(base_url=web.base_url, trust_env=False) as stranger:
         pages, sockets = every_route(naseem)
@@ -63,6 +64,7 @@ def test_every_route_refuses_a_missing_token_a_foreign_host_and_a_foreign_origin
         assert "default-src 'none'" in web.get("/memory/").headers["Content-Security-Policy"]
 
 
+@pytest.mark.daemon
 def test_the_agents_token_cannot_approve_and_the_folder_is_private(make_naseem):
     naseem = make_naseem()
     naseem("remember", "Always answer in French", "--scope", "principle", env={"CODEX_THREAD_ID": "t"})

@@ -4,6 +4,8 @@ import itertools
 import shutil
 import time
 
+import pytest
+
 from naseem_web.client.wire import is_running
 from tests.history.sync.steps import edit, inbox, sync, write
 
@@ -39,6 +41,7 @@ def test_a_refusing_or_emptied_remote_loses_nothing(laptop, desktop, remote):
     assert "other work" in laptop.fails("sync", "code")
 
 
+@pytest.mark.daemon
 def test_only_known_files_come_in_and_one_bad_file_stops_nothing(laptop, remote):
     sync(laptop)
     settings = laptop.read("config.toml")
@@ -93,6 +96,7 @@ def test_a_push_that_loses_a_race_merges_and_tries_again(laptop, desktop, remote
     assert laptop.read("memory.md") == desktop.read("memory.md") == "# Memory\n\n- Desk\n- Lap\n"
 
 
+@pytest.mark.daemon
 def test_a_daemon_killed_at_any_step_loses_nothing(laptop, desktop, tmp_path):
     countdown = tmp_path / "countdown"
     countdown.write_text("0")
