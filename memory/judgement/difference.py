@@ -18,6 +18,9 @@ from memory.judgement.facts import (
     vocabulary,
 )
 
+ENOUGH_TO_BE_ABOUT = 0.5
+# A fact with this many words that the other lacks makes a claim of its own.
+A_CLAIM = 4
 # Values that no list names: they can stand where a value of any other kind stood.
 _OPEN_KINDS = {"name", "identifier"}
 
@@ -61,8 +64,16 @@ class Difference:
         # "Never edit vendor/" and "never edit dist/" both hold.
         self.many_valued |= new.denied and old.denied
         self.one_of_several = bool(ADDITION.search(fold(old_text)))
-        self.gives_up = bool(new.given_up & old.terms or old.given_up & new.terms)
-        self.flipped = new.denied != old.denied
+        # Entries as agents write them are long, and often say "rather than". One word in common proves little.
+        mentioned = (new.terms | new.given_up) - vocabulary().vague
+        self.share_of_old = _share(old.terms - vocabulary().vague, mentioned)
+        self.share_of_new = _share(mentioned, old.terms | old.given_up)
+        # "Not on main" agrees with "on a branch, not on main".
+        both_turn_from_it = bool(old.given_up & new.terms) and new.denied
+        turns = new.given_up & old.terms or (old.given_up & new.terms and not both_turn_from_it)
+        self.drops_its_value = bool(new.given_up & old.values)
+        self.gives_up = self.drops_its_value or bool(turns and self.share_of_old >= ENOUGH_TO_BE_ABOUT)
+        self.flipped = new.denied != old.denied and not both_turn_from_it
 
         shared = [word for word in new.words if _is_in(word, old)]
         self.topic = {word.term for word in shared if not word.kind} - vocabulary().vague
@@ -120,6 +131,17 @@ class Difference:
     @property
     def conflicts(self) -> bool:
         return bool(self.clashes or self.gives_up or self.flipped or self.opposed)
+
+    @property
+    def old_says_more(self) -> bool:
+        return (
+            len(self.lost + self.lost_values) >= A_CLAIM + bool(self.clashes)
+            and self.share_of_old < ENOUGH_TO_BE_ABOUT
+        )
+
+    @property
+    def new_says_more(self) -> bool:
+        return len(self.added) >= A_CLAIM and self.share_of_new < ENOUGH_TO_BE_ABOUT
 
     @property
     def other_modifier(self) -> bool:
@@ -284,6 +306,10 @@ class Difference:
             or (word.in_subject and word.modifies in other.terms and word.term not in vocabulary().vague)
             for word in words
         )
+
+
+def _share(terms: set[str], among: set[str] | frozenset[str]) -> float:
+    return len(terms & among) / max(len(terms), 1)
 
 
 def _names_one_version(fact: Fact, text: str) -> bool:

@@ -27,6 +27,7 @@ _ACKNOWLEDGES = re.compile(
     r"(?i)^(?:noted|got it|understood|sure|ok(?:ay)?|will do|i'll remember(?: that)?)\W+"
 )
 _CHOICE = re.compile(r"(?i)\b(?:option|with|do) #?(\d|[a-d])\b(?! \w+s\b)")
+_COMMENTS = re.compile(r"(?:is|was|seems|would|has|might|could|will)\b")
 _MARKUP = re.compile(r"\*\*|^#+ |^\s+", re.MULTILINE)
 
 
@@ -71,7 +72,9 @@ class Exchange:
             return ""
         label = re.compile(rf"(?im)^(?:- )?(?:option {choice[1]}\b|{choice[1]}[.)])[\s:.)—–-]*(.+)")
         listed = label.findall(_MARKUP.sub("", self.before[-REPLY_CHARACTERS:]))
-        return f"Decided: {listed[-1][:LONGEST_CONCLUSION]}" if listed else ""
+        # "Option 2 is cleaner" comments on the option, and does not say what it is.
+        described = [text for text in listed if not _COMMENTS.match(text)]
+        return f"Decided: {described[-1][:LONGEST_CONCLUSION]}" if described else ""
 
     def holds(self, text: str, share: float) -> bool:
         """Whether it has this share of the text's words, and every number, path and identifier."""

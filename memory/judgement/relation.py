@@ -9,7 +9,9 @@ from typing import Literal
 
 from core import meaning
 from core.text.words import fold
-from memory.judgement.difference import Difference
+from core.text.prose import is_asserted, sentences
+from memory.judgement.cues import cues
+from memory.judgement.difference import ENOUGH_TO_BE_ABOUT, Difference
 from memory.judgement.facts import QUANTITIES, Word
 
 Relation = Literal["same", "replaces", "distinct", "unsure"]
@@ -37,6 +39,8 @@ def compare(new: str, old: str, *, by_meaning: bool = True) -> Relation:
     difference = Difference(new, old)
     if not difference.related or difference.other_qualifier or difference.other_label:
         return "distinct"
+    if difference.old_says_more and difference.new_says_more:
+        return "distinct"
     if difference.names_only_the_old_value:
         return "unsure"
     chances = linear.load("relation-words").chances(features(difference, by_meaning=False))
@@ -48,14 +52,24 @@ def compare(new: str, old: str, *, by_meaning: bool = True) -> Relation:
 def contradiction(said: str, old: str) -> Literal["sure", "likely", ""]:
     """For a sentence in a prompt, which is far more often about the task than about an entry."""
     # What the agent did is no news about the project.
-    relation = "distinct" if fold(said).startswith("you ") else compare(said, old)
+    relation = "distinct" if fold(said).startswith("you ") or not is_asserted(said) else compare(said, old)
     if relation not in ("replaces", "unsure") or not (it := Difference(said, old)).conflicts:
+        return ""
+    changes_only_a_value = bool(it.clashes or it.opposed) and len(it.added) <= 1
+    is_about_it = it.share_of_old >= ENOUGH_TO_BE_ABOUT or changes_only_a_value
+    if not it.drops_its_value and (not is_about_it or _is_an_order(said, it)):
         return ""
     if it.announces_change or it.gives_up:
         # "The tests now mock it" may be a complaint, so only another value is sure.
-        return "sure" if relation == "replaces" and (it.clashes or it.gives_up) else "likely"
+        is_plain = relation == "replaces" and not it.new_says_more
+        return "sure" if is_plain and (it.clashes or it.gives_up) else "likely"
     only_the_value_differs = it.clashes and it.same_subject and not it.added
     return "sure" if relation == "replaces" and only_the_value_differs else ""
+
+
+def _is_an_order(said: str, it: Difference) -> bool:
+    """ "Commit this to main" sets a rule aside for once. "Use tabs instead of spaces" may change it."""
+    return not {"command", "request"}.isdisjoint(cues(said)) and not (it.new.given_up or it.new.denied)
 
 
 def decide(chances: dict[str, float], it: Difference) -> Relation:
@@ -70,9 +84,16 @@ def decide(chances: dict[str, float], it: Difference) -> Relation:
     by_the_rules = chances["replaces"] >= SURE_REPLACES and _rules_out_old(it)
     by_the_model = chances["replaces"] >= SURE_OF_A_CHANGE and _changes_the_same_thing(it)
     if (by_the_rules or by_the_model) and (it.gives_up or not it.other_opening):
-        return "replaces"
+        return "unsure" if _would_lose_a_claim(it) else "replaces"
     about_another_thing = (it.new_subject or it.other_subject) and not it.announces_change
     return "unsure" if chances["replaces"] >= MAY_REPLACE and not about_another_thing else "distinct"
+
+
+def _would_lose_a_claim(it: Difference) -> bool:
+    """Of an entry with several statements, only the one that is corrected is replaced."""
+    if it.old_says_more and len(sentences(it.texts[1])) == 1:
+        return True
+    return it.gives_up and not it.drops_its_value and len(it.lost) > 1 and len(it.added) > 1
 
 
 def _adds_nothing(it: Difference) -> bool:

@@ -56,9 +56,10 @@ def statements_in(sentence: str) -> list[str]:
             len(sentence[start:end].split()) <= LONGEST_LABEL
             and sentence[end:].lstrip()[:1] in _AFTER_A_LABEL
         )
-        has_a_reason = bool(_REASON.match(sentence, end)) and _REQUESTS.isdisjoint(
-            cues(bare(sentence[start:end]))
-        )
+        clause = bare(sentence[start:end])
+        # In "that failed because we use pnpm" only the reason lasts.
+        is_news = not _REQUESTS.isdisjoint(cues(clause)) or (start == 0 and "pointing" in cues(clause))
+        has_a_reason = bool(_REASON.match(sentence, end)) and not is_news
         if _is_beside_the_point(
             sentence[start:end], so_far, stays=len(spans) == 1 or is_label or has_a_reason
         ):

@@ -263,3 +263,32 @@ def test_any_text_can_be_judged(first, second):
     assert classify(first).best_scope
     assert compare(first, first) == "same" and compare(first, second)
     assert all(found.text.strip() for found in lasting_statements(f"Remember that {first}"))
+
+
+AS_AGENTS_WRITE = [
+    "Seed scripts should create users through the signup API rather than writing rows by hand.",
+    "Delete dead flags outright rather than hiding them or keeping them for old clients.",
+    "Keep provider-specific code inside each provider's folder, with shared code free of conditionals.",
+    "Make schema changes in a new migration with a review, not directly in production.",
+    "A release touches several manifests, not one pyproject.toml; follow the last release commit.",
+    "We must not upload the scratch notes for design reviews.",
+    "Both importers write an audit row; the CSV importer does it by hand through a signal.",
+]
+
+
+@pytest.mark.parametrize("old", AS_AGENTS_WRITE)
+def test_a_long_entry_is_not_lost_to_a_word_in_common(old):
+    prompts = [
+        "one tiny thing",
+        "now review these designs",
+        "the notes look stale now",
+        "run it in production",
+    ]
+    prompts += ["the fix is already in production", "I was writing a reply", "can we keep the flags for now?"]
+    assert [said for said in prompts if contradiction(said, old)] == []
+    assert {compare(new, old) for new in AS_AGENTS_WRITE if new != old} == {"distinct"}
+
+
+def test_a_comment_on_an_option_is_not_the_option():
+    before = "1. Poll every minute\n2. Listen for webhooks\nOption 2 is cleaner. The changes would be:"
+    assert Exchange(before, "do option 2", "Done.").conclusion() == "Decided: Listen for webhooks"
