@@ -64,7 +64,7 @@ class Difference:
         # "Never edit vendor/" and "never edit dist/" both hold.
         self.many_valued |= new.denied and old.denied
         self.one_of_several = bool(ADDITION.search(fold(old_text)))
-        # Entries as agents write them are long, and often say "rather than". One word in common proves little.
+        # Agents write long entries, often with a "rather than". One word in common proves little.
         mentioned = (new.terms | new.given_up) - vocabulary().vague
         self.share_of_old = _share(old.terms - vocabulary().vague, mentioned)
         self.share_of_new = _share(mentioned, old.terms | old.given_up)

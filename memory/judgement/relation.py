@@ -8,8 +8,8 @@ from itertools import combinations
 from typing import Literal
 
 from core import meaning
-from core.text.words import fold
 from core.text.prose import is_asserted, sentences
+from core.text.words import fold
 from memory.judgement.cues import cues
 from memory.judgement.difference import ENOUGH_TO_BE_ABOUT, Difference
 from memory.judgement.facts import QUANTITIES, Word
