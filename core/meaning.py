@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 Vectors: TypeAlias = "NDArray[np.float32]"
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 NETWORK = "onnx/model_quantized.onnx"
 VOCABULARY = "tokenizer.json"
 DIMENSIONS = 384
@@ -66,10 +67,20 @@ def download() -> None:
         return
     script = (
         "import sys, huggingface_hub as hub\n"
-        "for name in sys.argv[3:]: hub.hf_hub_download(sys.argv[2], name, cache_dir=sys.argv[1])"
+        "_, cache, repository, revision, *names = sys.argv\n"
+        "for name in names:\n"
+        "    hub.hf_hub_download(repository, name, revision=revision, cache_dir=cache, token=False)"
     )
-    command = [sys.executable, "-PE", "-c", script, str(hub_cache()), REPOSITORY, VOCABULARY, NETWORK]
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+    wanted = [str(hub_cache()), REPOSITORY, REVISION, VOCABULARY, NETWORK]
+    done = subprocess.run(
+        [sys.executable, "-PE", "-c", script, *wanted],
+        # Xet, the hub's other way to send files, makes reports of its own.
+        env=os.environ | {"HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_XET": "1"},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
     if done.returncode:
         cause = done.stderr.strip().rpartition("\n")[2]
         raise DownloadError(f"Could not download {REPOSITORY}: {cause}")
@@ -121,11 +132,8 @@ def hub_cache() -> Path:
 
 
 def _snapshot() -> Path | None:
-    snapshots = hub_cache() / f"models--{REPOSITORY.replace('/', '--')}" / "snapshots"
-    for folder in snapshots.glob("*"):
-        if (folder / NETWORK).exists() and (folder / VOCABULARY).exists():
-            return folder
-    return None
+    folder = hub_cache() / f"models--{REPOSITORY.replace('/', '--')}" / "snapshots" / REVISION
+    return folder if (folder / NETWORK).exists() and (folder / VOCABULARY).exists() else None
 
 
 @cache

@@ -1,4 +1,4 @@
-"""A scripted model on loopback that speaks OpenAI's Chat Completions and Anthropic's Messages.
+"""A scripted model on loopback that speaks OpenAI's Chat Completions and Responses, and Anthropic's Messages.
 
     model.script("Hello.", Reply(calls=[("read_file", {"path": "a.py"})]), {"as": "JSON"})
     model.otherwise = lambda request: "Fine."     # once the script has run out
@@ -46,14 +46,18 @@ class Request:
         return "\n".join(_strings(self.body))
 
     @property
+    def messages(self):
+        return self.body.get("messages") or self.body["input"]
+
+    @property
     def system(self):
-        roles = [message for message in self.body["messages"] if message["role"] in ("system", "developer")]
-        return "\n".join(_strings([self.body.get("system", ""), roles]))
+        roles = [message for message in self.messages if message.get("role") in ("system", "developer")]
+        return "\n".join(_strings([self.body.get("system"), self.body.get("instructions"), roles]))
 
     @property
     def last(self):
         """The latest message: the prompt, or a tool's result."""
-        return "\n".join(_strings(self.body["messages"][-1]["content"]))
+        return "\n".join(_strings([self.messages[-1].get(name) for name in ("content", "output")]))
 
     @property
     def tools(self):
@@ -105,9 +109,7 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_POST(self):
-        provider = {"/v1/chat/completions": "openai", "/v1/messages": "anthropic"}.get(
-            self.path.split("?")[0]
-        )
+        provider = _PATHS.get(self.path.split("?")[0])
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if provider is None:
             return self.send_error(404)
@@ -232,4 +234,45 @@ def _anthropic_stream(reply, model):
     yield {"type": "message_stop"}
 
 
-_FORMATS = {"openai": (_openai, _openai_stream), "anthropic": (_anthropic, _anthropic_stream)}
+def _responses(reply, model):
+    text = {"type": "output_text", "text": reply.text, "annotations": []}
+    items = [{"type": "message", "role": "assistant", "content": [text]}] if reply.text else []
+    items += [
+        {"type": "function_call", "call_id": uuid.uuid4().hex, "name": name, "arguments": json.dumps(args)}
+        for name, args in reply.calls
+    ]
+    sent, received = reply.tokens
+    return {
+        "id": f"resp_{uuid.uuid4().hex}",
+        "object": "response",
+        "created_at": 1_750_000_000,
+        "model": model,
+        "status": "completed",
+        "output": [item | {"id": uuid.uuid4().hex, "status": "completed"} for item in items],
+        "usage": {"input_tokens": sent, "output_tokens": received, "total_tokens": sent + received},
+    }
+
+
+def _responses_stream(reply, model):
+    whole = _responses(reply, model)
+    yield {"type": "response.created", "response": whole | {"status": "in_progress", "output": []}}
+    for index, item in enumerate(whole["output"]):
+        place = {"output_index": index, "item_id": item["id"], "content_index": 0}
+        is_text = item["type"] == "message"
+        yield {
+            "type": "response.output_item.added",
+            "item": item | {"content": []} if is_text else item,
+            **place,
+        }
+        for word in _words(reply.text) if is_text else ():
+            yield {"type": "response.output_text.delta", "delta": word, **place}
+        yield {"type": "response.output_item.done", "item": item, **place}
+    yield {"type": "response.completed", "response": whole}
+
+
+_PATHS = {"/v1/chat/completions": "openai", "/v1/responses": "responses", "/v1/messages": "anthropic"}
+_FORMATS = {
+    "openai": (_openai, _openai_stream),
+    "responses": (_responses, _responses_stream),
+    "anthropic": (_anthropic, _anthropic_stream),
+}

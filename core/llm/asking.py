@@ -1,10 +1,16 @@
 """One question to the model, with its answer checked against a type."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import Any, TypeVar
 
 from asgiref.sync import sync_to_async
 from pydantic_ai import Agent, NativeOutput, PromptedOutput
+from pydantic_ai.direct import model_request_stream
 from pydantic_ai.exceptions import ModelHTTPError
+from pydantic_ai.messages import ModelRequest
+from pydantic_ai.models import ModelRequestParameters
+from pydantic_ai.tools import ToolDefinition
 
 from core.errors import CapReached, ModelError
 from core.llm import spend
@@ -22,16 +28,37 @@ SCHEMA_PROMPT = "Answer with one JSON object that fits this schema, and nothing 
 
 
 async def answer(setup: Setup, instructions: str, prompt: str, kind: type[Output], purpose: str) -> Output:
+    async with _connected(setup, purpose) as model:
+        output: Output = await _run(model, instructions, prompt, kind)
+    return output
+
+
+async def calls_a_tool(setup: Setup, purpose: str) -> bool:
+    """Asks as the chat does: in a stream, with a tool on offer."""
+    request = [ModelRequest.user_text_prompt("Call the tool named ping.")]
+    offer = ModelRequestParameters(function_tools=[ToolDefinition(name="ping", description="Answers pong.")])
+    async with (
+        _connected(setup, purpose) as model,
+        model_request_stream(
+            model, request, model_settings={"max_tokens": MAX_TOKENS}, model_request_parameters=offer
+        ) as stream,
+    ):
+        async for _ in stream:
+            pass
+    return bool(stream.get().tool_calls)
+
+
+@asynccontextmanager
+async def _connected(setup: Setup, purpose: str) -> AsyncIterator[MeteredModel]:
     model, client = connect(setup, purpose)
     try:
         async with client:
-            output: Output = await _run(model, instructions, prompt, kind)
+            yield model
     except CapReached:
         raise
     except Exception as error:
         await sync_to_async(spend.finish, thread_sensitive=False)(model.last_call, failure=explain(error))
         raise ModelError(explain(error)) from None
-    return output
 
 
 async def _run(model: MeteredModel, instructions: str, prompt: str, kind: type[Any]) -> Any:

@@ -10,7 +10,7 @@ from pydantic_ai.settings import ModelSettings
 
 from core import config
 from core.llm.metered import MeteredModel
-from core.llm.setup import Setup
+from core.llm.setup import OFFICIAL_URLS, Setup
 
 pydantic_ai.BANNER_ENABLED = False
 # Loading the certificates takes longer than all else in a call.
@@ -41,11 +41,21 @@ def _anthropic(setup: Setup, client: httpx2.AsyncClient, settings: ModelSettings
 
 
 def _openai(setup: Setup, client: httpx2.AsyncClient, settings: ModelSettings) -> Model:
-    from pydantic_ai.models.openai import OpenAIChatModel
-    from pydantic_ai.profiles.openai import OpenAIModelProfile
+    from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel, OpenAIResponsesModelSettings
+    from pydantic_ai.profiles.openai import OpenAIModelProfile, openai_model_profile
     from pydantic_ai.providers.openai import OpenAIProvider
 
     provider = OpenAIProvider(base_url=setup.url, api_key=setup.key or "none", http_client=client)
-    # Otherwise a stream that was cut off counts as a whole reply.
-    profile = OpenAIModelProfile(openai_chat_streaming_requires_finish_reason=True)
+    if setup.url == OFFICIAL_URLS["openai"]:
+        # Its reasoning models take tools only here. Unlike Chat Completions, it keeps requests by default.
+        unkept = OpenAIResponsesModelSettings(**settings, openai_store=False)
+        return OpenAIResponsesModel(setup.name, provider=provider, settings=unkept)
+    profile = OpenAIModelProfile(
+        # Otherwise a stream that was cut off counts as a whole reply.
+        openai_chat_streaming_requires_finish_reason=True,
+        # Ollama reads only `max_tokens`, which OpenAI's reasoning models refuse, also behind a gateway.
+        openai_chat_supports_max_completion_tokens=bool(
+            openai_model_profile(setup.name).get("openai_supports_reasoning")
+        ),
+    )
     return OpenAIChatModel(setup.name, provider=provider, profile=profile, settings=settings)

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
 
+from whoosh.lang.snowball.russian import RussianStemmer
+
 from core.text.words import STOP_WORDS, word_set
 from history.search.dates import Period, find_period
 from history.search.index import TOKENIZER, UNSPACED_SCRIPTS, indexable
@@ -31,6 +33,7 @@ _UNSPACED = re.compile(f"[{UNSPACED_SCRIPTS}]")
 _CHUNK = re.compile(rf"[{UNSPACED_SCRIPTS}]+|[^\s{UNSPACED_SCRIPTS}]+")
 _WORD = re.compile(r"[^\s!-/:-@\[-`{-~\x00-\x1f\u2000-\u2bff\u3000-\u303f،؛؟¿¡«»]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_CYRILLIC = re.compile("[\u0400-\u04ff]{4,}")
 _POSSESSIVE = re.compile(r"['’](?:s|t|d|ll|m|re|ve)\b")
 
 
@@ -98,10 +101,17 @@ def _terms_of(chunk: str, *, alone: bool) -> list[Term]:
         parts = [name] if alone else [(word,) for word in content]
         parts = [part for part in parts if part and part != words]
         return [Term(words), Term(("".join(words),), 0.8), *(Term(part, PART) for part in parts)]
-    terms = [Term((word,), forms=FORMS.get(word, ())) for word in content]
+    terms = [term for word in content for term in _forms_of(word)]
     if terms and _HUMP.search(chunk):
         terms.append(Term(words_of(_HUMP.sub(" ", chunk)), 0.8))
     return terms
+
+
+def _forms_of(word: str) -> list[Term]:
+    """The index stems English only, so a Russian word is also sought by its stem, as a beginning."""
+    itself = Term((word,), forms=FORMS.get(word, ()))
+    stem = RussianStemmer().stem(word) if _CYRILLIC.fullmatch(word) else ""
+    return [itself, Term((stem,), 0.8, prefix=True)] if len(stem) > 2 else [itself]
 
 
 def _compounds(chunks: list[str]) -> list[Term]:

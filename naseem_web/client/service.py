@@ -9,7 +9,9 @@ import click
 
 from naseem_web.client import lifecycle, wire
 
-_KEPT_VARIABLES = ("PATH", "NASEEM_PORT", "CLAUDE_CONFIG_DIR", "CODEX_HOME")
+# A service has no shell to set these: where the embedding model is kept, and how the outside is reached.
+_KEPT_VARIABLES = """PATH NASEEM_PORT HF_HOME HF_HUB_CACHE HF_ENDPOINT XDG_CACHE_HOME SSL_CERT_FILE
+    SSL_CERT_DIR HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY http_proxy https_proxy all_proxy no_proxy"""
 _UNIT = """\
 [Unit]
 Description=Naseem, one memory for your AI agents
@@ -35,11 +37,13 @@ def install() -> None:
     """Start Naseem at each login, and now."""
     folder = wire.data_folder()
     command = [str(Path(sys.executable).with_name("naseem")), "serve", "--no-browser"]
-    environment = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
-    environment["NASEEM_HOME"] = folder
+    environment = _kept_environment() | {"NASEEM_HOME": folder}
     definition, *links = _files()
     try:
         definition.parent.mkdir(parents=True, exist_ok=True)
+        # A proxy's address may hold a password.
+        definition.touch()
+        definition.chmod(0o600)
         definition.write_bytes((_plist if sys.platform == "darwin" else _unit)(command, environment))
         for link in links:
             link.parent.mkdir(exist_ok=True)
@@ -57,6 +61,14 @@ def uninstall() -> None:
     for path in _files():
         path.unlink(missing_ok=True)
     click.echo("Naseem no longer starts at login. Hooks and commands still start it when they need it.")
+
+
+def _kept_environment() -> dict[str, str]:
+    # Imported late: no other command of the client needs the adapters.
+    from agents.catalog import kinds
+
+    names = [*_KEPT_VARIABLES.split(), *(name for kind in kinds().values() for name in kind.variables)]
+    return {name: os.environ[name] for name in names if name in os.environ}
 
 
 def _files() -> list[Path]:

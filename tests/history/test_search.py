@@ -39,6 +39,8 @@ def texts(query, top=10, **filters):
         ("cafe", "Le café est fermé", "café"),
         ("résumé", "Send the resume", "resume"),
         ("डेटाबेस", "हम डेटाबेस बदलेंगे", "डेटाबेस"),
+        ("миграция", "Мы откатили миграцию вчера", "миграцию"),
+        ("серверами", "Перезапусти сервер", "сервер"),
         ("retries", "It keeps retrying", "retrying"),
         ("buy", "We bought a licence", "bought"),
         ("auth", "Use authentication here", "authentication"),

@@ -147,7 +147,7 @@ def test_no_call_by_default_and_a_backlog_stops_at_the_cap(naseem, model):
     # The daemon is already up. The person's variables reach it, and an agent's do not.
     keyless = model.environment("anthropic") | {"NASEEM_MODEL_KEY": ""}
     assert "No model is set" in naseem.fails("model", "test", env=keyless | AGENT)
-    model.script({"word": "hello"})
+    model.script({"word": "hello"}, Reply(calls=[("ping", {})]))
     assert "It works" in naseem("model", "test", env=keyless)
     assert (
         "not-for-naseem" not in str(model.requests[0].headers) and "x-stray" not in model.requests[0].headers
@@ -159,17 +159,17 @@ def test_no_call_by_default_and_a_backlog_stops_at_the_cap(naseem, model):
     )
     naseem("note", "-", stdin=backlog, cwd=app)
     naseem("wait")
-    assert len(model.requests) == 4
+    assert len(model.requests) == 5
     assert not {each["outcome"] for each in naseem.json("notes", cwd=app)} & {"waiting", "dropped"}
     assert "daily cap is reached" in model_check(naseem)["detail"]
     spend = {row["purpose"]: row for row in naseem.json("model")["spend"]}
     assert spend["filing"]["calls"] == 3 and spend["filing"]["dollars"] == pytest.approx(2.7)
     with naseem.web() as web:
         assert "$2.70" in web.get("/settings/model/").text
-        web.post("/settings/model/cap/", data={"model_daily_dollars": "100", "model_daily_calls": "5"})
-    model.script({"word": "hello"})
+        web.post("/settings/model/cap/", data={"model_daily_dollars": "100", "model_daily_calls": "7"})
+    model.script({"word": "hello"}, "pong")
     naseem("model", "test")
-    assert "daily cap is reached (5 calls" in naseem.fails("model", "test")
+    assert "daily cap is reached (7 calls" in naseem.fails("model", "test")
 
 
 def test_the_model_reads_the_exchange_and_writes_the_entry(naseem, model):

@@ -12,7 +12,7 @@ def test_choosing_and_testing_a_model(naseem, model, page):
     page.get_by_label("Model name").fill("gpt-4o-mini")
     page.get_by_label("Address").fill(model.url)
     page.locator("[name=key]").fill(model.key)
-    model.script(Reply(status=401), {"word": "hello"})
+    model.script(Reply(status=401), {"word": "hello"}, Reply(calls=[("ping", {})]))
     page.get_by_role("button", name="Test").click()
     expect(toast).to_contain_text("refused the key")
     page.get_by_role("button", name="Test").click()

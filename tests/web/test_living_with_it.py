@@ -14,11 +14,18 @@ from tests.harness import COMMAND
 @pytest.mark.skipif(sys.platform != "linux", reason="Checks the systemd unit.")
 def test_the_service_is_installed_for_the_next_login_and_removed(naseem):
     units = naseem.home / ".config/systemd/user"
-    naseem("service", "install")
+    kept = {
+        "HF_HOME": "/models",
+        "https_proxy": "http://127.0.0.1:9",
+        "GEMINI_CLI_HOME": str(naseem.home / "g"),
+    }
+    naseem("service", "install", env=kept | {"OPENAI_API_KEY": "stray"})
     unit = (units / "default.target.wants/naseem.service").read_text()
     settings = dict(line.split("=", 1) for line in unit.splitlines() if "=" in line)
     assert shlex.split(settings["ExecStart"]) == [COMMAND, "serve", "--no-browser"]
     assert f"NASEEM_HOME={naseem.data}" in shlex.split(settings["Environment"])
+    assert {f"{name}={value}" for name, value in kept.items()} <= set(shlex.split(settings["Environment"]))
+    assert "stray" not in unit and (units / "naseem.service").stat().st_mode & 0o077 == 0
     naseem("service", "uninstall")
     assert not list(units.rglob("naseem.service"))
 
