@@ -4,11 +4,12 @@ import os
 import shlex
 import shutil
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
-from agents.readers.base import Reader
+from agents.readers.base import Reader, Store
 from core.home import home
 
 # Which of Naseem's tools run without the agent asking. Noting must, or each invitation would be a dialog.
@@ -29,6 +30,15 @@ class Workplace(NamedTuple):
         above = [Path(cwd), *Path(cwd).parents] if cwd else []
         root = next((n for n, folder in enumerate(above) if os.path.exists(folder / ".git")), 0)
         return cls(above, above[: root + 1])
+
+
+class OwnMemory(NamedTuple):
+    """What an agent has noted by itself while it worked in one folder."""
+
+    files: list[Path]
+    # Conversations that were held there, and failing those, a test of whether a folder is that one.
+    sessions: list[str]
+    is_for: Callable[[str], bool]
 
 
 class Agent:
@@ -52,8 +62,6 @@ class Agent:
     shell_keeps_folder: ClassVar[bool] = False
     # Takes a conversation up again, given its id.
     resume: ClassVar[str] = ""
-
-    reader: ClassVar[type[Reader] | None] = None
 
     reads_comments: ClassVar[bool] = False  # in its JSON
     # By allowance, what lets tools run unasked: rules in the hooks file, or settings in the server's entry.
@@ -81,11 +89,20 @@ class Agent:
     def found(self) -> bool:
         return self.folder.is_dir() or shutil.which(self.program or self.name, path=self._path) is not None
 
-    def transcript_folders(self) -> list[Path]:
+    def transcripts(self) -> list[Store]:
         return []
+
+    def reader_for(self, path: Path) -> type[Reader]:
+        """By the file's name alone: a hook may name a transcript that lies anywhere."""
+        stores = self.transcripts()
+        fitting = (store for store in stores if fnmatch(path.name, os.path.basename(store.files)))
+        return next(fitting, stores[0]).reader
 
     def instruction_files(self, workplace: Workplace) -> list[Path]:
         """Those that it loads by itself when it works there, the person's own too. Some may not exist."""
+        return []
+
+    def own_memories(self) -> list[OwnMemory]:
         return []
 
     @property

@@ -9,6 +9,8 @@ _INJECTED = (
     "|user_instructions|environment_context|recommended_plugins|turn_aborted|user_shell_command"
     "|subagent_notification|skill|user_action|goal_context|codex_internal_context"
     "|agent-notification|in-app-browser-context"
+    "|session_context|hook_context|state_snapshot|system_reminder|system_notification|environment_details"
+    "|qwen:[a-z-]+"
 )
 _WRAPPED = re.compile(rf"<({_INJECTED})(?:\s[^<>]*)?>.*?</\1>", re.DOTALL)
 _LEFT_OPEN = re.compile(rf"<(?:{_INJECTED})(?:\s[^<>]*)?>")

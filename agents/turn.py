@@ -5,6 +5,8 @@ from typing import Literal
 import msgspec
 
 Outcome = Literal["ok", "failed", "denied", "blocked"]
+# Opens a refusal, which is how one is known as Naseem's own when it comes back in a transcript.
+STOPPED = "Naseem stopped this call"
 
 
 class ToolCall(msgspec.Struct, kw_only=True):

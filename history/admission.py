@@ -20,20 +20,46 @@ class Rules(msgspec.Struct):
     def paused_at(self, moment: float) -> bool:
         return any(start <= moment < end for start, end in self.pauses)
 
-    def admit(self, drafts: list[Draft], written: float, *, last: bool) -> list[Draft]:
-        """`written` is when their file was last written, and `last` says that they end it."""
+    def admit(
+        self, drafts: list[Draft], written: float, *, last: bool, followed: bool = False
+    ) -> list[Draft]:
+        """`written` is when their file was last written. See `Batch` for `last` and `followed`."""
         drafts = [d for d in drafts if d.session not in self.sessions and d.cwd not in self.folders]
         for start, end in self.pauses:
             if written >= end:
-                drafts = [d for d in drafts if not start <= _latest(d.at) < end]
+                drafts = [d for d in drafts if _latest(d) < start or _earliest(d, followed) >= end]
             elif written >= start:
-                earlier = [d for d in drafts if _latest(d.at) < start]
+                earlier = [d for d in drafts if _latest(d) < start]
                 # If the file grew during the pause and no line says so, its times cannot be trusted.
                 drafts = [] if last and len(earlier) == len(drafts) else earlier
         for draft in drafts if self.struck else ():
             if mark_of(draft.session, draft.at, draft.text) in self.struck:
                 draft.text, draft.detail = ERASED, None
+        if self.struck and not followed:
+            # Without an exact time, a message cannot be told from one that words were struck from.
+            drafts = [d for d in drafts if not (d.until and self.struck_from(d.session))]
         return drafts
+
+    def struck_from(self, session: str) -> bool:
+        return conversation_mark(session) in self.struck
+
+
+def conversation_mark(session: str) -> str:
+    """Kept with the marks of the conversation's messages."""
+    return mark_of(session, 0, "")
+
+
+def bar_title(db: sqlite3.Connection, session: str) -> None:
+    db.execute("INSERT OR IGNORE INTO barred VALUES ('title', ?)", [session])
+
+
+def may_be_titled(db: sqlite3.Connection, rules: Rules, session: str, written: float) -> bool:
+    """An agent's title sums up everything it has seen, on the record or off, and may be read many times."""
+    if session in rules.sessions or rules.paused_at(written) or rules.struck_from(session):
+        return False
+    return not db.execute(
+        "SELECT 1 FROM barred WHERE kind IN ('title', 'turns') AND name = ?", [session]
+    ).fetchone()
 
 
 def withhold_turns(db: sqlite3.Connection, drafts: list[Draft]) -> list[Draft]:
@@ -54,19 +80,20 @@ def withhold_turns(db: sqlite3.Connection, drafts: list[Draft]) -> list[Draft]:
     return kept
 
 
-def has_withheld_turns(db: sqlite3.Connection, session: str) -> bool:
+def _has_withheld_turns(db: sqlite3.Connection, session: str) -> bool:
     return bool(db.execute("SELECT 1 FROM barred WHERE kind = 'turns' AND name = ?", [session]).fetchone())
 
 
 def _in_withheld_turn(draft: Draft, prompts: list[tuple[float, bool]]) -> bool:
-    """A subagent's file is read apart from the main one, so only time says which turn it served."""
-    before = (is_withheld for at, is_withheld in reversed(prompts) if not draft.thread or at <= draft.at)
-    return next(before, False)
+    """A subagent's file is read apart, and a reply may end after the next prompt: time says whose it is."""
+    if prompts and not draft.thread and prompts[-1][1]:
+        return True
+    return next((is_withheld for at, is_withheld in reversed(prompts) if at <= draft.at), False)
 
 
 def _prompts(db: sqlite3.Connection, session: str) -> list[tuple[float, bool]]:
     """When each stored prompt came, and whether it was withheld. Empty if none was."""
-    if not has_withheld_turns(db, session):
+    if not _has_withheld_turns(db, session):
         return []
     return db.execute(
         """SELECT at, text = ? FROM messages WHERE kind = 'prompt' AND thread = ''
@@ -75,6 +102,11 @@ def _prompts(db: sqlite3.Connection, session: str) -> list[tuple[float, bool]]:
     ).fetchall()
 
 
-def _latest(at: float) -> float:
+def _latest(draft: Draft) -> float:
     """A time in whole seconds was cut short."""
-    return at if at % 1 else at + 0.999
+    return draft.until or (draft.at if draft.at % 1 else draft.at + 0.999)
+
+
+def _earliest(draft: Draft, followed: bool) -> float:
+    """Files are read as a pause begins and ends, so what is new in a followed one is on its last side."""
+    return draft.at if draft.until and not followed else _latest(draft)

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 
 from core.health import Finding
 from history import sweep
+from history.scanning import files_by_unknown_record, files_with_bad_lines
 from history.search import index
-from history.sources import files_with_bad_lines
 
 
 def transcripts(_environment: Mapping[str, str]) -> Iterator[Finding]:
@@ -17,10 +17,17 @@ def transcripts(_environment: Mapping[str, str]) -> Iterator[Finding]:
         yield Finding(
             "transcripts", False, f"{path} cannot be read: {cause}.", "Mend it and run `naseem ingest`."
         )
+    unknown = files_by_unknown_record()
+    for kind, files in sorted(unknown.items(), key=lambda item: -len(item[1]))[:10]:
+        others = f" and {len(files) - 1:,} more" * (len(files) > 1)
+        skipped = (
+            f"Records of the kind “{kind}” are new to this Naseem, and were skipped: {files[0]}{others}."
+        )
+        yield Finding("transcripts", True, skipped)
     if bad := files_with_bad_lines():
         lines = sum(count for _, count in bad)
         yield Finding("transcripts", True, f"Bad lines skipped: {lines}, most of them in {bad[0][0]}.")
-    elif not unreadable:
+    elif not (unreadable or unknown):
         yield Finding("transcripts", True, "Every line was read.")
 
 

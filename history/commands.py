@@ -2,7 +2,7 @@
 
 import click
 
-from agents.readers import READERS
+from agents.catalog import agent_named
 from core import events
 from core.errors import NaseemError
 from core.terminal import Group
@@ -26,11 +26,15 @@ def counted(number: int, noun: str) -> str:
 
 
 @commands.command()
-@click.argument("agent", type=click.Choice(list(READERS)), required=False)
+@click.argument("agent", required=False)
 @pass_terminal
 def ingest(terminal: Terminal, agent: str | None) -> None:
     """Read the agents' new conversations, and return when they are searchable."""
-    places = [place for place in agent_folders(terminal.caller.environment) if agent in (None, place[1])]
+    environment = terminal.caller.environment
+    # Asking for the project makes it known, and some agents keep their transcripts in it.
+    _ = terminal.caller.project
+    only = agent and agent_named(agent, environment).name
+    places = [place for place in agent_folders(environment) if only in (None, place.agent)]
     counts = sweep.sweep(places, terminal.progress)
     terminal.progress("")
     for path, cause in sweep.imports.unreadable.copy().items():

@@ -12,14 +12,18 @@ from watchfiles import watch
 from core import health, meaning, work
 from history import sweep
 from history.ingest import ingest_file
+from history.scanning import Place, changed_sources, originals_first
 from history.search import index
-from history.sources import SUFFIXES, UNREADABLE, Place, agent_folders, changed_sources, originals_first
+from history.sources import agent_folders
+from history.transcript import UNREADABLE
 from memory import privacy
 
 log = logging.getLogger(__name__)
 
 # A reply is written in many small pieces, which are read together.
 GATHER_SECONDS = 2.0
+# How often the places that are not watched are looked at.
+POLL_SECONDS = 60.0
 
 
 class Watch:
@@ -38,33 +42,40 @@ class Follower:
     """Watchers note where something changed, and the job reads there a moment later."""
 
     def __init__(self) -> None:
-        self.folders = agent_folders(os.environ)
-        # An agent may be installed later. Until then, the nearest folder above its own is watched.
+        self._watched: list[Place] = []
+        # The shallow one is for a database's folder, and for the nearest above an agent not yet installed.
         self.watches = (Watch(recursive=True), Watch(recursive=False))
         self._changed: set[Place] = set()
-        self._due = 0.0
+        self._due = self._next_poll = 0.0
         self._lock = threading.Lock()
-        self._job = work.add_job("transcripts", self.step)
+        self._job = work.add_job("transcripts", self.step, ["agents"])
 
     def step(self, hurry: bool) -> float | None:
+        everywhere, now = agent_folders(os.environ), time.monotonic()
+        if self._watched != (watched := [place for place in everywhere if place.watched]):
+            self._watched = watched
+            self._check_watches(set())
+        if now >= self._next_poll:
+            self._next_poll = now + POLL_SECONDS
+            self._note([place for place in everywhere if not place.watched and os.path.isdir(place.path)])
         with self._lock:
-            if not hurry and (not self._changed or time.monotonic() < self._due):
-                return max(0.01, self._due - time.monotonic()) if self._changed else None
+            if not hurry and (not self._changed or now < self._due):
+                return max(0.01, (self._due if self._changed else self._next_poll) - now)
             places, self._changed = self._changed, set()
         try:
-            sweep.sweep(self.folders if hurry else places)
+            sweep.sweep(everywhere if hurry else places)
         except Exception:
             with self._lock:
                 self._changed |= places
             raise
-        return None
+        return max(0.01, self._next_poll - time.monotonic())
 
     def keep_watching(self, own: Watch) -> None:
         while not work.stopping.is_set():
             own.outdated.clear()
             own.folders = self._wanted(own)
             # What was written before a watch begins brings no event.
-            self._note(self.folders)
+            self._note(self._watched)
             try:
                 self._watch(own)
             except (OSError, RuntimeError) as error:
@@ -77,10 +88,11 @@ class Follower:
                     health.troubles.pop("transcript watch", None)
 
     def _wanted(self, own: Watch) -> list[str]:
+        deep = {place.path for place in self._watched if place.is_deep and os.path.isdir(place.path)}
         if own.recursive:
-            return [folder for folder, _ in self.folders if os.path.isdir(folder)]
-        missing = (Path(folder) for folder, _ in self.folders if not os.path.isdir(folder))
-        return sorted({str(next(filter(os.path.isdir, folder.parents))) for folder in missing})
+            return sorted(deep)
+        others = (Path(place.path) for place in self._watched if place.path not in deep)
+        return sorted({str(next(filter(os.path.isdir, (folder, *folder.parents)))) for folder in others})
 
     def _watch(self, own: Watch) -> None:
         self._check_watches(set())
@@ -91,10 +103,7 @@ class Follower:
         for changes in watch(*own.folders, stop_event=own, **options):  # type: ignore[arg-type]
             paths = {path for _, path in changes}
             self._check_watches(paths)
-            paths = {path for path in paths if path.endswith(SUFFIXES) or os.path.isdir(path)}
-            self._note(
-                [(p, agent) for p in paths for top, agent in self.folders if p.startswith(top + os.sep)]
-            )
+            self._note([at for place in self._watched for path in paths if (at := place.changed_at(path))])
 
     def _check_watches(self, changed: set[str]) -> None:
         """A watched folder that was itself changed may be a new one of the same name."""
@@ -113,9 +122,8 @@ class Follower:
     def read_up_to_now(self, _topic: str) -> None:
         """As a pause begins or ends, so that each line is judged by which side of it it was written on."""
         since = privacy.pauses()[-1][0] - 60
-        for source in originals_first(
-            [each for each in changed_sources(self.folders) if each.modified > since]
-        ):
+        changed = changed_sources(agent_folders(os.environ))
+        for source in originals_first([each for each in changed if each.modified > since]):
             with suppress(*UNREADABLE):
                 ingest_file(Path(source.path), source.agent)
 

@@ -11,6 +11,7 @@ from core import events
 from core.state import held
 from core.text.traces import Traces, mark_of
 from history import commits, store
+from history.admission import conversation_mark
 from history.conversations import conversations_in, find_conversation, newest_numbers
 from history.database import record
 from history.scope import folders_in_view, project_of
@@ -131,7 +132,8 @@ def _strike_words(purge: Purge) -> None:
     from history.search import vectors
 
     changed: dict[int, tuple[str, bytes]] = {}
-    titles, marks = [], []
+    titles = []
+    marks: list[str] = []
     with record.reading() as db:
         holding = _conversations_holding(db, purge.words)
     for number, session, cwd, title in holding:
@@ -148,7 +150,7 @@ def _strike_words(purge: Purge) -> None:
                 text, detail = _without(purge.words, message, answers_it)
                 if text != message.text:
                     changed[message.number] = text, detail
-                    marks.append(mark_of(session, message.at, message.text))
+                    marks += (mark_of(session, message.at, message.text), conversation_mark(session))
         titles.append((purge.words.without_echoes(title, answers_it=said_here), number))
     choices.forget(messages=marks)
     with index.words.writing() as words, record.writing() as db:

@@ -16,9 +16,9 @@ import msgspec
 from history.admission import Rules
 from history.database import record
 from history.intake import Counts, folders_in, store_batches, unread
+from history.scanning import Source, originals_first
 from history.search import index
-from history.sources import UNREADABLE, Source, originals_first
-from history.transcript import BATCH_BYTES, Batch
+from history.transcript import BATCH_BYTES, UNREADABLE, Batch
 
 # Indexing fewer messages at a time costs more for each.
 WORTH_A_SEGMENT = 8000
@@ -49,7 +49,8 @@ def _groups(sources: list[Source], report: Report) -> Iterator[list[Batch]]:
         try:
             for batch in unread(Path(source.path), source.agent):
                 group.append(batch)
-                size += batch.size
+                # A conversation that is read again may be large, however little its file has grown.
+                size += batch.size if batch.bookmark else sum(len(draft.text) for draft in batch.drafts)
                 if size >= BATCH_BYTES:
                     yield group
                     group, size = [], 0

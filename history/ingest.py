@@ -6,12 +6,14 @@ from pathlib import Path
 
 from agents.messages import Detail, Kind, message_id
 from agents.readers.base import Draft, clip, fingerprint
+from agents.readers.whole import DatabaseReader
 from agents.turn import Turn
 from core import events
-from history import store
+from history import admission, store
 from history.database import record
 from history.intake import Counts, folders_in, save_bookmark, store_batches, unread
 from history.scope import current_rules
+from history.transcript import reader_for
 
 
 def ingest_file(path: Path, agent: str) -> Counts:
@@ -26,9 +28,13 @@ def ingest_file(path: Path, agent: str) -> Counts:
 
 def skip_file(path: Path, agent: str) -> None:
     """Pass over what was appended. It stays out even if a resume or a fork copies it later."""
+    if issubclass(reader_for(path, agent), DatabaseReader):
+        # It holds other conversations too. The rules keep this one's part out when it is read.
+        return
     for batch in unread(path, agent):
         with record.writing() as db:
-            store.unseen(db, batch.drafts)
+            if store.unseen(db, batch.drafts):
+                admission.bar_title(db, batch.session)
             save_bookmark(db, batch)
 
 

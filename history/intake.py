@@ -53,12 +53,12 @@ def store_batches(group: list[Batch], rules: Rules) -> Counts:
 
 def _store(db: sqlite3.Connection, batch: Batch, rules: Rules) -> Counts:
     fresh = store.unseen(db, batch.drafts)
-    drafts = rules.admit(fresh, batch.written, last=bool(batch.bookmark.stamp))
+    drafts = rules.admit(fresh, batch.written, last=batch.ends_log, followed=batch.followed)
     drafts = admission.withhold_turns(db, drafts)
     sessions = store.add_messages(db, batch.agent, drafts)
-    # An agent's title sums up everything it has seen, on the record or off.
-    withheld = len(drafts) < len(fresh) or batch.session in rules.sessions or rules.paused_at(batch.written)
-    if batch.title and not withheld and not admission.has_withheld_turns(db, batch.session):
+    if len(drafts) < len(fresh):
+        admission.bar_title(db, batch.session)
+    if batch.title and admission.may_be_titled(db, rules, batch.session, batch.written):
         db.execute(
             "UPDATE conversations SET title = ?, title_rank = ?2 WHERE session = ? AND title_rank <= ?2",
             [batch.title[: store.TITLE_LENGTH], batch.title_rank, batch.session],
@@ -70,7 +70,8 @@ def _store(db: sqlite3.Connection, batch: Batch, rules: Rules) -> Counts:
 
 
 def save_bookmark(db: sqlite3.Connection, batch: Batch) -> None:
-    db.execute(
-        "INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?)",
-        [os.fsencode(batch.path), *msgspec.structs.astuple(batch.bookmark)],
-    )
+    if batch.bookmark:
+        db.execute(
+            "INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?)",
+            [os.fsencode(batch.path), *msgspec.structs.astuple(batch.bookmark)],
+        )

@@ -17,9 +17,9 @@ from core.state import held
 from history.admission import Rules
 from history.importer import Report, read_sources
 from history.intake import Counts
+from history.scanning import Place, Source, changed_sources
 from history.scope import current_rules
 from history.search import index
-from history.sources import Place, Source, changed_sources
 
 # More than this goes to a process of its own, where it neither slows hooks nor swells the daemon.
 BYTES_IN_DAEMON = 2 * 2**20

@@ -2,25 +2,27 @@
 
 import codecs
 import io
-import json
 import os
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 import msgspec
 import zstandard
 
-from agents.readers import READERS
-from agents.readers.base import Draft, Reader
+from agents.adapter import Agent
+from agents.catalog import kinds
+from agents.readers.base import BAD_RECORD, Draft, Reader, Unreadable, decoded
+from agents.readers.whole import WholeReader
 from core.text.excerpts import within_limit
 
 # Small enough that storing one batch keeps a live turn waiting for milliseconds only.
 BATCH_BYTES = 512 * 1024
 TAIL_BYTES = 256
-# What a reader raises on a line that is not JSON, or JSON of an impossible shape.
-BAD_LINE = (msgspec.DecodeError, ValueError, TypeError, AttributeError, RecursionError, OverflowError)
+UNREADABLE = (OSError, Unreadable, zstandard.ZstdError)
 
 
 class Bookmark(msgspec.Struct):
@@ -35,24 +37,59 @@ class Bookmark(msgspec.Struct):
     skipped_lines: int = 0
 
 
+class Rereading(msgspec.Struct):
+    """What a bookmark keeps in place of a reader, for a file that is read whole."""
+
+    versions: dict[str, int] = {}
+    unknown: set[str] = set()
+
+
 class Batch(msgspec.Struct):
     path: Path
     agent: str
     drafts: list[Draft]
-    bookmark: Bookmark
+    # None while a file that is read whole has more to give.
+    bookmark: Bookmark | None
     size: int
     # When the file was last written.
     written: float
     skipped_lines: int
     # What the file has said of its conversation so far.
-    session: str
-    parent: str
-    title: str
-    title_rank: int
+    session: str = ""
+    parent: str = ""
+    title: str = ""
+    title_rank: int = 0
+    # Whether its drafts are the last lines of a log.
+    ends_log: bool = False
+    # Whether the file was read to its end before, so that all its new messages have come since.
+    followed: bool = False
 
 
-def stamp_of(status: os.stat_result) -> str:
-    return f"{status.st_size}:{status.st_mtime_ns}"
+class State(NamedTuple):
+    size: int
+    written: float
+    # Changes with every write.
+    stamp: str
+
+
+def state_of(path: str | Path) -> State:
+    status = os.stat(path)
+    written, stamp = status.st_mtime, f"{status.st_size}:{status.st_mtime_ns}"
+    if not os.fspath(path).endswith(".jsonl"):
+        # A database is written to its log first.
+        with suppress(OSError):
+            log = os.stat(f"{path}-wal")
+            written, stamp = max(written, log.st_mtime), f"{stamp}:{log.st_size}:{log.st_mtime_ns}"
+    return State(status.st_size, written, stamp)
+
+
+def reader_for(path: Path, agent: str) -> type[Reader]:
+    return _adapter(agent).reader_for(path)
+
+
+@cache
+def _adapter(agent: str) -> Agent:
+    return kinds()[agent]({})
 
 
 def open_transcript(path: Path) -> IO[bytes]:
@@ -63,33 +100,74 @@ def open_transcript(path: Path) -> IO[bytes]:
 
 
 def batches(path: Path, agent: str, mark: Bookmark) -> Iterator[Batch]:
-    status = path.stat()
-    if mark.stamp == stamp_of(status):
+    state = state_of(path)
+    if mark.stamp == state.stamp:
         return
+    kind = reader_for(path, agent)
+    if issubclass(kind, WholeReader):
+        yield from _reread(path, agent, kind, mark, state)
+    else:
+        yield from _appended(path, agent, kind, mark, state)
+
+
+def _reread(path: Path, agent: str, kind: type[WholeReader], mark: Bookmark, state: State) -> Iterator[Batch]:
+    """A batch for each conversation that changed, then one for the bookmark."""
+    kept = msgspec.json.decode(mark.reader or b"{}", type=Rereading)
+    to_read, read, bad = abs(state.size - mark.offset), 0, 0
+    try:
+        for reader in kind.conversations(path, kept.versions):
+            kept.unknown |= reader.unknown
+            bad += reader.bad_records
+            size = int(to_read * reader.progress) - read
+            read += size
+            drafts = _completed(reader.drafts, state)
+            yield Batch(
+                path, agent, drafts, None, size, state.written, 0, *_about(reader), followed=bool(mark.stamp)
+            )
+    except Unreadable:
+        raise
+    except BAD_RECORD as error:
+        raise Unreadable("its format is not one that this Naseem knows") from error
+    # A bad record is met again each time, and counts once.
+    new_bad = max(0, bad - mark.skipped_lines)
+    mark = Bookmark(state.stamp, state.size, 0, msgspec.json.encode(kept), mark.skipped_lines + new_bad)
+    yield Batch(path, agent, [], mark, to_read - read, state.written, new_bad)
+
+
+def _appended(path: Path, agent: str, kind: type[Reader], mark: Bookmark, state: State) -> Iterator[Batch]:
     with open_transcript(path) as file:
         tail = _resume(file, mark)
         if tail is None:
             mark, tail = Bookmark(), b""
-        kind = READERS[agent]
         reader = msgspec.json.decode(mark.reader, type=kind) if mark.reader else kind.for_file(path)
         offset, skipped_in_all, finished = mark.offset, mark.skipped_lines, False
         while not finished:
             lines = file.readlines(BATCH_BYTES)
             finished = not lines or not lines[-1].endswith(b"\n") or sum(map(len, lines)) < BATCH_BYTES
             drafts, skipped = _read_lines(reader, lines)
-            for draft in drafts:
-                draft.at, draft.text = draft.at or status.st_mtime, within_limit(draft.text)
             size = sum(map(len, lines))
             offset, skipped_in_all = offset + size, skipped_in_all + skipped
             tail = (tail + b"".join(line[-TAIL_BYTES:] for line in lines[-TAIL_BYTES:]))[-TAIL_BYTES:]
-            stamp = stamp_of(status) if finished else ""
+            stamp = state.stamp if finished else ""
             if reader.holds_words:
                 # The next reading starts before them again. Messages met twice are stored once.
                 mark = msgspec.structs.replace(mark, stamp=stamp)
             else:
                 mark = Bookmark(stamp, offset, zlib.crc32(tail), reader.saved(), skipped_in_all)
-            about = reader.session, reader.parent, "" if reader.thread else reader.title, reader.title_rank
-            yield Batch(path, agent, drafts, mark, size, status.st_mtime, skipped, *about)
+            drafts = _completed(drafts, state)
+            yield Batch(path, agent, drafts, mark, size, state.written, skipped, *_about(reader), finished)
+
+
+def _completed(drafts: list[Draft], state: State) -> list[Draft]:
+    for draft in drafts:
+        draft.at, draft.text = draft.at or state.written, within_limit(draft.text)
+        if draft.until:
+            draft.until = min(draft.until, state.written)
+    return drafts
+
+
+def _about(reader: Reader) -> tuple[str, str, str, int]:
+    return reader.session, reader.parent, "" if reader.thread else reader.title, reader.title_rank
 
 
 def _resume(file: IO[bytes], mark: Bookmark) -> bytes | None:
@@ -111,7 +189,7 @@ def _read_lines(reader: Reader, lines: list[bytes]) -> tuple[list[Draft], int]:
     for line in lines:
         try:
             drafts += _read_line(reader, line.removeprefix(codecs.BOM_UTF8))
-        except BAD_LINE:
+        except BAD_RECORD:
             if not line.endswith(b"\n"):
                 lines.pop()
             elif line.strip():
@@ -123,5 +201,4 @@ def _read_line(reader: Reader, line: bytes) -> list[Draft]:
     try:
         return reader.read(line)
     except msgspec.DecodeError:
-        # JavaScript writes half an emoji when it shortens a string, which msgspec refuses.
-        return reader.read(json.dumps(json.loads(line), ensure_ascii=False).encode(errors="replace"))
+        return reader.read(msgspec.json.encode(decoded(line)))

@@ -10,7 +10,7 @@ from functools import lru_cache
 from django.db import DatabaseError
 
 from agents.failures import Failure
-from agents.turn import ToolCall
+from agents.turn import STOPPED, ToolCall
 from core import events
 from core.state import held
 from core.text.excerpts import excerpt
@@ -21,7 +21,6 @@ from lessons.calls import Call, call_from, line_of
 from lessons.matching import Guide, guide_for
 from lessons.models import Sighting
 from lessons.prerequisites import explains
-from lessons.rules import STOPPED
 from lessons.stop_rule import without_mark
 from memory.models import Project
 from memory.store.entries import Entry

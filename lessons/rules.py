@@ -12,8 +12,6 @@ from lessons.programs import EXCLUSIVE, KNOWN, are_rivals
 
 # A rule is in a lesson's opening; the rest is explanation.
 CHARACTERS_READ = 600
-# Opens a refusal, which is how one is known as Naseem's own when it comes back in a transcript.
-STOPPED = "Naseem stopped this call"
 
 _FAILS = re.compile(
     r"\b(?:fails?|is broken|(?:does not|doesn't|won't) (?:work|exist)"

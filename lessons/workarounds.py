@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import product
 
+from agents.turn import STOPPED
 from core.text.shell import Command, only_looks
 from lessons import refusals
 from lessons.attempts import Attempt, relative
@@ -11,7 +12,6 @@ from lessons.differences import Difference, difference, without_flag
 from lessons.findings import Finding, code
 from lessons.prerequisites import missing_step
 from lessons.programs import are_rivals
-from lessons.rules import STOPPED
 
 # How many calls later a success can still be the answer to a failure.
 REACH = 8

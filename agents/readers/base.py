@@ -1,10 +1,12 @@
 """What the readers share: their state, their output, and the handling of text and time."""
 
+import json
 import re
+from collections.abc import Container
 from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import msgspec
 
@@ -15,7 +17,11 @@ from core.text.redaction import redact
 KEPT = 1000
 LONGEST = 2 * KEPT + 200
 YEAR_3000 = 32_503_680_000
+MOST_UNKNOWN = 20
+# What a reader raises on a record that is not JSON, or JSON of an impossible shape.
+BAD_RECORD = (ValueError, TypeError, AttributeError, LookupError, RecursionError, OverflowError)
 
+_KIND = re.compile(r"[\w.:$/-]{1,60}", re.ASCII)
 _NOT_PROSE = re.compile(r"[0-9_:=-]")
 _REMINDER = re.compile(r"<system-reminder>.*?</system-reminder>", re.DOTALL)
 _PATCHED = re.compile(r"\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)(?=\\n|$)", re.MULTILINE)
@@ -34,10 +40,16 @@ class Draft(msgspec.Struct, gc=False):
     detail: Detail | None = None
     # The key of the message that this one may be a copy of.
     original: int = 0
+    # Set when the transcript gives no exact time: it was said somewhere between `at` and this.
+    until: float = 0.0
+
+
+class Unreadable(ValueError):
+    """Nothing can be made of a whole file. The message is the cause."""
 
 
 class Reader(msgspec.Struct):
-    """Its fields are saved with the file's offset, so that reading can go on from there."""
+    """Reads a log, line by line. Its fields are saved with the file's offset, to go on from there."""
 
     session: str = ""
     # The conversation that this one was forked or resumed from.
@@ -53,10 +65,17 @@ class Reader(msgspec.Struct):
     title_rank: int = 0
     # Titles by the id of the line they end at. One may be another conversation's, so it waits for that line.
     summaries: dict[str, str] = {}
+    # The kinds of record that it met and does not know, for `doctor`.
+    unknown: set[str] = set()
 
     @classmethod
     def for_file(cls, path: Path) -> Self:
-        raise NotImplementedError
+        return cls(session=path.stem)
+
+    @classmethod
+    def copy_rank(cls, path: Path, head: bytes) -> int:
+        """Above 0 for a file that may repeat another's messages, and so is read after it."""
+        return 0
 
     def read(self, line: bytes) -> list[Draft]:
         raise NotImplementedError
@@ -69,6 +88,12 @@ class Reader(msgspec.Struct):
     def saved(self) -> bytes:
         """Without titles: a bookmark outlives a purge, so it must hold nothing that was said."""
         return msgspec.json.encode(msgspec.structs.replace(self, title="", title_rank=0, summaries={}))
+
+    def pass_over(self, kind: object, known: Container[str] = ()) -> None:
+        """For a record that holds no conversation. Only a kind's name is noted, never anyone's words."""
+        name = str(kind)
+        if name not in known and len(self.unknown) < MOST_UNKNOWN:
+            self.unknown.add(name if kind and _KIND.fullmatch(name) else "(unnamed)")
 
     def set_time(self, stamp: object) -> None:
         """A line without a usable time keeps that of the line before."""
@@ -94,6 +119,30 @@ class Reader(msgspec.Struct):
     def set_title(self, title: object, rank: int) -> None:
         if isinstance(title, str) and title.strip() and rank >= self.title_rank:
             self.title, self.title_rank = title.strip(), rank
+
+
+class Store(NamedTuple):
+    """Where an agent keeps transcripts of one format."""
+
+    # A relative one is looked for in each project.
+    folder: Path
+    # A glob below the folder. `**/` may only come first.
+    files: str
+    reader: type[Reader]
+    # False for a folder that is too large or too busy to watch, which is looked at once a minute.
+    watched: bool = True
+
+
+def decoded(text: bytes | str) -> Any:
+    try:
+        return msgspec.json.decode(text)
+    except msgspec.DecodeError:
+        # JavaScript writes half an emoji when it shortens a string, which msgspec refuses.
+        return msgspec.json.decode(json.dumps(json.loads(text), ensure_ascii=False).encode(errors="replace"))
+
+
+def names(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
 
 
 def fingerprint(text: str) -> int:

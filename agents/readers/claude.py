@@ -9,12 +9,18 @@ import msgspec
 
 from agents.messages import Detail, Kind
 from agents.prompts import accepted_plan, typed
-from agents.readers.base import Draft, Reader, clip, fingerprint, spell_out, text_of
+from agents.readers.base import Draft, Reader, clip, fingerprint, names, spell_out, text_of
 from agents.turn import Outcome
 
 Part = tuple[Kind, str, Detail | None]
 
 EDITING_TOOLS = {"Edit", "MultiEdit", "Write", "NotebookEdit"}
+_BOOKKEEPING = names("""
+    agent-color agent-name agent-setting ai-title api-request api-request-blob api-request-route
+    api-request-shape atis-latch attachment attribution-snapshot bridge-session call-started cost-state
+    content-replacement custom-title file-history-delta file-history-snapshot frame-link last-prompt mode
+    permission-mode pr-link progress relocated result started summary system tag tools-used worktree-state
+""")
 DENIALS = (
     "The user doesn't want to proceed",
     "The user doesn't want to take this action",
@@ -94,6 +100,10 @@ class ClaudeReader(Reader):
                 return cls(session=folder.parent.name, thread=path.stem.removeprefix("agent-"))
         return cls(session=path.stem)
 
+    @classmethod
+    def copy_rank(cls, path: Path, head: bytes) -> int:
+        return 2 * path.name.startswith("agent-") + (b'"forkedFrom"' in head)
+
     def read(self, line: bytes) -> list[Draft]:
         entry = _lines.decode(line)
         self.cwd = entry.cwd or self.cwd
@@ -112,6 +122,7 @@ class ClaudeReader(Reader):
             parts = list(self._queue_parts(entry))
         else:
             self._note_title(entry)
+            self.pass_over(entry.type, _BOOKKEEPING)
             parts = []
         self._follow_session(entry, bool(parts))
         return self._drafts(entry, parts) if parts else []
@@ -295,7 +306,7 @@ def _typed_answers(block: dict[str, Any], details: msgspec.Raw) -> Iterator[Part
 
 def _outcome(text: str, denial: object) -> Outcome:
     """`denied` is the person's no; `blocked` is a rule's or a hook's."""
-    if denial:
+    if denial and not text.startswith("Claude requested permissions"):
         return "denied" if denial in ("user-rejected", "interrupted", "cancelled") else "blocked"
     if text.startswith(DENIALS):
         return "denied"

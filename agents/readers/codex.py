@@ -8,12 +8,16 @@ import msgspec
 
 from agents.messages import Detail, Kind
 from agents.prompts import typed
-from agents.readers.base import Draft, Reader, clip, fingerprint, text_of
+from agents.readers.base import Draft, Reader, clip, fingerprint, names, text_of
 from agents.readers.codex_tools import arguments_of, describe_call, read_output
 from agents.turn import Outcome
 
 CALLS = {"function_call", "custom_tool_call", "local_shell_call", "web_search_call", "tool_search_call"}
 OUTPUTS = {"function_call_output", "custom_tool_call_output", "local_shell_call_output"}
+_BOOKKEEPING = names("""
+    agent_message compacted compaction ghost_snapshot image_generation_call inter_agent_communication
+    inter_agent_communication_metadata state token_usage_record tool_search_output world_state
+""")
 # Codex copies another agent's conversation under new dates. History has it from that agent's own file.
 IMPORTED_TURN = "external-import-turn-"
 _THREAD_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -47,6 +51,10 @@ class CodexReader(Reader):
         session = named[0] if named else path.name.partition(".jsonl")[0]
         return cls(session=session, ancestor=session)
 
+    @classmethod
+    def copy_rank(cls, path: Path, head: bytes) -> int:
+        return re.search(rb'"forked_from_id": ?"', head) is not None
+
     def read(self, line: bytes) -> list[Draft]:
         entry = _lines.decode(line)
         self.set_time(entry.get("timestamp"))
@@ -63,6 +71,8 @@ class CodexReader(Reader):
         elif kind in ("event_msg", "response_item") or payload is entry:
             drafts = self._event(payload) if kind == "event_msg" else self._item(payload)
             return [] if self.turn.startswith(IMPORTED_TURN) else drafts
+        else:
+            self.pass_over(kind, _BOOKKEEPING)
         return []
 
     def _header(self, header: dict[str, Any]) -> None:
@@ -138,7 +148,10 @@ class CodexReader(Reader):
             return [self._draft("thought", thought)] if thought else []
         if kind in CALLS:
             return self._call(item)
-        return self._output(item) if kind in OUTPUTS else []
+        if kind in OUTPUTS:
+            return self._output(item)
+        self.pass_over(item.get("type") or item.get("record_type"), _BOOKKEEPING)
+        return []
 
     def _user_message(self, item: dict[str, Any]) -> list[Draft]:
         content = item.get("content")

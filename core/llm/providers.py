@@ -48,8 +48,8 @@ def _openai(setup: Setup, client: httpx2.AsyncClient, settings: ModelSettings) -
     provider = OpenAIProvider(base_url=setup.url, api_key=setup.key or "none", http_client=client)
     if setup.url == OFFICIAL_URLS["openai"]:
         # Its reasoning models take tools only here. Unlike Chat Completions, it keeps requests by default.
-        unkept = OpenAIResponsesModelSettings(**settings, openai_store=False)
-        return OpenAIResponsesModel(setup.name, provider=provider, settings=unkept)
+        unkept = OpenAIResponsesModelSettings(openai_store=False)
+        return OpenAIResponsesModel(setup.name, provider=provider, settings=settings | unkept)
     profile = OpenAIModelProfile(
         # Otherwise a stream that was cut off counts as a whole reply.
         openai_chat_streaming_requires_finish_reason=True,

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from agents.catalog import kinds
 from agents.messages import Role
 from core.errors import NaseemError
 from history.search.dates import find_period
 
-AGENTS = ("claude", "codex", "naseem")
+AGENTS = (*kinds(), "naseem")
 CONVERSATION: tuple[Role, ...] = ("user", "assistant", "reasoning")
 ROLE_CHOICES: dict[str, tuple[Role, ...]] = {
     "conversation": CONVERSATION,

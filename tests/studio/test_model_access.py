@@ -6,22 +6,16 @@ import pytest
 
 from core import meaning
 from core.errors import ModelError
-from core.llm import probe, setup, spend
+from core.llm import probe, setup
 from tests.model_server import Reply
 
 HELLO, PING = {"word": "hello"}, Reply(calls=[("ping", {})])
 
 
 @pytest.fixture
-def use(model, monkeypatch):
-    monkeypatch.setattr(spend, "begin", lambda *_: 0)
-    monkeypatch.setattr(spend, "finish", lambda *_, **__: None)
-
-    def choose(name):
-        monkeypatch.setattr(setup, "required", lambda: setup.Setup("openai", name, model.url, model.key))
-        monkeypatch.setattr("core.llm.required", setup.required)
-
-    return choose
+def use(naseem, model):
+    naseem.open()
+    return lambda name: setup.save(f"openai:{name}", model.url, model.key)
 
 
 def test_openai_itself_gets_the_responses_api_and_keeps_nothing(model, use, monkeypatch):
@@ -33,7 +27,7 @@ def test_openai_itself_gets_the_responses_api_and_keeps_nothing(model, use, monk
     assert model.requests[1].tools == ["ping"] and model.requests[1].body["stream"]
 
 
-@pytest.mark.parametrize(("name", "cap"), [("llama3.3", "max_tokens"), ("o3", "max_completion_tokens")])
+@pytest.mark.parametrize(("name", "cap"), [("llama3.3", "max_tokens"), ("gpt-5.4", "max_completion_tokens")])
 def test_another_server_gets_the_cap_under_the_name_that_it_reads(model, use, name, cap):
     use(name)
     model.script(HELLO, PING)

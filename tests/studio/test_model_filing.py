@@ -120,6 +120,7 @@ def test_a_failing_model_loses_no_note_and_is_reported(naseem, model):
     assert "timed out" in model_check(naseem)["detail"] and len(model.requests) == before + 1
 
 
+@pytest.mark.daemon
 def test_hooks_and_remember_do_not_wait_for_the_model(naseem, model):
     naseem.env |= model.environment()
     app, release = naseem.project(), threading.Event()

@@ -10,6 +10,8 @@ from naseem_web.client import service
 from tests.fake_secrets import shaped_secrets
 from tests.harness import COMMAND
 
+pytestmark = pytest.mark.daemon
+
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Checks the systemd unit.")
 def test_the_service_is_installed_for_the_next_login_and_removed(naseem):

@@ -1,7 +1,9 @@
 import os
+import re
 from pathlib import Path
 
-from agents.adapter import NOTING_TOOLS, Agent, Workplace
+from agents.adapter import NOTING_TOOLS, Agent, OwnMemory, Workplace
+from agents.readers.base import Store
 from agents.readers.claude import ClaudeReader
 
 
@@ -16,8 +18,6 @@ class ClaudeCode(Agent):
     shell_keeps_folder = True
     resume = "claude --resume"
 
-    reader = ClaudeReader
-
     allow_rules = {"noting": tuple(f"mcp__naseem__{tool}" for tool in NOTING_TOOLS), "all": ("mcp__naseem",)}
     next_step = "Start a new Claude Code conversation."
 
@@ -25,8 +25,8 @@ class ClaudeCode(Agent):
     def folder(self) -> Path:
         return self.moved_by("CLAUDE_CONFIG_DIR", self.user / ".claude")
 
-    def transcript_folders(self) -> list[Path]:
-        return [self.folder / "projects"]
+    def transcripts(self) -> list[Store]:
+        return [Store(self.folder / "projects", "**/*.jsonl", ClaudeReader)]
 
     def instruction_files(self, workplace: Workplace) -> list[Path]:
         personal = self.folder / "CLAUDE.md"
@@ -36,6 +36,9 @@ class ClaudeCode(Agent):
         holders = [self.folder, *(folder / ".claude" for folder in workplace.in_repository)]
         rules = [path for holder in holders for path in sorted(holder.glob("rules/**/*.md"))]
         return [personal, *(own or [folder / "AGENTS.md" for folder in workplace.in_repository]), *rules]
+
+    def own_memories(self) -> list[OwnMemory]:
+        return [_memory_in(folder.parent) for folder in sorted(self.folder.glob("projects/*/memory"))]
 
     @property
     def servers_file(self) -> Path:
@@ -48,3 +51,12 @@ class ClaudeCode(Agent):
     @property
     def skills_folder(self) -> Path:
         return self.folder / "skills"
+
+
+def _memory_in(project: Path) -> OwnMemory:
+    """Its name for a folder cannot be read backwards."""
+    return OwnMemory(
+        sorted(project.glob("memory/*.md")),
+        [path.stem for path in project.glob("*.jsonl")],
+        lambda cwd: re.sub(r"[^A-Za-z0-9]", "-", cwd) == project.name,
+    )

@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 from agents.adapter import NOTING_TOOLS, Agent, Workplace
+from agents.readers.base import Store
 from agents.readers.codex import CodexReader
 
 
@@ -14,8 +15,6 @@ class Codex(Agent):
     session_variables = ("CODEX_THREAD_ID",)
     resume = "codex resume"
 
-    reader = CodexReader
-
     allow_settings = {
         "noting": {"tools": {tool: {"approval_mode": "approve"} for tool in NOTING_TOOLS}},
         "all": {"default_tools_approval_mode": "approve"},
@@ -26,8 +25,9 @@ class Codex(Agent):
     def folder(self) -> Path:
         return self.moved_by("CODEX_HOME", self.user / ".codex")
 
-    def transcript_folders(self) -> list[Path]:
-        return [self.folder / "sessions", self.folder / "archived_sessions"]
+    def transcripts(self) -> list[Store]:
+        folders = ("sessions", "archived_sessions")
+        return [Store(self.folder / name, "**/*.jsonl", CodexReader) for name in folders]
 
     def instruction_files(self, workplace: Workplace) -> list[Path]:
         overrides = [folder / "AGENTS.override.md" for folder in (self.folder, *workplace.in_repository)]

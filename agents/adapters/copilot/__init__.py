@@ -1,6 +1,8 @@
 from pathlib import Path
 
 from agents.adapter import Agent
+from agents.adapters.copilot.reader import CopilotReader
+from agents.readers.base import Store
 
 
 class CopilotCli(Agent):
@@ -14,3 +16,6 @@ class CopilotCli(Agent):
     @property
     def folder(self) -> Path:
         return self.moved_by("COPILOT_HOME", self.user / ".copilot")
+
+    def transcripts(self) -> list[Store]:
+        return [Store(self.folder / "session-state", "*/events.jsonl", CopilotReader)]

@@ -1,6 +1,8 @@
 from pathlib import Path
 
 from agents.adapter import Agent
+from agents.adapters.gemini.reader import GeminiReader, OlderGeminiReader
+from agents.readers.base import Store
 
 
 class GeminiCli(Agent):
@@ -23,3 +25,10 @@ class GeminiCli(Agent):
     @property
     def servers_file(self) -> Path:
         return self.folder / "settings.json"
+
+    def transcripts(self) -> list[Store]:
+        return [
+            Store(self.folder / "tmp", "*/chats/*.jsonl", GeminiReader),
+            Store(self.folder / "tmp", "*/chats/*/*.jsonl", GeminiReader),
+            Store(self.folder / "tmp", "*/chats/session-*.json", OlderGeminiReader),
+        ]

@@ -1,6 +1,8 @@
 from pathlib import Path
 
 from agents.adapter import Agent
+from agents.adapters.opencode.reader import OpenCodeReader
+from agents.readers.base import Store
 
 
 class OpenCode(Agent):
@@ -14,3 +16,7 @@ class OpenCode(Agent):
     @property
     def folder(self) -> Path:
         return self.moved_by("XDG_CONFIG_HOME", self.user / ".config") / "opencode"
+
+    def transcripts(self) -> list[Store]:
+        data = self.moved_by("XDG_DATA_HOME", self.user / ".local" / "share") / "opencode"
+        return [Store(data, "opencode*.db", OpenCodeReader)]

@@ -1,6 +1,8 @@
 from pathlib import Path
 
 from agents.adapter import Agent
+from agents.adapters.pi.reader import PiReader
+from agents.readers.base import Store
 
 
 class Pi(Agent):
@@ -14,3 +16,7 @@ class Pi(Agent):
     @property
     def folder(self) -> Path:
         return self.moved_by("PI_CODING_AGENT_DIR", self.user / ".pi" / "agent")
+
+    def transcripts(self) -> list[Store]:
+        sessions = self.moved_by("PI_CODING_AGENT_SESSION_DIR", self.folder / "sessions")
+        return [Store(sessions, "**/*.jsonl", PiReader)]

@@ -1,6 +1,8 @@
 from pathlib import Path
 
 from agents.adapter import Agent
+from agents.adapters.qwen.reader import QwenReader
+from agents.readers.base import Store
 
 
 class QwenCode(Agent):
@@ -14,3 +16,7 @@ class QwenCode(Agent):
     @property
     def folder(self) -> Path:
         return self.moved_by("QWEN_HOME", self.user / ".qwen")
+
+    def transcripts(self) -> list[Store]:
+        projects = self.moved_by("QWEN_RUNTIME_DIR", self.folder) / "projects"
+        return [Store(projects, files, QwenReader) for files in ("*/chats/*.jsonl", "*/subagents/*/*.jsonl")]
