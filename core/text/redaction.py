@@ -12,6 +12,7 @@ from core.text.secrets import Span
 from core.text.secrets.labels import labelled_secrets
 from core.text.secrets.places import placed_secrets
 from core.text.secrets.shapes import shaped_secrets
+from core.text.secrets.unlabelled import unlabelled_secrets
 
 PLACEHOLDER = re.compile(r"\[redacted: [a-z-]+\]")
 
@@ -69,6 +70,7 @@ def _find(text: str, strict: bool) -> list[Span]:
         *shaped_secrets(text, strict),
         *placed_secrets(text, lowered),
         *labelled_secrets(text, lowered),
+        *unlabelled_secrets(text, lowered),
     ]
     secrets = [
         (start, end, kind) for start, end, kind in secrets if not _is_masked(text, lowered, start, end)

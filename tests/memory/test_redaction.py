@@ -88,6 +88,10 @@ ORDINARY = [
     "ssh://git@example.com:22/team/repo.git",
     "The signing key is ed25519.",
     "You must pass user_id=None for guests.",
+    "my password is expired, where do I reset it?",
+    "let creds = Credentials::new(user, secret);",
+    "width = maxColumns*2 # see Issue#12 and react@18",
+    "from auth import OAuth2Client, SigV4Auth",
     "Pass `onRetry={handleRetry2}` to the form",
     "--- PASS: TestE2E_Checkout (1.20s)",
     "PASSWORD_MIN_LENGTH=12",
@@ -248,3 +252,17 @@ def test_no_secret_survives_and_a_second_pass_changes_nothing(pieces, seed):
 def test_gets_through_long_repetitive_input(unit):
     secret = dict(shaped_secrets(random.Random(4)))["github-token"]
     assert redact(unit * (50_000 // len(unit)) + f"\n{secret}").endswith("\n[redacted: github-token]")
+
+
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        ("no luck? then try Juniper#4417 instead", "Juniper#4417"),
+        ("it opens with Lantern88!", "Lantern88!"),
+        ('link = SftpLink("files.example.org", "ops", "quietHarbor27")', "quietHarbor27"),
+        ("sign in as the clerk with paperTrail_90", "paperTrail_90"),
+        ("Server=db;UID=app;PWD={semi;colon#4}", "semi;colon#4"),
+    ],
+)
+def test_a_password_needs_no_label(text, secret):
+    assert redact(text) == text.replace(secret, "[redacted: password]")

@@ -100,8 +100,8 @@ _CLAUSE_END = re.compile(
 )
 # What people say about a password, as opposed to the password.
 _DESCRIPTION = re.compile(
-    r"""(?ix) .*(?:ed|ing|ly|ble|ive|less|ful|ous|ary|ory|ional|where|thing|pass(?:word|wd)s?|tion) "
-    r"| pass(?:word|wd).* | pwd
+    r"""(?ix) .*(?:ed|ing|ly|ble|ive|less|ful|ous|ary|ory|ional|where|thing|pass(?:word|wd)s?|tion)
+    | pass(?:word|wd).* | pwd
     | wrong|right|correct|incorrect|invalid|valid|empty|blank|short|long(?:er)?|weak(?:er)?|strong(?:er)?
     | unset|reset|unknown|known|hidden|shown|given|written|stolen|broken|chosen|forgotten|taken|stale|secure
     | insecure|unsafe|private|public|unique|random|different|identical|default|present|absent|plain(?:text)?

@@ -144,11 +144,15 @@ PLACES = (
     _option("mysql|mariadb|7z|unrar", "-p"),
     _option("sshpass", "-p ?"),
     _option("login|mongo|mosquitto|cqlsh|rabbitmq|xfreerdp|security ", "-[pPw] |/p:", Looks.ODD),
-    _option("sqlcmd|bcp |ipmitool|zip ", "-P ?"),
+    _option("sqlcmd|bcp |ipmitool|zip |unzip ", "-P ?"),
+    _option("nmcli", "password "),
+    _option("wpa_passphrase", r"\S+ "),
+    _option("ssh-keygen", "-[NP] "),
+    _option("securestring", "--value "),
     _option("redis-cli|valkey-cli", "-a |(?i:auth) (?:default )?"),
     _option("ldap", "-w ?"),
     _option("openssl", "-k |pass:"),
-    _option("smbclient|rpcclient", r"-U ?[\w\\/.-]+%"),
+    _option("smbclient|rpcclient", r"-U ?[\"']?[\w\\/.-]+%"),
     _option("htpasswd", r"-\w*b\w* (?:-\w+ )*(?:\S*[./]\S* )?\w+ "),
     _option("net use|rabbitmqctl", r"(?:/user:|user |add_user |change_password )\S+ ", Looks.ODD),
     Place(
@@ -176,8 +180,9 @@ PLACES = (
     Place("password", "chpasswd", r"\w:([^\s'\"]{3,100}+)['\"]? ?\| ?(?:sudo )?chpasswd"),
     Place(
         "password",
-        "stdin|sudo -s|secret|login",
-        rf"(?i:echo|printf)(?: -n| '%s')? {_WORD} ?\|[^\n|]{{0,120}}?(?:-stdin|sudo -S|secrets? |login)",
+        "stdin|sudo -s|secret|login|passw|token",
+        rf"(?i:echo|printf)(?: -n| '%s')? {_WORD} ?"
+        r"(?:\|[^\n|]{0,120}?(?:-stdin|sudo -S|secrets? |login)|> ?\S*(?:secret|passw|token))",
     ),
     Place(
         "password", "securestring", rf"(?i:ConvertTo-SecureString(?: -String| -AsPlainText| -Force)*) {_WORD}"
@@ -192,7 +197,10 @@ PLACES = (
     ),
     Place("secret", "code=|appid=|app_id=", r"[?&](?:code|app_?id)=([^\s&\"'<>)]{16,}+)", Looks.RANDOM),
     Place("token", "login ", r"\blogin (?:--?[\w-]+ )?([\w.+/=-]{20,}+)", Looks.RANDOM),
-    Place("password", "snmp", r"(?i:snmp-server community|snmp\w+ [^\n]{0,40}?-c) (\S{3,100}+)", Looks.ODD),
+    Place("password", "snmp", r"(?i:snmp-server community|snmp\w+ [^\n]{0,40}?-c) (?!public)(\S{3,100}+)"),
+    Place(
+        "password", "pwd={|password={", r"(?i:;\s?(?:pwd|password))=\{(?!\w+\})([^}\n]{3,100}+)\}", Looks.ODD
+    ),
     # "creds are admin:…", "the login is ops / …"
     Place(
         "password",
@@ -207,7 +215,7 @@ PLACES = (
         "cred|login|/pass",
         r"(?i:\b(?:cred(?:ential)?s|login|user(?:name)?/pass(?:word)?)(?: for [\w -]{1,30}?)?(?: are"
         r"| is|:| =)):? `?"
-        r"[\w.@+\\-]{2,60}+(?::| / )(?!//)([^\s`\"']{4,100}(?<![.,;:)]))",
+        r"[\w.@+\\-]{2,60}+(?::| / )(?!//|:)([^\s`\"']{4,100}(?<![.,;:)]))",
     ),
     Place(
         "recovery-phrase",
