@@ -245,8 +245,10 @@ def _alternative(text: str, attempt: Attempt) -> str:
     if forbidden := next((each for each in attempt.commands if rule.prefer and rule.forbids(each)), None):
         return forbidden.program
     for command in attempt.acting:
-        if command.program not in named and any(are_rivals(each, command.program) for each in named):
-            return command.program
+        # The innermost first: `python -m pip` is refused for its pip.
+        for program in (Command(form).program for form in reversed(command.forms)):
+            if program not in named and any(are_rivals(each, program) for each in named):
+                return program
     wrong = _meant(text, attempt)
     if wrong and rule.prefer and not any_matches(rule.prefer, wrong) and _OFFERS.search(text):
         return risky_gist(wrong)

@@ -18,16 +18,20 @@ from lessons.programs import KNOWN, TEST_RUNNERS, are_rivals
 MOST_WORDS = 6
 
 _RUNS_CODE = re.compile(r"python[\d.]*|node|ruby|perl|bun|deno|psql|mysql|(?:ba|z)?sh")
+_CONNECTS = {"-p", "-P", "--port", "-U", "--username"}
 # Flags that change what is printed or picked, and so fix nothing.
+ONLY_PRINTS = re.compile(
+    r"-[vq]+|--(?:verbose|quiet|silent|debug|tb|no-header|color|no-color|reporter|format|stacktrace|info"
+    r"|nocapture|json|short|oneline)(?:=.*)?"
+)
 _INCIDENTAL = re.compile(
-    r"-[vqsxlk]+|--(?:verbose|quiet|silent|debug|tb|no-header|color|no-color|reporter|lf|last-failed"
-    r"|deselect|ignore|maxfail|grep|testNamePattern|stacktrace|info|nocapture|json|short|oneline|fix|write"
-    r"|retries|reruns)(?:=.*)?|--|-t|-run"
+    ONLY_PRINTS.pattern + r"|-[vqsxlk]+|--|-t|-run"
+    r"|--(?:lf|last-failed|deselect|ignore|maxfail|grep|testNamePattern|fix|write|retries|reruns)(?:=.*)?"
 )
 # Getting past a safeguard is not something to teach.
 _BYPASS = re.compile(
     r"--(?:force|no-verify|insecure|no-check-certificate|break-system-packages|allow-\w+.*|no-sandbox|hard"
-    r"|passWithNoTests|updateSnapshot|update-snapshots?|ignore-\w+.*|skip-\w+.*|no-gpg-sign|exit-zero"
+    r"|passWithNoTests|updateSnapshot|update-snapshots?|snapshot-update|bless|ignore-\w+.*|skip-\w+.*|no-gpg-sign|exit-zero"
     r"|trusted-host)|-r?f|-D|-Dskip\w+.*|(?:HUSKY|SKIP\w*|\w*NO_VERIFY|NODE_TLS_REJECT_UNAUTHORIZED)=.*"
 )
 _INCIDENTAL_VARIABLE = re.compile(r"(?:DEBUG|VERBOSE|RUST_BACKTRACE|RUST_LOG|NO_COLOR|FORCE_COLOR)=")
@@ -38,6 +42,7 @@ _SETTING = re.compile(r"[\w./:=,+@-]{1,60}")
 _QUOTABLE = re.compile(r"[\w./:=,+@ -]{1,60}")
 _TRUNKS = word_set("main master trunk develop")
 _SAME_INTENT = {"add": "install", "ci": "install", "sync": "install", "i": "install"}
+_OTHER_JOBS = word_set("run install lint build test format dev")
 _FILLER = {"run", "pip", "exec", "dlx", "compose", "python", "x"}
 
 
@@ -191,6 +196,7 @@ def _in_refused_flag(failed: Attempt, wrong: Command, right: Command) -> Differe
     if come and come[0][:1] == "-" and len(come) <= 2 and is_new:
         # A value that both flags took is this call's own.
         better = come[0].partition("=")[0] if come[0].partition("=")[2] in " ".join(gone) else come[0]
+        name += " --" * ("--" in wrong.words[: wrong.words.index(gone[0])] if gone else False)
         better = " ".join([name, better, *filter(_SETTING.fullmatch, come[1:])])
         return Difference(f"Use {code(better)} instead of {code(f'{name} {flag}')}", "which fails")
     return None if come else without_flag(wrong, flag, "sure")
@@ -218,7 +224,8 @@ def _in_value(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Diff
         return None
     is_named = failed.names(value) or failed.names(value.strip("./"))
     is_trunk = is_named and {old.rpartition("/")[2], new.rpartition("/")[2]} <= _TRUNKS
-    if not (_SETTING.fullmatch(old) and _SETTING.fullmatch(new)) or _PRIVATE.search(flag):
+    plain = _QUOTABLE if flag else _SETTING
+    if not (plain.fullmatch(old) and plain.fullmatch(new)) or _PRIVATE.search(flag):
         return None
     if not is_trunk and (wrong.program in _SITUATIONAL or only_looks(wrong)):
         return None
@@ -226,7 +233,7 @@ def _in_value(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Diff
         return None
     kept = name.split()
     start = ours[at - 1 : at] if (flag and old[:1] != "-") or ours[at - 1] in ("origin", "upstream") else []
-    better, worse = (code(" ".join([*kept[:at], *start, word])) for word in (new, old))
+    better, worse = (code(" ".join([*kept[:at], *start, shlex.quote(word)])) for word in (new, old))
     return Difference(f"Use {better} instead of {worse}", "which fails", _sure_if(is_named))
 
 
@@ -242,9 +249,11 @@ def _in_flags(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Diff
             changed += _without_incidental(words)
     name = gist(wrong.forms[-1])
     # Each inline script is a program of its own, whose failure says nothing about the next.
-    if "-" in gone or "--" in come or _is_inline(wrong) or _is_inline(right):
+    is_inline = (_is_inline(wrong) or _is_inline(right)) and _CONNECTS.isdisjoint(come)
+    if "-" in gone or "--" in come or is_inline:
         return None
-    if sorted(gone) == sorted(come) or _bypasses(come) or len(gone) + len(come) > 6:
+    accepts_the_output = wrong.forms[-1][0] in TEST_RUNNERS and {"-u", "--update"}.intersection(come)
+    if accepts_the_output or sorted(gone) == sorted(come) or _bypasses(come) or len(gone) + len(come) > 6:
         return None
     # Whether `mkdir` needs -p depends on the folder, not on the project.
     is_situational = wrong.program in _SITUATIONAL and not any(map(_LASTING_FLAG.match, come))
@@ -334,6 +343,7 @@ def _in_subcommand(failed: Attempt, wrong: Command, right: Command) -> Differenc
         and len(found) > len(asked) + 1
     )
     related |= bool({*re.split("[:_-]", asked)} & {*re.split("[:_-]", found)})
-    if not related and (found in ("run", "install") or SequenceMatcher(None, asked, found).ratio() > 0.7):
+    related |= any(len(part) > 3 and part in asked for part in re.split("[:_-]", found))
+    if not related and (found in _OTHER_JOBS or SequenceMatcher(None, asked, found).ratio() > 0.7):
         return None
     return Difference(f"Use {code(theirs)} instead of {code(ours)}", "which fails", _sure_if(related))

@@ -27,7 +27,7 @@ _TAKES_A_NAME = word_set("""
 """)
 _WHOLE_PROJECT = re.compile(r"\.?/?(?:\.\.\.|tests?|specs?|src)?/?")
 # Flags that choose which part of a project a command works on.
-_CHOOSING = {"--project", "--filter", "--workspace", "--package", "--test", "-tags", "--tags"}
+_CHOOSING = {"--project", "--filter", "--workspace", "--package", "--test", "-pl", "-tags", "--tags"}
 # That a command worked against another system does not make that the right one.
 _REDIRECTS = re.compile(
     r"(?i)\b(?:prod|production|prd|live)\b|instead of .* (?:--(?:kube-)?context|--(?:cluster|account|profile"
@@ -153,6 +153,8 @@ def subject_of(command: Command, cwd: str = "") -> str:
             folder = posixpath.dirname(path.rstrip("/"))
             # The tests of one folder have the same needs; the scripts of one do not.
             is_a_test = re.search(r"(?:test|spec)[^/]*\.\w+$", path) and not _WHOLE_PROJECT.fullmatch(folder)
+            # A program that Naseem does not know may have a subcommand too.
+            kept += rest[:1] if len(kept) == 1 and re.fullmatch(r"[a-z]+", rest[0]) else []
             return " ".join([*kept, folder if is_a_test else path.rstrip("/")])
     return " ".join(kept)
 

@@ -13,6 +13,7 @@ from lessons.findings import Finding
 from lessons.matching import guide_for
 from lessons.mistakes import findings_in, settles_denial, takes_back_denial
 from lessons.models import Sighting
+from lessons.signs import names
 from lessons.stop_rule import without_mark
 from lessons.wording import worded
 from memory import proposals
@@ -107,7 +108,23 @@ def _known(finding: Finding, lessons: list[Lesson]) -> Lesson | None:
     for lesson, subjects in widening.alike(finding, lessons):
         if widening.covers(subjects, finding.subject):
             return lesson
-    return next((each for each in lessons if finding.repeats(each.text, each.tool)), None)
+    return next(
+        (each for each in lessons if finding.repeats(each.text, each.tool) or _says_as_much(each, finding)),
+        None,
+    )
+
+
+def _says_as_much(lesson: Lesson, finding: Finding) -> bool:
+    """The person has minded the same call again, in other words, and offered nothing new in its place."""
+    if not (finding.origin == "words" and finding.wrong and finding.objects_to):
+        return False
+    if not all(names(lesson.text, each.program) for each in finding.rule.prefer):
+        return False
+    if lesson.rule.forbids(finding.wrong):
+        return bool(finding.rule.prefer) or not lesson.rule.adds_something
+    taught = Sighting.objects.filter(kind=Sighting.Kind.TAUGHT, lesson=record.digest(lesson.key))
+    minded = Sighting.objects.filter(kind=Sighting.Kind.NOTICED, lesson=record.digest(finding.theme))
+    return taught.filter(message__in=minded.values("message")).exists()
 
 
 def _is_spent(turn: Turn) -> bool:

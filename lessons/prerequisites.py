@@ -34,7 +34,7 @@ _PROVIDES = {
     "generated": r"generate|codegen|[ :/_-]gen\b|^protoc|[ :_-]protos?\b|build_runner|collectstatic"
     r"|precompile"
     r"|compile\w+|submodule update|lfs pull|^(?:terraform|tofu) init|helm dep|svelte-kit sync|^pod install"
-    r"|(?<!^docker)[ :]build\b|^cmake\b|^\./configure|playwright install",
+    r"|(?<!^docker)[ :]build\b|^cmake\b|^\./configure|playwright install| develop$",
     "sign-in": r"\b(?:login|auth|signin|get-credentials|use-context|update-kubeconfig)\b",
 }
 # They act on this shell, so nothing else can have been the point of running them.
@@ -50,7 +50,9 @@ _NO_STEP = word_set("""
     unset : wait
     pg_isready
 """)
-_INSPECTS = word_set("ps logs list ls show inspect current history heads version info images status exec")
+_INSPECTS = word_set(
+    "ps logs list ls show inspect current history heads version info images status config exec"
+)
 
 
 def missing_step(failed: Attempt, later: Sequence[Attempt], cwd: str) -> Finding | None:
@@ -80,7 +82,14 @@ def _between(failed: Attempt, wrong: Command, later: Sequence[Attempt]) -> tuple
     steps: list[Command] = []
     is_clear, got_further = True, None
     for attempt in later:
-        at = next((at for at, each in enumerate(attempt.commands) if again.matches(each)), None)
+        at = next(
+            (
+                at
+                for at, each in enumerate(attempt.commands)
+                if again.matches(each) or each.words == wrong.words
+            ),
+            None,
+        )
         if attempt.outcome == "ok" or (at and attempt.outcome == "failed"):
             steps += (
                 each for each in attempt.commands[:at] if _is_a_step(each, wrong) and each not in before

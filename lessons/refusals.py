@@ -5,8 +5,10 @@ from collections.abc import Sequence
 
 from core.text.shell import Command
 from lessons.attempts import Attempt, relative
+from lessons.differences import ONLY_PRINTS
 from lessons.findings import Certainty, Finding, code, gist, risky_gist
 from lessons.patterns import Pattern, is_editor
+from lessons.signs import names
 
 _CONSEQUENTIAL = re.compile(
     r"\b(?:rm -\w*[rf]|sudo|push|reset|clean|drop|destroy|delete|prune|publish|deploy|apply|kill|pkill"
@@ -81,8 +83,11 @@ def what_was_minded(wrong: Command, later: Sequence[Attempt], words: str) -> Fin
     # Another file or message is this task's business, but a flag or "everything here" is a habit.
     gone = [word for word in ours if word not in theirs and re.fullmatch(r"--?[A-Za-z][\w-]*|\.", word)]
     come = [word for word in theirs if word not in ours and re.fullmatch(r"--?[A-Za-z][\w-]*", word)]
+    gone = [word for word in gone if not ONLY_PRINTS.fullmatch(word)]
+    # A call that repairs the damage, as `--amend` does, shows no way to do it next time.
+    come = [] if "--amend" in come else [w for w in come if not ONLY_PRINTS.fullmatch(w)]
     if not gone:
-        return None
+        return _lacked(name, [flag for flag in come if names(words, flag.lstrip("-"))], words, wrong, right)
     shared = [word for word in ours if word in theirs and word.startswith("--")] * (gone[0] == ".")
     worse = " ".join([name, *shared, gone[0]])
     frame = f"Use {code(f'{name} {come[0]}')} instead of " if come else "Do not run ", "."
@@ -90,6 +95,14 @@ def what_was_minded(wrong: Command, later: Sequence[Attempt], words: str) -> Fin
     return Finding(
         text, "denial", "unsure", words, wrong=wrong, right=right, subject=worse, frame=frame, objects_to=name
     )
+
+
+def _lacked(name: str, flags: list[str], words: str, wrong: Command, right: Command) -> Finding | None:
+    """`flags` are those that the person's words named and the next call had."""
+    if not flags:
+        return None
+    text = f"Run {code(name)} with {code(flags[0])}."
+    return Finding(text, "denial", "unsure", words, wrong=wrong, right=right, objects_to=name)
 
 
 def _weight(command: Command | None, cwd: str) -> Certainty:

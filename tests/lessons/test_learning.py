@@ -1,6 +1,8 @@
 import sqlite3
 from contextlib import closing
 
+from agents.turn import ToolCall, Turn
+from lessons.mistakes import lesson_from
 from tests.lessons.agent import NO_PYTHON, about_to_run, deny, proposed, texts
 
 PYTHON3 = "Use `python3` instead of `python`, which fails here."
@@ -226,3 +228,17 @@ def test_two_spellings_of_what_the_person_minds_make_one_lesson(naseem):
         )
     assert texts(naseem, shop) == ["Do not run `ruff check --fix` or `ruff check --unsafe-fixes`."]
     assert proposed(naseem, "lesson") == []
+
+
+def test_an_objection_made_again_in_other_words_adds_no_lesson(naseem):
+    shop = naseem.project()
+    deny(naseem.conversation(shop), "cargo test", "use nextest")
+    deny(naseem.conversation(shop), "cargo test --lib", "nextest, as I keep saying")
+    assert texts(naseem, shop) == ["Instead of `cargo test`, use nextest."]
+
+
+def test_a_flag_that_the_person_asked_for_is_offered():
+    turn = Turn(agent="claude", session="s", id="m1", cwd="/shop", human="Open it.", calls=[])
+    turn.calls.append(ToolCall(name="Bash", command="gh pr create", outcome="denied", feedback="as a draft"))
+    turn.calls.append(ToolCall(name="Bash", command="gh pr create --draft"))
+    assert lesson_from(turn).text == "Run `gh pr create` with `--draft`."

@@ -50,6 +50,24 @@ def swap(better, worse):
 
 
 FILED = {
+    "Run `source env/setup.sh` before `rovers launch sim.py`; it fails otherwise.": [
+        [
+            ("rovers launch bay sim.py", "Package 'bay' not found"),
+            "source env/setup.sh && rovers launch bay sim.py",
+        ]
+    ],
+    swap("yarn run check:types", "yarn run typecheck"): [
+        [("yarn run typecheck", "Missing script: typecheck"), "yarn run lint", "yarn run check:types"]
+    ],
+    swap("npm test -- --serial", "npm test -- --runInBand"): [
+        [("npm test -- --runInBand", "Unknown option `--runInBand`"), "npm test -- --serial"]
+    ],
+    "Run `psql` with `-p 6543`; it fails without.": [
+        [
+            ("psql -c 'select 1'", "psql: error: port 5432 failed: Connection refused"),
+            "psql -p 6543 -c 'select 1'",
+        ]
+    ],
     swap("pnpm", "npm"): [
         [("npm install", 'Unsupported URL Type "workspace:"'), "ls", "cat package.json", "pnpm install"],
         [("cd web && npm install zod", "ERESOLVE"), "cd web && pnpm add zod"],
@@ -258,6 +276,7 @@ NOTED = {
     "Ask before running `git push`.": [denied("git tag v1 && git push")],
 }
 NOTHING = {
+    "snapshots rewritten": [("npx vitest Cart", "1 snapshot failed"), "npx vitest Cart -u"],
     "flake": [("npm test", "socket closed"), "npm test"],
     "flake, looked at": [("pytest", RED), "pytest -x -v 2>&1 | tail -20"],
     "flake, waited for": [("curl localhost:3000", "refused"), "sleep 3 && curl localhost:3000"],
