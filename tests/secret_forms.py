@@ -99,6 +99,12 @@ try this key, it should work: KEY
 rotated the webhook secret, the new one is KEY
 Generated admin password (store it safely): PW
 das Passwort lautet PW
+#define MODEM_PASS "PW"
+I set the admin password to "PW" so that's done
+host=db port=5432 user=ops password=PW sslmode=require
+the pasword should be PW unless it was reset
+client = Client(account, 'KEY')
+ id | api_token⏎----+----------⏎  3 | KEY
 le mot de passe est PW
 пароль от базы: PW
 パスワードはPWです

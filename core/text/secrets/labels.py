@@ -24,7 +24,7 @@ _FOREIGN_KEYS = "clave|clé|chave|schlüssel|ключ|токен|密钥|令牌|�
 _CUES = [
     *map(
         re.compile,
-        ["pass(?!e[sd]|ing)", "pw", "psk", "secret", "token", "key", "cred", "auth(?!or(?!iz)|en)"],
+        ["pass(?!e[sd]|ing)", "pasw", "pw", "psk", "secret", "token", "key", "cred", "auth(?!or(?!iz)|en)"],
     ),
     *(re.compile(f"{cue}(?![a-z])") for cue in ("pin", "mdp", "cvv", "pat", "salt", "pepper", "passe")),
     *map(re.compile, ["sig(?:nature)?(?=.?[:=])", "sess(?:ion)?(?:.?id)?(?=.? ?[:=])"]),
@@ -32,7 +32,7 @@ _CUES = [
 ]
 _FOREIGN_CUES = [re.compile(cue) for cue in f"{_FOREIGN}|{_FOREIGN_KEYS}".split("|") if not cue.isascii()]
 _PASSWORD = re.compile(
-    rf".*pass(?:words?|wd|phrase|code|wort)|(?:db|root|bind|admin)?pwd?|psk|mdp|passe|{_FOREIGN}"
+    rf".*pass?(?:words?|wd|phrase|code|wort)|(?:db|root|bind|admin)?pwd?|psk|mdp|passe|{_FOREIGN}"
 )
 # Run together, as in PGPASSWORD and `-storepass`, but not "bypass".
 _PASS = re.compile(r"(?:db|store|key|require|ssh|smtp|admin|root|user|new|ftp|mail)?pass|masterauth")
@@ -45,7 +45,7 @@ _WEAK = re.compile(
 )
 # These make "key" a secret, as any word does in the name of a variable.
 _OF_SECRETS = re.compile(
-    r"(?:api|access|secret|private|license|licence|master|signing|encryption|product|shared)$"
+    r"(?:api|access|secret|private|license|licence|master|signing|encryption|product|shared|wifi)$"
 )
 _NAME_START = re.compile(r"[A-Za-z0-9_.-]*+")
 _NAME_END = re.compile(r"[A-Za-z0-9_-]{0,40}+")
@@ -70,11 +70,11 @@ _TIED = re.compile(
             [ \t]{0,20}(?::=|=>|\?=|={1,3}|:-|:(?!:)|：|<-|>(?:<!\[CDATA\[)?(?=[^<\n]{1,400}</)|\((?=["']))
             (?:\*\*(?=\ ))?[ \t]{0,20}(?:[|>]-?(?=\r?\n))?(?P<below>\r?\n[ \t]{0,20})?)
       | (?P<verb>
-            (?:\ (?i:for|of|to|on|in|at|de|del|du|do|da|für|от|для)(?:\ [^\s,;]{1,40}(?<![.?!])){1,6}?
+            (?:\ (?i:for|of|to|on|in|at|de|del|du|do|da|für|от|для)(?:\ [^\s,;"]{1,40}(?<![.?!])){1,6}?
               |\ \([^)\n]{1,40}\))?
             (?:(?:\ (?:has\ been|was|got))?\ (?:(?:re)?set|changed|rotated|updated)\ to
-              |\ (?i:is|was|to|are|es|est|ist|lautet|é|è|это|هي|هو|-|–|—|->|→|=)(?:\ (?:now|still|just
-                |literally|actually|set\ to))?\ ?:?
+              |\ (?i:is|was|(?:should|must|will)\ be|to|are|es|est|ist|lautet|é|è|это|هي|هو
+                |-|–|—|->|→|=)(?:\ (?:now|still|just|literally|actually|set\ to))?\ ?:?
               |'s|\ ?:)
             [ ]{1,3}
           | \ ?[是为は는]\ ?[:：]?\ ?)
@@ -199,7 +199,8 @@ def _tied_value(label: Label, name: str, match: re.Match[str]) -> Span | None:
             return None
         value = value.rstrip(".,;:?)]}\\").removesuffix("**")
     text, end, grade = match.string, start + len(value), looks(value)
-    is_set = bool(match["field"] or (match["sign"] and not match["below"]))
+    is_defined = label.is_variable and is_quoted and not match["verb"]
+    is_set = bool(match["field"] or (match["sign"] and not match["below"]) or is_defined)
     is_tied = is_set or bool(match["sign"] or match["verb"]) or name.startswith("-")
     # `NAME=value` in an environment, or a string in code or JSON: nothing else could be meant.
     is_literal = is_set and ((is_quoted and match["quote"] != "`") or label.is_variable)
@@ -230,12 +231,18 @@ def _tied_value(label: Label, name: str, match: re.Match[str]) -> Span | None:
             match["sign"] == "=" and not re.search(r"[(\[)]|^os\.|^process\.", text[start : end + 1])
         )
         found = is_literal and is_text and not re.search("(?i)pass(?:word|wd)|^[~/]", value)
-    elif is_literal or (is_quoted and is_tied):
+    elif is_literal or (is_quoted and is_tied) or _is_in_a_row_of_settings(match):
         found = grade == Looks.WORDS and not re.search(r"(?i)^[ ,]|\bpassword\b", value)
     else:
         found = is_tied and grade == Looks.WORDS and _is_lone_word(value, text, end)
     kind = "env-secret" if label.is_variable and is_set else label.kind
     return (start, end, kind) if found else None
+
+
+def _is_in_a_row_of_settings(match: re.Match[str]) -> bool:
+    """As in `user=ops password=swordfish`, where code would have commas."""
+    before = match.string[max(0, match.start() - 60) : match.start()]
+    return match["sign"] == "=" and bool(re.search(r"\w=[\w.-]+ \w+\Z", before))
 
 
 def _is_generated(label: Label, name: str, value: str) -> bool:

@@ -67,6 +67,10 @@ PLACES = (
         r"/([\w/@-]{16,}+)",
         Looks.ODD,
     ),
+    Place("token", "/v2/|/v3/", r"\.(?:alchemy\.com|infura\.io)/v\d/([\w-]{20,}+)", Looks.ODD),
+    Place("password", "assword:", r"assword:.{0,3}\s+send (?:-- )?\"?([^\s\"\\]{4,100}+)", Looks.ODD),
+    Place("private-key", "accounts", r"accounts\W{1,6}(0x[0-9a-fA-F]{64})", Looks.ODD),
+    Place("password", "temporary password", r"temporary password[^\n]{0,60}?: (\S{8,100}+)", Looks.ODD),
     Place("token", ":aa", r"(?<!\d)(\d{8,11}:AA[\w-]{30,}+)"),
     Place(
         "password",
@@ -262,6 +266,10 @@ def _in_columns(text: str) -> Iterator[Span]:
             continue
         while (end := text.find("\n", position) % (len(text) + 1)) > position:
             cells = text[position:end].split(header[1])
+            if not text[position:end].strip("-+"):
+                # The rule that psql draws under a heading.
+                position = end + 1
+                continue
             if len(cells) != len(names):
                 break
             for label, cell in zip(labels, cells, strict=True):

@@ -64,6 +64,8 @@ _DIGEST = re.compile(
 _NAMES_A_THING = re.compile(
     r"(?i)(?:(?:\b|_)ids?|(?-i:Id|ID)|sheet|folder|doc|file|video|address)\b[^\n]{0,25}\Z|://\S*\Z"
 )
+# As a later argument of a call, or after a one-letter option, a random value is mostly a key.
+_HANDED_OVER = re.compile(r"""(?i)(?:(?!assert|expect)\b\w+\([^()\n]{1,80}, ?["']| -[kpt] ["']?)\Z""")
 _ID = re.compile(
     r"(?:toolu|srvtoolu|msg|req|call|resp|chatcmpl|price|prod|cus|sub|acct|evt|pi|cs|pk|sha\d+)[_-]"
 )
@@ -76,6 +78,7 @@ def shaped_secrets(text: str, strict: bool) -> Iterator[Span]:
         yield from ((at + start, at + end, kind) for start, end, kind in shaped)
         for start, end, is_sure in random:
             before = text[max(0, at + start - 100) : at + start]
+            is_sure |= bool(_HANDED_OVER.search(before))
             if not _DIGEST.search(before[-30:]) and (
                 strict or (is_sure and not _NAMES_A_THING.search(before))
             ):
@@ -117,7 +120,7 @@ def _random_parts(value: str, at: int) -> Iterator[tuple[int, int, bool]]:
     core = max(re.split(r"[-_]", value), key=len)
     if _HEX.fullmatch(core):
         # Forty or sixty-four digits alone are a hash. Shorter ones are ids.
-        if len(core) >= 32 and (len(core) not in (40, 64) or core != value) and is_random(core):
+        if len(core) >= 32 and (len(core) not in (40, 64) or core != value) and len(set(core)) > 8:
             yield at, at + len(value), False
     elif is_random(core if len(core) >= 20 else value) and (is_mixed or len(core) >= 24):
         yield at, at + len(value), is_mixed and len(value) >= 30
