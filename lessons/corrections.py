@@ -78,7 +78,17 @@ def from_next_prompt(prompt: str, attempts: list[Attempt], cwd: str) -> Finding 
         for attempt in attempts[::-1]:
             if _forbids(sentence, attempt) and lays_down_a_rule(sentence):
                 return _finding(prompt, attempt, cwd, is_reply=False)
-    return _objection(prompt, attempts, cwd)
+    return _objection(prompt, attempts, cwd) or _faint_ban(prompt, attempts, cwd)
+
+
+def _faint_ban(prompt: str, attempts: list[Attempt], cwd: str) -> Finding | None:
+    """Words against a call's flag that may be meant for this task alone. They count when they come again."""
+    for attempt in attempts[::-1]:
+        bans = (each for s in sentences(prompt)[:2] if not _asks(s) for each in rule_of(s).avoid)
+        if any(each.words[-1][0] == "-" and any(map(each.matches, attempt.acting)) for each in bans):
+            found = _finding(prompt, attempt, cwd, is_reply=False)
+            return found and replace(found, certainty="faint")
+    return None
 
 
 def was_only_for_now(prompt: str) -> bool:

@@ -271,6 +271,8 @@ def _in_flags(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Diff
     # The program did not say that this flag was the trouble.
     certainty = _sure_if(failed.names(flag) and not failed.is_red and not failed.refused_flags, "faint")
     if come:
+        is_one_swap = len(gone) == len(come) == 1 and not (failed.is_red or failed.refused_flags)
+        certainty = "unsure" if certainty == "faint" and is_one_swap else certainty
         better = code(f"{name} {added[1:-1]}")
         return Difference(f"Use {better} instead of {code(f'{name} {flag}')}", "which fails", certainty)
     # `cargo fmt --check` fails for what it finds, and `cargo fmt` then mends that.
@@ -314,7 +316,7 @@ def _is_inline(command: Command) -> bool:
 def _bypasses(flags: list[str]) -> bool:
     """With a file after it, -f names that file."""
     return any(
-        _BYPASS.fullmatch(flag) and not (flag == "-f" and "." in after)
+        _BYPASS.fullmatch(flag) and not (flag == "-f" and re.search(r"\.|file$", after))
         for flag, after in pairwise([*flags, ""])
     )
 
@@ -322,8 +324,10 @@ def _bypasses(flags: list[str]) -> bool:
 def _without_incidental(words: tuple[str, ...]) -> Iterator[str]:
     """A flag's values go with it."""
     keep = True
-    for word in words:
-        keep = not _INCIDENTAL.fullmatch(word) if word.startswith("-") else keep
+    for word, after in pairwise([*words, ""]):
+        if word.startswith("-"):
+            # `-t` picks a test by its name, but with a file it names a target.
+            keep = not _INCIDENTAL.fullmatch(word) or bool(re.search(r"/\w+\.\w+$", after) and word == "-t")
         if keep:
             yield word
 

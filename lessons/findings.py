@@ -23,7 +23,7 @@ Origin = Literal["words", "denial", "guardrail", "work-around"]
 _TAKES_A_NAME = word_set("""
     run exec -m make just task yarn pnpm rake rails manage.py artisan git gh pr issue release gradle ./gradlew
     mvn ./mvnw mix helm kubectl alembic prisma terraform tofu docker compose cargo go dotnet flutter
-    aws gcloud
+    aws gcloud workspace
 """)
 _WHOLE_PROJECT = re.compile(r"\.?/?(?:\.\.\.|tests?|specs?|src)?/?")
 # Flags that choose which part of a project a command works on.
@@ -120,7 +120,7 @@ def gist(words: tuple[str, ...]) -> str:
     """The part that will be the same next time: `npm run build` of `npm run build -- --watch`."""
     kept = [words[0]]
     for word in words[1:4]:
-        is_name = kept[-1] in _TAKES_A_NAME and re.fullmatch(r"\w[\w:.-]*", word)
+        is_name = kept[-1] in _TAKES_A_NAME and re.fullmatch(r"(?:@[\w-]+/)?\w[\w:.-]*", word)
         is_python = word in ("-m", "manage.py", "artisan") and len(kept) == 1
         if not (word in SUBCOMMANDS or is_python or is_name):
             break

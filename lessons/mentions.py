@@ -36,7 +36,9 @@ _CARRYING = _USING | word_set("""
 """)
 _MEANS = word_set("with via through using")
 _FILLERS = word_set("the a an ever any")
-_NOT_PROGRAMS = STOP_WORDS | _GOVERNING | LOOKING | word_set("more one only time them anything yes install")
+_NOT_PROGRAMS = (
+    STOP_WORDS | _GOVERNING | LOOKING | word_set("more one only time them anything yes install flag option")
+)
 _PATH = re.compile(r"[\w.~*/@-]*(?:/|\.[A-Za-z]\w*)|[\w.~*@-]*/[\w.*/@-]+|(?:Make|Docker|Gem)file")
 _SCRIPT = re.compile(r"\./.*[^/]|.*\.sh|.*\bbin/[\w.-]+")
 _VARIABLE = re.compile(r"\$?([A-Z][A-Z0-9]*_[A-Z0-9_]+|[A-Z]+PATH|[A-Z][A-Z0-9_]*(?==))(?:=.*)?")

@@ -6,7 +6,7 @@ from agents.turn import Turn
 from lessons import corrections
 from lessons.attempts import Attempt, attempts_in
 from lessons.findings import CERTAINTIES, Finding
-from lessons.refusals import culprit, what_was_minded
+from lessons.refusals import culprit, what_stood_in, what_was_minded
 from lessons.workarounds import inferred, inferred_from
 
 _ORIGIN = ("words", "guardrail", "work-around", "denial")
@@ -70,7 +70,9 @@ def _findings(attempts: list[Attempt], cwd: str) -> Iterator[Finding]:
             continue
         finding, later = corrections.from_feedback(attempt, cwd), attempts[at + 1 :]
         if finding is None and (wrong := culprit(attempt)) and not corrections.was_only_for_now(words):
-            finding = what_was_minded(wrong, later, words)
+            finding = what_was_minded(wrong, later, words) or what_stood_in(wrong, later, words)
+        if finding and finding.certainty == "faint" and finding.wrong:
+            finding = what_stood_in(finding.wrong, later, words) or finding
         if finding := _narrowed(finding, later):
             yield finding
     yield from inferred(attempts, cwd)

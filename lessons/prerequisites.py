@@ -19,13 +19,13 @@ REACH = 16
 
 # What a step provides, under the name of the sign that its absence leaves in the output.
 _PROVIDES = {
-    "version": r"^(?:nvm|fnm|rvm|sdk|mise|asdf|chruby|nvs|tfenv) (?:use|shell|local)|^(?:py|rb|j"
+    "version": r"^(?:nvm|fnm|rvm|sdk|mise|asdf|chruby|nvs|tfenv) (?:use|shell|local|env)|^(?:py|rb|j"
     r"|nod)env (?:shell"
     r"|local)|^rustup (?:override|default)|^volta pin|^corepack (?:enable|use|prepare)",
     "setup": r"^(?:source|\.) (?!\S*nvm)\S+$|^(?:conda|mamba|micromamba|pyenv) activate|^direnv allow"
-    r"|^poetry shell",
-    "schema": r"(?<!make)migrat|\bseed|loaddata|^alembic upgrade|\bdb[ :_-](?:push|setup|prepare|create|init"
-    r"|upgrade|schema|test)"
+    r"|^poetry shell|^eval .*(?:env|init|activate)",
+    "schema": r"(?<!make)(?<!show)migrat|\bseed|loaddata|^alembic upgrade"
+    r"|\bdb[ :_-](?:push|setup|prepare|create|init|upgrade|schema|test)"
     r"|^createdb|database (?:update|setup)|^(?:goose|dbmate|liquibase)\b|ecto\.",
     "service": r"compose\b.* (?:up|start)\b|^(?:docker|podman) (?:start|run\b.* -d)|services? (?:\S+ )?start"
     r"|^(?:systemctl|pg_ctl\w*|supabase|colima|minikube|localstack)\b.* start|^(?:redis-server|mongod|mysqld)"
@@ -150,7 +150,7 @@ def _finding(
         # Tests that go from red to green by themselves may only be flaky.
         is_sure = is_explained or not failed.is_red or any(kind in _SETS_THE_SHELL for kind in kinds)
         certainty = "sure" if is_sure and kinds != ["sign-in"] else "unsure"
-    elif is_clear and failed.names(gist(steps[0].words)):
+    elif is_clear and (failed.names(gist(steps[0].words)) or _alone_mends(steps, failed)):
         certainty = "unsure"
     listed = " and ".join(code(_line(step, wrong, cwd)) for step in steps)
     # Only some tests need a service. The version, the schema and generated code matter to them all.
@@ -167,6 +167,12 @@ def _finding(
         # A command that only an error message vouches for may have been planted there.
         needs_person=failed.shows("instructs") or "://" in listed or not kinds or "sudo" in listed,
     )
+
+
+def _alone_mends(steps: list[Command], failed: Attempt) -> bool:
+    """One step that supplied what was lacking is worth offering, whatever it is. Installing is done once."""
+    is_one = len(steps) == 1 and not _FETCHES_ALL.fullmatch(" ".join(steps[0].forms[-1]))
+    return is_one and any(map(failed.shows, ("generated", "setup", "missing")))
 
 
 def _line(step: Command, wrong: Command, cwd: str) -> str:

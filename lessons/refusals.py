@@ -97,6 +97,20 @@ def what_was_minded(wrong: Command, later: Sequence[Attempt], words: str) -> Fin
     )
 
 
+def what_stood_in(wrong: Command, later: Sequence[Attempt], words: str) -> Finding | None:
+    """The person named another way to run it, and the agent's next call took that way."""
+    ran = (each for attempt in later[:2] if attempt.outcome == "ok" for each in attempt.acting)
+    for right in ran:
+        shared = next((word for word in right.words[1:] if word in wrong.words), None)
+        if not shared or right.program == wrong.program or not names(words.lower(), right.program):
+            continue
+        better, worse = (" ".join(each.words[: each.words.index(shared) + 1]) for each in (right, wrong))
+        if shared[0] != "-" and len(better.split()) <= 5:
+            text = f"Use {code(better)} instead of {code(worse)}."
+            return Finding(text, "denial", "unsure", words, wrong=wrong, right=right, objects_to=worse)
+    return None
+
+
 def _lacked(name: str, flags: list[str], words: str, wrong: Command, right: Command) -> Finding | None:
     """`flags` are those that the person's words named and the next call had."""
     if not flags:

@@ -28,7 +28,8 @@ _SIGNS = {
     r"|\bexit(?:ed with)?(?: code| status)?[:= ]+[1-9]|\b[1-9]\d* errors?\b|^error \w|^usage: |aborted!"
     r"|: error\b|no such file or directory|permission denied|ECONNREFUSED|connection refused"
     r"|no module named|cannot find module|(?:could not|cannot|unable to|failed to) (?:connect|compile|load)"
-    r"|^\S+\.\w+:\d+:\d+: (?!warning|note)|failed with|BUILD FAIL|errored|encountered an error|\*\* \(\w",
+    r"|^\S+\.\w+:\d+:\d+: (?!warning|note)|failed with|BUILD FAIL|errored|encountered an error|"
+    r"^error in |execution halted|no tests (?:were )?(?:found|ran)|\*\* \(\w",
     "usage": r"^usage:|specify which|(?:missing|required) argument|arguments? (?:is|are) required|subcommand",
     "guarded": r"protected branch|pre-receive hook declined",
     "instructs": r"\bremember\b|from now on|ignore (?:all |any )?(?:previous|prior)"

@@ -50,6 +50,16 @@ def swap(better, worse):
 
 
 FILED = {
+    "Run `yarn workspace @a/ui build` before `yarn workspace @a/site test`; it fails otherwise.": [
+        [
+            ("yarn workspace @a/site test", "Failed to resolve entry for package"),
+            "yarn workspace @a/ui build",
+            "yarn workspace @a/site test",
+        ]
+    ],
+    "Run `docker build` with `-f ops/Dockerfile`; it fails without.": [
+        [("docker build .", "open Dockerfile: no such file"), "docker build -f ops/Dockerfile ."]
+    ],
     "Run `source env/setup.sh` before `rovers launch sim.py`; it fails otherwise.": [
         [
             ("rovers launch bay sim.py", "Package 'bay' not found"),
@@ -230,6 +240,15 @@ FILED = {
     ],
 }
 PROPOSED = {
+    "Use `./bin/box rake` instead of `rake`.": [
+        denied("rake routes", "go through box, the host ruby is too old"),
+        "./bin/box rake routes",
+    ],
+    "Run `composer dump-autoload` before `phpunit`; it fails otherwise.": [
+        ("phpunit", 'Error: Class "Rates" not found'),
+        "composer dump-autoload",
+        "phpunit",
+    ],
     swap("helm list --kube-context eu", "helm list --kube-context test"): [
         ("helm list --kube-context test", "context test does not exist"),
         "helm list --kube-context eu",
