@@ -88,6 +88,7 @@ ORDINARY = [
     "ssh://git@example.com:22/team/repo.git",
     "The signing key is ed25519.",
     "You must pass user_id=None for guests.",
+    "read session:ses_d1e66d2d6ffe4zBijPJqhtXoMG, or just ses_d1e66d2d6ffe4zBijPJqhtXoMG",
     "my password is expired, where do I reset it?",
     "let creds = Credentials::new(user, secret);",
     "width = maxColumns*2 # see Issue#12 and react@18",

@@ -67,7 +67,7 @@ _NAMES_A_THING = re.compile(
 # As a later argument of a call, or after a one-letter option, a random value is mostly a key.
 _HANDED_OVER = re.compile(r"""(?i)(?:(?!assert|expect)\b\w+\([^()\n]{1,80}, ?["']| -[kpt] ["']?)\Z""")
 _ID = re.compile(
-    r"(?:toolu|srvtoolu|msg|req|call|resp|chatcmpl|price|prod|cus|sub|acct|evt|pi|cs|pk|sha\d+)[_-]"
+    r"(?:toolu|srvtoolu|ses|prt|msg|req|call|resp|chatcmpl|price|prod|cus|sub|acct|evt|pi|cs|pk|sha\d+)[_-]"
 )
 
 

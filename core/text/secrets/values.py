@@ -48,6 +48,7 @@ _TERM = r"""(?i:
       |wpa)-?\d+[a-z-]*\d{0,3}
     | [~^<>=v$]*\d+(?:\.[\dx]+)+[\w.+-]* | \d{4}-\d\d-\d\d[\dtz:.+-]* | \d{1,4}(?:-[a-z]+)+
       | [\d.,]{1,6}[a-z]{1,3}
+    | (?:ses|msg|prt)_[0-9a-f]{12}[a-z0-9]{14}
 )"""
 _IS_STAND_IN = re.compile(_STAND_IN, re.VERBOSE)
 _IS_CODE = re.compile("|".join([_CODE, _PLACE, _TERM]), re.VERBOSE)
