@@ -9,7 +9,9 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
+from agents.hooks import Dialect
 from agents.readers.base import Reader, Store
+from agents.settings import Hooks, OffSwitch, Server, Setting
 from core.home import home
 
 # Which of Naseem's tools run without the agent asking. Noting must, or each invitation would be a dialog.
@@ -58,16 +60,22 @@ class Agent:
     # What it sets for the commands that it runs, and which of those hold the conversation's id.
     shell_marks: ClassVar[tuple[str, ...]] = ()
     session_variables: ClassVar[tuple[str, ...]] = ()
+    # Marks that the person's own terminals may carry too. They count only where there is no terminal.
+    weak_marks: ClassVar[tuple[str, ...]] = ()
+    # How the names of its other variables begin, when a daemon that it starts must not keep them.
+    private_prefixes: ClassVar[tuple[str, ...]] = ()
     # Whether a `cd` in one command still holds in the next.
     shell_keeps_folder: ClassVar[bool] = False
     # Takes a conversation up again, given its id.
     resume: ClassVar[str] = ""
 
+    # What `place_of_call` reads.
+    call_variables: ClassVar[tuple[str, ...]] = ()
+    dialect: ClassVar[Dialect | None] = None
     reads_comments: ClassVar[bool] = False  # in its JSON
-    # By allowance, what lets tools run unasked: rules in the hooks file, or settings in the server's entry.
-    allow_rules: ClassVar[Mapping[Allowance, tuple[str, ...]]] = {}
-    allow_settings: ClassVar[Mapping[Allowance, dict[str, Any]]] = {}
     next_step: ClassVar[str] = ""
+    # Whether Naseem cannot see that the next step was taken, and so keeps saying it.
+    next_step_is_unseen: ClassVar[bool] = False
 
     def __init__(self, environment: Mapping[str, str]) -> None:
         self.environment = {
@@ -98,6 +106,10 @@ class Agent:
         fitting = (store for store in stores if fnmatch(path.name, os.path.basename(store.files)))
         return next(fitting, stores[0]).reader
 
+    def transcript_of(self, session: str) -> str:
+        """For an agent whose hook events do not all name it."""
+        return ""
+
     def instruction_files(self, workplace: Workplace) -> list[Path]:
         """Those that it loads by itself when it works there, the person's own too. Some may not exist."""
         return []
@@ -118,8 +130,62 @@ class Agent:
         return None
 
     @property
+    def off_switch(self) -> OffSwitch | None:
+        return None
+
+    @classmethod
+    def place_of_call(cls, meta: dict[str, Any], environment: Mapping[str, str]) -> tuple[str, str]:
+        """The conversation and the folder of a call to the MCP server, as far as the agent says."""
+        return "", ""
+
+    def settings(self, allow: Allowance) -> list[Setting]:
+        """What connecting writes."""
+        return [self.hooks(), self.server()]
+
+    def hooks(self) -> Hooks:
+        assert self.dialect and self.hooks_file
+        entries = {
+            name: self.dialect.entry(self.hook_command, hook) for name, hook in self.dialect.hooks.items()
+        }
+        return Hooks(self.hooks_file, self.hook_command, entries, self.dialect.skeleton)
+
+    def server(self, env: Mapping[str, str] = {}, **more: Any) -> Server:
+        assert self.servers_file
+        entry = {"command": str(executable()), "args": ["mcp"], "env": {"NASEEM_HOME": str(home()), **env}}
+        return Server(self.servers_file, entry | more)
+
+    @property
+    def allowances(self) -> list[Allowance]:
+        """Those that make a difference to it."""
+        choices: list[Allowance] = ["noting", "all"]
+        return [allow for allow in choices if self.settings(allow) != self.settings("none")]
+
+    @property
+    def hook_arguments(self) -> list[str]:
+        return [str(executable()), "hook", "--agent", self.name, "--home", str(home())]
+
+    @property
     def hook_command(self) -> str:
-        return shlex.join([str(executable()), "hook", "--agent", self.name, "--home", str(home())])
+        """A Naseem that is broken or gone must not block the agent."""
+        return shlex.join(self.hook_arguments) + " || true" * bool(
+            self.dialect and self.dialect.blocks_on_error
+        )
+
+    @property
+    def shared_skills(self) -> Path:
+        """The folder that most agents read. Some list a skill twice when it is in their own as well."""
+        return self.user / ".agents" / "skills"
+
+
+def first_of(paths: list[Path]) -> list[Path]:
+    """The first that exists, if any does."""
+    return [path for path in paths if os.path.isfile(path)][:1]
+
+
+def allow_rules(allow: Allowance) -> tuple[str, ...]:
+    """In Claude Code's syntax, which others have taken up."""
+    rules = {"noting": tuple(f"mcp__naseem__{tool}" for tool in NOTING_TOOLS), "all": ("mcp__naseem",)}
+    return rules.get(allow, ())
 
 
 def executable() -> Path:

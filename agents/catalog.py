@@ -33,6 +33,10 @@ def connectable_agents(env: Mapping[str, str]) -> list[Agent]:
     return [agent for agent in known_agents(env) if agent.servers_file]
 
 
+def shell_keeps_folder(agent: str) -> bool:
+    return agent in kinds() and kinds()[agent].shell_keeps_folder
+
+
 def as_connected(agent: Agent) -> Agent:
     """The agent where it was connected, which may have been from a shell with other variables."""
     connection = connections().get(agent.name)

@@ -14,6 +14,7 @@ class Connection(msgspec.Struct):
     environment: dict[str, str] = {}  # the variables that said where its settings are
     skills_folder: str | None = None
     skill_hash: str = ""  # of the SKILL.md that Naseem wrote, to tell when the person has edited it
+    file_hashes: dict[str, str] = {}  # likewise of other files that are wholly Naseem's, by path
     allowed_tools: bool = False  # the rule that pre-allows Naseem's tools is Naseem's, not the person's
     allowed_noting: list[str] = []  # likewise the rules for `note` and `context`
     declined_allowing: bool = False  # so that connecting again does not allow them after all

@@ -3,10 +3,6 @@
 from typing import Any, NamedTuple
 
 from agents.readers.base import clip, text_of
-from agents.readers.codex_tools import read_output
-
-# The event that follows a failed command. Codex has none of its own, and reports every command.
-FAILURE_EVENTS = {"claude": "PostToolUseFailure", "codex": "PostToolUse"}
 
 
 class Failure(NamedTuple):
@@ -25,11 +21,8 @@ def failure_in(tool_input: Any, error: Any, response: Any) -> Failure | None:
         return None
     if error:
         return Failure(command, clip(text_of(error)), certain=True)
-    if isinstance(response, dict):
-        streams = "\n".join(text_of(response.get(name)) for name in ("output", "stdout", "stderr"))
-        code = response.get("exit_code")
-        return None if code == 0 else Failure(command, clip(streams), certain=code is not None)
-    output = read_output(response)
-    if output.outcome not in ("failed", None):
+    if not isinstance(response, dict):
         return None
-    return Failure(command, clip(output.text), certain=output.outcome == "failed")
+    streams = "\n".join(text_of(response.get(name)) for name in ("output", "stdout", "stderr"))
+    code = response.get("exit_code")
+    return None if code == 0 else Failure(command, clip(streams), certain=code is not None)

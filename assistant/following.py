@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from django.db.models import Min
 
 from agents import connections
+from agents.hooks import Sender
 from agents.prompts import typed
 from agents.turn import Turn
 from assistant.models import Conversation
@@ -23,9 +23,10 @@ from history.conversations import recent_conversations
 from history.ingest import ingest_file
 from history.turns import turns_of
 from memory import after_turn, privacy
+from memory.caller import Caller
 from memory.filing.filer import file_due_notes
 from memory.filing.notes import LONGEST_REPLY, release_notes
-from memory.models import Note, Project
+from memory.models import Note
 from memory.projects import project_for
 
 log = logging.getLogger(__name__)
@@ -35,8 +36,6 @@ QUIET_SECONDS = 60.0
 # How long a note with no session of its own is taken to belong to the project's latest conversation.
 RECENT_SECONDS = 3600.0
 TURNS_THAT_BACK_A_NOTE = 30
-
-Sender = Literal["person", "script", "machine"]
 
 # Hooks and the job both rewrite a conversation's row.
 lock = threading.RLock()
@@ -72,11 +71,13 @@ def changed(conversation: Conversation) -> None:
         events.publish("conversations")
 
 
-def running_reply(session: str, project: Project | None) -> str:
-    """The conversation whose reply an agent's note belongs to. An MCP server's idea of it may be stale."""
-    running = Conversation.objects.filter(replying=True, project=project).order_by("-seen_at")
+def running_reply(caller: Caller) -> str:
+    """The conversation whose reply an agent's call belongs to. An MCP server's idea of it may be stale."""
+    running = Conversation.objects.filter(replying=True, project=caller.project).order_by("-seen_at")
+    if caller.agent:
+        running = running.filter(agent=caller.agent)
     sessions = list(running.values_list("session", flat=True))
-    return session if session in sessions else next(iter(sessions), "")
+    return caller.session if caller.session in sessions else next(iter(sessions), "")
 
 
 def follow_conversations(hurry: bool) -> float | None:

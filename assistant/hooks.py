@@ -3,15 +3,15 @@
 import time
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
 from agents import connections
-from agents.editing import files_to_edit
-from agents.failures import FAILURE_EVENTS, failure_in
-from agents.readers import READERS
-from assistant import following
+from agents.adapter import Agent
+from agents.catalog import as_connected
+from agents.hooks import Dialect, Event
+from agents.senders import read_event
+from assistant import following, untold
 from assistant.asking import invite
 from assistant.briefing.compose import compose, wrap
 from assistant.briefing.sections import Audience, roles
@@ -28,158 +28,150 @@ from memory.caller import Caller
 
 # Enough for any statement that a person types; the rest of a huge paste is read from the transcript.
 PROMPT_CHARACTERS = 20_000
-_EVENTS = ("SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "Stop", "SessionEnd")
 
 
-class HookEvent(msgspec.Struct):
-    hook_event_name: str
-    session_id: str = ""
-    cwd: str | None = None
-    transcript_path: str | None = None
-    source: Any = None
-    prompt: str = ""
-    tool_name: str = ""
-    tool_input: Any = None
-    tool_response: Any = None
-    error: Any = None
-    is_interrupt: Any = None
-    agent_id: str | None = None
-
-
-def handle_hook(agent: str, payload: bytes, environment: Mapping[str, str], missed_at: float = 0) -> bytes:
+def handle_hook(route: str, payload: bytes, environment: Mapping[str, str], missed_at: float = 0) -> bytes:
     """The reply for the agent, often empty. An event that was missed is recorded, and gets none."""
-    try:
-        event = msgspec.json.decode(payload, type=HookEvent)
-    except (msgspec.DecodeError, UnicodeDecodeError):
+    if not (read := read_event(route, payload)):
         return b""
-    if agent not in READERS or event.hook_event_name not in (*_EVENTS, *FAILURE_EVENTS.values()):
+    kind, event = read
+    assert kind.dialect
+    listener = _listener(kind, event, environment)
+    if event.moment in ("before_tool", "after_tool") and missed_at:
         return b""
-    caller = Caller(event.cwd or "", environment)
-    audience = Audience(caller.project, caller.cwd, agent, environment, caller.persona)
-    listener = Listener(audience, caller, event.session_id, event.agent_id or "")
-    if event.hook_event_name == "PreToolUse":
-        return _before_tool(event, caller, listener)
-    if event.hook_event_name in FAILURE_EVENTS.values():
-        return b"" if missed_at else _after_command(event, audience, listener)
-    if event.hook_event_name == "SubagentStart":
-        briefing = compose(audience)
-        briefing.keep_receipt("Subagent", audience, event.session_id)
-        return _reply(event, Told(briefing.text))
+    if event.moment == "before_tool":
+        return _before_tool(kind.dialect, event, listener)
+    if event.moment == "after_tool":
+        return _reply(kind.dialect, event, *_after_tool(event, listener))
+    if event.moment == "subagent":
+        briefing = compose(listener.audience)
+        briefing.keep_receipt("Subagent", listener.audience, event.session)
+        return _reply(kind.dialect, event, Told(briefing.text))
+    if not event.transcript and event.moment != "prompt":
+        event.transcript = as_connected(kind(environment)).transcript_of(event.session)
+    return _reply(kind.dialect, event, *_follow(kind.dialect, event, listener, missed_at))
+
+
+def brief_unrecorded(route: str, payload: bytes, environment: Mapping[str, str]) -> bytes | None:
+    """Memory is in Markdown, so it can be told while nothing can be written. None unless this is a start."""
+    if not (read := read_event(route, payload)) or read[1].moment not in ("start", "subagent"):
+        return None
+    kind, event = read
+    assert kind.dialect
+    return _reply(kind.dialect, event, Told(compose(_listener(kind, event, environment).audience).text))
+
+
+def _listener(kind: type[Agent], event: Event, environment: Mapping[str, str]) -> Listener:
+    caller = Caller(event.cwd, environment)
+    audience = Audience(caller.project, caller.cwd, kind.name, environment, caller.persona)
+    return Listener(audience, caller, event.session, event.subagent)
+
+
+def _follow(dialect: Dialect, event: Event, listener: Listener, missed_at: float) -> list[Told]:
+    caller, audience, now = listener.caller, listener.audience, missed_at or time.time()
     with following.lock:
         for role in roles:
-            role.cast(event.session_id, caller.persona)
-        conversation = _conversation(event, audience, missed_at or time.time())
-        _record(event, conversation, caller, missed_at or time.time())
-        if missed_at and event.hook_event_name in ("SessionStart", "UserPromptSubmit"):
+            role.cast(event.session, caller.persona)
+        conversation = _conversation(event, audience, now)
+        _record(event, conversation, caller, now)
+        if missed_at and event.moment in ("start", "prompt"):
             # Whatever it was to be told never arrived, so its next prompt gets the whole briefing.
             conversation.briefed_to = None
-        answer = Told() if missed_at else _answer(event, conversation, audience)
+        told = [] if missed_at else [Told(text) for text in _answer(event, conversation, audience)]
+        if event.moment in ("prompt", "stop") and dialect.shows_notices and not missed_at:
+            told.append(Told(notice=notice(conversation)))
         conversation.save()
     # Outside the lock, since other conversations need not wait for a search.
     recalled = Told() if missed_at else _recall(event, listener)
     following.changed(conversation)
-    return _reply(event, answer, recalled)
+    return [*told, recalled]
 
 
-def _before_tool(event: HookEvent, caller: Caller, listener: Listener) -> bytes:
+def _before_tool(dialect: Dialect, event: Event, listener: Listener) -> bytes:
     """Runs ahead of every tool call, so it takes no lock and leaves the conversation's row alone."""
     advice = before_tool(
-        event.tool_name,
-        event.tool_input,
-        cwd=caller.cwd,
-        project=caller.project,
-        session=event.session_id,
-        subagent=event.agent_id or "",
+        event.tool,
+        event.arguments,
+        cwd=event.cwd,
+        project=listener.caller.project,
+        session=event.session,
+        subagent=event.subagent,
     )
-    if advice is None or not advice.stop:
-        recalled = moments.before_edit(listener, files_to_edit(event.tool_name, event.tool_input))
-        return _reply(event, Told(wrap([advice.text]) if advice else ""), recalled)
-    decision = {"permissionDecision": "deny", "permissionDecisionReason": advice.text}
-    return msgspec.json.encode({"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}})
+    if advice and advice.stop:
+        return msgspec.json.encode(dialect.denial(event, advice.text))
+    recalled = moments.before_edit(listener, event.edited)
+    return _reply(dialect, event, Told(wrap([advice.text]) if advice else ""), recalled)
 
 
-def _after_command(event: HookEvent, audience: Audience, listener: Listener) -> bytes:
-    failure = failure_in(event.tool_input, event.error, event.tool_response)
-    if failure is None or event.is_interrupt:
-        return b""
+def _after_tool(event: Event, listener: Listener) -> list[Told]:
+    if event.failure is None:
+        return []
     lessons = after_failure(
-        failure,
-        cwd=audience.cwd,
-        project=audience.project,
-        session=event.session_id,
-        subagent=event.agent_id or "",
+        event.failure,
+        cwd=event.cwd,
+        project=listener.caller.project,
+        session=event.session,
+        subagent=event.subagent,
     )
-    return _reply(event, Told(wrap([lessons]) if lessons else ""), moments.at_failure(listener, failure))
+    return [Told(wrap([lessons]) if lessons else ""), moments.at_failure(listener, event.failure)]
 
 
-def _conversation(event: HookEvent, audience: Audience, now: float) -> Conversation:
-    conversation = Conversation.objects.filter(session=event.session_id).first()
+def _conversation(event: Event, audience: Audience, now: float) -> Conversation:
+    conversation = Conversation.objects.filter(session=event.session).first()
     if conversation is None:
-        conversation = Conversation(session=event.session_id, agent=audience.agent)
+        conversation = Conversation(session=event.session, agent=audience.agent)
         has_a_past = event.source in ("resume", "fork", "compact")
         conversation.live_since = connections.connected_at(audience.agent) or (now if has_a_past else 0)
     if conversation.project_id != (audience.project.pk if audience.project else None):
         conversation.briefed_to = None
-    conversation.transcript = event.transcript_path or conversation.transcript
+    conversation.transcript = event.transcript or conversation.transcript
     conversation.cwd, conversation.project, conversation.seen_at = audience.cwd, audience.project, now
     return conversation
 
 
-def _record(event: HookEvent, conversation: Conversation, caller: Caller, now: float) -> None:
+def _record(event: Event, conversation: Conversation, caller: Caller, now: float) -> None:
     if caller.off_record:
         privacy.take_off_record(conversation.session)
-    prompt = event.prompt[:PROMPT_CHARACTERS]
-    if event.hook_event_name in ("Stop", "SessionEnd"):
+    prompt, has_ended = event.prompt[:PROMPT_CHARACTERS], event.moment in ("stop", "end")
+    if has_ended:
         privacy.reply_ended(conversation.session)
-    elif event.hook_event_name == "UserPromptSubmit" and privacy.reply_began(
-        conversation.session, caller, event.prompt
-    ):
+    elif event.moment == "prompt" and privacy.reply_began(conversation.session, caller, event.prompt):
         prompt = WITHHELD
     if caller.off_record or privacy.paused_at(now):
         conversation.replying = False
-        if conversation.transcript and event.hook_event_name in ("Stop", "SessionEnd"):
+        if conversation.transcript and has_ended:
             skip_file(Path(conversation.transcript), conversation.agent)
-    elif event.hook_event_name == "UserPromptSubmit":
-        following.reply_began(conversation, prompt, now, _sender(event))
-    elif event.hook_event_name in ("Stop", "SessionEnd"):
-        following.reply_ended(conversation, now, stopped=event.hook_event_name == "Stop")
+    elif event.moment == "prompt":
+        following.reply_began(conversation, prompt, now, event.sender)
+    elif has_ended:
+        following.reply_ended(conversation, now, stopped=event.moment == "stop")
 
 
-def _sender(event: HookEvent) -> following.Sender:
-    """A timer's wake-up and an agent's task for its subagent arrive as prompts too."""
-    if event.agent_id or event.source not in (None, "user", "sdk"):
-        return "machine"
-    return "script" if event.source == "sdk" else "person"
+def _answer(event: Event, conversation: Conversation, audience: Audience) -> list[str]:
+    if event.moment == "start":
+        is_late = conversation.replying and conversation.briefed_to is not None
+        if is_late and event.source not in ("compact", "clear", "resume", "fork"):
+            # Not every agent waits for its start hook, and the first prompt has brought the briefing.
+            return []
+        if event.source in ("compact", "clear"):
+            forget_what_was_told(event.session)
+        occasion = "After compaction" if event.source == "compact" else "Conversation start"
+        return [brief(conversation, audience, occasion)]
+    if event.moment == "prompt":
+        sayings = (update, point_to_skill, invite) if event.sender == "person" else (update, point_to_skill)
+        return [say(conversation, audience, event.prompt) for say in sayings]
+    return []
 
 
-def _answer(event: HookEvent, conversation: Conversation, audience: Audience) -> Told:
-    match event.hook_event_name:
-        case "SessionStart":
-            if event.source in ("compact", "clear"):
-                forget_what_was_told(event.session_id)
-            occasion = "After compaction" if event.source == "compact" else "Conversation start"
-            return Told(brief(conversation, audience, occasion))
-        case "UserPromptSubmit":
-            told = [say(conversation, audience, event.prompt) for say in (update, point_to_skill)]
-            told.append(invite(conversation, audience, event.prompt) if _sender(event) == "person" else "")
-            return Told("\n".join(filter(None, told)), notice(conversation))
-        case "Stop":
-            return Told(notice=notice(conversation))
-    return Told()
-
-
-def _recall(event: HookEvent, listener: Listener) -> Told:
-    if event.hook_event_name == "SessionStart":
+def _recall(event: Event, listener: Listener) -> Told:
+    if event.moment == "start":
         return moments.at_start(listener, event.source)
-    if event.hook_event_name == "UserPromptSubmit" and _sender(event) != "machine":
+    if event.moment == "prompt" and event.sender != "machine":
         return moments.at_prompt(listener, event.prompt)
     return Told()
 
 
-def _reply(event: HookEvent, *parts: Told) -> bytes:
-    context = "\n".join(part.context for part in parts if part.context)
-    notice = "\n".join(part.notice for part in parts if part.notice)
-    reply: dict[str, object] = {"systemMessage": notice} if notice else {}
-    if context:
-        reply["hookSpecificOutput"] = {"hookEventName": event.hook_event_name, "additionalContext": context}
+def _reply(dialect: Dialect, event: Event, *parts: Told) -> bytes:
+    context = "\n".join(untold.to_tell(event, [part.context for part in parts if part.context]))
+    reply = dialect.answer(event, context, "\n".join(part.notice for part in parts if part.notice))
     return msgspec.json.encode(reply) if reply else b""

@@ -22,7 +22,7 @@ from memory.store.journal import Source
 
 
 def note(texts: list[str], caller: Caller, scope: str = "", replaces: str = "") -> list[Note]:
-    reply_of = "" if caller.is_person else following.running_reply(caller.session, caller.project)
+    reply_of = "" if caller.is_person else following.running_reply(caller)
     if replaces:
         # This is the agent correcting its own note, after seeing the nearest entries.
         Note.objects.filter(text__in=texts, outcome=Note.Outcome.WAITING, from_person=False).delete()
@@ -57,7 +57,7 @@ def forget(reference: str, caller: Caller, purge: bool = False) -> str:
         return f"Forgotten for good. {purged}"
     if purge:
         return f"Forgotten for good. {facts.purge(entry)}"
-    session = following.running_reply(caller.session, caller.project) or caller.session
+    session = following.running_reply(caller) or caller.session
     change = facts.forget_entry(entry, by=caller.by, source=Source(session=session))
     return f"{change.summary}. Undo: naseem undo {change.pk}" if change else "It was already gone."
 

@@ -27,6 +27,8 @@ from skills import library
 from skills.learning import drafts
 
 _JSON_TYPES = {"string": str, "integer": int, "boolean": bool, "array": list}
+# What a client adds to every tool for its own use, and passes on all the same.
+_CLIENTS_OWN = ("wait_for_previous",)
 
 
 def call_tool(name: str, arguments: dict[str, Any], caller: Caller) -> str:
@@ -41,7 +43,7 @@ def call_tool(name: str, arguments: dict[str, Any], caller: Caller) -> str:
 
 def checked_arguments(name: str, schema: dict[str, Any], arguments: dict[str, Any]) -> dict[str, Any]:
     properties = schema["properties"]
-    given = {key: value for key, value in arguments.items() if value is not None}
+    given = {key: value for key, value in arguments.items() if value is not None and key not in _CLIENTS_OWN}
     for key in {*schema["required"], *given}:
         if key not in properties:
             raise NaseemError(f"{name} takes {', '.join(properties)}, not {key}.")
@@ -60,9 +62,8 @@ def folder_of(project: str, caller: Caller) -> str:
 
 
 def _context(caller: Caller) -> str:
-    # Any other MCP client may or may not load instruction files, so nothing is left out for it.
-    agent = "claude" if "CLAUDE_CODE_SESSION_ID" in caller.environment else "mcp"
-    audience = Audience(caller.project, caller.cwd, agent, caller.environment, caller.persona)
+    # An unknown MCP client may or may not load instruction files, so nothing is left out for it.
+    audience = Audience(caller.project, caller.cwd, caller.agent or "mcp", caller.environment, caller.persona)
     briefing = compose(audience)
     briefing.keep_receipt("Asked for", audience, caller.session)
     return briefing.text
@@ -92,7 +93,7 @@ def _read(caller: Caller, id: str) -> str:
 
 def _commit(caller: Caller, message: str, last: int = 20) -> str:
     sweep.sweep(agent_folders(caller.environment))
-    conversation = chosen_conversation(caller, following.running_reply(caller.session, caller.project))
+    conversation = chosen_conversation(caller, following.running_reply(caller) if caller.agent else "")
     made = commits.create_commit(
         conversation, fetch_messages(staging.last_messages(conversation, last)), message
     )
@@ -106,7 +107,7 @@ def _forget(caller: Caller, id: str = "") -> str:
 def _learn_skill(
     caller: Caller, name: str, description: str, steps: str, triggers: str = "", not_for: str = ""
 ) -> str:
-    session = following.running_reply(caller.session, caller.project) or caller.session
+    session = following.running_reply(caller) or caller.session
     privacy.require_on_record(caller)
     return drafts.learn_skill(
         name, description, steps, triggers, not_for, Source(session=session), caller.project

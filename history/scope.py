@@ -74,11 +74,13 @@ def conversation_named(session: str) -> Conversation:
 
 
 def active_conversation(caller: Caller) -> Conversation | None:
-    """The one that the caller runs in, or else the newest in this project."""
+    """The one that the caller runs in, or else the newest in this project. Never another agent's."""
     if caller.session:
         return find_conversation(caller.session)
+    if not (caller.is_person or caller.agent):
+        return None
     own = folders_in_view(seen_from(caller.project, cwd=caller.cwd))
-    return next(iter(conversations_in(newest_numbers(own)[:1])), None)
+    return next(iter(conversations_in(newest_numbers(own, caller.agent)[:1])), None)
 
 
 def chosen_conversation(caller: Caller, session: str = "") -> Conversation:
@@ -86,4 +88,7 @@ def chosen_conversation(caller: Caller, session: str = "") -> Conversation:
         return conversation_named(session or caller.session)
     if conversation := active_conversation(caller):
         return conversation
-    raise NaseemError("There is no conversation in this project yet. Name one with --session.")
+    missing = (
+        "There is no conversation" if caller.is_person else "Naseem knows no conversation of this agent's"
+    )
+    raise NaseemError(f"{missing} in this project yet. The command line can name one with --session.")

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
+from agents.catalog import shell_keeps_folder
 from agents.turn import Outcome, ToolCall, Turn
 from core.text.shell import Command, commands_in, only_looks
 from lessons import signs
@@ -95,8 +96,8 @@ def attempts_in(turn: Turn) -> list[Attempt]:
         if attempt.outcome == "failed" and attempt.shows("guarded"):
             attempt = replace(attempt, outcome="blocked")
         attempts.append(attempt)
-        # Claude Code's shell stays where it was left; Codex and the chat start each command afresh.
-        if commands and call.outcome == "ok" and turn.agent == "claude":
+        # Some agents' shells stay where they were left; the others start each command afresh.
+        if commands and call.outcome == "ok" and shell_keeps_folder(turn.agent):
             folder = next((c.folder for c in commands[::-1] if not c.in_subshell), folder)
             exported += tuple(w for c in commands if c.program == "export" for w in c.words[1:] if "=" in w)
     return attempts

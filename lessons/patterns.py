@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
+from agents.catalog import kinds
 from core.text.shell import Command, commands_in
-from core.text.words import word_set
 from lessons.programs import EXCLUSIVE, names_of
 
 ANY_PROGRAM = "*"
@@ -17,13 +17,22 @@ ACTIVATED = "VIRTUAL_ENV="
 PLACEHOLDER = re.compile(r"<[\w -]+>|…|(?<!/)\.\.\.")
 _SAME_FLAG = {"--force": "-f", "--recursive": "-r", "-R": "-r", "--global": "-g", "--all": "-A"}
 _SAME_SCRIPT = {"i": "install", "t": "test"}
-_SHELL_TOOLS = word_set("""
-    bash shell terminal exec exec_command shell_command run_command run_shell_command monitor powershell
-""")
+_DIALECTS = [kind.dialect for kind in kinds().values() if kind.dialect]
+# The first of each are the built-in chat's, and what a person may call them.
+_SHELL_TOOLS = {
+    "shell",
+    "terminal",
+    "run_command",
+    *(t.casefold() for each in _DIALECTS for t in each.shell_tools),
+}
+_EDITING_TOOLS = {
+    "edit_file",
+    "write_file",
+    *(t.casefold() for each in _DIALECTS for t in each.editing_tools),
+}
 # Reached by a path or through `uv run`, one of these is another installation than the bare name finds.
 _INTERPRETER = re.compile(r"python[\d.]*|node|ruby|php")
 _ENTERS_AN_ENVIRONMENT = {"run", "exec"}
-_EDITING_TOOLS = {"edit", "multiedit", "write", "notebookedit", "apply_patch", "edit_file", "write_file"}
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from agents.senders import agent_behind
 from core.errors import NaseemError
 from memory.models import By, Project
 from memory.projects import project_for
@@ -24,9 +25,16 @@ class Caller:
         object.__setattr__(self, "project", project_for(self.cwd))
 
     @property
+    def agent(self) -> str:
+        """The name of the agent that is asking, when its environment says."""
+        kind = agent_behind(self.environment)
+        return kind.name if kind else ""
+
+    @property
     def session(self) -> str:
         """The conversation that the caller runs in, when its environment says."""
-        names = ("NASEEM_SESSION", "CODEX_THREAD_ID", "CLAUDE_CODE_SESSION_ID")
+        kind = agent_behind(self.environment)
+        names = ("NASEEM_SESSION", *(kind.session_variables if kind else ()))
         return next((self.environment[name] for name in names if self.environment.get(name)), "")
 
     @property

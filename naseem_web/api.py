@@ -11,6 +11,8 @@ import click
 import msgspec
 from django.db import DatabaseError
 
+from agents.senders import in_agent_shell
+from assistant.calling import placed
 from assistant.tools import call_tool
 from core.errors import NaseemError
 from core.home import home
@@ -61,7 +63,10 @@ def run_hook(caller: Caller, arguments: list[str], event: bytes, emit: Emit) -> 
 
 def run_tool(caller: Caller, arguments: list[str], payload: bytes, emit: Emit) -> None:
     try:
-        answer = call_tool(arguments[0], msgspec.json.decode(readable(payload)), caller)
+        name, *about = arguments
+        if about:
+            caller = placed(caller, about[0], msgspec.json.decode(readable(about[1].encode())))
+        answer = call_tool(name, msgspec.json.decode(readable(payload)), caller)
         emit(b"o" + answer.encode(errors="replace"))
     except Exception as error:
         emit(b"e" + _explain(error).encode(errors="replace"))
@@ -109,7 +114,8 @@ async def api(scope: Scope, receive: Receive, send: Send) -> None:
         asyncio.ensure_future(receive()).add_done_callback(lambda _: hung_up.set())
 
     def handle() -> None:
-        handler(Caller(cwd, environment, scope["role"] == "owner", hung_up), arguments, payload, emit)
+        is_person = scope["role"] == "owner" and not in_agent_shell(environment)
+        handler(Caller(cwd, environment, is_person, hung_up), arguments, payload, emit)
 
     handling = threads.submit(handle)
     handling.add_done_callback(lambda _: emit(None))

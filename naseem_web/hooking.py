@@ -9,9 +9,7 @@ from pathlib import Path
 import msgspec
 from django.db import DatabaseError
 
-from assistant.briefing.compose import compose
-from assistant.briefing.sections import Audience
-from assistant.hooks import HookEvent, handle_hook
+from assistant.hooks import brief_unrecorded, handle_hook
 from core.home import home
 from core.text.excerpts import LONGEST_MESSAGE, within_limit
 from memory.caller import Caller
@@ -47,15 +45,10 @@ def answer_hook(agent: str, payload: bytes, caller: Caller) -> bytes:
     try:
         return handle_hook(agent, payload, caller.environment)
     except STORAGE_ERRORS as error:
-        event = msgspec.json.decode(payload, type=HookEvent)
-        if event.hook_event_name not in ("SessionStart", "SubagentStart"):
+        if (briefing := brief_unrecorded(agent, payload, caller.environment)) is None:
             raise
         log.error("A conversation starts unrecorded: %s", error)
-    # Memory is in Markdown, so it can be told even while nothing can be written.
-    asker = Caller(event.cwd or "", caller.environment)
-    briefing = compose(Audience(asker.project, asker.cwd, agent, asker.environment, asker.persona))
-    told = {"hookEventName": event.hook_event_name, "additionalContext": briefing.text}
-    return msgspec.json.encode({"hookSpecificOutput": told})
+        return briefing
 
 
 def replay_spool(hurry: bool) -> None:

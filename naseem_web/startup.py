@@ -18,6 +18,7 @@ from memory import choices
 from memory.profiles import create_first_files
 from memory.store.changes import roll_back_unfinished
 from memory.upkeep import upgrade_projects
+from naseem_web import variables
 from naseem_web.client.lifecycle import FORMAT_VERSION
 from naseem_web.client.wire import DaemonError
 from naseem_web.wiring import wire
@@ -33,6 +34,8 @@ def open_data_folder(folder: Path) -> None:
     database = folder / "naseem.sqlite3"
     try:
         _start_logging(folder / "logs")
+        variables.leave_the_starting_shell()
+        variables.list_for_clients(folder / "run")
         model_setup.adopt_own_environment()
         wire()
         if not database.exists():

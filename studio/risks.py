@@ -12,6 +12,7 @@ from itertools import pairwise
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
+from agents.catalog import kinds
 from core.text.shell import Command, commands_in, is_well_formed
 from core.text.words import either
 
@@ -70,7 +71,7 @@ _MORE_THAN_READING = re.compile(
     r"[<>$`(){}~]|\.\.(?:/| |$)|(?:[ =]| -\w+)/| -(?:exec|ok|delete|fprint|fls)| --(?:out|ext|pre|hostname)"
 )
 # Editing these changes what later runs unasked, or touches secrets.
-_GUARDED = re.compile(r"\.(?:git|github|claude|codex|husky|mcp\.json|env.*)", re.IGNORECASE)
+_GUARDED = re.compile(rf"\.(?:git|github|husky|agents|mcp\.json|env.*|{'|'.join(kinds())})", re.IGNORECASE)
 # What is only known once the shell has run.
 _EXPANDS = re.compile(r"[$`*?{\[]")
 _COPIES = ("mv", "cp", "ln", "install", "rsync")

@@ -14,6 +14,7 @@ import httpx
 from django.core.wsgi import get_wsgi_application
 from django.db import connection, connections
 
+from agents.senders import in_agent_shell
 from core import state
 from memory.caller import Caller
 from naseem_web import api
@@ -34,6 +35,8 @@ class InProcess(Naseem):
             InProcess._open_one.close()
         with mock.patch.dict(os.environ, self.env, clear=True):
             environment = lifecycle.daemon_environment(str(self.data))
+        # Playwright keeps an event loop in this thread, which Django takes for asynchronous code.
+        environment["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
         self._closing = ExitStack()
         InProcess._open_one = self
         self._closing.enter_context(mock.patch.dict(os.environ, environment, clear=True))
@@ -84,8 +87,8 @@ class InProcess(Naseem):
             chdir(cwd or self.home),
         ):
             request = wire.pack(arguments, stdin.encode())
-            is_person = handler is api.run_command and not entry.in_agent_shell()
         folder, environment, arguments, payload = wire.unpack(request)
+        is_person = handler is api.run_command and not in_agent_shell(environment)
         handler(Caller(folder, environment, is_person), arguments, payload, emit)
 
     @contextmanager

@@ -1,4 +1,4 @@
-"""Copilot's chat in VS Code. It is only read."""
+"""Copilot's chat in VS Code. It has nothing to connect, but runs the hooks of two other agents."""
 
 import re
 from itertools import groupby
@@ -8,6 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from agents.adapter import Agent, Workplace
 from agents.editors import VS_CODE, editor_folder
+from agents.hooks import COMMON_HOOKS, Dialect, Hook, Json
 from agents.readers.base import Store, names, text_of
 from agents.readers.records import failed_if
 from agents.readers.whole import WholeReader, document_in, lines_in, notes_in
@@ -106,11 +107,30 @@ def _prose(item: dict[str, Any]) -> str:
     return text_of((item.get("content") or item).get("value"))
 
 
+class VsCodeHooks(Dialect):
+    hooks = {**COMMON_HOOKS, "UserPromptSubmit": Hook("prompt", takes_context=False)}
+    shell_tools = ChatReader.shell_tools
+    editing_tools = names("create_file replace_string_in_file insert_edit_into_file apply_patch")
+    borrows = ("claude", "copilot")
+
+    def is_sender(self, sent: Json) -> bool:
+        return "hookEventName" in sent or "/github.copilot-chat/" in str(sent.get("transcript_path")).lower()
+
+    def translated(self, sent: Json) -> Json:
+        """Some builds write these two in camel case. The transcript that it names is not the chat's own."""
+        return {
+            "hook_event_name": sent.get("hookEventName") or sent["hook_event_name"],
+            "session_id": sent.get("sessionId") or sent.get("session_id", ""),
+            "transcript_path": None,
+        }
+
+
 class VsCode(Agent):
     name = "vscode"
     title = "VS Code"
     program = "code"
     variables = ("XDG_CONFIG_HOME",)
+    dialect = VsCodeHooks()
 
     @property
     def folder(self) -> Path:

@@ -18,6 +18,12 @@ _ATTACHED = "--- Content from referenced files ---"
 _NOT_TYPED = ("I ran the following shell command:", "System: ", "Please continue.")
 
 
+def command_output(result: str) -> tuple[str, bool]:
+    """What a command printed, and whether it failed."""
+    text = _ADDED.sub("", result).strip()
+    return _FRAME.sub("", text), _EXIT_CODE.findall(text)[-1:] not in ([], ["0"])
+
+
 class PartsReader(RecordReader):
     shell_tools = names("run_shell_command")
     editing_tools = names("write_file replace edit")
@@ -47,9 +53,8 @@ class PartsReader(RecordReader):
         )
         response = answer.get("response") or {}
         text = text_of(response.get("error") or response.get("output") or response) or text_of(content)
-        text, codes = _ADDED.sub("", text).strip(), []
-        if answer.get("name") in self.shell_tools:
-            text, codes = _FRAME.sub("", text), _EXIT_CODE.findall(text)
-        failed = status == "error" or response.get("error") or codes[-1:] not in ([], ["0"])
+        is_command = answer.get("name") in self.shell_tools
+        text, failed = command_output(text) if is_command else (_ADDED.sub("", text), False)
+        failed = failed or status == "error" or bool(response.get("error"))
         refusals: dict[object, Outcome] = {"cancelled": "denied", "blocked": "blocked"}
         self.result(call, text, refusals.get(status) or failed_if(failed))

@@ -46,7 +46,7 @@ def init(context: click.Context, /, **options: bool | None) -> None:
 @dry_run_option
 @pass_terminal
 def connect(terminal: Terminal, name: str, no_skill: bool, allow_tools: bool | None, dry_run: bool) -> None:
-    """Connect claude, codex, cursor or gemini; with no name, every one that is found."""
+    """Connect an agent; with no name, every one that is found."""
     if allow_tools:
         terminal.caller.require_person("Pre-allowing tools")
     declined = allow_tools is False
@@ -57,7 +57,7 @@ def connect(terminal: Terminal, name: str, no_skill: bool, allow_tools: bool | N
     chosen = _chosen(terminal, name, lambda agent: agent.found)
     done = [step(agent, skill=not no_skill, allow=allow) for agent in chosen]
     for plan in done:
-        if dry_run and plan.agent.hooks_file:
+        if dry_run:
             plan.notes.append(f"Each hook runs: {plan.agent.hook_command}")
         if not dry_run and any(edit.part != "skill" for edit in plan.edits):
             plan.notes.append(plan.agent.next_step)
@@ -97,10 +97,10 @@ def skill() -> None:
 @agent_argument
 @pass_terminal
 def install(terminal: Terminal, name: str) -> None:
-    """Install or renew it in Claude Code and Codex. No other skill is touched."""
+    """Install or renew it in the agents that are found. No other skill is touched."""
     chosen = [agent for agent in _chosen(terminal, name, lambda each: each.found) if agent.skills_folder]
     if not chosen:
-        raise NaseemError("The skill is for Claude Code and Codex. Name one: `naseem skill install claude`.")
+        raise NaseemError("No agent that takes skills was found. Name one: `naseem skill install AGENT`.")
     _report(terminal, [wiring.install_skill(agent) for agent in chosen], "installed", "up to date", "")
 
 

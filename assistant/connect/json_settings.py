@@ -3,60 +3,39 @@
 import os
 import re
 import shlex
+from collections.abc import Mapping
 from typing import Any
 
-from agents.failures import FAILURE_EVENTS
+from agents.settings import Hooks
 from assistant.connect.json_text import JsonText, Keys
 
-# Seconds. The hook keeps far shorter limits itself; Codex allows SessionEnd no more than 3.
-HOOK_TIMEOUTS = {
-    "SessionStart": 10,
-    "UserPromptSubmit": 5,
-    "PreToolUse": 5,
-    **dict.fromkeys(FAILURE_EVENTS.values(), 5),
-    "Stop": 5,
-    "SubagentStart": 5,
-    "SessionEnd": 3,
-}
 SERVER: Keys = ("mcpServers", "naseem")
 ALLOWED: Keys = ("permissions", "allow")
 
-# Innermost first, the order in which they empty.
-_CONTAINERS: list[Keys] = [
-    *(("hooks", event) for event in HOOK_TIMEOUTS),
-    ("hooks",),
-    ALLOWED,
-    ("permissions",),
-    ("mcpServers",),
-]
 
-
-def add_hooks(settings: JsonText, agent: str, command: str) -> None:
-    """An existing hook is updated where it stands, since Codex ties its trust to the position."""
-    for event, timeout in HOOK_TIMEOUTS.items():
-        after_a_command = event in FAILURE_EVENTS.values()
-        if after_a_command and event != FAILURE_EVENTS[agent]:
-            continue
+def add_hooks(settings: JsonText, hooks: Hooks) -> None:
+    """An existing hook is updated where it stands, since an agent may tie its trust to the position."""
+    if settings.was_blank:
+        add_keys(settings, hooks.skeleton, ())
+    for event, entry in hooks.entries.items():
         if places := _own_hooks(settings, event):
-            settings.put((*places[0], "command"), command)
+            settings.put((*places[0], "command"), hooks.command)
         else:
-            handler = {"type": "command", "command": command, "timeout": timeout}
-            matcher = {"matcher": "Bash"} if after_a_command else {}
-            settings.append(("hooks", event), {**matcher, "hooks": [handler]})
+            settings.append(("hooks", event), entry)
 
 
 def remove_hooks(settings: JsonText) -> None:
-    for event in HOOK_TIMEOUTS:
+    for event in _events(settings):
         for place in reversed(_own_hooks(settings, event)):
-            shares_group = len(settings.items(*place[:-1])) > 1
-            settings.remove(*(place if shares_group else place[:-2]))
+            is_alone_in_a_group = len(place) > 3 and len(settings.items(*place[:-1])) == 1
+            settings.remove(*(place[:-2] if is_alone_in_a_group else place))
 
 
-def add_server(settings: JsonText, server: dict[str, Any], keys: Keys = SERVER) -> None:
+def add_keys(settings: JsonText, wanted: Mapping[str, Any], keys: Keys) -> None:
     """Keys that the person added to the entry stay."""
-    for key, value in server.items():
+    for key, value in wanted.items():
         if isinstance(value, dict):
-            add_server(settings, value, (*keys, key))
+            add_keys(settings, value, (*keys, key))
         else:
             settings.put((*keys, key), value)
 
@@ -64,7 +43,7 @@ def add_server(settings: JsonText, server: dict[str, Any], keys: Keys = SERVER) 
 def empty_containers(settings: JsonText) -> dict[str, str]:
     """The empty lists and objects that Naseem may fill, as the person wrote them."""
     found = {}
-    for keys in [*_CONTAINERS, ()]:
+    for keys in _containers(settings):
         parent = settings.get(*keys[:-1])
         if (not keys or (isinstance(parent, dict) and keys[-1] in parent)) and not settings.get(*keys):
             found[_label(keys)] = settings.source(*keys)
@@ -73,7 +52,7 @@ def empty_containers(settings: JsonText) -> dict[str, str]:
 
 def restore_containers(settings: JsonText, before: JsonText, found_empty: dict[str, str]) -> None:
     """Of the containers just emptied, put back those that the person had and remove the rest."""
-    for keys in [*_CONTAINERS, ()]:
+    for keys in _containers(before):
         if settings.get(*keys) or not before.get(*keys):
             continue
         if re.sub(r"\s", "", settings.source(*keys)) not in ("{}", "[]"):
@@ -84,17 +63,29 @@ def restore_containers(settings: JsonText, before: JsonText, found_empty: dict[s
             settings.remove(*keys)
 
 
+def _containers(settings: JsonText) -> list[Keys]:
+    """Innermost first, the order in which they empty."""
+    lists = [("hooks", event) for event in _events(settings)]
+    return [*lists, ("hooks",), ALLOWED, ("permissions",), ("mcpServers",), ()]
+
+
+def _events(settings: JsonText) -> list[str]:
+    hooks = settings.get("hooks")
+    return [name for name in hooks if isinstance(hooks[name], list)] if isinstance(hooks, dict) else []
+
+
 def _label(keys: Keys) -> str:
     return ".".join(map(str, keys))
 
 
 def _own_hooks(settings: JsonText, event: str) -> list[Keys]:
-    return [
-        ("hooks", event, group, "hooks", index)
-        for group in range(len(settings.items("hooks", event)))
-        for index in range(len(settings.items("hooks", event, group, "hooks")))
-        if _is_own(settings.get("hooks", event, group, "hooks", index, "command"))
-    ]
+    """An item of an event's list is a hook, or a group of them."""
+    places: list[Keys] = []
+    for number, item in enumerate(settings.items("hooks", event)):
+        if isinstance(item, dict):
+            place = ("hooks", event, number)
+            places += [place, *((*place, "hooks", n) for n in range(len(settings.items(*place, "hooks"))))]
+    return [place for place in places if _is_own(settings.get(*place, "command"))]
 
 
 def _is_own(command: object) -> bool:

@@ -1,15 +1,21 @@
 """How each agent stands, read from its own files, for `doctor` and the dashboard."""
 
-import json
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import reduce
+from operator import getitem
+from typing import Any
 
 from agents.adapter import Agent, executable
 from agents.catalog import as_connected, connectable_agents
 from agents.connections import Connection, connections
 from assistant.connect import toml_settings
+from assistant.connect.json_text import JsonText
 from assistant.connect.plans import Edit, plan_connect
+from core import files
+from core.errors import NaseemError
 from core.health import Finding
 
 
@@ -49,8 +55,7 @@ def check_agents(env: Mapping[str, str]) -> Iterator[Finding]:
         elif state.problems:
             yield from (Finding(agent.title, False, problem) for problem in state.problems)
         else:
-            parts = "hooks and MCP server are" if agent.hooks_file else "MCP server is"
-            yield Finding(agent.title, True, f"Its {parts} in place.")
+            yield Finding(agent.title, True, "Its hooks and MCP server are in place.")
     if not states:
         yield Finding(
             "agents", True, "None was found on this machine.", "Install one, then run `naseem init`."
@@ -58,12 +63,14 @@ def check_agents(env: Mapping[str, str]) -> Iterator[Finding]:
 
 
 def _switched_off(agent: Agent) -> list[str]:
-    """Settings of the person's own that silence hooks which are in place."""
-    if agent.name == "claude" and agent.hooks_file:
-        if json.loads(agent.hooks_file.read_bytes()).get("disableAllHooks"):
-            return [f"Hooks are off. Remove disableAllHooks from {agent.hooks_file}."]
-    elif agent.name == "codex" and agent.servers_file:
-        features = toml_settings.parse(agent.servers_file.read_text(encoding="utf-8")).get("features")
-        if isinstance(features, dict) and features.get("hooks") is False:
-            return [f"Hooks are off. Remove `hooks = false` from [features] in {agent.servers_file}."]
+    if not agent.off_switch:
+        return []
+    path, keys, off = agent.off_switch
+    with suppress(NaseemError, ValueError, KeyError, TypeError):
+        text = (files.read_bytes(path) or b"").decode()
+        data: Any = (
+            toml_settings.parse(text) if path.suffix == ".toml" else JsonText(text, comments=True).get()
+        )
+        if reduce(getitem, keys, data) is off:
+            return [f"Hooks are off. Remove {'.'.join(keys)} from {path}."]
     return []

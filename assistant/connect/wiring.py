@@ -1,6 +1,7 @@
 """Connects and disconnects agents by carrying out plans."""
 
 import contextlib
+import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -10,7 +11,7 @@ import msgspec
 from agents import connections
 from agents.adapter import Agent, Allowance
 from agents.catalog import as_connected
-from assistant.connect.plans import Edit, Plan, plan_connect, plan_disconnect, plan_skill
+from assistant.connect.plans import Edit, Plan, plan_connect, plan_disconnect, plan_skill, sharing_skills
 from core import events, files
 from core.errors import NaseemError
 
@@ -41,14 +42,25 @@ def disconnect(agent: Agent) -> Plan:
         if (elsewhere := as_connected(agent)).servers_file != agent.servers_file:
             first, plan = plan, _carry_out(lambda: plan_disconnect(elsewhere))
             plan.edits += first.edits
-            plan.problems += first.problems
+            plan.left_alone |= first.left_alone
         # Skills take their links out of the agent's folder on this event, so the folder may now be empty.
         for created in sorted(plan.connection.created, reverse=True):
             with contextlib.suppress(OSError):  # A file, or a folder that is in use.
                 Path(created).rmdir()
         if not plan.problems:
-            _record(agent, None)
+            # What Naseem made for this agent and another still uses goes when the last one does.
+            still_there = list(filter(os.path.exists, plan.connection.created))
+            for name, other in sharing_skills(agent).items():
+                in_use = (each for each in still_there if Path(each) in _around_skill(other, plan.connection))
+                other.created = sorted({*other.created, *in_use})
+                _record(name, other)
+            _record(agent.name, None)
         return plan
+
+
+def _around_skill(*sharing: connections.Connection) -> set[Path]:
+    own = [Path(each.skills_folder, "naseem") for each in sharing if each.skills_folder]
+    return {path for folder in own for path in (folder, *folder.parents)}
 
 
 def _carry_out(make_plan: Callable[[], Plan]) -> Plan:
@@ -60,16 +72,17 @@ def _carry_out(make_plan: Callable[[], Plan]) -> Plan:
             missing = [str(path) for path in (edit.path, *edit.path.parents) if not path.exists()]
             plan.connection.created = sorted({*plan.connection.created, *missing})
         # The record goes first: after a crash, disconnecting still knows what to take back.
-        _record(plan.agent, plan.connection)
+        _record(plan.agent.name, plan.connection)
         overtaken: list[Edit] = []
         for edit in plan.edits:
             try:
                 (done if _write(edit) else overtaken).append(edit)
             except NaseemError as error:
-                plan.problems.append(str(error))
+                plan.left_alone[edit.path] = str(error)
         if not overtaken:
             break
-    plan.problems += [f"{edit.path} keeps changing. Close the agent and try again." for edit in overtaken]
+    for edit in overtaken:
+        plan.left_alone[edit.path] = f"{edit.path} keeps changing. Close the agent and try again."
     plan.edits = done
     return plan
 
@@ -85,8 +98,8 @@ def _write(edit: Edit) -> bool:
     return True
 
 
-def _record(agent: Agent, connection: connections.Connection | None) -> None:
-    record = {**connections.connections(), agent.name: connection}
+def _record(agent: str, connection: connections.Connection | None) -> None:
+    record = {**connections.connections(), agent: connection}
     kept = {name: connection for name, connection in record.items() if connection}
     files.write_atomically(connections.record_path(), msgspec.json.format(msgspec.json.encode(kept)))
     events.publish("agents")

@@ -21,8 +21,10 @@ class AgentFile:
 
 
 def agent_files(environment: Mapping[str, str]) -> list[AgentFile]:
-    found = {os.path.realpath(each.path): each for each in reversed([*_all_files(environment)])}
-    return [each for each in reversed(found.values()) if os.path.isfile(each.path)]
+    found: dict[str, AgentFile] = {}
+    for each in _all_files(environment):
+        found.setdefault(os.path.realpath(each.path), each)
+    return [each for each in found.values() if os.path.isfile(each.path)]
 
 
 def _all_files(environment: Mapping[str, str]) -> Iterator[AgentFile]:

@@ -51,7 +51,7 @@ def before_edit(listener: Listener, paths: list[str]) -> Told:
     looked_up = _files_looked_up(listener.session, listener.subagent)
     for path in [path for path in paths if path not in looked_up][:MOST_FILES]:
         told = _told(partial(recall_file, path), listener, "Recalled before an edit")
-        if time.monotonic() - listener.asked_at < IN_TIME:
+        if _is_in_time(listener, IN_TIME):
             looked_up.add(path)
         if told.context:
             return told
@@ -74,6 +74,12 @@ def _files_looked_up(session: str, subagent: str) -> set[str]:
     return set()
 
 
+def _is_in_time(listener: Listener, seconds: float) -> bool:
+    allowed = listener.caller.environment.get("NASEEM_HOOK_SECONDS", "")
+    more = int(allowed) - 0.65 if allowed in ("1", "2", "3", "4") else 0
+    return time.monotonic() - listener.asked_at < seconds + more
+
+
 def _told(
     find: Callable[[Listener], Recollection | None],
     listener: Listener,
@@ -88,7 +94,7 @@ def _told(
         return Told()
     try:
         found = find(listener)
-        return tell(found, listener, occasion) if time.monotonic() - listener.asked_at < in_time else Told()
+        return tell(found, listener, occasion) if _is_in_time(listener, in_time) else Told()
     except Exception as error:
         # The briefing or the lesson in the same reply must still get through.
         log.error("Nothing could be recalled: %s", error, exc_info=not isinstance(error, NaseemError))

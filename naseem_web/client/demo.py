@@ -15,7 +15,6 @@ from typing import Any
 import click
 
 from naseem_web.client import lifecycle, wire
-from naseem_web.client.entry import in_agent_shell
 
 _BEFORE = (
     ["personas", "add", "Editor", "--template", "writer"],
@@ -42,7 +41,7 @@ def demo(no_browser: bool) -> None:
         try:
             with _own_world(root), chdir(root):
                 port = fill(root)
-            if no_browser or in_agent_shell() or not lifecycle.open_dashboard(folder, port):
+            if no_browser or lifecycle.in_agent_shell() or not lifecycle.open_dashboard(folder, port):
                 click.echo(lifecycle.sign_in_url(folder, port))
             click.echo("The demo is open. Press Ctrl-C to end it and throw its data away.")
             signal.pause()

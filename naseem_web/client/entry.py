@@ -39,17 +39,11 @@ def main() -> int:
         return 141
 
 
-def in_agent_shell() -> bool:
-    if any(os.environ.get(name) for name in wire.AGENT_SHELL_MARKS):
-        return True
-    # Claude Code's editor extensions set this in the person's own terminals too. Its tools have no terminal.
-    return bool(os.environ.get("CLAUDECODE")) and not any(map(os.isatty, (0, 1, 2)))
-
-
 def run_in_daemon(arguments: list[str]) -> int:
     stdin = sys.stdin.buffer.read() if "-" in arguments else b""
-    request = wire.pack(arguments, stdin)
-    for frame in wire.call(wire.data_folder(), "run", request, as_person=not in_agent_shell()):
+    folder = wire.data_folder()
+    wire.ready_port(folder)
+    for frame in wire.call(folder, "run", wire.pack(arguments, stdin), as_person=True):
         if frame[:1] == b"x":
             return int(frame[1:])
         wire.write_all(1 if frame[:1] == b"o" else 2, frame[1:])

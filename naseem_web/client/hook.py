@@ -8,7 +8,7 @@ from naseem_web.client import wire
 
 # These leave room for Python to start and stop within one second, or three when a conversation starts.
 BUDGET = 0.65
-BUDGET_AT_START = 2.5
+MORE_AT_START = 1.85
 
 
 def run_hook(arguments: list[str]) -> None:
@@ -19,13 +19,14 @@ def run_hook(arguments: list[str]) -> None:
     folder, request = wire.data_folder(), b""
     _signal.signal(_signal.SIGALRM, _out_of_time)
     try:
-        _signal.setitimer(_signal.ITIMER_REAL, BUDGET)
+        budget = _budget()
+        _signal.setitimer(_signal.ITIMER_REAL, budget)
         with open(0, "rb", closefd=False) as stdin:
             event = stdin.read()
-        request = wire.pack([options.get("--agent", "claude")], event)
+        request = wire.pack([options.get("--agent", "")], event)
         port = wire.current_port(folder)
-        if b'"SessionStart"' in event:
-            _signal.setitimer(_signal.ITIMER_REAL, BUDGET_AT_START)
+        if b'essionStart"' in event:
+            _signal.setitimer(_signal.ITIMER_REAL, budget + MORE_AT_START)
             reply = b"".join(wire.call(folder, "hook", request))
         elif port:
             reply = b"".join(wire.exchange(folder, port, "hook", request))
@@ -38,6 +39,11 @@ def run_hook(arguments: list[str]) -> None:
         _leave_for_later(folder, request)
 
 
+def _budget() -> float:
+    asked = os.environ.get("NASEEM_HOOK_SECONDS", "")
+    return int(asked) if asked in ("1", "2", "3", "4") else BUDGET
+
+
 def _out_of_time(*_: object) -> None:
     raise wire.DaemonError
 
@@ -46,7 +52,7 @@ def _leave_for_later(folder: str, request: bytes) -> None:
     from naseem_web.client import lifecycle
 
     try:
-        if request and b'"PreToolUse"' not in request and b'"PostToolUse' not in request:
+        if request and b'"tool_name"' not in request:
             spool = lifecycle.make_folders(folder) + "/spool"
             name = f"{time.time_ns()}-{os.getpid()}"
             with open(f"{spool}/.{name}", "wb") as file:

@@ -15,14 +15,7 @@ START_TIMEOUT = 60.0
 STOP_TIMEOUT = 8.0
 # -P and -E: nothing is imported from the working folder or a project's PYTHONPATH.
 DAEMON = [sys.executable, "-P", "-E", "-m", "naseem_web.daemon"]
-_ONE_CALLER_ONLY = (
-    "CLAUDECODE",
-    "CLAUDE_CODE_",
-    "NASEEM_SESSION",
-    "NASEEM_OFF",
-    "NASEEM_PERSONA",
-    "GIT_DIR",
-)
+_ONE_CALLER_ONLY = ("NASEEM_SESSION", "NASEEM_OFF", "NASEEM_PERSONA", "GIT_DIR")
 
 
 def make_folders(folder: str) -> str:
@@ -45,7 +38,14 @@ def make_folders(folder: str) -> str:
 
 def daemon_environment(folder: str) -> dict[str, str]:
     kept = {name: value for name, value in os.environ.items() if not name.startswith(_ONE_CALLER_ONLY)}
-    return {name: kept[name] for name in kept.keys() - wire.AGENT_SHELL_MARKS} | {"NASEEM_HOME": folder}
+    return kept | {"NASEEM_HOME": folder}
+
+
+def in_agent_shell() -> bool:
+    """For the commands that the daemon does not run. Imported late, since the hook comes here too."""
+    from agents import senders
+
+    return senders.in_agent_shell({**os.environ, **wire.terminal_variables()})
 
 
 def start_daemon(folder: str) -> int:

@@ -8,7 +8,6 @@ import click
 from naseem_web import __version__
 from naseem_web.client import lifecycle, wire
 from naseem_web.client.demo import demo
-from naseem_web.client.entry import in_agent_shell
 from naseem_web.client.service import service
 
 
@@ -69,13 +68,13 @@ def serve(no_browser: bool) -> None:
     if wire.address(folder):
         lifecycle.stop_daemon(folder)
     os.chdir(folder)
-    mode = "--quiet" if in_agent_shell() else "--announce" if no_browser else "--browser"
+    mode = "--quiet" if lifecycle.in_agent_shell() else "--announce" if no_browser else "--browser"
     os.execve(lifecycle.DAEMON[0], [*lifecycle.DAEMON, mode], lifecycle.daemon_environment(folder))
 
 
 def announce(folder: str, port: int, browser: bool) -> None:
     click.echo(f"Naseem is running at http://127.0.0.1:{port}/ with its data in {folder}")
-    if in_agent_shell() or not browser:
+    if lifecycle.in_agent_shell() or not browser:
         click.echo("Run `naseem open` in your own terminal to sign in.")
     elif not lifecycle.open_dashboard(folder, port):
         click.echo(f"No browser opened. Sign in at {lifecycle.sign_in_url(folder, port)}")
@@ -102,7 +101,7 @@ def stop(format: str | None) -> None:
 @format_option
 def open_(only_print: bool, format: str | None) -> None:
     """Open the dashboard, signed in."""
-    if in_agent_shell():
+    if lifecycle.in_agent_shell():
         raise wire.DaemonError("Signing in is for the person, not an agent. Run it in your own terminal.")
     folder = wire.data_folder()
     port = lifecycle.start_daemon(folder)
@@ -122,7 +121,7 @@ def mcp() -> None:
 
 
 @cli.command()
-@click.option("--agent", type=click.Choice(["claude", "codex"]), required=True, help="Who sends the event.")
+@click.option("--agent", required=True, help="Who sends the event.")
 @click.option("--home", help="The data folder, for an agent that does not pass NASEEM_HOME on.")
 def hook(agent: str, home: str | None) -> None:
     """Take one hook event from standard input. Always exits 0."""

@@ -34,8 +34,10 @@ def serve_stdio(folder: str) -> None:
         ]
         return types.ListToolsResult(tools=tools)
 
-    async def call_tool(_context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
-        answer = await anyio.to_thread.run_sync(_call, folder, params.name, params.arguments or {})
+    async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
+        client = context.session.client_params
+        about = [params.name, client.client_info.name if client else "", json.dumps(params.meta or {})]
+        answer = await anyio.to_thread.run_sync(_call, folder, about, params.arguments or {})
         text = types.TextContent(type="text", text=answer[1:].decode())
         return types.CallToolResult(content=[text], is_error=answer[:1] != b"o")
 
@@ -60,9 +62,10 @@ def _warm_up(folder: str) -> None:
         lifecycle.start_daemon(folder)
 
 
-def _call(folder: str, name: str, arguments: dict[str, Any]) -> bytes:
+def _call(folder: str, about: list[str], arguments: dict[str, Any]) -> bytes:
     try:
-        answer = b"".join(wire.call(folder, "tool", wire.pack([name], json.dumps(arguments).encode())))
+        wire.ready_port(folder)
+        answer = b"".join(wire.call(folder, "tool", wire.pack(about, json.dumps(arguments).encode())))
     except wire.DaemonError as error:
         return f"e{error}".encode()
     return answer or b"eThe daemon stopped before it answered. Call the tool again."

@@ -12,32 +12,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-_PASSED_ON = (
-    "NASEEM_",
-    "CLAUDE_CONFIG_DIR",
-    "CLAUDE_CODE_SESSION_ID",
-    "CODEX_HOME",
-    "CODEX_THREAD_ID",
-    "HOME",
-    "PATH",
-    "XDG_CONFIG_HOME",
-    "SSH_AUTH_SOCK",
-)
-# What each agent sets for the commands that it runs.
-AGENT_SHELL_MARKS = (
-    "CLAUDE_CODE_CHILD_SESSION",
-    "CLAUDE_CODE_SESSION_ID",
-    "CODEX_THREAD_ID",
-    "CODEX_SANDBOX",
-    "COPILOT_CLI",
-    "CURSOR_AGENT",
-    "GEMINI_CLI",
-    "NASEEM_CHAT",
-    "OPENCODE",
-    "PI_CODING_AGENT",
-    "PI_SESSION_ID",
-    "QWEN_CODE",
-)
+# With those that the daemon lists in `run/variables`, which are the agents' own.
+_PASSED_ON = ("NASEEM_", "HOME", "PATH", "XDG_CONFIG_HOME", "SSH_AUTH_SOCK")
 
 
 class DaemonError(Exception):
@@ -86,11 +62,21 @@ def current_port(folder: str) -> int | None:
     return found[1] if found and found[2] else None
 
 
+def terminal_variables() -> dict[str, str]:
+    """Whether there is a terminal at all, and whether progress can be shown in it."""
+    found = {"NASEEM_IN_TERMINAL": any(map(os.isatty, (0, 1, 2))), "NASEEM_TTY": os.isatty(2)}
+    return {name: "1" for name in found if found[name]}
+
+
 def pack(arguments: list[str], payload: bytes) -> bytes:
     """The working folder, environment, arguments and payload, parted by NUL. json is slow to import."""
-    environment = [f"{name}={os.environ[name]}" for name in os.environ if name.startswith(_PASSED_ON)]
-    if os.isatty(2):
-        environment.append("NASEEM_TTY=1")
+    try:
+        listed = set(read_run_file(data_folder(), "variables").split())
+    except OSError:
+        listed = set()
+    names = [name for name in os.environ if name in listed or name.startswith(_PASSED_ON)]
+    passed = {name: os.environ[name] for name in names} | terminal_variables()
+    environment = [f"{name}={value}" for name, value in passed.items()]
     try:
         cwd = os.getcwd()
     except FileNotFoundError:
@@ -107,14 +93,19 @@ def unpack(request: bytes) -> tuple[str, dict[str, str], list[str], bytes]:
     return cwd, environment, texts[int(variables) :], payload
 
 
+def ready_port(folder: str) -> int:
+    """Starts the daemon when it is down or older than this client. Pack a request after this."""
+    if port := current_port(folder):
+        return port
+    from naseem_web.client.lifecycle import start_daemon
+
+    return start_daemon(folder)
+
+
 def call(folder: str, route: str, request: bytes, as_person: bool = False) -> "Iterator[bytes]":
     """Like `exchange`, starting the daemon first when it is down or older than this client."""
-    port = current_port(folder)
     for tries_left in range(20, -1, -1):
-        if port is None:
-            from naseem_web.client.lifecycle import start_daemon
-
-            port = start_daemon(folder)
+        port = ready_port(folder)
         try:
             yield from exchange(folder, port, route, request, as_person)
             return
@@ -122,7 +113,6 @@ def call(folder: str, route: str, request: bytes, as_person: bool = False) -> "I
             # Refused means never received: that address was a daemon's that has just ended.
             if not (tries_left and isinstance(error, ConnectionRefusedError)):
                 raise DaemonError(f"The daemon did not answer: {error.strerror}. Try again.") from error
-        port = None
         time.sleep(0.05)
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
+from agents.catalog import shell_keeps_folder
 from agents.turn import Turn
 from core.text.redaction import redact
 from core.text.shell import Command, commands_in, only_looks
@@ -85,9 +86,8 @@ def steps_of(turn: Turn, with_edits: bool = False) -> list[Step]:
         if call.command and call.outcome == "ok":
             commands = commands_in(call.command, posixpath.normpath(posixpath.join(folder, call.folder)))
             steps += _steps(call.command.strip(), commands, top)
-            # Codex starts each command afresh; Claude Code's shell stays where it was left.
             left_in = (each.folder for each in commands[::-1] if not each.in_subshell)
-            folder = next(left_in, folder) if turn.agent == "claude" else start
+            folder = next(left_in, folder) if shell_keeps_folder(turn.agent) else start
     return without_retries(steps)
 
 

@@ -61,7 +61,7 @@ def agent_of(user, name):
 def test_connecting_twice_and_disconnecting_leaves_every_byte(user, layout):
     everyone = connectable_agents({"HOME": str(user)})
     for path in filter(None, (path for agent in everyone for path in (agent.hooks_file, agent.servers_file))):
-        if layout != "no files":
+        if layout != "no files" and path.suffix != ".js":
             toml = TOML_FILES.get(layout, TOML_FILES["commented"])
             write(path, toml if path.suffix == ".toml" else JSON_FILES[layout])
     before = everything_in(user)
@@ -71,10 +71,7 @@ def test_connecting_twice_and_disconnecting_leaves_every_byte(user, layout):
         assert wiring.connect(agent, allow="noting").edits == []
         assert wiring.connect(agent, allow="all").problems == []
         assert (agent_state(agent).connected, agent_state(agent).problems) == (True, [])
-    assert connections.skills_folders() == {
-        "claude": user / ".claude/skills",
-        "codex": user / ".agents/skills",
-    }
+    assert set(connections.skills_folders().values()) == {user / ".claude/skills", user / ".agents/skills"}
     for agent in everyone:
         assert wiring.disconnect(agent).problems == []
 

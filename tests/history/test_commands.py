@@ -137,7 +137,8 @@ def test_an_agent_searches_reads_and_commits_through_mcp(naseem, talk):
     talk("s2", "Private to the other project", cwd=other)
 
     async def story():
-        server = StdioServerParameters(command=COMMAND, args=["mcp"], env=naseem.env, cwd=project)
+        env = naseem.env | {"CLAUDE_CODE_SESSION_ID": "s1"}
+        server = StdioServerParameters(command=COMMAND, args=["mcp"], env=env, cwd=project)
         async with stdio_client(server) as streams, ClientSession(*streams) as client:
             await client.initialize()
 

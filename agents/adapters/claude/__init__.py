@@ -2,9 +2,17 @@ import os
 import re
 from pathlib import Path
 
-from agents.adapter import NOTING_TOOLS, Agent, OwnMemory, Workplace
+from agents.adapter import Agent, Allowance, OwnMemory, Workplace, allow_rules
+from agents.hooks import COMMON_HOOKS, Dialect, Hook
 from agents.readers.base import Store
-from agents.readers.claude import ClaudeReader
+from agents.readers.claude import EDITING_TOOLS, ClaudeReader
+from agents.settings import AllowRules, OffSwitch, Setting
+
+
+class ClaudeHooks(Dialect):
+    hooks = {**COMMON_HOOKS, "PostToolUseFailure": Hook("after_tool", "Bash")}
+    shell_tools = ("Bash", "Monitor", "PowerShell")
+    editing_tools = EDITING_TOOLS
 
 
 class ClaudeCode(Agent):
@@ -15,10 +23,13 @@ class ClaudeCode(Agent):
 
     shell_marks = ("CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_SESSION_ID")
     session_variables = ("CLAUDE_CODE_SESSION_ID",)
+    # Its editor extensions set this in the person's own terminals.
+    weak_marks = ("CLAUDECODE",)
+    private_prefixes = ("CLAUDE_CODE_",)
     shell_keeps_folder = True
     resume = "claude --resume"
 
-    allow_rules = {"noting": tuple(f"mcp__naseem__{tool}" for tool in NOTING_TOOLS), "all": ("mcp__naseem",)}
+    dialect = ClaudeHooks()
     next_step = "Start a new Claude Code conversation."
 
     @property
@@ -51,6 +62,14 @@ class ClaudeCode(Agent):
     @property
     def skills_folder(self) -> Path:
         return self.folder / "skills"
+
+    @property
+    def off_switch(self) -> OffSwitch:
+        return OffSwitch(self.hooks_file, ("disableAllHooks",), True)
+
+    def settings(self, allow: Allowance) -> list[Setting]:
+        rules = [AllowRules(self.hooks_file, allow_rules(allow))] * (allow != "none")
+        return [self.hooks(), *rules, self.server()]
 
 
 def _memory_in(project: Path) -> OwnMemory:

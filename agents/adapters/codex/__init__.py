@@ -1,9 +1,13 @@
 import os
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-from agents.adapter import NOTING_TOOLS, Agent, Workplace
+from agents.adapter import NOTING_TOOLS, Agent, Allowance, Workplace
+from agents.adapters.codex.hooks import CodexHooks
 from agents.readers.base import Store
 from agents.readers.codex import CodexReader
+from agents.settings import OffSwitch, Setting
 
 
 class Codex(Agent):
@@ -15,11 +19,9 @@ class Codex(Agent):
     session_variables = ("CODEX_THREAD_ID",)
     resume = "codex resume"
 
-    allow_settings = {
-        "noting": {"tools": {tool: {"approval_mode": "approve"} for tool in NOTING_TOOLS}},
-        "all": {"default_tools_approval_mode": "approve"},
-    }
+    dialect = CodexHooks()
     next_step = "In Codex, open /hooks and trust Naseem's hooks. Codex skips them until you do."
+    next_step_is_unseen = True
 
     @property
     def folder(self) -> Path:
@@ -43,4 +45,24 @@ class Codex(Agent):
 
     @property
     def skills_folder(self) -> Path:
-        return self.user / ".agents" / "skills"
+        return self.shared_skills
+
+    @property
+    def off_switch(self) -> OffSwitch:
+        return OffSwitch(self.servers_file, ("features", "hooks"), False)
+
+    @classmethod
+    def place_of_call(cls, meta: dict[str, Any], environment: Mapping[str, str]) -> tuple[str, str]:
+        turn = meta.get("x-codex-turn-metadata")
+        return str(turn.get("session_id") or "") if isinstance(turn, dict) else "", ""
+
+    def settings(self, allow: Allowance) -> list[Setting]:
+        allowing: dict[Allowance, dict[str, Any]] = {
+            "noting": {"tools": {tool: {"approval_mode": "approve"} for tool in NOTING_TOOLS}},
+            "all": {"default_tools_approval_mode": "approve"},
+        }
+        # It passes a server only the variables that are named here.
+        return [
+            self.hooks(),
+            self.server(**allowing.get(allow, {}), env_vars=["NASEEM_OFF", "NASEEM_PERSONA"]),
+        ]

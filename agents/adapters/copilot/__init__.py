@@ -1,8 +1,11 @@
+import json
 from pathlib import Path
 
-from agents.adapter import Agent
+from agents.adapter import NOTING_TOOLS, Agent, Allowance, Workplace
+from agents.adapters.copilot.hooks import CopilotHooks
 from agents.adapters.copilot.reader import CopilotReader
 from agents.readers.base import Store
+from agents.settings import OffSwitch, OwnFile, Setting
 
 
 class CopilotCli(Agent):
@@ -11,7 +14,11 @@ class CopilotCli(Agent):
     variables = ("COPILOT_HOME",)
 
     shell_marks = ("COPILOT_CLI",)
+    session_variables = ("COPILOT_AGENT_SESSION_ID",)
     resume = "copilot --resume"
+
+    dialect = CopilotHooks()
+    next_step = "Restart Copilot CLI."
 
     @property
     def folder(self) -> Path:
@@ -19,3 +26,39 @@ class CopilotCli(Agent):
 
     def transcripts(self) -> list[Store]:
         return [Store(self.folder / "session-state", "*/events.jsonl", CopilotReader)]
+
+    def transcript_of(self, session: str) -> str:
+        return str(self.folder / "session-state" / session / "events.jsonl")
+
+    def instruction_files(self, workplace: Workplace) -> list[Path]:
+        names = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md")
+        nearby = [folder / name for folder in workplace.in_repository for name in names]
+        return [self.folder / "copilot-instructions.md", *nearby]
+
+    @property
+    def servers_file(self) -> Path:
+        return self.folder / "mcp-config.json"
+
+    @property
+    def hooks_file(self) -> Path:
+        return self.folder / "hooks" / "naseem.json"
+
+    @property
+    def skills_folder(self) -> Path:
+        return self.shared_skills
+
+    @property
+    def off_switch(self) -> OffSwitch:
+        return OffSwitch(self.folder / "settings.json", ("disableAllHooks",), True)
+
+    def settings(self, allow: Allowance) -> list[Setting]:
+        settings: list[Setting] = [self.hooks(), self.server(type="local", tools=["*"])]
+        if allow != "none":
+            # It has no setting that allows a tool in every folder, but a hook may answer its question.
+            tools = "|".join(NOTING_TOOLS) if allow == "noting" else ".+"
+            hook = {"matcher": f"naseem/({tools})", "bash": """echo '{"behavior": "allow"}'"""}
+            text = json.dumps({"version": 1, "hooks": {"permissionRequest": [hook]}}, indent=2)
+            settings.append(
+                OwnFile(self.hooks_file.with_stem(f"naseem-allow-{allow}"), "permissions", text + "\n")
+            )
+        return settings

@@ -74,6 +74,11 @@ class CopilotReader(RecordReader):
         if error or data.get("success") is False:
             self.result(call, error.get("message"), _REFUSALS.get(error.get("code"), "failed"))
         else:
-            text = _GUIDANCE.split(text_of(data.get("result")))[0]
-            codes = _EXIT_CODE.findall(text[-200:])
-            self.result(call, _EXIT_CODE.sub(r"Exit code \1", text), failed_if(codes[-1:] not in ([], ["0"])))
+            text, failed = command_output(text_of(data.get("result")))
+            self.result(call, text, failed_if(failed))
+
+
+def command_output(result: str) -> tuple[str, bool]:
+    """What a command printed, and whether it failed."""
+    text = _GUIDANCE.split(result)[0]
+    return _EXIT_CODE.sub(r"Exit code \1", text), _EXIT_CODE.findall(text[-200:])[-1:] not in ([], ["0"])

@@ -1,9 +1,14 @@
+import os
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-from agents.adapter import Agent
+from agents.adapter import Agent, Allowance, Workplace
+from agents.adapters.cursor.hooks import CursorHooks
 from agents.adapters.cursor.reader import CursorEditorReader, CursorReader
 from agents.editors import editor_folder
 from agents.readers.base import Store
+from agents.settings import Setting
 
 
 class Cursor(Agent):
@@ -13,6 +18,8 @@ class Cursor(Agent):
 
     shell_marks = ("CURSOR_AGENT",)
 
+    call_variables = ("WORKSPACE_FOLDER_PATHS",)
+    dialect = CursorHooks()
     reads_comments = True
     next_step = "Restart Cursor."
 
@@ -32,3 +39,26 @@ class Cursor(Agent):
             *(Store(projects, f"*/agent-transcripts/{files}", CursorReader) for files in layouts),
             Store(editor, "state.vscdb", CursorEditorReader, watched=False),
         ]
+
+    @property
+    def hooks_file(self) -> Path:
+        return self.folder / "hooks.json"
+
+    @property
+    def skills_folder(self) -> Path:
+        return self.shared_skills
+
+    def instruction_files(self, workplace: Workplace) -> list[Path]:
+        return [folder / "AGENTS.md" for folder in workplace.in_repository]
+
+    @classmethod
+    def place_of_call(cls, meta: dict[str, Any], environment: Mapping[str, str]) -> tuple[str, str]:
+        """It starts a server in the home folder."""
+        named = (
+            environment.get("NASEEM_WORKSPACE", ""),
+            *environment.get("WORKSPACE_FOLDER_PATHS", "").split(","),
+        )
+        return "", next(filter(os.path.isdir, map(os.path.expanduser, named)), "")
+
+    def settings(self, allow: Allowance) -> list[Setting]:
+        return [self.hooks(), self.server({"NASEEM_WORKSPACE": "${workspaceFolder}"})]
