@@ -238,7 +238,8 @@ def _responses(reply, model):
     text = {"type": "output_text", "text": reply.text, "annotations": []}
     items = [{"type": "message", "role": "assistant", "content": [text]}] if reply.text else []
     items += [
-        {"type": "function_call", "call_id": uuid.uuid4().hex, "name": name, "arguments": json.dumps(args)}
+        {"type": "function_call", "call_id": uuid.uuid4().hex, "arguments": json.dumps(args)}
+        | dict(zip(("name", "namespace"), reversed(name.split(".")), strict=False))
         for name, args in reply.calls
     ]
     sent, received = reply.tokens
