@@ -70,10 +70,10 @@ def before_tool(
     if not (guide.lessons and guide.may_meet(line_of(arguments))):
         return None
     call = call_from(tool, arguments, cwd)
-    meetings, followed = guide.meetings(call), guide.followed_by(call)
-    if not (meetings or followed):
+    matches, followed = guide.matches(call), guide.followed_by(call)
+    if not (matches or followed):
         return None
-    meetings.sort(key=lambda meeting: not meeting.is_mistake)
+    matches.sort(key=lambda match: not match.is_mistake)
     with _lock:
         told = _told(session, subagent) if session else set()
         # An agent that takes the step has no need to be told of it, or paused for it.
@@ -85,14 +85,14 @@ def before_tool(
         # "Run the tests before `git commit`" bans nothing, so the call goes through once it has been read.
         stopping = [
             each.lesson
-            for each in meetings
+            for each in matches
             if each.lesson.stops
             and (each.is_mistake or (each.verdict == "pause" and is_new(each.lesson, Sighting.Kind.STOPPED)))
         ]
         kind = Sighting.Kind.STOPPED if stopping else Sighting.Kind.WARNED
         untold = (
             each.lesson
-            for each in meetings
+            for each in matches
             if is_new(each.lesson, Sighting.Kind.WARNED) and is_new(each.lesson, Sighting.Kind.STOPPED)
         )
         lessons = (stopping or list(untold))[:MOST_AT_ONCE]
@@ -105,7 +105,7 @@ def before_tool(
     if not stopping:
         return Advice(_in_words("A lesson about this call:", lessons), False) if lessons else None
     text = _in_words(f"{STOPPED}, as the user asked it to for this lesson:", lessons)
-    is_final = any(each.is_mistake and each.lesson.stops for each in meetings)
+    is_final = any(each.is_mistake and each.lesson.stops for each in matches)
     return Advice(text if is_final else f"{text}\nOnce you have followed it, make the call again.", True)
 
 
@@ -116,7 +116,7 @@ def after_failure(failure: Failure, *, cwd: str, project: Project | None, sessio
         return ""
     call = call_from("Bash", failure.command, cwd)
     failed = Attempt(ToolCall(name=call.tool, output=output), list(call.commands), "failed")
-    met = [] if failed.is_red else guide.meetings(Call(call.tool, failed.suspects))
+    met = [] if failed.is_red else guide.matches(Call(call.tool, failed.suspects))
     # A step is something that the lesson asks for before the command that it watches.
     lessons = [m.lesson for m in met if m.is_mistake or (m.lesson.rule.prefer and m.lesson.rule.watch)]
     if any(each.program not in ("curl", "wget", "git", "gh") for each in failed.acting):

@@ -240,25 +240,10 @@ def _in_value(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Diff
 def _in_flags(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Difference | None:
     if right.words[:3] == ("sed", "-i", "") != wrong.words[:3]:
         return Difference("Use `sed -i ''` instead of `sed -i`", "which fails")
-    gone: list[str] = []
-    come: list[str] = []
-    for tag, i, j, k, m in SequenceMatcher(None, wrong.words, right.words, autojunk=False).get_opcodes():
-        for changed, words in ((gone, wrong.words[i:j]), (come, right.words[k:m])) if tag != "equal" else ():
-            if words and not words[0].startswith("-"):
-                return None
-            changed += _without_incidental(words)
+    gone, come = _changed_flags(wrong, right)
+    if not _are_worth_teaching(failed, wrong, right, gone, come):
+        return None
     name = gist(wrong.forms[-1])
-    # Each inline script is a program of its own, whose failure says nothing about the next.
-    is_inline = (_is_inline(wrong) or _is_inline(right)) and _CONNECTS.isdisjoint(come)
-    if "-" in gone or "--" in come or is_inline:
-        return None
-    accepts_the_output = wrong.forms[-1][0] in TEST_RUNNERS and {"-u", "--update"}.intersection(come)
-    if accepts_the_output or sorted(gone) == sorted(come) or _bypasses(come) or len(gone) + len(come) > 6:
-        return None
-    # Whether `mkdir` needs -p depends on the folder, not on the project.
-    is_situational = wrong.program in _SITUATIONAL and not any(map(_LASTING_FLAG.match, come))
-    if is_situational and failed.outcome == "failed" and not failed.shows("option"):
-        return None
     # npm hands flags on to a script only after `--`.
     passed_on = ["--"] * ("--" in right.words and "--" not in wrong.words and bool(come))
     shown = [shlex.quote(word) if _QUOTABLE.fullmatch(word) else "<value>" for word in come]
@@ -279,6 +264,33 @@ def _in_flags(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Diff
     return (
         without_flag(wrong, flag, certainty) if failed.outcome != "failed" or failed.shows("option") else None
     )
+
+
+def _changed_flags(wrong: Command, right: Command) -> tuple[list[str], list[str]]:
+    """Those that went and those that came, with their values. None, if anything else changed too."""
+    gone: list[str] = []
+    come: list[str] = []
+    for tag, i, j, k, m in SequenceMatcher(None, wrong.words, right.words, autojunk=False).get_opcodes():
+        for changed, words in ((gone, wrong.words[i:j]), (come, right.words[k:m])) if tag != "equal" else ():
+            if words and not words[0].startswith("-"):
+                return [], []
+            changed += _without_incidental(words)
+    return gone, come
+
+
+def _are_worth_teaching(
+    failed: Attempt, wrong: Command, right: Command, gone: list[str], come: list[str]
+) -> bool:
+    # Each inline script is a program of its own, whose failure says nothing about the next.
+    is_inline = (_is_inline(wrong) or _is_inline(right)) and _CONNECTS.isdisjoint(come)
+    accepts_the_output = wrong.forms[-1][0] in TEST_RUNNERS and {"-u", "--update"}.intersection(come)
+    if "-" in gone or "--" in come or is_inline or accepts_the_output or _bypasses(come):
+        return False
+    # Whether `mkdir` needs -p depends on the folder, not on the project.
+    is_situational = wrong.program in _SITUATIONAL and not any(map(_LASTING_FLAG.match, come))
+    if is_situational and failed.outcome == "failed" and not failed.shows("option"):
+        return False
+    return sorted(gone) != sorted(come) and len(gone) + len(come) <= MOST_WORDS
 
 
 def _in_words(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Difference | None:

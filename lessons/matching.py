@@ -19,7 +19,7 @@ from memory.projects import all_projects
 
 
 @dataclass(frozen=True)
-class Meeting:
+class Match:
     lesson: Lesson
     # What its stop rule says of the call, whether or not that is switched on.
     verdict: Verdict
@@ -89,13 +89,11 @@ class Guide:
         names = (name for word in (ANY_PROGRAM, *words) for name in names_of(word))
         return bool(self._others) or any(name in self._by_program or name in self._by_step for name in names)
 
-    def meetings(self, call: Call) -> list[Meeting]:
+    def matches(self, call: Call) -> list[Match]:
         forms = (form for command in call.commands for form in command.forms)
         programs = {name for form in forms for name in names_of(form[0].rpartition("/")[2])}
         named = (each for name in sorted({ANY_PROGRAM, *programs}) for each in self._by_program.get(name, ()))
-        found = (
-            Meeting(each, each.stop_rule.verdict(call)) for each in dict.fromkeys([*named, *self._others])
-        )
+        found = (Match(each, each.stop_rule.verdict(call)) for each in dict.fromkeys([*named, *self._others]))
         return [each for each in found if each.verdict != "allow" or _comes_up(each.lesson, call)]
 
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from typing import Literal
 
 from core.text.shell import Command
 from core.text.words import terms, word_set
@@ -37,6 +38,9 @@ _CHOOSING = word_set("""
 """)
 _BARE_PROGRAMS = {(program,) for program in KNOWN}
 _EDITING = re.compile(r"(?:hand-)?(?:edit|touch|modif|chang|writ|overwrit|updat|rewrit)|generated")
+
+
+Stance = Literal["avoid", "prefer", "watch", "about"]
 
 
 @dataclass(frozen=True)
@@ -90,35 +94,14 @@ class Rule:
 @lru_cache(maxsize=16384)
 def rule_of(text: str) -> Rule:
     mentions = mentions_in(text[:CHARACTERS_READ])
-    avoid: list[Pattern] = []
-    prefer: list[Pattern] = []
-    watch: list[Pattern] = []
-    about: list[Pattern] = []
+    said: dict[Stance, list[Pattern]] = {"avoid": [], "prefer": [], "watch": [], "about": []}
     for mention in (each for each in mentions if each.kind == "command"):
-        pattern = Pattern(mention.words, mention.variables, mention.folder)
-        said_of_it, is_bare = " ".join(mention.after), pattern.words in _BARE_PROGRAMS
-        if mention.oblique or not _SUPPOSING.isdisjoint(mention.before):
-            about += [pattern] * (not is_bare or (mention.oblique and mention.governor not in ("to", "in")))
-        elif _FAILS.match(said_of_it) or _FORBIDDEN.match(said_of_it):
-            is_always = _CONDITIONS.isdisjoint(mention.after) and not {"to", "sometimes"} & {*mention.after}
-            (avoid if is_always and not mention.is_used else watch).append(pattern)
-        elif mention.negated and "without" not in mention.before:
-            # "Never commit keys to git" is not about every git command.
-            if not (is_bare and mention.governor in ("to", "into", "from", "in") and (avoid or watch)):
-                (avoid if _is_outright(mention) else watch).append(pattern)
-            if mention.words[:2] == ("git", "push") and re.match(r"to (?:main|master)\b", said_of_it):
-                avoid.append(Pattern((*mention.words, mention.after[1])))
-        elif {"before", "after", "when"} & set(mention.before):
-            watch.append(pattern)
-        elif mention.is_used or mention.governor in _RECOMMENDING or _stands_alone(mention):
-            prefer.append(pattern)
-        elif not mention.before and not _INSISTING.search(said_of_it):
-            watch.append(pattern)
-        elif not (is_bare and mention.before) or mention.governor in ("to", "for"):
-            about.append(pattern)
-    rule = _with_conditions(
-        Rule(_distinct(avoid), _distinct(prefer), _distinct(watch), _distinct(about)), mentions
-    )
+        if stance := _stance(mention, follows_a_ban=bool(said["avoid"] or said["watch"])):
+            said[stance].append(Pattern(mention.words, mention.variables, mention.folder))
+        if stance in ("avoid", "watch") and _bans_a_push_to_the_trunk(mention):
+            said["avoid"].append(Pattern((*mention.words, mention.after[1])))
+    avoid, prefer, watch, about = map(_distinct, said.values())
+    rule = _with_conditions(Rule(avoid, prefer, watch, about), mentions)
     if not rule.avoid:
         rule = _without_a_ban(rule, mentions)
     edited = [each for each in mentions if each.kind == "path" and _is_about_editing(each)]
@@ -128,6 +111,37 @@ def rule_of(text: str) -> Rule:
         watch_files=tuple(each.words[0] for each in edited if each.governor == "editing" or not each.before),
         claims_failure=bool(_FAILS.search(text)) or "guardrail blocks" in text,
     )
+
+
+def _stance(mention: Mention, follows_a_ban: bool) -> Stance | None:
+    """What the sentence says of a command that it names."""
+    said_of_it, is_bare = " ".join(mention.after), mention.words in _BARE_PROGRAMS
+    if mention.oblique or not _SUPPOSING.isdisjoint(mention.before):
+        return "about" if not is_bare or (mention.oblique and mention.governor not in ("to", "in")) else None
+    if _FAILS.match(said_of_it) or _FORBIDDEN.match(said_of_it):
+        is_always = (_CONDITIONS | {"to", "sometimes"}).isdisjoint(mention.after)
+        return "avoid" if is_always and not mention.is_used else "watch"
+    if mention.negated and "without" not in mention.before:
+        # "Never commit keys to git" is not about every git command.
+        if is_bare and mention.governor in ("to", "into", "from", "in") and follows_a_ban:
+            return None
+        return "avoid" if _is_outright(mention) else "watch"
+    return _stance_without_a_negation(mention, is_bare)
+
+
+def _stance_without_a_negation(mention: Mention, is_bare: bool) -> Stance | None:
+    if {"before", "after", "when"} & set(mention.before):
+        return "watch"
+    if mention.is_used or mention.governor in _RECOMMENDING or _stands_alone(mention):
+        return "prefer"
+    if not mention.before and not _INSISTING.search(" ".join(mention.after)):
+        return "watch"
+    return "about" if not (is_bare and mention.before) or mention.governor in ("to", "for") else None
+
+
+def _bans_a_push_to_the_trunk(mention: Mention) -> bool:
+    is_banned = mention.negated and "without" not in mention.before and mention.words[:2] == ("git", "push")
+    return is_banned and mention.after[:2] in (("to", "main"), ("to", "master"))
 
 
 def _distinct(patterns: list[Pattern]) -> tuple[Pattern, ...]:
@@ -162,24 +176,34 @@ def _with_conditions(rule: Rule, mentions: list[Mention]) -> Rule:
     banned = [each.words for each in flags if each.negated and "without" not in each.before]
     needed = [each for each in flags if each.words not in banned and not each.negated]
     variables = tuple(each.words[0] for each in mentions if each.kind == "variable" and not each.negated)
+    subjects = rule.watch or rule.prefer or rule.about
+    extra = tuple(word for each in needed for word in each.words)
+    if banned:
+        return _with_banned_flags(rule, subjects, banned, extra)
+    folder = _folder_named(mentions)
+    if rule.avoid or not (extra or variables or folder):
+        return rule
+    return Rule(subjects, tuple(Pattern(each.words + extra, variables, folder) for each in subjects))
+
+
+def _folder_named(mentions: list[Mention]) -> str:
     folders = (
         each.words[0].removeprefix("./").rstrip("/")
         for each in mentions
         if each.kind == "path" and each.governor in ("from", "in", "inside") and not each.negated
     )
-    folder = next((each for each in folders if not re.search(r"\w\.\w+$", each)), "")
-    subjects = rule.watch or rule.prefer or rule.about or (rule.avoid if banned else ())
-    extra = tuple(word for each in needed for word in each.words)
-    if banned:
-        # "Use `git push --force-with-lease`, not `--force`" bans the flag of `git push`.
-        bare = [tuple(word for word in each.words if not word.startswith("-")) for each in subjects]
-        bare = bare or [(ANY_PROGRAM,)] * all(words[0].startswith("--") for words in banned)
-        avoid = tuple(Pattern(words + flag) for words in bare for flag in banned)
-        prefer = tuple(Pattern(words + extra) for words in bare if extra)
-        return Rule(avoid + (() if subjects is rule.avoid else rule.avoid), prefer)
-    if rule.avoid or not (extra or variables or folder):
-        return rule
-    return Rule(subjects, tuple(Pattern(each.words + extra, variables, folder) for each in subjects))
+    return next((each for each in folders if not re.search(r"\w\.\w+$", each)), "")
+
+
+def _with_banned_flags(
+    rule: Rule, subjects: tuple[Pattern, ...], banned: list[tuple[str, ...]], extra: tuple[str, ...]
+) -> Rule:
+    """ "Use `git push --force-with-lease`, not `--force`" bans the flag of `git push`."""
+    bare = [tuple(word for word in each.words if word[:1] != "-") for each in subjects or rule.avoid]
+    bare = bare or [(ANY_PROGRAM,)] * all(words[0].startswith("--") for words in banned)
+    avoid = tuple(Pattern(words + flag) for words in bare for flag in banned)
+    prefer = tuple(Pattern(words + extra) for words in bare if extra)
+    return Rule(avoid + (rule.avoid if subjects else ()), prefer)
 
 
 def _without_a_ban(rule: Rule, mentions: list[Mention]) -> Rule:

@@ -29,10 +29,10 @@ def track(turn: Turn, project: Project | None) -> None:
     verdicts: dict[Lesson, tuple[str, Attempt]] = {}
     for attempt in attempts_in(turn) if guide.lessons else ():
         commands = [command for command in attempt.commands if not only_asks(command)]
-        for meeting in guide.meetings(Call(attempt.call.name, commands, attempt.call.edited)):
-            kind = _verdict(meeting.lesson, attempt, turn) if meeting.is_mistake else None
-            if kind == Sighting.Kind.CAME_BACK or (kind and meeting.lesson not in verdicts):
-                verdicts[meeting.lesson] = kind, attempt
+        for match in guide.matches(Call(attempt.call.name, commands, attempt.call.edited)):
+            kind = _verdict(match.lesson, attempt, turn) if match.is_mistake else None
+            if kind == Sighting.Kind.CAME_BACK or (kind and match.lesson not in verdicts):
+                verdicts[match.lesson] = kind, attempt
     for lesson, (kind, attempt) in verdicts.items():
         what = code(attempt.call.command or ", ".join(attempt.call.edited))
         if kind == Sighting.Kind.CAME_BACK:

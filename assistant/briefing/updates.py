@@ -41,41 +41,24 @@ def update(conversation: Conversation, audience: Audience, prompt: str) -> str:
         return brief(conversation, audience, "First prompt")
     with journal.lock:
         entries = [entry for section in sections_for(audience) for entry in section.entries]
-        is_behind = _journal_position() > conversation.briefed_to
-        edits = (
-            list(EntryEdit.objects.filter(pk__gt=conversation.briefed_to).order_by("pk")) if is_behind else []
-        )
+        edits = _edits_after(conversation.briefed_to)
     if edits:
         conversation.briefed_to = edits[-1].pk
-    edits = [
-        e
-        for e in edits
-        if concerns(e.key, e.owner, audience)
-        or any(role.concerns(e.key, e.section, audience) for role in roles)
-    ]
-    new, gone = _net_changes(edits, entries)
-    gone = [text for text in gone if not still_holds(text, audience.project)]
-    if new and (said := already_said(audience)):
-        new = [entry for entry in new if wording(entry.text) not in said]
-    parts = []
-    if doubted := _newly_disputed(conversation, entries):
-        parts.append("\n".join(["Now in doubt:", *(line_for(entry, LONGEST_WHOLE) for entry in doubted)]))
-    if gone:
-        more = [f"- and {len(gone) - MOST_CHANGES} more"] * (len(gone) > MOST_CHANGES)
-        lines = (f"- {excerpt(text, LINE_CHARACTERS)}" for text in gone[:MOST_CHANGES])
-        parts.append("\n".join(["No longer true:", *lines, *more]))
+    new, gone = _news(edits, entries, audience)
     briefing = Briefing(included={entry.id: "Changed" for entry in new[-MOST_CHANGES:]})
-    if new:
-        more = [f"- and {len(new) - MOST_CHANGES} more; see the `context` tool"] * (len(new) > MOST_CHANGES)
-        lines = (line_for(entry, LONGEST_WHOLE) for entry in new[-MOST_CHANGES:])
-        parts.append("\n".join(["New in memory:", *lines, *more]))
+    bearing = []
     if conversation.left_out or len(new) > MOST_CHANGES:
         conversation.left_out = True
-        told = {*conversation.told, *briefing.included}
-        found = (entries[at] for at in relevant(prompt, [entry.text for entry in entries]))
-        if bearing := [entry for entry in found if entry.id not in told]:
-            briefing.included |= {entry.id: "Bears on the prompt" for entry in bearing}
-            parts.append("\n".join(["From memory, on this:", *(line_for(e, LONGEST_WHOLE) for e in bearing)]))
+        bearing = _bearing_on(prompt, entries, {*conversation.told, *briefing.included})
+        briefing.included |= {entry.id: "Bears on the prompt" for entry in bearing}
+    sections = {
+        "Now in doubt:": _lines(_newly_disputed(conversation, entries)),
+        "No longer true:": [f"- {excerpt(text, LINE_CHARACTERS)}" for text in gone[:MOST_CHANGES]]
+        + _more(len(gone)),
+        "New in memory:": _lines(new[-MOST_CHANGES:]) + _more(len(new), "; see the `context` tool"),
+        "From memory, on this:": _lines(bearing),
+    }
+    parts = ["\n".join([heading, *lines]) for heading, lines in sections.items() if lines]
     if parts:
         conversation.told = [*conversation.told, *briefing.included]
         briefing.text = wrap(parts)
@@ -90,6 +73,41 @@ def point_to_skill(conversation: Conversation, audience: Audience, prompt: str) 
     briefing = Briefing(wrap([line]).replace("\n", ""))
     briefing.keep_receipt("Skill pointer", audience, conversation.session)
     return briefing.text
+
+
+def _edits_after(position: int) -> list[EntryEdit]:
+    return (
+        list(EntryEdit.objects.filter(pk__gt=position).order_by("pk"))
+        if _journal_position() > position
+        else []
+    )
+
+
+def _news(edits: list[EntryEdit], entries: list[Entry], audience: Audience) -> tuple[list[Entry], list[str]]:
+    """The entries that are new to this agent, and the words that no longer hold for it."""
+    own = [
+        edit
+        for edit in edits
+        if concerns(edit.key, edit.owner, audience)
+        or any(role.concerns(edit.key, edit.section, audience) for role in roles)
+    ]
+    new, gone = _net_changes(own, entries)
+    if new and (said := already_said(audience)):
+        new = [entry for entry in new if wording(entry.text) not in said]
+    return new, [text for text in gone if not still_holds(text, audience.project)]
+
+
+def _bearing_on(prompt: str, entries: list[Entry], told: set[str]) -> list[Entry]:
+    found = (entries[at] for at in relevant(prompt, [entry.text for entry in entries]))
+    return [entry for entry in found if entry.id not in told]
+
+
+def _lines(entries: list[Entry]) -> list[str]:
+    return [line_for(entry, LONGEST_WHOLE) for entry in entries]
+
+
+def _more(count: int, hint: str = "") -> list[str]:
+    return [f"- and {count - MOST_CHANGES} more{hint}"] if count > MOST_CHANGES else []
 
 
 def _newly_disputed(conversation: Conversation, entries: list[Entry]) -> list[Entry]:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from assistant.first_minute import FIND
 from assistant.first_minute.candidates import Home, adding, as_entries, news
-from assistant.first_minute.sightings import Occasion, Sighting
+from assistant.first_minute.points import Occasion, Point
 from core import config
 from core.text.excerpts import excerpt
 from core.text.redaction import has_placeholder
@@ -54,10 +54,10 @@ class Evidence:
         return len({(each.session, each.message) for each in self.occasions})
 
 
-def best_finds(sightings: Sequence[Sighting], most: int) -> list[Offer]:
+def best_finds(points: Sequence[Point], most: int) -> list[Offer]:
     settled = Proposal.objects.filter(kind=FIND, state__in=[Proposal.State.APPLIED, Proposal.State.SKIPPED])
     turned_down = {mark for details in settled.values_list("details", flat=True) for mark in details["marks"]}
-    evidence = _evidence(sightings)
+    evidence = _evidence(points)
     worthy: dict[object, tuple[Entry, Evidence]] = {}
     newest = {entry.text: found.occasions[0].at for entry, found in evidence.items()}
     for group in sorted(news(list(evidence), newest), key=lambda group: newest[group.kept.text]):
@@ -80,29 +80,29 @@ def _rank(entry: Entry, found: Evidence) -> tuple[int, int, bool, bool, float]:
     return found.conversations, found.times, entry.key == places.USER, not entry.owner, found.occasions[0].at
 
 
-def _evidence(sightings: Sequence[Sighting]) -> dict[Entry, Evidence]:
-    lessons: dict[str, list[Sighting]] = defaultdict(list)
-    for sighting in sightings:
-        if sighting.key and config.settings().capture_lessons:
-            lessons[sighting.key].append(sighting)
+def _evidence(points: Sequence[Point]) -> dict[Entry, Evidence]:
+    lessons: dict[str, list[Point]] = defaultdict(list)
+    for point in points:
+        if point.key and config.settings().capture_lessons:
+            lessons[point.key].append(point)
     # Words that explain a denial are read both ways. The lesson is the more use, as it meets the command.
-    explained = {(o.session, o.message) for s in sightings if s.kind == "words" for o in s.occasions}
+    explained = {(o.session, o.message) for s in points if s.kind == "words" for o in s.occasions}
     found: dict[Entry, Evidence] = {}
     statements = [
         each
-        for each in sightings
+        for each in points
         if not each.key and any((o.session, o.message) not in explained for o in each.occasions)
     ]
-    for number, sighting in enumerate([*statements, *map(_as_one, lessons.values())]):
-        for entry, occasions in _placed(sighting, number):
+    for number, point in enumerate([*statements, *map(_as_one, lessons.values())]):
+        for entry, occasions in _placed(point, number):
             if not has_placeholder(entry.text):
-                mark = fingerprint(f"{entry.key} {entry.owner} {sighting.key or entry.text}")
-                found[entry] = Evidence(sighting.kind)
-                found[entry].include(Evidence(sighting.kind, sighting.sure, occasions, {mark}))
+                mark = fingerprint(f"{entry.key} {entry.owner} {point.key or entry.text}")
+                found[entry] = Evidence(point.kind)
+                found[entry].include(Evidence(point.kind, point.sure, occasions, {mark}))
     return found
 
 
-def _as_one(repeats: list[Sighting]) -> Sighting:
+def _as_one(repeats: list[Point]) -> Point:
     """In the person's own words, if they gave any. Inferred from one run, it is no find."""
     best = max(repeats, key=lambda each: (each.kind == "words", each.sure))
     best.occasions = [occasion for each in repeats for occasion in each.occasions]
@@ -110,22 +110,20 @@ def _as_one(repeats: list[Sighting]) -> Sighting:
     return best
 
 
-def _placed(sighting: Sighting, number: int) -> Iterator[tuple[Entry, list[Occasion]]]:
+def _placed(point: Point, number: int) -> Iterator[tuple[Entry, list[Occasion]]]:
     homes: dict[Home, list[Occasion]] = defaultdict(list)
-    for occasion in sighting.occasions:
+    for occasion in point.occasions:
         project = project_of(occasion.cwd)
-        if project is None or (project.keep_history and (project.learn_lessons or not sighting.key)):
+        if project is None or (project.keep_history and (project.learn_lessons or not point.key)):
             homes[Home.of(occasion.cwd)].append(occasion)
-    is_local = not sighting.everywhere if sighting.key else sighting.kind == Scope.PROJECT
+    is_local = not point.everywhere if point.key else point.kind == Scope.PROJECT
     if homes and (not is_local or len(homes) >= PROJECTS_FOR_EVERYWHERE):
         homes = {Home(): [occasion for occasions in homes.values() for occasion in occasions]}
     for home, occasions in homes.items():
-        if not sighting.key:
-            yield from (
-                (entry, occasions) for entry in as_entries(sighting.text, sighting.kind, home, number)
-            )
-        elif all(known.key != sighting.key for known in book.lessons_for(home.project)):
-            for addition in book.adding(sighting.text, home.project, sighting.tool):
+        if not point.key:
+            yield from ((entry, occasions) for entry in as_entries(point.text, point.kind, home, number))
+        elif all(known.key != point.key for known in book.lessons_for(home.project)):
+            for addition in book.adding(point.text, home.project, point.tool):
                 if isinstance(addition, Add):
                     yield home.entry(places.LESSONS, addition.text, number, addition.section), occasions
 

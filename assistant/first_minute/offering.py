@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 
 from agents import connections
 from assistant.first_minute import FIND, IMPORT
-from assistant.first_minute.sightings import scan_apart
+from assistant.first_minute.points import scan_apart
 from assistant.models import Conversation as Followed
 from core import events
 from core.files import write_atomically

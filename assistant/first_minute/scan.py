@@ -15,7 +15,7 @@ from typing import TypeVar
 import msgspec
 
 from agents.prompts import typed
-from assistant.first_minute.sightings import Occasion, Sighting
+from assistant.first_minute.points import Occasion, Point
 from core.text.words import word_set
 from history.conversations import recent_conversations
 from history.turns import Prompt, human_prompts, turns_of
@@ -44,7 +44,7 @@ _TIERS = (
 )
 
 
-def scan(sessions: set[str]) -> list[Sighting]:
+def scan(sessions: set[str]) -> list[Point]:
     return [*_statements(sessions), *_lessons(sessions)]
 
 
@@ -76,7 +76,7 @@ def _likeliest_prompts(sessions: set[str]) -> list[Prompt]:
     return [prompt for tier in sorted(tiers) for prompt in tiers[tier].values()]
 
 
-def _statements(sessions: set[str]) -> Iterator[Sighting]:
+def _statements(sessions: set[str]) -> Iterator[Point]:
     """Nobody can be asked what they meant months ago, so a point has to be sure, or to come back."""
     alike: dict[str, list[Prompt]] = defaultdict(list)
     for prompt in _likeliest_prompts(sessions):
@@ -86,24 +86,24 @@ def _statements(sessions: set[str]) -> Iterator[Sighting]:
         for found in heard_in(text):
             occasions = [Occasion(found.quote, p.agent, p.session, p.id, p.cwd, p.at) for p in prompts]
             if found.sure:
-                yield Sighting(found.text, found.scope, True, occasions)
+                yield Point(found.text, found.scope, True, occasions)
             elif not found.points:
                 remarks[matter_of(found.text)] += [(found, occasion) for occasion in occasions]
     for tellings in remarks.values():
         occasions = [occasion for _, occasion in tellings]
         texts = list({each.text for each, _ in tellings})
         if wording := best_wording(texts, len({each.session for each in occasions})):
-            yield Sighting(wording.text, tellings[0][0].scope, False, occasions)
+            yield Point(wording.text, tellings[0][0].scope, False, occasions)
 
 
-def _lessons(sessions: set[str]) -> Iterator[Sighting]:
+def _lessons(sessions: set[str]) -> Iterator[Point]:
     conversations = (each for each in recent_conversations() if each.session in sessions)
     for conversation in _within(LESSON_SECONDS, conversations):
         for turn, found in lessons_of(turns_of(conversation.session)):
             if not turn.scripted:
                 occasion = Occasion(found.quote, turn.agent, turn.session, turn.id, turn.cwd, turn.at)
                 sure = found.certainty == "sure"
-                yield Sighting(
+                yield Point(
                     found.text, found.origin, sure, [occasion], found.key, found.tool, found.everywhere
                 )
 

@@ -55,15 +55,31 @@ _SMALL_CONTRASTS = [
 
 
 class Difference:
+    # Words other than values that only the new fact has, and only the old.
+    added: list[Word]
+    lost: list[Word]
+
     def __init__(self, new_text: str, old_text: str) -> None:
         new, old = self.new, self.old = read_fact(new_text), read_fact(old_text)
         self.texts = new_text, old_text
         self.announces_change = announces_change(new_text)
         self.announces_addition = bool(ADDITION.search(fold(new_text)))
-        self.many_valued = bool(MANY_VALUED.search(fold(new_text)) and MANY_VALUED.search(fold(old_text)))
-        # "Never edit vendor/" and "never edit dist/" both hold.
-        self.many_valued |= new.denied and old.denied
         self.one_of_several = bool(ADDITION.search(fold(old_text)))
+        self.same_subject = bool(new.subject) and new.subject == old.subject
+        shared = [word for word in new.words if _is_in(word, old)]
+        self.topic = {word.term for word in shared if not word.kind} - vocabulary().vague
+        self.shared_values = {word.term for word in shared if word.kind}
+        added, lost = _only_in(new, old), _only_in(old, new)
+        self._find_reversal()
+        self._find_contrasts(added, lost)
+        self._sort_words(added, lost)
+        self.clashes = _kinds_that_clash(self.added_values, self.lost_values)
+        if self._fills_one_slot(added, lost):
+            self.clashes, self.added, self.lost = self.clashes or {"attribute"}, [], []
+        self.related = bool(shared or self.clashes or self.gives_up or self.opposed)
+
+    def _find_reversal(self) -> None:
+        new, old = self.new, self.old
         # Agents write long entries, often with a "rather than". One word in common proves little.
         mentioned = (new.terms | new.given_up) - vocabulary().vague
         self.share_of_old = _share(old.terms - vocabulary().vague, mentioned)
@@ -75,11 +91,7 @@ class Difference:
         self.gives_up = self.drops_its_value or bool(turns and self.share_of_old >= ENOUGH_TO_BE_ABOUT)
         self.flipped = new.denied != old.denied and not both_turn_from_it
 
-        shared = [word for word in new.words if _is_in(word, old)]
-        self.topic = {word.term for word in shared if not word.kind} - vocabulary().vague
-        self.shared_values = {word.term for word in shared if word.kind}
-        added = [word for word in new.words if not _is_in(word, old) and word.term not in old.given_up]
-        lost = [word for word in old.words if not _is_in(word, new) and word.term not in new.given_up]
+    def _find_contrasts(self, added: list[Word], lost: list[Word]) -> None:
         self.opposed = _contrasts(added, lost, vocabulary().opposites)
         self.opposed |= {
             word.term for a in added for b in lost if _negates(a, b) or _negates(b, a) for word in (a, b)
@@ -88,45 +100,36 @@ class Difference:
         as_values = self.opposed - {word.term for word in added + lost if word.modifies}
         self.other_qualifier = bool(_contrasts(added, lost, vocabulary().qualifiers) - as_values)
 
-        self.added_values = [word for word in added if word.kind]
-        self.lost_values = [word for word in lost if word.kind]
-        self.added, self.lost = (
-            [word for word in words if not word.kind and word.term not in self.opposed]
-            for words in (added, lost)
-        )
+    def _sort_words(self, added: list[Word], lost: list[Word]) -> None:
+        """Into values, and other words that say something."""
+        self.added_values, self.lost_values = ([w for w in words if w.kind] for words in (added, lost))
+        plain = [[w for w in words if not w.kind and w.term not in self.opposed] for words in (added, lost)]
         # "Package manager" adds nothing to a sentence about pnpm, but "linter" against "formatter" does.
-        implied = new.implied | old.implied
-        if not all(any(word.term in implied for word in words) for words in (self.added, self.lost)):
-            self.added, self.lost = (
-                [word for word in words if word.term not in implied] for words in (self.added, self.lost)
-            )
-        self.same_subject = bool(new.subject) and new.subject == old.subject
-        self.clashes = {
-            "mixed"
-            if new_value.kind != old_value.kind and {new_value.kind, old_value.kind} & _OPEN_KINDS
-            else new_value.kind
-            for new_value in self.added_values
-            for old_value in self.lost_values
-            if _are_rivals(new_value, old_value)
-        }
-        # An attribute has one value, whatever words give it: "the default branch is main".
-        one_slot = (
-            self.same_subject and new.names_attribute and old.names_attribute and self.same_frame
-        ) or _fill_one_place(new_text, old_text)
+        implied = self.new.implied | self.old.implied
+        if not all(any(word.term in implied for word in words) for words in plain):
+            plain = [[word for word in words if word.term not in implied] for words in plain]
+        self.added, self.lost = plain
+
+    def _fills_one_slot(self, added: list[Word], lost: list[Word]) -> bool:
+        """An attribute has one value, whatever words give it: "the default branch is main"."""
+        name_one = self.same_subject and self.new.names_attribute and self.old.names_attribute
+        if not ((name_one and self.same_frame) or _fill_one_place(*self.texts)):
+            return False
         tongues = {word.kind == "tongue" for word in self.added_values + self.lost_values}
-        if (
-            one_slot
-            and 0 < len(added) < 4
-            and 0 < len(lost) < 4
-            and len(tongues) < 2
-            and not any(word.purpose for word in added + lost)
-        ):
-            self.clashes, self.added, self.lost = self.clashes or {"attribute"}, [], []
-        # A limit has one value, but one may support or ban several versions of a product.
-        self.many_valued &= not self.clashes & QUANTITIES or all(
-            map(_names_one_version, (new, old), self.texts)
+        are_short = 0 < len(added) < 4 and 0 < len(lost) < 4
+        return are_short and len(tongues) < 2 and not any(word.purpose for word in added + lost)
+
+    @cached_property
+    def many_valued(self) -> bool:
+        """ "Never edit vendor/" and "never edit dist/" both hold."""
+        may_be = all(MANY_VALUED.search(fold(text)) for text in self.texts) or (
+            self.new.denied and self.old.denied
         )
-        self.related = bool(shared or self.clashes or self.gives_up or self.opposed)
+        # A limit has one value, but one may support or ban several versions of a product.
+        is_a_limit = self.clashes & QUANTITIES and not all(
+            map(_names_one_version, (self.new, self.old), self.texts)
+        )
+        return may_be and not is_a_limit
 
     @property
     def conflicts(self) -> bool:
@@ -306,6 +309,15 @@ class Difference:
             or (word.in_subject and word.modifies in other.terms and word.term not in vocabulary().vague)
             for word in words
         )
+
+
+def _only_in(fact: Fact, other: Fact) -> list[Word]:
+    return [word for word in fact.words if not _is_in(word, other) and word.term not in other.given_up]
+
+
+def _kinds_that_clash(new_values: list[Word], old_values: list[Word]) -> set[str]:
+    rivals = [(new.kind, old.kind) for new in new_values for old in old_values if _are_rivals(new, old)]
+    return {"mixed" if new != old and {new, old} & _OPEN_KINDS else str(new) for new, old in rivals}
 
 
 def _share(terms: set[str], among: set[str] | frozenset[str]) -> float:

@@ -137,39 +137,42 @@ def _rules_out_old(it: Difference) -> bool:
         return not (it.other_modifier or (it.narrowed and it.lost) or it.other_purpose)
     if it.narrowed or it.other_subject or it.other_purpose or it.other_holder or it.one_of_several:
         return False
-    reworded = bool(it.added and it.lost)
     if not (it.clashes or it.opposed):
-        # "The API now sends gzip" and "the API no longer logs" say nothing against other facts about the API.
-        if it.flipped:
-            lifts_a_ban = it.old.denied and not (it.lost or it.lost_values)
-            return lifts_a_ban or not (
-                it.added_values or reworded or (it.added and it.lost_values) or it.widened
-            )
-        only_value_left = bool(it.lost_values) and not (it.added or it.added_values)
-        same_matter = (it.shares_predicate and not it.other_aspect) or only_value_left
-        return it.announces_change and it.same_subject and same_matter
+        return _denial_rules_out(it) if it.flipped else _change_rules_out(it)
     if it.announces_change:
-        anchored = (
-            it.shares_predicate or it.shared_values or it.opposed or it.clashes - QUANTITIES - {"mixed"}
-        )
-        return not it.other_modifier and bool(anchored or not reworded)
-    # Without a word of change, only the value may differ. Two kinds of value at once suggest another subject.
-    two_values = it.clashes & QUANTITIES and it.clashes - QUANTITIES - {"month", "week day"}
-    if (
-        it.widened
-        or two_values
-        or (it.opposed and it.clashes)
-        or reworded
-        or any(word.in_subject for word in it.added)
-    ):
-        return False
-    if ("mixed" in it.clashes and (it.added or it.lost)) or (
-        it.other_aspect and it.clashes & {"mixed", "number"}
-    ):
-        return False
-    return bool(
+        products = it.clashes - QUANTITIES - {"mixed"}
+        anchored = it.shares_predicate or it.shared_values or it.opposed or products
+        return not it.other_modifier and bool(anchored or not (it.added and it.lost))
+    return _only_the_value_differs(it) and bool(
         it.topic or it.new.names_attribute or it.shared_values or it.opposed or it.clashes - _COEXISTING
     )
+
+
+def _denial_rules_out(it: Difference) -> bool:
+    """ "The API no longer logs" says nothing against other facts about the API."""
+    lifts_a_ban = it.old.denied and not (it.lost or it.lost_values)
+    says_other_things = it.added_values or (it.added and (it.lost or it.lost_values)) or it.widened
+    return lifts_a_ban or not says_other_things
+
+
+def _change_rules_out(it: Difference) -> bool:
+    """Nor does "the API now sends gzip"."""
+    only_value_left = bool(it.lost_values) and not (it.added or it.added_values)
+    same_matter = (it.shares_predicate and not it.other_aspect) or only_value_left
+    return it.announces_change and it.same_subject and same_matter
+
+
+def _only_the_value_differs(it: Difference) -> bool:
+    signs_of_another_subject = (
+        it.widened,
+        it.clashes & QUANTITIES and it.clashes - QUANTITIES - {"month", "week day"},
+        it.opposed and it.clashes,
+        it.added and it.lost,
+        any(word.in_subject for word in it.added),
+        "mixed" in it.clashes and (it.added or it.lost),
+        it.other_aspect and it.clashes & {"mixed", "number"},
+    )
+    return not any(signs_of_another_subject)
 
 
 def features(it: Difference, *, by_meaning: bool) -> dict[str, float]:

@@ -189,54 +189,87 @@ def _labelled_by(label: Label, text: str, start: int, end: int) -> Iterator[Span
                 yield first, last, label.kind
 
 
+@dataclass(frozen=True)
+class _Tied:
+    """A value that follows a label, and how firmly it is tied to it."""
+
+    label: Label
+    name: str
+    match: re.Match[str]
+    start: int
+    value: str
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.value)
+
+    @property
+    def is_quoted(self) -> bool:
+        return not self.match["bare"]
+
+    @property
+    def is_set(self) -> bool:
+        is_defined = self.label.is_variable and self.is_quoted and not self.match["verb"]
+        return bool(self.match["field"] or (self.match["sign"] and not self.match["below"]) or is_defined)
+
+    @property
+    def is_tied(self) -> bool:
+        return self.is_set or bool(self.match["sign"] or self.match["verb"]) or self.name.startswith("-")
+
+    @property
+    def is_literal(self) -> bool:
+        """`NAME=value` in an environment, or a string in code or JSON: nothing else could be meant."""
+        return self.is_set and ((self.is_quoted and self.match["quote"] != "`") or self.label.is_variable)
+
+
 def _tied_value(label: Label, name: str, match: re.Match[str]) -> Span | None:
     group = "bare" if match["bare"] else "quoted" if match["quoted"] else "curled"
-    start, value = match.start(group), match[group]
-    is_quoted = group != "bare"
-    if not is_quoted:
+    value = match[group]
+    if group == "bare":
         value = _NEXT_FIELD.split(value, maxsplit=1)[0]
         if looks(value) == Looks.STAND_IN or (match["below"] and value.endswith(":")):
             return None
         value = value.rstrip(".,;:?)]}\\").removesuffix("**")
-    text, end, grade = match.string, start + len(value), looks(value)
-    is_defined = label.is_variable and is_quoted and not match["verb"]
-    is_set = bool(match["field"] or (match["sign"] and not match["below"]) or is_defined)
-    is_tied = is_set or bool(match["sign"] or match["verb"]) or name.startswith("-")
-    # `NAME=value` in an environment, or a string in code or JSON: nothing else could be meant.
-    is_literal = is_set and ((is_quoted and match["quote"] != "`") or label.is_variable)
+    it = _Tied(label, name, match, match.start(group), value)
+    kind = "env-secret" if label.is_variable and it.is_set else label.kind
+    return (it.start, it.end, kind) if _is_secret(it) else None
 
+
+def _is_secret(it: _Tied) -> bool:
+    label = it.label
     if label.is_pin:
-        found = is_tied and re.fullmatch(r"\d{3,8}", value) is not None
-    elif label.strength == Label.WEAK or not label.is_last:
-        is_near_miss = (
-            is_set and grade >= Looks.CHOSEN and (label.strength == Label.PASSWORD or label.is_variable)
-        )
-        found = is_near_miss or (is_tied and _is_generated(label, name, value))
-    elif label.strength == Label.SECRET:
-        at_least = Looks.ODD if is_set else Looks.CHOSEN if is_tied else Looks.RANDOM
-        if name.lower() == "pass":
-            at_least = Looks.ODD if is_tied and name != "PASS" else Looks.CHOSEN
-        elif is_literal and re.search("(?i:secret(?:.?key)?)$|TOKEN$|API_?KEY$", name):
-            at_least = Looks.WORDS
-        found = (
-            grade >= at_least
-            and len(value) >= 6 + 2 * (not is_set)
-            and not re.fullmatch(r"[\d_.,]{1,11}|.* .*", value)
-        )
-    elif grade >= Looks.ODD:
-        found = len(value) >= 4 and (is_tied or (len(value) >= 6 and not value.isdigit()))
-    elif grade == Looks.CODE:
+        return it.is_tied and re.fullmatch(r"\d{3,8}", it.value) is not None
+    if label.strength == Label.WEAK or not label.is_last:
+        is_telling = label.strength == Label.PASSWORD or label.is_variable
+        is_near_miss = it.is_set and looks(it.value) >= Looks.CHOSEN and is_telling
+        return is_near_miss or (it.is_tied and _is_generated(label, it.name, it.value))
+    return _is_a_token(it) if label.strength == Label.SECRET else _is_a_password(it)
+
+
+def _is_a_token(it: _Tied) -> bool:
+    at_least = Looks.ODD if it.is_set else Looks.CHOSEN if it.is_tied else Looks.RANDOM
+    if it.name.lower() == "pass":
+        at_least = Looks.ODD if it.is_tied and it.name != "PASS" else Looks.CHOSEN
+    elif it.is_literal and re.search("(?i:secret(?:.?key)?)$|TOKEN$|API_?KEY$", it.name):
+        at_least = Looks.WORDS
+    is_long_enough = len(it.value) >= (6 if it.is_set else 8)
+    return (
+        looks(it.value) >= at_least and is_long_enough and not re.fullmatch(r"[\d_.,]{1,11}|.* .*", it.value)
+    )
+
+
+def _is_a_password(it: _Tied) -> bool:
+    value, text, grade = it.value, it.match.string, looks(it.value)
+    if grade >= Looks.ODD:
+        return len(value) >= 4 and (it.is_tied or (len(value) >= 6 and not value.isdigit()))
+    if grade == Looks.CODE:
         # Between quotes, or in an environment, even what reads as code is the password itself.
-        is_text = is_quoted or (
-            match["sign"] == "=" and not re.search(r"[(\[)]|^os\.|^process\.", text[start : end + 1])
-        )
-        found = is_literal and is_text and not re.search("(?i)pass(?:word|wd)|^[~/]", value)
-    elif is_literal or (is_quoted and is_tied) or _is_in_a_row_of_settings(match):
-        found = grade == Looks.WORDS and not re.search(r"(?i)^[ ,]|\bpassword\b", value)
-    else:
-        found = is_tied and grade == Looks.WORDS and _is_lone_word(value, text, end)
-    kind = "env-secret" if label.is_variable and is_set else label.kind
-    return (start, end, kind) if found else None
+        is_code = re.search(r"[(\[)]|^os\.|^process\.", text[it.start : it.end + 1])
+        is_text = it.is_quoted or (it.match["sign"] == "=" and not is_code)
+        return it.is_literal and is_text and not re.search("(?i)pass(?:word|wd)|^[~/]", value)
+    if it.is_literal or (it.is_quoted and it.is_tied) or _is_in_a_row_of_settings(it.match):
+        return grade == Looks.WORDS and not re.search(r"(?i)^[ ,]|\bpassword\b", value)
+    return it.is_tied and grade == Looks.WORDS and _is_lone_word(value, text, it.end)
 
 
 def _is_in_a_row_of_settings(match: re.Match[str]) -> bool:

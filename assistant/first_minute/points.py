@@ -17,7 +17,7 @@ class Occasion(msgspec.Struct, frozen=True):
     at: float
 
 
-class Sighting(msgspec.Struct):
+class Point(msgspec.Struct):
     """A statement or a lesson, with each time it came up."""
 
     text: str
@@ -31,10 +31,10 @@ class Sighting(msgspec.Struct):
     everywhere: bool = False
 
 
-def scan_apart(sessions: set[str]) -> list[Sighting]:
+def scan_apart(sessions: set[str]) -> list[Point]:
     command = [sys.executable, "-PE", "-m", "assistant.first_minute.scan"]
     done = subprocess.run(command, input=msgspec.json.encode(sessions), capture_output=True, check=False)
     if done.returncode:
         cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "it was stopped"
         raise NaseemError(f"Earlier conversations could not be looked through ({cause}).")
-    return msgspec.json.decode(done.stdout, type=list[Sighting])
+    return msgspec.json.decode(done.stdout, type=list[Point])
