@@ -6,7 +6,7 @@ from history import reading as history
 from history import scope
 from memory import facts
 from memory.caller import Caller
-from memory.store import reading
+from memory.store import lineage, reading
 from memory.store.entries import Entry
 from skills import library
 
@@ -47,4 +47,10 @@ def entry_named(reference: str, caller: Caller) -> Entry:
     for entry in facts.visible_entries(caller.project):
         if entry.text.rstrip(".").casefold() == words:
             return entry
+    # An id follows its entry. New words may say something else, so they are shown rather than acted on.
+    was, now = lineage.last_departure(words), facts.entry_now(words)
+    if was and now and (caller.is_person or facts.is_visible(now.key, now.owner, caller.project)):
+        if now.text == was.before:
+            return now
+        raise NaseemError(f"That entry now reads “{excerpt(now.text)}”, and its id is {now.id}.")
     raise NaseemError(f"There is no entry or commit “{excerpt(reference, 60)}” here. A search gives the ids.")

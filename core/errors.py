@@ -17,6 +17,14 @@ class NeedsConfirmation(NaseemError):
     """Going on would discard a later edit, so the person is asked first."""
 
 
+class Conflict(NaseemError):
+    """The same words were changed here and elsewhere, so the person chooses between them."""
+
+    def __init__(self, message: str, mine: str, theirs: str) -> None:
+        super().__init__(message)
+        self.mine, self.theirs = mine, theirs
+
+
 class ModelError(NaseemError):
     """The person's model could not be used."""
 

@@ -10,4 +10,5 @@ urlpatterns = [
     path("history/forget/<path:session>/", conversation.forget, name="forget_conversation"),
     path("history/commits/", commits.log, name="commits"),
     path("history/commits/<str:hash>/", commits.commit, name="commit"),
+    path("history/commits/<str:hash>/delete/", commits.delete, name="delete_commit"),
 ]

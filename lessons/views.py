@@ -1,14 +1,15 @@
 """The Lessons page, and the page on which a lesson's stop rule is tried and set."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from core.errors import NaseemError
-from core.text.words import fold
-from core.web import action, done, go_to, page_of
+from core.text.spelling import forgiving
+from core.web import Fields, Text, action, changed, done, go_to, page_of
 from lessons import editing, preview
 from lessons.book import Lesson, distinct, documents_for
 from lessons.chart import bars
@@ -17,7 +18,7 @@ from lessons.stop_rule import CLAUSES, StopRule, rule_from
 from memory import facts
 from memory.caller import Caller
 from memory.models import Change, Project
-from memory.projects import all_projects
+from memory.projects import listed_projects
 from memory.views.choosing import chosen_project
 from memory.views.entries import newest_first
 
@@ -32,6 +33,11 @@ _LABELS = {
     "pause_tools": "Pause the tool",
 }
 _ALWAYS_SHOWN = ("deny", "allow", "pause", "deny_edits")
+
+
+class NewLesson(Fields):
+    text = Text()
+    tool = Text(max_length=200)
 
 
 @dataclass(frozen=True)
@@ -58,9 +64,9 @@ class Row:
 
 def lessons(request: HttpRequest) -> HttpResponse:
     chosen, query = chosen_project(request), request.GET.get("q", "").strip()
-    homes = [chosen, None] if chosen else [None, *all_projects()]
+    homes = [chosen, None] if chosen else [None, *listed_projects()]
     files = [(home, documents_for(home)[bool(home) :]) for home in homes]
-    pinned, words = facts.pinned_ids(), fold(query).split()
+    pinned = facts.pinned_ids()
     listed = [
         (home, entry)
         for home, documents in files
@@ -68,8 +74,10 @@ def lessons(request: HttpRequest) -> HttpResponse:
             [each.entry for each in distinct(e for d in documents for e in d.entries)], pinned
         )
         if not (chosen and entry.owner and not facts.owned_by(entry.owner, chosen))
-        and all(word in fold(f"{entry.section} {entry.text}") for word in words)
     ]
+    if query:
+        texts = [f"{entry.section} {entry.text}" for _, entry in listed]
+        listed = list(compress(listed, map(forgiving(query, texts), texts)))
     page = page_of(request, listed, PER_PAGE)
     shown = [Lesson(entry) for _, entry in page]
     rows = [
@@ -91,10 +99,9 @@ def lessons(request: HttpRequest) -> HttpResponse:
 
 @action
 def add(request: HttpRequest) -> HttpResponse:
-    text, tool = request.POST.get("text", ""), request.POST.get("tool", "")
-    project = chosen_project(request)
-    added = editing.add_lesson(text, project, tool, Caller(is_person=True))
-    return done(change=added) if isinstance(added, Change) else done("That is already there.")
+    sent = NewLesson.of(request)
+    added = editing.add_lesson(sent["text"], chosen_project(request), sent["tool"], Caller(is_person=True))
+    return changed(added if isinstance(added, Change) else None, "That is already there.")
 
 
 def stop_rule(request: HttpRequest, lesson_id: str) -> HttpResponse:
@@ -129,8 +136,8 @@ def stop(request: HttpRequest, lesson_id: str) -> HttpResponse:
     """The switch alone turns it off. To go on it needs a rule, which the person is shown first."""
     lesson = editing.find_lesson(lesson_id)
     if request.POST.get("on") != "true":
-        return done(change=editing.stop_first(lesson, None))
+        return changed(editing.stop_first(lesson, None), "It is off already.")
     if "typed" not in request.POST:
         return go_to(reverse("stop_rule", args=[lesson_id]))
-    editing.stop_first(lesson, rule_from({name: request.POST.get(name, "").splitlines() for name in CLAUSES}))
-    return go_to(reverse("lessons"))
+    rule = rule_from({name: request.POST.get(name, "").splitlines() for name in CLAUSES})
+    return go_to(reverse("lessons"), done("It is on, with this rule.", editing.stop_first(lesson, rule)))

@@ -35,7 +35,7 @@ class Manifest(msgspec.Struct):
     reason: str = ""
     # For each copy, the file that it was made from.
     files: dict[str, str] = {}
-    # Documents that were about to be created, which a restore takes away again.
+    # Files that were about to be created, which a restore takes away again.
     absent: list[str] = []
     # By the number in their files' keys.
     projects: dict[int, Owner] = {}
@@ -85,7 +85,7 @@ def take_backup(about_to_change: set[str], reason: str) -> Path:
             )
         if content is not None:
             contents[key], manifest.files[key] = content, str(path)
-        elif about_to_change.intersection(places.layers_of(key)) and places.is_document(key):
+        elif about_to_change.intersection(places.layers_of(key)):
             manifest.absent.append(key)
     contents[MANIFEST] = msgspec.json.format(msgspec.json.encode(manifest))
     folder = backups_folder() / datetime.now().strftime(_NAME)
@@ -121,19 +121,44 @@ def list_backups() -> list[Backup]:
 
 def restore_backup(name: str) -> Restored:
     """One change, so it can be undone. Other files that were made since the backup stay."""
-    backup = next((backup for backup in list_backups() if backup.name == name), None)
-    if backup is None:
-        raise NaseemError(f"There is no backup {name}. `naseem backups` lists them.")
-    writes, left_out = [], []
     with journal.lock:
-        # The private layer first, since writing the shared one may add to it.
-        for key in sorted((*backup.files, *backup.absent), key=lambda key: not places.is_private(key)):
-            try:
-                writes.append(_writing_back(backup, key))
-            except Unavailable as error:
-                left_out.append(str(error))
-        summary = f"{RESTORED} {backup.when}"
-        return Restored(changes.apply(writes, by=By.YOU, summary=summary), list(dict.fromkeys(left_out)))
+        backup = _named(name)
+        writes, left_out = _writes_of(backup)
+        return Restored(changes.apply(writes, by=By.YOU, summary=f"{RESTORED} {backup.when}"), left_out)
+
+
+def effect_of_restoring(name: str) -> str:
+    """In words; empty when the files are already as in the backup."""
+    with journal.lock:
+        drafts = changes.plan(_writes_of(_named(name))[0])
+    edits = [edit for d in drafts if d.old and d.new for edit in journal.entry_edits(d.old, d.new)]
+    counts = {
+        "Entries that go": sum(bool(edit.before) for edit in edits),
+        "Entries that come back": sum(bool(edit.after) for edit in edits),
+        "Files that are deleted": sum(draft.after is None for draft in drafts),
+    }
+    names = ", ".join(places.label(draft.key) for draft in drafts[:4]) + " and more" * (len(drafts) > 4)
+    return names and " ".join(
+        [f"This changes {names}.", *(f"{what}: {n}." for what, n in counts.items() if n)]
+    )
+
+
+def _named(name: str) -> Backup:
+    if backup := next((backup for backup in list_backups() if backup.name == name), None):
+        return backup
+    raise NaseemError(f"There is no backup {name}. `naseem backups` lists them.")
+
+
+def _writes_of(backup: Backup) -> tuple[list[Write], list[str]]:
+    """With the reason for each file that is left out."""
+    writes, left_out = [], []
+    # The private layer first, since writing the shared one may add to it.
+    for key in sorted((*backup.files, *backup.absent), key=lambda key: not places.is_private(key)):
+        try:
+            writes.append(_writing_back(backup, key))
+        except Unavailable as error:
+            left_out.append(str(error))
+    return writes, list(dict.fromkeys(left_out))
 
 
 def key_now(backup: Backup, key: str) -> str:

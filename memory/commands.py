@@ -52,7 +52,8 @@ def changes(terminal: Terminal, top: int | None) -> None:
 def undo(terminal: Terminal, change_id: int, force: bool, whole_batch: bool) -> None:
     """Take a change back."""
     try:
-        terminal.say(undo_change(change_id, force=force, by=terminal.caller.by, whole_batch=whole_batch))
+        take_back = proposals.undo_together if whole_batch else undo_change
+        terminal.say(take_back(change_id, force=force, by=terminal.caller.by))
     except NeedsConfirmation as error:
         raise NaseemError(f"{error} Add --force to undo it anyway.") from error
 
@@ -87,11 +88,12 @@ def approve(terminal: Terminal, ids: tuple[int, ...]) -> None:
 
 @commands.command()
 @click.argument("ids", nargs=-1, required=True, type=NUMBER)
+@click.option("--undo", "put_back", is_flag=True, help="Put skipped proposals back in the Inbox.")
 @pass_terminal
-def skip(terminal: Terminal, ids: tuple[int, ...]) -> None:
+def skip(terminal: Terminal, ids: tuple[int, ...], put_back: bool) -> None:
     """Turn proposals down. They are not offered again."""
     terminal.caller.require_person("Skipping")
-    terminal.say(str(proposals.settle(skip=ids)))
+    terminal.say(proposals.put_back(ids) if put_back else str(proposals.settle(skip=ids)))
 
 
 @commands.group("backups", invoke_without_command=True)

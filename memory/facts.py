@@ -4,11 +4,12 @@ import json
 from collections.abc import Iterable
 
 from core import events
-from core.errors import NaseemError, Unavailable
-from memory.models import By, Change, EntryEdit, Pin, Project
+from core.errors import NaseemError, Stale, Unavailable
+from memory.models import By, Change, EntryEdit, Pin, Project, Scope
+from memory.profiles import PRINCIPLES, PROFILES
 from memory.projects import answers_to, project_named
 from memory.purging import purge_entry
-from memory.store import changes, layers, places, reading
+from memory.store import changes, layers, lineage, places, reading
 from memory.store.document import Document
 from memory.store.entries import Entry
 from memory.store.journal import Source
@@ -59,6 +60,23 @@ def is_visible(key: str, owner: str, project: Project | None) -> bool:
     return not owner or owned_by(owner, project)
 
 
+def entry_seen_as(row: str) -> Entry:
+    """The very line that a page showed. Raises Stale, which says what became of it."""
+    entry_id = row.partition("-")[0]
+    copies = reading.entries_with(entry_id)
+    # A bare id names the statement, and so any of its copies.
+    if entry := next((each for each in reversed(copies) if row in (each.row, each.id)), None):
+        return entry
+    if not copies and (departure := lineage.last_departure(entry_id)):
+        raise lineage.changed(departure.before, entry_now(entry_id))
+    raise Stale("That entry has changed or gone since, so nothing was done.")
+
+
+def entry_now(entry_id: str) -> Entry | None:
+    """Through any moves and rewordings."""
+    return lineage.follow(entry_id, lambda id: next(reversed(reading.entries_with(id)), None))
+
+
 def add_fact(text: str, project: Project | None) -> Change | None:
     return changes.apply([Add(places.key_in(project, places.MEMORY), text)], by=By.YOU)
 
@@ -67,27 +85,40 @@ def edit_entry(entry: Entry, text: str) -> Change | None:
     return changes.apply([replacing(entry, text)], by=By.YOU, reach=Reach.EDITED)
 
 
-def moving(entry: Entry, project: Project | None) -> list[Operation]:
-    """To the same file of another project, or with None to the general one. A heading goes along."""
-    key = places.key_in(project, places.file_name(entry.key))
+def scopes_for(entry: Entry) -> list[Scope]:
+    name = places.file_name(entry.key)
+    if name == places.LESSONS:
+        return [Scope.GENERAL, Scope.PROJECT]
+    return list(Scope) if name in (places.MEMORY, *PROFILES) else []
+
+
+def moving(entry: Entry, project: Project | None, scope: str = "") -> list[Operation]:
+    """To a project, or with None to the general file or the profile of this scope. A heading goes along."""
+    name = places.LESSONS if places.file_name(entry.key) == places.LESSONS else places.MEMORY
+    profiles: dict[str, str] = {Scope.USER: places.USER, Scope.PRINCIPLE: places.AGENT}
+    key = profiles.get(scope) or places.key_in(project, name)
     if entry.key in places.layers_of(key) and not entry.owner:
         return []
-    keeps_heading = entry.form != "headed" and not entry.section.casefold().startswith("project")
-    return [removing(entry), Add(key, entry.text, entry.section if keeps_heading else "")]
+    is_own = entry.section != PRINCIPLES and not entry.section.casefold().startswith("project")
+    heading = layers.heading(entry) if is_own else ""
+    return [removing(entry), Add(key, entry.text, heading or PRINCIPLES * (key == places.AGENT))]
 
 
-def move_entry(entry: Entry, project: Project | None) -> Change | None:
-    if places.file_name(entry.key) not in (places.MEMORY, places.LESSONS):
-        raise NaseemError("Only facts and lessons can be moved to a project.")
-    return changes.apply(moving(entry, project), by=By.YOU)
+def move_entry(entry: Entry, project: Project | None, scope: str = "") -> Change | None:
+    if (scope or Scope.GENERAL) not in scopes_for(entry):
+        raise NaseemError("That entry cannot be moved there.")
+    return changes.apply(moving(entry, project, scope), by=By.YOU)
+
+
+def delete_line(entry: Entry) -> Change | None:
+    return changes.apply([removing(entry)], by=By.YOU, reach=Reach.EDITED)
 
 
 def forget_entry(entry: Entry, *, by: str = By.YOU, source: Source | None = None) -> Change | None:
-    twins = [
-        twin for twin in reading.read(entry.key).entries if twin.text == entry.text and twin.id == entry.id
-    ]
+    """With its copies, since each would go on saying it."""
+    copies = [each for each in reading.read(entry.key).entries if each.id == entry.id]
     reach = Reach.EDITED if by == By.YOU else Reach.FILED
-    return changes.apply([removing(twin) for twin in twins], by=by, source=source, reach=reach)
+    return changes.apply([removing(each) for each in copies], by=by, source=source, reach=reach)
 
 
 def purge(entry: Entry) -> Purge:

@@ -26,6 +26,8 @@ class Project(models.Model):
     learn_lessons = models.BooleanField(default=True)
     keep_history = models.BooleanField(default=True)
     recall = models.BooleanField(default=True)
+    # Taken off the dashboard by the person, until an agent works in it again.
+    removed = models.BooleanField(default=False)
 
     class Meta:
         ordering = ["name", "path"]
@@ -104,6 +106,7 @@ class EntryEdit(models.Model):
     after_id = models.TextField(blank=True, db_index=True)
     # How the old entry was typed and what stood above it, so that Undo puts it back as it was.
     before_lines = models.TextField(blank=True)
+    before_copies = models.IntegerField(default=1)
     followed = models.TextField(blank=True)
 
 
@@ -155,6 +158,8 @@ class Proposal(Sourced):
     # Marked in the Inbox; it takes effect at Apply.
     choice = models.TextField(choices=Choice, blank=True)
     change = models.ForeignKey(Change, null=True, on_delete=models.SET_NULL, related_name="+")
+    # Shared by those that were settled at once, and by their changes, so that one Undo takes it all back.
+    batch = models.TextField(blank=True, default="", db_index=True)
     # How likely it is to be wanted, from 0 to 1. The Inbox shows the likeliest first.
     rank = models.FloatField(default=0.6)
     # When it leaves the Inbox unanswered; never, for one that the person asked for.

@@ -29,8 +29,16 @@ def all_projects() -> list[Project]:
 
 
 def listed_projects() -> list[Project]:
-    """Without the folders in which nothing has been kept."""
-    return [each for each in all_projects() if not each.loose or loose_folder(each.path).is_dir()]
+    """Without those that were removed, and the folders in which nothing has been kept."""
+    shown = (each for each in all_projects() if not each.removed)
+    return [each for each in shown if not each.loose or loose_folder(each.path).is_dir()]
+
+
+def set_removed(project: Project, removed: bool) -> None:
+    """Nothing is deleted. Its row stays, since the journal names its files by its number."""
+    if Project.objects.filter(pk=project.pk, removed=not removed).update(removed=removed):
+        project.removed = removed
+        events.publish("projects")
 
 
 def project_for(cwd: str | Path) -> Project | None:
@@ -72,7 +80,9 @@ def add_project(path: str) -> Project:
     if not _folder_and_parents(folder):
         raise NaseemError("The home folder cannot be a project.")
     project = project_for(folder)
-    return project if project and not project.loose else _register(folder, seen_at=folder)
+    project = project if project and not project.loose else _register(folder, seen_at=folder)
+    set_removed(project, False)
+    return project
 
 
 def project_named(name: str) -> Project | None:

@@ -1,6 +1,7 @@
 """Changes that wait for a person. Nothing happens until they are applied, and a backup comes first."""
 
 import hashlib
+import uuid
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -18,7 +19,7 @@ from core.state import held
 from core.text.redaction import redact
 from memory.backups import take_backup
 from memory.models import By, Change, Proposal
-from memory.store import changes, journal
+from memory.store import changes, journal, undo
 from memory.store.journal import Source
 from memory.store.operations import Keep, Operation, Remove, Replace
 
@@ -38,6 +39,10 @@ class Kind:
     template: str = ""
     # Runs once the proposal is applied or skipped, for effects beyond its operations.
     on_settled: Callable[[Proposal], None] | None = None
+    # Approve all passes it over: it must be read first.
+    needs_review: bool = False
+    # What `on_settled` does cannot be taken back by returning it to the Inbox.
+    final: bool = False
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,11 @@ class Settled:
     applied: list[Proposal] = field(default_factory=list)
     skipped: list[Proposal] = field(default_factory=list)
     refused: list[str] = field(default_factory=list)
+    batch: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    @property
+    def can_be_undone(self) -> bool:
+        return any(not kind_named(each.kind).final for each in (*self.applied, *self.skipped))
 
     @property
     def change(self) -> Change | None:
@@ -96,6 +106,10 @@ def register_kind(kind: Kind) -> None:
 
 def kind_named(name: str) -> Kind:
     return _kinds.get(name) or Kind(name, name.capitalize())
+
+
+def kinds_to_review() -> list[str]:
+    return [kind.name for kind in _kinds.values() if kind.needs_review]
 
 
 def propose(
@@ -217,7 +231,10 @@ def settle(approve: Iterable[int] = (), skip: Iterable[int] = ()) -> Settled:
             keys = {operation.key for request in requests for operation in request.operations}
             take_backup(keys, f"Before applying {len(requests)} proposal{'s' * (len(requests) > 1)}")
         _close(settled.skipped, Proposal.State.SKIPPED)
-        for proposal, outcome in zip(approved, changes.apply_together(requests, by=By.YOU), strict=True):
+        together = [proposal.pk for proposal in (*approved, *settled.skipped)]
+        Proposal.objects.filter(pk__in=together).update(batch=settled.batch)
+        outcomes = changes.apply_together(requests, by=By.YOU, batch=settled.batch * (len(together) > 1))
+        for proposal, outcome in zip(approved, outcomes, strict=True):
             if isinstance(outcome, NaseemError):
                 if isinstance(outcome, Stale):
                     _close([proposal], Proposal.State.STALE)
@@ -231,6 +248,53 @@ def settle(approve: Iterable[int] = (), skip: Iterable[int] = ()) -> Settled:
             on_settled(proposal)
     events.publish("proposals")
     return settled
+
+
+def unsettle(batch: str, *, force: bool = False, by: str = By.YOU) -> str:
+    """Takes back one `settle`: its changes are undone, and its proposals wait again. Says what happened."""
+    with journal.lock:
+        settled = _revocable().filter(batch=batch)
+        changed = settled.filter(state=Proposal.State.APPLIED).values_list("change", flat=True)
+        ids, change = list(settled.values_list("pk", flat=True)), next(filter(None, changed), None)
+        if not ids:
+            raise NaseemError("That is already undone.")
+        undone = undo.undo(change, force=force, by=by, whole_batch=True) if change else ""
+        _reopen(settled.filter(change=None))
+        back = _are_back(pending().filter(pk__in=ids).count())
+    return f"{undone.removesuffix('.')}. {back}".strip() if undone else back
+
+
+def undo_together(change_id: int, *, force: bool = False, by: str = By.YOU) -> str:
+    """A change with all that was applied or skipped at the same time."""
+    batch = Change.objects.filter(pk=change_id).values_list("batch", flat=True).first()
+    if batch and _revocable().filter(batch=batch).exists():
+        return unsettle(batch, force=force, by=by)
+    return undo.undo(change_id, force=force, by=by, whole_batch=True)
+
+
+def skipped() -> QuerySet[Proposal]:
+    return _revocable().filter(state=Proposal.State.SKIPPED)
+
+
+def put_back(ids: Iterable[int]) -> str:
+    if count := _reopen(skipped().filter(pk__in=ids)):
+        return _are_back(count)
+    raise NaseemError("That is not among the skipped proposals.")
+
+
+def _revocable() -> QuerySet[Proposal]:
+    settled = Proposal.objects.filter(state__in=(Proposal.State.APPLIED, Proposal.State.SKIPPED))
+    return settled.exclude(kind__in=[kind.name for kind in _kinds.values() if kind.final])
+
+
+def _reopen(proposals: QuerySet[Proposal]) -> int:
+    count = proposals.update(state=Proposal.State.PENDING, choice="", lapses_at=None)
+    events.publish("proposals")
+    return count
+
+
+def _are_back(count: int) -> str:
+    return f"{count} proposal{' is' if count == 1 else 's are'} back in the Inbox." if count else ""
 
 
 def withdraw(proposal: Proposal) -> None:

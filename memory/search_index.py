@@ -7,13 +7,12 @@ from collections import Counter
 from functools import lru_cache
 from typing import Any
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
 from whoosh import query
 from whoosh.analysis import SpaceSeparatedTokenizer
 from whoosh.fields import ID, TEXT, Schema
 from whoosh.filedb.filestore import RamStorage
 
+from core.text.spelling import misspelled_as
 from core.text.words import STOP_WORDS, UNSPACED, fold
 from memory.search import WORD, term_of
 from memory.store.document import Document
@@ -40,6 +39,7 @@ class Index:
         self.contents: list[bytes | None] = []
         self.entries: dict[str, Entry] = {}
         self.holders: Counter[str] = Counter()
+        self.spellings: Counter[str] = Counter()
         self._open()
 
     def follow(self, documents: list[Document]) -> None:
@@ -51,10 +51,12 @@ class Index:
             for id in self.entries.keys() - entries.keys():
                 writer.delete_by_term("id", id, searcher=self.searcher)
                 self.holders.subtract(set(_terms(self.entries[id].text)))
+                self.spellings.subtract(_words(self.entries[id].text))
             for id in entries.keys() - self.entries.keys():
                 terms = _terms(entries[id].text)
                 writer.add_document(id=id, text=" ".join(terms))
                 self.holders.update(set(terms))
+                self.spellings.update(_words(entries[id].text))
         self.contents, self.entries = contents, entries
         self._open()
 
@@ -78,7 +80,7 @@ class Index:
 
     def _open(self) -> None:
         self.searcher = self.index.searcher()
-        self.vocabulary = sorted(+self.holders)
+        self.vocabulary = sorted(+self.spellings)
         self._matches = lru_cache(maxsize=2000)(self._look_up)
         self._id_of = lru_cache(maxsize=None)(lambda number: str(self.searcher.stored_fields(number)["id"]))
 
@@ -99,26 +101,27 @@ class Index:
         for word in words[:MAX_QUERY_TERMS]:
             if self.holders[term_of(word)]:
                 weights[term_of(word)] = 1.0
-            else:
+            if not self.spellings[word]:
                 weights = dict.fromkeys(self._guesses(word), GUESS_WEIGHT) | weights
         return [phrase for phrase in phrases[:MAX_QUERY_TERMS] if phrase], weights
 
     def _guesses(self, word: str) -> list[str]:
-        """The words that it begins, or else misspells. Whoosh's own speller takes a hundred times as long."""
-        if len(word) < 3 or not word.isalpha():
+        """The terms of the words that it begins or misspells. Whoosh's own speller is far slower."""
+        if len(word) < 3 or not word[0].isalpha():
             return []
         start = bisect_left(self.vocabulary, word)
-        if begun := [term for term in self.vocabulary[start : start + 10] if term.startswith(word)]:
-            return begun
+        begun = [each for each in self.vocabulary[start : start + 10] if each.startswith(word)]
         initial = word[0], chr(ord(word[0]) + 1)
         alike = self.vocabulary[slice(*(bisect_left(self.vocabulary, letter) for letter in initial))]
-        slips = 2 if len(word) > 6 else 1 if len(word) > 3 else 0
-        close = [
-            (distance, term)
-            for typed in {word, term_of(word)}
-            for term, distance, _ in process.extract(typed, alike, scorer=OSA.distance, score_cutoff=slips)
+        # A word that was found, or is only unfinished, may still be one slip from another.
+        slips = 1 if begun or self.holders[term_of(word)] else 2
+        return [
+            term_of(each) for each in (*(begun if word.isalpha() else ()), *misspelled_as(word, alike, slips))
         ]
-        return [term for distance, term in close if distance == min(close)[0]]
+
+
+def _words(text: str) -> set[str]:
+    return set(map(fold, WORD.findall(text)))
 
 
 def _terms(text: str) -> tuple[str, ...]:

@@ -33,8 +33,10 @@ _SAFETY_HEADERS = [
 _REFUSAL = (
     b'<!doctype html><html lang="en"><meta name="color-scheme" content="light dark">'
     b'<meta name="viewport" content="width=device-width"><title>Naseem</title>'
-    b"<main><h1>You are not signed in</h1><p>Run <code>naseem open</code> in your terminal.</p></main></html>"
+    b"<main><h1>%s</h1><p>%s</p></main></html>"
 )
+_NOT_SIGNED_IN = _REFUSAL % (b"You are not signed in", b"Run <code>naseem open</code> in your terminal.")
+_NO_LONGER_A_GUEST = _REFUSAL % (b"This link no longer opens", b"Ask whoever gave it to you for a new one.")
 
 
 class Guard:
@@ -89,7 +91,7 @@ async def _show_guest(scope: Scope, send: Send, token: str, stylesheet: str | No
         body, kind = found
         await respond(send, 200, body, [(b"content-type", kind), (b"cache-control", b"no-store")])
     else:
-        await _refuse(scope, send, 401)
+        await _refuse(scope, send, 401, _NO_LONGER_A_GUEST)
 
 
 def _is_from_here(scope: Scope, headers: dict[str, str]) -> bool:
@@ -101,11 +103,11 @@ def _is_from_here(scope: Scope, headers: dict[str, str]) -> bool:
     return origin == f"http://{host}" or (origin is None and scope["type"] == "http")
 
 
-async def _refuse(scope: Scope, send: Send, status: int) -> None:
+async def _refuse(scope: Scope, send: Send, status: int, page: bytes = _NOT_SIGNED_IN) -> None:
     if scope["type"] == "websocket":
         await send({"type": "websocket.close"})
     else:
-        await respond(send, status, _REFUSAL, [(b"content-type", b"text/html; charset=utf-8")])
+        await respond(send, status, page, [(b"content-type", b"text/html; charset=utf-8")])
 
 
 async def respond(send: Send, status: int, body: bytes, headers: list[tuple[bytes, bytes]]) -> None:

@@ -9,6 +9,9 @@ from channels.layers import get_channel_layer
 from core import events, work
 
 GROUP = "dashboards"
+# These come just before a change. Fetching the page for each at once would hold up the change itself.
+LEADS_UP = {"conversations", "history", "notes", "files", "turn for skills"}
+HELD_BACK = 0.4
 
 
 class LiveConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
@@ -31,7 +34,7 @@ def relay_events(loop: asyncio.AbstractEventLoop) -> None:
     queued: set[str] = set()
 
     async def broadcast(topic: str) -> None:
-        await asyncio.sleep(work.SETTLE)
+        await asyncio.sleep(HELD_BACK if topic in LEADS_UP else work.SETTLE)
         queued.discard(topic)
         await get_channel_layer().group_send(GROUP, {"type": "changed", "topic": topic})
 

@@ -14,7 +14,7 @@ from django.views.static import serve
 from assistant.connect.views import is_first_run
 from core import config, health, meaning
 from core.home import home
-from core.web import action, done
+from core.web import Switch, action, done
 from memory import privacy, proposals
 from memory.projects import all_projects, listed_projects
 
@@ -54,7 +54,7 @@ def change_setting(request: HttpRequest, name: str) -> HttpResponse:
 
 @action
 def switch_pause(request: HttpRequest) -> HttpResponse:
-    if request.POST.get("value") == "true":
+    if Switch.of(request)["value"]:
         privacy.pause()
         return done("Off the record.")
     privacy.resume()

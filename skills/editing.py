@@ -52,11 +52,15 @@ def delete(name: str) -> Change | None:
         return changes.apply([*switching_off([name]), *files], by=By.YOU, summary=f"Deleted the skill {name}")
 
 
-def save(name: str, path: str, typed: str, version: str) -> Change | None:
-    """`version` is the digest of what the form showed. Raises Stale when the file has moved on."""
+def content_of(name: str, path: str) -> bytes:
     if path not in library.paths_in(library.named(name).name):
         raise NaseemError(f"The skill {name} has no file {path}.")
-    before = library.text_of(read_bytes(library.root() / name / path) or b"") or ""
+    return read_bytes(library.root() / name / path) or b""
+
+
+def save(name: str, path: str, typed: str, version: str) -> Change | None:
+    """`version` is the digest of what was edited. Raises Stale when the file has moved on."""
+    before = library.text_of(content_of(name, path)) or ""
     text = typed.replace("\r\n", "\n")
     if path == FILE_NAME:
         _check_manifest(name, text, before)

@@ -13,6 +13,7 @@ from core.files import STAGED_PREFIX, read_bytes
 from core.home import home
 from core.state import held
 from core.text.excerpts import excerpt
+from core.text.spelling import forgiving
 from core.text.words import terms
 from memory import facts
 from memory.models import Project
@@ -72,13 +73,17 @@ class Skill:
         return "learned" in self.manifest.metadata or self.description.startswith("The user's way to ")
 
     @cached_property
+    def heading(self) -> str:
+        return " ".join([self.name, self.description, *self.triggers])
+
+    @cached_property
     def words(self) -> str:
         """What a search looks through, after the name."""
-        return " ".join(["", *terms(" ".join([self.name, self.description, *self.triggers]))])
+        return " ".join(["", *terms(self.heading)])
 
     @cached_property
     def full_text(self) -> str:
-        return self.manifest.body.casefold()
+        return f"{self.heading}\n{self.manifest.body}"
 
     @property
     def folder(self) -> Path:
@@ -133,15 +138,19 @@ def named(name: str) -> Skill:
 
 def search(query: str, skills: Iterable[Skill], in_text: bool = True) -> list[Skill]:
     """Skills that have every word: by name first, then by description and triggers, then by their text."""
-    wanted, typed = terms(query), query.casefold().split()
+    skills, wanted, typed = list(skills), terms(query), query.casefold().split()
+    roughly = forgiving(query, [skill.heading for skill in skills])
 
     def rank(skill: Skill) -> int:
         if all(word in skill.name.casefold() for word in typed):
-            return 3
+            return 4
         if wanted and all(f" {term}" in skill.words for term in wanted):
+            return 3
+        if roughly(skill.heading):
             return 2
-        return in_text and all(word in skill.full_text for word in typed)
+        return in_text and anywhere(skill.full_text)
 
+    anywhere = forgiving(query, [skill.full_text for skill in skills] if in_text else ())
     ranked = [(score, skill) for skill in skills if (score := rank(skill))]
     return [skill for _, skill in sorted(ranked, key=lambda pair: -pair[0])]
 

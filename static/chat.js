@@ -25,9 +25,6 @@ document.addEventListener("htmx:beforeRequest", ({ target }) => {
   if (target.closest(".approval") && matchMedia("(hover: hover)").matches) $("#prompt").focus();
 });
 
-// The second half of a double click must not allow the next call, which appears in the same place.
-addEventListener("click", (event) => event.detail > 1 && event.target.closest(".approval") && event.stopPropagation(), true);
-
 // The box is emptied only once the daemon has the message, and what was typed since then stays.
 document.addEventListener("htmx:beforeOnLoad", ({ target, detail: { xhr } }) => {
   if (target.id !== "message" || !xhr.status.toString().startsWith("2")) return;

@@ -23,6 +23,7 @@ function paint() {
     row.classList.toggle("faded", choice === "skip");
     for (const button of row.querySelectorAll("[data-mark]")) button.ariaPressed = button.value === choice;
   }
+  apply.value = `${counts.approve} ${counts.skip}`;
   apply.textContent = counts.approve || counts.skip ? `Apply ${counts.approve} approved, ${counts.skip} skipped` : "Apply";
 }
 
@@ -82,9 +83,7 @@ async function move(row, by) {
   url.searchParams.set("page", page);
   await sendInTurn();
   history.replaceState(null, "", url);
-  const shown = new Promise((resume) => document.addEventListener("naseem:refreshed", resume, { once: true }));
-  refresh();
-  await shown;
+  await refresh();
   rows().at(by > 0 ? 0 : -1)?.focus();
 }
 
@@ -100,6 +99,7 @@ function press(key) {
 
 function onKey(event) {
   const command = event.metaKey || event.ctrlKey;
+  if (event.repeat && /^(a|s|Enter)$/.test(event.key)) return;
   if (command && event.key === "Enter") {
     document.getElementById("apply")?.click();
   } else if (/^[jkas]$/.test(event.key) && !command && !event.altKey && !event.target.closest("input, select, dialog, #menu")) {

@@ -1,48 +1,59 @@
 // Keeps the page current: on a live event or a finished action, fetch it again and morph it in place.
 
+import { whileAiming } from "./pointer.js";
+
 const offline = document.getElementById("offline");
 let fetching = false;
-let wanted = false;
-let later = null;
+// Each is called once a page that was fetched after it asked is on show.
+let waiting = [];
 
-// These come just before a change. Fetching for each at once would hold up the change itself.
-const LEADS_UP = ["conversations", "history", "notes", "files", "turn for skills"];
+// What the person is typing, with its row, and whatever is marked data-keep, is never touched.
+const KEPT = "form[data-dirty], .row:has(> form[data-inline]), [data-keep], form[data-filter] :is(input, textarea):focus";
+const isKept = (node) => node.matches?.(KEPT);
 
-// What the person is typing, and whatever is marked data-keep, is never touched.
-const isKept = (node) => node.matches?.("form[data-dirty], [data-keep], form[data-filter] input:focus");
+export function refresh() {
+  const shown = new Promise((resume) => waiting.push(resume));
+  catchUp();
+  return shown;
+}
 
-const callbacks = {
-  beforeNodeMorphed: (node) => !isKept(node),
-  beforeNodeRemoved: (node) => !isKept(node) && !node.querySelector?.("form[data-dirty]"),
-  beforeAttributeUpdated: (name, node) => !(name === "open" && node.tagName === "DETAILS"),
-};
-
-export async function refresh() {
-  wanted = true;
-  if (fetching || document.hidden) return;
+async function catchUp() {
+  if (fetching || document.hidden || !waiting.length) return;
   fetching = true;
-  wanted = false;
-  const started = performance.now();
+  const [served, url, started] = [waiting, location.href, performance.now()];
+  waiting = [];
+  let took = 0;
   try {
-    const url = location.href;
     const response = await fetch(url);
     if (response.status === 401) location.reload();
-    const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    if (response.ok && url === location.href) show(page.getElementById("app"));
+    const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById("app");
+    took = performance.now() - started;
+    if (fresh) await whileAiming(() => url === location.href && show(fresh));
   } catch {
     // The socket's reconnection fetches again.
   }
+  served.forEach((resume) => resume());
   // A stream of events, as in an import, must not keep the daemon busy with this page.
-  if (wanted) await new Promise((resume) => setTimeout(resume, performance.now() - started));
+  if (waiting.length) await new Promise((resume) => setTimeout(resume, took));
   fetching = false;
-  if (wanted) refresh();
+  catchUp();
 }
 
 function show(fresh) {
   const app = document.getElementById("app");
   const rows = [...app.querySelectorAll(".row")];
   const focused = rows.findIndex((row) => row.contains(document.activeElement));
+  const rewired = new Set();
+  const callbacks = {
+    beforeNodeMorphed: (node) => !isKept(node),
+    beforeNodeRemoved: (node) => !isKept(node) && !node.querySelector?.("form[data-dirty]"),
+    beforeAttributeUpdated(name, node, kind) {
+      if (kind === "remove" && (name === "hx-post" || name === "hx-get")) rewired.add(node);
+      return name !== "aria-busy" && !(name === "open" && node.tagName === "DETAILS");
+    },
+  };
   Idiomorph.morph(app, fresh, { callbacks });
+  rewired.forEach(withoutHandlers);
   htmx.process(app);
   const now = [...app.querySelectorAll(".row")];
   const before = new Set(rows);
@@ -50,6 +61,15 @@ function show(fresh) {
   if (arrived.length < 4) arrived.forEach((row) => row.classList.add("fresh"));
   if (focused >= 0 && document.activeElement === document.body) now[Math.min(focused, now.length - 1)]?.focus();
   document.dispatchEvent(new Event("naseem:refreshed"));
+}
+
+// htmx leaves its handler on an element that has lost its action, so Connect would go on disconnecting.
+function withoutHandlers(node) {
+  const [copy, hadFocus] = [node.cloneNode(false), node === document.activeElement];
+  copy.removeAttribute("aria-busy");
+  copy.append(...node.childNodes);
+  node.replaceWith(copy);
+  if (hadFocus) copy.focus();
 }
 
 function connect(delay = 250) {
@@ -60,13 +80,7 @@ function connect(delay = 250) {
     document.body.dataset.live = "";
     refresh();
   };
-  socket.onmessage = ({ data: topic }) => {
-    if (!LEADS_UP.includes(topic)) return refresh();
-    later ??= setTimeout(() => {
-      later = null;
-      refresh();
-    }, 400);
-  };
+  socket.onmessage = refresh;
   socket.onclose = () => {
     delete document.body.dataset.live;
     setTimeout(() => {
@@ -76,5 +90,5 @@ function connect(delay = 250) {
   };
 }
 
-document.addEventListener("visibilitychange", () => wanted && refresh());
+document.addEventListener("visibilitychange", catchUp);
 if (offline) connect();

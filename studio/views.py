@@ -1,16 +1,30 @@
 """The Studio tab of Settings: notes, policies and guests."""
 
-from typing import cast
-
+from django import forms
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, render
 from django_htmx.http import trigger_client_event
 
-from core.web import action, done, page_of
+from core.web import Fields, Switch, Text, action, changed, done, page_of
 from memory.models import By
 from memory.store import places, reading
 from studio import guests, notes, policies
 from studio.models import GuestLink
+
+
+class NewNote(Fields):
+    kind = forms.ChoiceField(choices=[(kind, kind) for kind in notes.KINDS])
+    summary = Text()
+    detail = Text()
+
+
+class Policy(Fields):
+    value = Text()
+
+
+class Guest(Fields):
+    label = Text()
+    policies = forms.BooleanField(required=False)
 
 
 def studio(request: HttpRequest) -> HttpResponse:
@@ -27,20 +41,22 @@ def studio(request: HttpRequest) -> HttpResponse:
 
 @action
 def add_note(request: HttpRequest) -> HttpResponse:
-    kind, summary, detail = (request.POST.get(name, "") for name in ("kind", "summary", "detail"))
-    change = notes.add_note(cast(notes.Kind, kind), summary, detail, By.YOU)
-    return done("" if change else "That is already there.", change)
+    sent = NewNote.of(request)
+    return changed(
+        notes.add_note(sent["kind"], sent["summary"], sent["detail"], By.YOU), "That is already there."
+    )
 
 
 @action
 def set_policy(request: HttpRequest, name: str) -> HttpResponse:
-    policies.set_policy(name, request.POST.get("value", ""))
+    policies.set_policy(name, Policy.of(request)["value"])
     return done("Saved.")
 
 
 @action
 def invite(request: HttpRequest) -> HttpResponse:
-    link, path = guests.invite(request.POST.get("label", ""), "policies" in request.POST)
+    sent = Guest.of(request)
+    link, path = guests.invite(sent["label"], sent["policies"])
     shown = render(
         request, "settings/_guest_link.html", {"link": link, "url": request.build_absolute_uri(path)}
     )
@@ -49,7 +65,7 @@ def invite(request: HttpRequest) -> HttpResponse:
 
 @action
 def grant(request: HttpRequest, pk: int) -> HttpResponse:
-    guests.grant_policies(pk, request.POST.get("value") == "true")
+    guests.grant_policies(get_object_or_404(GuestLink, pk=pk).pk, Switch.of(request)["value"])
     return done("Saved.")
 
 

@@ -10,6 +10,7 @@ from assistant.models import Receipt
 from core.text.redaction import redact
 from lessons.delivery import note_briefed
 from memory import facts
+from memory.projects import set_removed
 
 BUDGET_TOKENS = 1900
 # Prose runs near four bytes a token; code, ids and other scripts near three.
@@ -46,6 +47,8 @@ class Briefing:
             included=self.included,
             left_out=dict(self.left_out),
         )
+        if audience.project and audience.project.removed:
+            set_removed(audience.project, False)
         note_briefed(self.included, audience.project, session)
         if receipt.pk % 100 == 0:
             Receipt.objects.filter(pk__lte=receipt.pk - RECEIPTS_KEPT).delete()

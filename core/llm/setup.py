@@ -105,6 +105,11 @@ def key_saved_at() -> int:
     return _key_file().stat().st_mtime_ns if _key_file().exists() else 0
 
 
+def has_key() -> bool:
+    """Whether the stored key is one for the address that is set. It is sent to no other."""
+    return configured() and bool(_stored_key(_parse(*chosen()).url))
+
+
 def _parse(model: str, url: str) -> Setup:
     provider, _, name = (part.strip() for part in model.partition(":"))
     provider = provider.lower()

@@ -1,24 +1,39 @@
 """The Model tab of Settings."""
 
+from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from core import config
 from core.errors import NaseemError
 from core.llm import checks, probe, setup, spend
-from core.web import action, done
+from core.web import Fields, Text, action, done
+
+
+class Model(Fields):
+    provider = forms.ChoiceField(choices=[(name, name) for name in setup.OFFICIAL_URLS])
+    name = Text()
+    url = Text(label="Address")
+    key = Text()
+
+
+class Cap(Fields):
+    model_daily_dollars = forms.FloatField(label="US dollars a day", min_value=0)
+    model_daily_calls = forms.IntegerField(label="Calls a day", min_value=0)
 
 
 def model_settings(request: HttpRequest) -> HttpResponse:
     model, url = setup.chosen()
     provider, _, name = model.partition(":")
+    state = next(checks.model({}))
     context = {
         "configured": setup.configured(),
-        "state": next(checks.model({})),
+        "state": state,
         "provider": provider,
         "name": name,
         "url": url,
         "key_saved_at": setup.key_saved_at(),
+        "has_key": state.ok and setup.has_key(),
         "variables": setup.variables_in_use(),
         "rows": spend.by_day_and_purpose(),
     }
@@ -27,15 +42,16 @@ def model_settings(request: HttpRequest) -> HttpResponse:
 
 @action
 def save(request: HttpRequest) -> HttpResponse:
-    provider, name, url, key = (
-        request.POST.get(each, "").strip() for each in ("provider", "name", "url", "key")
-    )
+    provider, name, url, key = Model.of(request).values()
     if not name:
         raise NaseemError("Give the model's name, as its provider writes it.")
     model = f"{provider}:{name.removeprefix(f'{provider}:')}"
     if key or (model, url) != setup.chosen():
         setup.save(model, url, key)
-    return done(probe.test_model() if "test" in request.POST else "Saved.")
+    if "test" in request.POST:
+        return done(probe.test_model())
+    is_stranded = setup.key_saved_at() and not setup.has_key()
+    return done("Saved." + " The stored key was for another address, so it is not used." * bool(is_stranded))
 
 
 @action
@@ -46,6 +62,5 @@ def switch_off(request: HttpRequest) -> HttpResponse:
 
 @action
 def set_cap(request: HttpRequest) -> HttpResponse:
-    names = ("model_daily_dollars", "model_daily_calls")
-    config.change_settings({name: request.POST.get(name, "") for name in names})
+    config.change_settings(Cap.of(request))
     return done("Saved.")

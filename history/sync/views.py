@@ -6,9 +6,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
-from core.web import action, ask, done
+from core.web import Fields, Text, action, ask, done
 from history.sync import remotes, run
 from history.sync.models import Remote
+
+
+class Address(Fields):
+    url = Text()
 
 
 def sync_page(request: HttpRequest) -> HttpResponse:
@@ -21,7 +25,7 @@ def sync_page(request: HttpRequest) -> HttpResponse:
 
 @action
 def add(request: HttpRequest) -> HttpResponse:
-    remotes.add_remote("origin", request.POST.get("url", ""), Path.home())
+    remotes.add_remote("origin", Address.of(request)["url"], Path.home())
     return done("Added. Nothing is sent until you sync.")
 
 

@@ -2,10 +2,11 @@
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
 
 from core.errors import NaseemError
-from core.web import page_of
-from history import commits, reading, scope
+from core.web import action, ask, done, go_to, page_of
+from history import commits, forgetting, reading, scope
 from history.conversations import find_conversation
 from memory.views.choosing import chosen_project
 
@@ -29,3 +30,12 @@ def commit(request: HttpRequest, hash: str) -> HttpResponse:
         "page": page_of(request, found.messages, 60),
     }
     return render(request, "history/commit.html", context)
+
+
+@action
+def delete(request: HttpRequest, hash: str) -> HttpResponse:
+    found = commits.read_commit(hash)
+    if "sure" not in request.GET:
+        question = "Delete this commit for good? The conversation that it came from stays."
+        return ask(question, "Delete it", f"{request.path}?sure")
+    return go_to(reverse("commits"), done(f"The commit is deleted. {forgetting.purge_commits(found.hash)}"))

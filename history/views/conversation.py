@@ -4,6 +4,7 @@ import itertools
 from dataclasses import dataclass
 from datetime import datetime
 
+from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -11,13 +12,19 @@ from django.urls import reverse
 from agents.messages import Message, message_id, message_number
 from agents.resuming import resume_command
 from core.text.excerpts import excerpt
-from core.web import action, ask, go_to, page_of
+from core.web import Fields, Text, action, ask, done, go_to, page_of
 from history import commits, forgetting, reply_lines, scope, staging
 from history.conversations import conversation_of, fetch_messages, find_conversation, outline
 
 PAGE = 60
 # A message longer than this is shown as plain text: rendering Markdown is slow.
 RENDERED = 8000
+
+
+class Stretch(Fields):
+    first = forms.CharField()
+    last = forms.CharField()
+    message = Text()
 
 
 @dataclass(frozen=True)
@@ -99,10 +106,10 @@ def at_message(request: HttpRequest, id: str) -> HttpResponse:
 
 @action
 def commit_range(request: HttpRequest, session: str) -> HttpResponse:
-    found = scope.conversation_named(session)
-    numbers = staging.message_range(found, request.POST.get("first"), request.POST.get("last"))
-    made = commits.create_commit(found, fetch_messages(numbers), request.POST.get("message", ""))
-    return go_to(reverse("commit", args=[made.hash]))
+    found, sent = scope.conversation_named(session), Stretch.of(request)
+    numbers = staging.message_range(found, sent["first"], sent["last"])
+    made = commits.create_commit(found, fetch_messages(numbers), sent["message"])
+    return go_to(reverse("commit", args=[made.hash]), done("Committed."))
 
 
 @action
@@ -111,5 +118,5 @@ def forget(request: HttpRequest, session: str) -> HttpResponse:
     if "sure" not in request.GET:
         question = "Forget this conversation for good, with its commits and quotes? This cannot be undone."
         return ask(question, "Forget it", f"{reverse('forget_conversation', args=[session])}?sure")
-    forgetting.purge_conversations([found.session])
-    return go_to(reverse("history"))
+    purged = forgetting.purge_conversations([found.session])
+    return go_to(reverse("history"), done(f"Forgotten for good. {purged}"))

@@ -12,10 +12,12 @@ from core.web import page_of
 from history import scope, sweep
 from history.conversations import conversations_in, newest_numbers
 from history.search.filters import AGENTS, CONVERSATION, ROLE_CHOICES, Filters, between
-from history.search.hits import search_history
+from history.search.hits import Hit, search_history
 from memory.views.choosing import chosen_project
 
 HITS = 30
+# How deep each search goes. A deeper one may rank differently, so it only adds to what the last one found.
+DEPTHS = (HITS + 1, 10 * HITS + 1, 100 * HITS)
 
 
 def history(request: HttpRequest) -> HttpResponse:
@@ -28,7 +30,7 @@ def history(request: HttpRequest) -> HttpResponse:
     roles = ROLE_CHOICES["all"] if asked.get("tools") else CONVERSATION
     filters = Filters(in_view, roles, asked.get("agent", ""), since, until)
     query = asked.get("q", "")
-    context = _hits(query, filters) if query.strip() else _conversations(request, filters)
+    context = _hits(request, query, filters) if query.strip() else _conversations(request, filters)
     context |= {
         "chosen": chosen,
         "agents": AGENTS,
@@ -38,10 +40,18 @@ def history(request: HttpRequest) -> HttpResponse:
     return render(request, "history/history.html", context)
 
 
-def _hits(query: str, filters: Filters) -> dict[str, Any]:
-    hits, elsewhere = search_history(query, filters, HITS, as_typed=True)
-    rows = [(hit, excerpt(hit.found.title, 60), scope.project_of(hit.found.cwd)) for hit in hits]
-    return {"searching": True, "hits": rows, "elsewhere": elsewhere}
+def _hits(request: HttpRequest, query: str, filters: Filters) -> dict[str, Any]:
+    asked = request.GET.get("page", "")
+    wanted = HITS * (int(asked) if asked.isdecimal() and len(asked) < 9 else 1)
+    found: dict[str, Hit] = {}
+    for depth in DEPTHS:
+        hits, elsewhere = search_history(query, filters, depth, as_typed=True)
+        found |= {hit.id: hit for hit in hits}
+        if len(hits) < depth or len(found) > wanted:
+            break
+    page = page_of(request, list(found.values()), HITS)
+    rows = [(hit, excerpt(hit.found.title, 60), scope.project_of(hit.found.cwd)) for hit in page]
+    return {"hits": rows, "elsewhere": elsewhere, "page": page, "open_ended": len(hits) == depth}
 
 
 def _conversations(request: HttpRequest, filters: Filters) -> dict[str, Any]:

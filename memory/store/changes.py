@@ -16,8 +16,8 @@ from core.home import home
 from core.text.redaction import redact
 from memory import git_setup
 from memory.models import Change, EntryEdit, FileEdit
-from memory.projects import PROJECT_FOLDER
-from memory.store import journal, layers, places, reading
+from memory.projects import PROJECT_FOLDER, set_removed
+from memory.store import journal, layers, lineage, places, reading
 from memory.store.document import Document
 from memory.store.journal import Source
 from memory.store.layers import Layers
@@ -202,6 +202,8 @@ def _commit(steps: list[_Step], drafts: list[Draft]) -> None:
             and (project := places.project_of(draft.key))
         ):
             reading.prepare(project, draft.path.name)
+            if project.removed:
+                set_removed(project, False)
     _journal(steps)
     with ExitStack() as stack:
         try:
@@ -210,7 +212,7 @@ def _commit(steps: list[_Step], drafts: list[Draft]) -> None:
                 Change.objects.filter(pk__in=[step.change.pk for step in steps]).update(complete=True)
                 for document in (draft.new for draft in drafts if draft.new):
                     reading.save_snapshot(document)
-                journal.carry_pins([edit for step in steps for edit in step.entry_edits])
+                lineage.carry_marks([edit for step in steps for edit in step.entry_edits])
                 for step in steps:
                     step.change.complete = True
                     if step.then:

@@ -11,9 +11,8 @@ from functools import cached_property
 from core.errors import NaseemError, Unavailable
 from core.text.conflict_markers import sides_of
 from memory.store.blocks import MARKER, TYPED_BULLET, Block, parse_blocks, reparse_blocks
+from memory.store.entries import DEFAULT_SECTION as DEFAULT_SECTION
 from memory.store.entries import Entry, find_entries, project_named_by
-
-DEFAULT_SECTION = "Notes"
 
 
 class Document:
@@ -64,10 +63,10 @@ class Document:
         match = re.search(r"\r\n|\r|\n", self.text)
         return match[0] if match else "\n"
 
-    def find(self, text: str, section: str | None = None) -> Entry | None:
-        """The last entry with these words; in this section, when one is given."""
-        found = (e for e in reversed(self.entries) if e.text == text and section in (None, e.section))
-        return next(found, None)
+    def find(self, text: str, section: str | None = None, row: str = "") -> Entry | None:
+        """The entry with these words; in this section, when one is given. Of several, `row` or the last."""
+        found = [e for e in self.entries if e.text == text and section in (None, e.section)]
+        return next((entry for entry in found if entry.row == row), found[-1] if found else None)
 
     def labelled(self, label: str) -> Entry | None:
         return next((e for e in self.entries if e.labelled and e.labelled[0] == label), None)

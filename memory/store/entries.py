@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Literal
@@ -9,6 +10,8 @@ from typing import Literal
 import msgspec
 
 from memory.store.blocks import TYPED_BULLET, Block, plain_text
+
+DEFAULT_SECTION = "Notes"
 
 _LABELLED = re.compile(r"[*_]*(\w[\w ]{0,24}?)[*_]*\s*:[*_]*\s+(.+)", re.DOTALL)
 _PROJECT_HEADING = re.compile(r"[*_]*project[*_]*\s*:[*_]*\s*[*`]*(.+?)[*`]*$", re.IGNORECASE)
@@ -25,10 +28,19 @@ class Entry(msgspec.Struct, frozen=True, gc=False):
     section: str
     # The NAME of the `## Project: NAME` heading that it stands under.
     owner: str
+    # For a line that its section repeats: which of them this is, from 1, and how many there are.
+    copy: int = 1
+    copies: int = 1
 
     @property
     def id(self) -> str:
-        return entry_id(self.key, self.owner, self.text)
+        """Copies are one statement, and share it. `lineage` follows it through moves and rewordings."""
+        return entry_id(self.key, self.owner, self.section, self.text)
+
+    @property
+    def row(self) -> str:
+        """Names this very line, and only for as long as it has as many copies as it has now."""
+        return self.id if self.copies == 1 else f"{self.id}-{self.copy}-of-{self.copies}"
 
     @property
     def labelled(self) -> tuple[str, str] | None:
@@ -38,10 +50,19 @@ class Entry(msgspec.Struct, frozen=True, gc=False):
 
 
 @lru_cache(maxsize=65536)
-def entry_id(key: str, owner: str, text: str) -> str:
-    """Derived from the words, so that the files need no hidden ids. A project's two layers share it."""
+def entry_id(key: str, owner: str, section: str, text: str) -> str:
+    """Derived from the words and their place, so that the files need no hidden ids.
+
+    A project's two layers share it. A heading counts only where it says more than the rest does.
+    """
     key = key.replace(".local/", "/", 1) if key.startswith("@") else key
-    return "k" + hashlib.blake2s(f"{key}\0{owner}\0{text}".encode(), digest_size=5).hexdigest()
+    says_nothing = (
+        section in ("", DEFAULT_SECTION)
+        or text.startswith(f"{section}: ")
+        or (owner and _PROJECT_HEADING.match(section))
+    )
+    parts = (key, owner, text) if says_nothing else (key, owner, text, section)
+    return "k" + hashlib.blake2s("\0".join(parts).encode(), digest_size=5).hexdigest()
 
 
 def find_entries(key: str, lines: Sequence[str], blocks: list[Block]) -> list[Entry]:
@@ -66,6 +87,17 @@ def find_entries(key: str, lines: Sequence[str], blocks: list[Block]) -> list[En
                 entries.append(Entry(key, text, block.start, consumed_to, "headed", section, owner))
         elif block.kind == "paragraph" and block.start >= consumed_to:
             entries.extend(_loose_entries(key, block, section, owner))
+    return _with_copies_numbered(entries)
+
+
+def _with_copies_numbered(entries: list[Entry]) -> list[Entry]:
+    if len({entry.text for entry in entries}) == len(entries):
+        return entries
+    totals, so_far = Counter(entry.id for entry in entries), Counter[str]()
+    for at, entry in enumerate(entries):
+        if totals[entry.id] > 1:
+            so_far[entry.id] += 1
+            entries[at] = msgspec.structs.replace(entry, copy=so_far[entry.id], copies=totals[entry.id])
     return entries
 
 

@@ -13,7 +13,7 @@ from typing import Any
 from django.utils import timezone
 
 from core.text.excerpts import excerpt
-from memory.models import EntryEdit, FileEdit, Pin, Sourced, Withheld
+from memory.models import EntryEdit, FileEdit, Sourced
 from memory.store import places
 from memory.store.blocks import common_ends
 from memory.store.document import Document
@@ -79,6 +79,7 @@ def entry_edits(before: Document, after: Document) -> list[EntryEdit]:
             before=old.text if old else "",
             before_id=old.id if old else "",
             before_lines=before.lines_of(old) if old else "",
+            before_copies=old.copies if old else 1,
             followed=above.get(old.start, "") if old else "",
             after=new.text if new else "",
             after_id=new.id if new else "",
@@ -94,11 +95,12 @@ def as_served(edits: list[EntryEdit]) -> list[EntryEdit]:
     served: list[EntryEdit] = []
     for edit in edits:
         words = struck_words(edit.after or edit.before) if places.is_private(edit.key) else ""
+        struck_id = entry_id(edit.key, edit.owner, edit.section, words) if words else ""
         if words and not edit.before:
-            edit.before, edit.before_id, edit.before_lines = words, entry_id(edit.key, edit.owner, words), "-"
+            edit.before, edit.before_id, edit.before_lines = words, struck_id, "-"
             edit.after = edit.after_id = ""
         elif words and not edit.after:
-            edit.after, edit.after_id = words, entry_id(edit.key, edit.owner, words)
+            edit.after, edit.after_id = words, struck_id
             edit.before = edit.before_id = edit.before_lines = ""
         last = served[-1] if served else None
         if last and last.before_lines == "-" and not (last.after or edit.before) and last.key == edit.key:
@@ -139,18 +141,6 @@ def _is_rewording(was: Entry, now: Entry, alone: bool) -> bool:
     return alone or SequenceMatcher(None, was.text.split(), now.text.split()).ratio() >= 0.5
 
 
-def carry_pins(edits: Sequence[EntryEdit]) -> None:
-    """An entry's id follows its words and file, so a pin or Keep private must follow an edit or a move."""
-    if not any(edit.before for edit in edits):
-        return
-    arrived = {edit.after: edit.after_id for edit in edits if edit.after}
-    for marks in (Pin.objects, Withheld.objects):
-        marked = set(marks.values_list("entry_id", flat=True))
-        for edit in edits:
-            if edit.before_id in marked and (successor := edit.after_id or arrived.get(edit.before)):
-                marks.get_or_create(entry_id=successor)
-
-
 def describe(edits: Sequence[EntryEdit], keys: Sequence[str]) -> str:
     where = ", ".join(places.label(key) for key in keys[:3]) + (" and more" if len(keys) > 3 else "")
     match edits:
@@ -164,7 +154,8 @@ def describe(edits: Sequence[EntryEdit], keys: Sequence[str]) -> str:
             return f"Replaced “{excerpt(edit.before)}” with “{excerpt(edit.after)}” in {where}"
         case [one, two] if (one.before, one.after) == (two.after, two.before):
             arrival = one if one.after else two
-            return f"Moved “{excerpt(arrival.after)}” to {places.label(arrival.key)}"
+            heading = f"“{excerpt(arrival.section, 40)}” in " * (one.key == two.key and bool(arrival.section))
+            return f"Moved “{excerpt(arrival.after)}” to {heading}{places.label(arrival.key)}"
     quoted = ", ".join(f"“{excerpt(edit.after or edit.before, 60)}”" for edit in edits[:4])
     verb = "Changed" if any(edit.before for edit in edits) else "Added"
     verb = verb if any(edit.after for edit in edits) else "Removed"

@@ -10,7 +10,18 @@ from typing import NamedTuple
 from memory.store import places
 from memory.store.document import DEFAULT_SECTION, Document
 from memory.store.entries import Entry
-from memory.store.operations import Add, EntryOperation, Keep, Remove, Replace, Restore, clean, gone, perform
+from memory.store.operations import (
+    Add,
+    EntryOperation,
+    Keep,
+    Remove,
+    Replace,
+    Restore,
+    clean,
+    gone,
+    perform,
+    removing,
+)
 
 Mark = tuple[str, str]
 # Whether these words may be written to the shared file. Empty words stand for a removal.
@@ -66,7 +77,8 @@ def perform_in(layers: Layers, operation: EntryOperation, may_share: MayShare) -
     named = layers.private if places.is_private(operation.key) else layers.shared
     seen = served(layers)
     holders = (named, seen.shared, seen.private) if named is layers.private else seen
-    entry = next(filter(None, (each.find(text, operation.section) for each in holders)), None)
+    row = "" if isinstance(operation, Keep) else operation.row or ""
+    entry = next(filter(None, (each.find(text, operation.section, row) for each in holders)), None)
     entry = entry or _under_another_heading(seen, text, operation.section)
     if entry is None:
         raise gone(text)
@@ -104,7 +116,7 @@ def started(document: Document) -> Document:
 def moving_between(entry: Entry) -> list[EntryOperation]:
     """To the other layer. Sharing a line that strikes an entry out removes that entry for everyone."""
     shared, private = places.layers_of(entry.key)
-    taken = Remove(entry.key, entry.text, entry.section)
+    taken = removing(entry)
     if words := struck_words(entry.text):
         return [taken, Remove(shared, words, entry.section)]
     return [taken, Add(private if entry.key == shared else shared, entry.text, heading(entry))]

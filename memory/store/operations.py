@@ -27,12 +27,15 @@ class Replace(msgspec.Struct, tag=True, frozen=True):
     old: str
     new: str
     section: str | None = None
+    # Which of several equal lines. Unset rather than empty, since proposals are known by their bytes.
+    row: str | msgspec.UnsetType = msgspec.UNSET
 
 
 class Remove(msgspec.Struct, tag=True, frozen=True):
     key: str
     text: str
     section: str | None = None
+    row: str | msgspec.UnsetType = msgspec.UNSET
 
 
 class Keep(msgspec.Struct, tag=True, frozen=True):
@@ -68,11 +71,15 @@ Operation = EntryOperation | Write
 
 
 def replacing(entry: Entry, text: str) -> Replace:
-    return Replace(entry.key, entry.text, text, entry.section)
+    return Replace(entry.key, entry.text, text, entry.section, _which(entry))
 
 
 def removing(entry: Entry) -> Remove:
-    return Remove(entry.key, entry.text, entry.section)
+    return Remove(entry.key, entry.text, entry.section, _which(entry))
+
+
+def _which(entry: Entry) -> str | msgspec.UnsetType:
+    return entry.row if entry.copy < entry.copies else msgspec.UNSET
 
 
 def keeping(entry: Entry) -> Keep:
@@ -99,10 +106,10 @@ def perform(operation: EntryOperation, document: Document) -> Document:
             if any(twin.section == section or not (section or twin.owner) for twin in twins):
                 return document
             return document.add(text, section)
-        case Replace(_, old, new, section):
-            return document.replace(_existing(document, old, section), clean(new))
-        case Remove(_, text, section):
-            return document.remove(_existing(document, text, section))
+        case Replace(_, old, new, section, row):
+            return document.replace(_existing(document, old, section, row or ""), clean(new))
+        case Remove(_, text, section, row):
+            return document.remove(_existing(document, text, section, row or ""))
         case Keep(_, text, section):
             _existing(document, text, section)
             return document
@@ -110,8 +117,8 @@ def perform(operation: EntryOperation, document: Document) -> Document:
             return document.restore(text, typed, section, followed)
 
 
-def _existing(document: Document, text: str, section: str | None) -> Entry:
-    if entry := document.find(text, section):
+def _existing(document: Document, text: str, section: str | None, row: str = "") -> Entry:
+    if entry := document.find(text, section, row):
         return entry
     raise gone(text)
 

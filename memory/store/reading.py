@@ -1,6 +1,8 @@
 """Reading documents. Every read looks at the disk, and journals an outside edit when it finds one."""
 
+import time
 from contextlib import suppress
+from pathlib import Path
 
 from django.db import DatabaseError, transaction
 
@@ -11,10 +13,13 @@ from core.state import held
 from memory import git_setup
 from memory.checkout import Checkout
 from memory.models import By, Change, EntryEdit, FileEdit, Project, Snapshot
-from memory.store import git_changes, journal, layers, places
+from memory.store import git_changes, journal, layers, lineage, places
 from memory.store.document import Document
 from memory.store.entries import Entry
 from memory.store.layers import Layers
+
+# The longest that an editor is waited for, in seconds, between emptying a file and filling it again.
+SAVING = 0.15
 
 _seen: dict[str, Document] = held({})
 # Files that are away in a stash. They are served as last seen, since `git stash pop` fails if they are back.
@@ -59,8 +64,8 @@ def read_strictly(key: str, project: Project | None = None) -> Document:
     if known and (known.content == content or (content is None and _is_stashed(key))):
         return known
     with journal.lock:
-        content = read_bytes(path)
         known = _seen.get(key) or _from_snapshot(key)
+        content = _once_saved(path) if known and known.content else read_bytes(path)
         if known and known.content == content:
             _seen[key] = known
             return known
@@ -75,6 +80,20 @@ def read_strictly(key: str, project: Project | None = None) -> Document:
         if document is not known and (known or document.sides):
             events.publish("changes")
     return document
+
+
+def _once_saved(path: Path) -> bytes | None:
+    """Editors save by emptying a file or moving it away first. That moment is not the person deleting it."""
+    deadline = time.monotonic() + SAVING
+    while not (content := read_bytes(path)) and time.monotonic() < deadline:
+        try:
+            touched = (path.parent if content is None else path).stat().st_mtime
+        except OSError:
+            break
+        if time.time() - touched > SAVING:
+            break
+        time.sleep(0.005)
+    return content
 
 
 def read_all() -> list[Document]:
@@ -99,10 +118,18 @@ def conflicted() -> list[Document]:
     return [document for key in marked.values_list("key", flat=True) if (document := read(key)).sides]
 
 
+def entries_with(entry_id: str) -> list[Entry]:
+    """An entry and its copies. Reads every document, so that the journal then knows of all outside edits."""
+    holder = next((document for document in read_all() if entry_id in document.by_id), None)
+    if holder is None:
+        return []
+    last = holder.by_id[entry_id]
+    return [each for each in holder.entries if each.text == last.text and each.id == entry_id]
+
+
 def find_entry(entry_id: str) -> Entry:
-    for key, project in places.all_documents():
-        if entry := read(key, project).by_id.get(entry_id):
-            return entry
+    if copies := entries_with(entry_id):
+        return copies[-1]
     raise NaseemError(f"There is no entry {entry_id}. It may have been edited or removed since.")
 
 
@@ -202,7 +229,7 @@ def _record(by: str, summary: str, files: list[FileEdit], edits: list[EntryEdit]
         edit.change = change
     FileEdit.objects.bulk_create(files)
     EntryEdit.objects.bulk_create(edits)
-    journal.carry_pins(edits)
+    lineage.carry_marks(edits)
 
 
 def _modified(key: str) -> int:

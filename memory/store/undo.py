@@ -1,28 +1,21 @@
 """Undo is another change. It works by entry, so later edits to other entries survive."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterator
+from itertools import groupby
 
+import msgspec
 from django.db.models import Q
 
 from core import events
 from core.errors import NaseemError, NeedsConfirmation, Unavailable
 from core.files import read_bytes
-from core.text.excerpts import excerpt
-from memory.models import By, Change, EntryEdit, FileEdit
-from memory.store import changes, journal, layers, places, reading
+from memory.models import By, Change, EntryEdit, FileEdit, Note, Proposal
+from memory.store import changes, journal, layers, lineage, places, reading
 from memory.store.document import Document
 from memory.store.entries import Entry
-from memory.store.operations import (
-    EntryOperation,
-    Operation,
-    Replace,
-    Restore,
-    Write,
-    perform,
-    removing,
-    replacing,
-)
+from memory.store.operations import Operation, Restore, Write, removing, replacing
 from memory.store.routing import Reach
 
 log = logging.getLogger(__name__)
@@ -46,7 +39,8 @@ def undo(change_id: int, *, force: bool = False, by: str = By.YOU, whole_batch: 
             raise NaseemError(f"Change {change_id} is already undone.")
         change, ids = taken_back[0], [each.pk for each in taken_back]
         try:
-            operations = _reversals(ids, force)
+            reversal = _Reversal(ids, force)
+            operations = list(reversal.operations())
         except places.FolderMissing as error:
             Change.objects.filter(pk__in=ids).update(undo_waiting=True)
             events.publish("undo waiting")
@@ -55,18 +49,37 @@ def undo(change_id: int, *, force: bool = False, by: str = By.YOU, whole_batch: 
         if by == By.ASSISTANT and any(operation.key.startswith("skills/") for operation in operations):
             raise NaseemError("Undoing a change to skills is for the person. Run it in your own terminal.")
 
-        def mark(reversal: Change | None) -> None:
-            Change.objects.filter(undone_by__in=ids).update(undone=False, undone_by=None)
-            Change.objects.filter(pk__in=ids).update(undone=True, undone_by=reversal, undo_waiting=False)
-            if reversal:
-                Change.objects.filter(pk=reversal.pk).update(undoes=change)
+        def mark(made: Change | None) -> None:
+            redone = list(Change.objects.filter(undone_by__in=ids).values_list("pk", flat=True))
+            Change.objects.filter(pk__in=redone).update(undone=False, undone_by=None)
+            Change.objects.filter(pk__in=ids).update(undone=True, undone_by=made, undo_waiting=False)
+            _put_back_what_led_to(ids, redone)
+            if made:
+                Change.objects.filter(pk=made.pk).update(undoes=change)
 
         what = change.summary if len(ids) == 1 else f"{len(ids)} changes that were applied together"
-        summary = what.removeprefix("Undid: ") if change.undoes_id else f"Undid: {what}"
-        if changes.apply(operations, by=by, summary=summary, then=mark, reach=Reach.EDITED) is None:
+        summary = what.removeprefix("Undid: ") if what.startswith("Undid: ") else f"Undid: {what}"
+        # Where entries have changed since, only the edits that are really made can say what happened.
+        made = changes.apply(
+            operations, by=by, summary="" if reversal.departs else summary, then=mark, reach=Reach.EDITED
+        )
+        if made is None:
             mark(None)
             events.publish("changes")
-        return summary
+        events.publish("proposals")
+        return made.summary if made else "Nothing was left to undo, so no file has changed."
+
+
+def _put_back_what_led_to(undone: list[int], redone: list[int]) -> None:
+    """An approved proposal returns to the Inbox, and a kept note to those that were dropped."""
+    applied, pending = Proposal.State.APPLIED, Proposal.State.PENDING
+    Proposal.objects.filter(change__in=undone, state=applied).update(state=pending, choice="", lapses_at=None)
+    Proposal.objects.filter(change__in=redone, state=pending).update(state=applied)
+    kept = Note.objects.filter(rescued=True)
+    kept.filter(change__in=undone).update(
+        outcome=Note.Outcome.DROPPED, reason="You kept it, then undid that."
+    )
+    kept.filter(change__in=redone).update(outcome=Note.Outcome.ADDED, reason="")
 
 
 def complete_waiting_undos(hurry: bool) -> float | None:
@@ -87,91 +100,121 @@ def complete_waiting_undos(hurry: bool) -> float | None:
     return LOOK_FOR_FOLDER_EVERY if waiting.exists() else None
 
 
-def _reversals(change_ids: list[int], force: bool) -> list[Operation]:
-    by_file: dict[str, list[FileEdit]] = {}
-    for edit in FileEdit.objects.filter(change__in=change_ids).order_by("-pk"):
-        by_file.setdefault(edit.key, []).append(edit)
-    # The private layer first, since writing the shared one may add to it.
-    by_file = dict(sorted(by_file.items(), key=lambda each: not places.is_private(each[0])))
-    if any(map(places.is_layered, by_file)) and not _is_as_left(by_file):
-        return list(_layered_reversals(change_ids, by_file, force))
-    return [operation for key, edits in by_file.items() for operation in _file_reversal(key, edits, force)]
+class _Reversal:
+    """Takes each file back byte for byte where it can, and otherwise each entry, wherever it is now."""
 
+    def __init__(self, change_ids: list[int], force: bool) -> None:
+        self.force = force
+        # Whether what it does differs from simply taking the changes back.
+        self.departs = False
+        self.files: dict[str, list[FileEdit]] = {}
+        for edit in FileEdit.objects.filter(change__in=change_ids).order_by("-pk"):
+            self.files.setdefault(edit.key, []).append(edit)
+        # Reading journals what an editor has done meanwhile, which the lineage needs.
+        self.contents = {key: _content_of(key) for key in self.files}
+        self.edits = list(EntryEdit.objects.filter(change__in=change_ids).order_by("-change", "pk"))
+        self.exact = self._exact_contents()
+        # By id, the lines that are served once the operations so far are done.
+        self.served: dict[str, list[Entry]] = {}
 
-def _is_as_left(by_file: dict[str, list[FileEdit]]) -> bool:
-    """Whether the project files among these can go back byte for byte."""
-    return all(
-        _bytes_without(edits, reading.read_strictly(key).content)[0]
-        for key, edits in by_file.items()
-        if places.is_layered(key)
-    )
-
-
-def _layered_reversals(
-    change_ids: list[int], by_file: dict[str, list[FileEdit]], force: bool
-) -> Iterator[Operation]:
-    """By entry, wherever it is now: git or the person may have moved it to the other layer."""
-    for key, file_edits in by_file.items():
-        if not places.is_layered(key):
-            yield from _file_reversal(key, file_edits, force)
-    keys = list(filter(places.is_layered, by_file))
-    served: dict[str, Document] = {}
-    for key in keys:
-        reading.read_strictly(key)
-        shared, private = reading.read_layers(key)
-        if shared.content is None and private.content is None and not force:
-            raise NeedsConfirmation(f"The file {places.label(key)} was deleted after this change.")
-        served[key] = shared.showing(shared.entries + private.entries)
-    edits = list(EntryEdit.objects.filter(change__in=change_ids, key__in=keys).order_by("-change", "pk"))
-    if not edits:
-        raise NaseemError(
-            f"{places.label(keys[0])} has changed since, and this change touched no entry to take back."
-        )
-    moved = {(e.change_id, e.before_id) for e in edits if not e.after} & {
-        (e.change_id, e.after_id) for e in edits if not e.before
-    }
-    for edit in edits:
-        document = served[edit.key]
-        if (edit.change_id, edit.after_id or edit.before_id) in moved:
-            if (entry := document.by_id.get(edit.after_id)) and entry.key == edit.key:
-                yield from layers.moving_between(entry)
-            continue
-        for operation in _entry_reversal(edit, document, force):
-            yield operation
-            served |= {
-                key: _after(operation, served[key]) for key in places.layers_of(edit.key) if key in served
-            }
-
-
-def _after(operation: EntryOperation, view: Document) -> Document:
-    """What is served once a reversal is done, for the older changes of a batch to go by."""
-    old = operation.old if isinstance(operation, Replace) else operation.text
-    found = view.find(old, operation.section)
-    entries = [entry for entry in view.entries if entry is not found]
-    if isinstance(operation, Replace | Restore):
-        text = operation.new if isinstance(operation, Replace) else operation.text
-        entries.append(Entry(operation.key, text, 0, 0, "item", operation.section or "", ""))
-    return view.showing(entries)
-
-
-def _file_reversal(key: str, edits: list[FileEdit], force: bool) -> Iterator[Operation]:
-    """`edits` come newest first."""
-    document = reading.read_strictly(key) if places.is_document(key) else None
-    content = document.content if document else read_bytes(places.path_of(key))
-    current, name, oldest = journal.digest(content), places.label(key), edits[-1]
-    if current == oldest.before_hash and content is not None:
-        return
-    exact, before = _bytes_without(edits, content)
-    if not exact:
-        if content is None and not force:
-            raise NeedsConfirmation(f"The file {name} was deleted after this change.")
-        if document:
-            yield from _entry_reversals(edits, document, force)
+    def operations(self) -> Iterator[Operation]:
+        # The private layer first, since writing the shared one may add to it.
+        for key in sorted(self.files, key=lambda key: not places.is_private(key)):
+            yield from self._whole_file(key)
+        if all(edit.key in self.exact for edit in self.edits):
             return
-        if not force:
-            raise NeedsConfirmation(f"{name} has changed since. Undoing discards that later edit.")
-        before = journal.content_before(oldest, content)
-    yield Write(key, before, expect=current, verbatim=True, executable=oldest.executable)
+        for document in reading.read_all():
+            for entry in document.entries:
+                self.served.setdefault(entry.id, []).append(entry)
+        for _, edits in groupby(self.edits, key=lambda edit: edit.change_id):
+            for went, came in lineage.pairs(list(edits)):
+                yield from self._entry(went, came)
+
+    def _exact_contents(self) -> dict[str, bytes | None]:
+        found = {key: _bytes_without(edits, self.contents[key]) for key, edits in self.files.items()}
+        # Git or the person may have moved an entry to the other layer, so the two stand or fall together.
+        unsure = {
+            layer
+            for key, (exact, content) in found.items()
+            if not (exact and self._only_takes_back(key, content))
+            for layer in places.layers_of(key)
+        }
+        return {key: content for key, (_, content) in found.items() if key not in unsure}
+
+    def _only_takes_back(self, key: str, earlier: bytes | None) -> bool:
+        """An Undo in between may have done more or less than cancel its change."""
+        if not places.is_document(key) or journal.digest(self.contents[key]) == self.files[key][0].after_hash:
+            return True
+        now = reading.read_strictly(key)
+        lines = Counter(entry.id for entry in now.entries)
+        lines.update(edit.before_id for edit in self.edits if edit.key == key and edit.before)
+        lines.subtract(edit.after_id for edit in self.edits if edit.key == key and edit.after)
+        return lines == Counter(entry.id for entry in Document(key, earlier, like=now).entries)
+
+    def _whole_file(self, key: str) -> Iterator[Write]:
+        content, name, oldest = self.contents[key], places.label(key), self.files[key][-1]
+        current, layer_keys = journal.digest(content), places.layers_of(key)
+        if key in self.exact:
+            yield Write(key, self.exact[key], expect=current, verbatim=True, executable=oldest.executable)
+            return
+        if current == oldest.before_hash and content is not None:
+            return
+        if all(_content_of(layer) is None for layer in layer_keys):
+            self._confirm(f"The file {name} was deleted after this change.")
+        if not places.is_document(key):
+            self._confirm(f"{name} has changed since. Undoing discards that later edit.")
+            before = journal.content_before(oldest, content)
+            yield Write(key, before, expect=current, verbatim=True, executable=oldest.executable)
+        elif not any(edit.key in layer_keys for edit in self.edits):
+            raise NaseemError(f"{name} has changed since, and this change touched no entry to take back.")
+
+    def _entry(self, went: EntryEdit | None, came: EntryEdit | None) -> Iterator[Operation]:
+        """`went` took the entry from a place and `came` put it in one. A rewording is both."""
+        if came and came.key in self.exact:
+            came = None
+        entry = self._as_it_is_now(came) if came else None
+        if went and came and went.before_id == came.after_id:
+            # It only changed layers.
+            if entry and entry.key == came.key != went.key:
+                yield from layers.moving_between(entry)
+            return
+        if went and entry and entry.id == went.before_id:
+            return
+        if went and went.key in self.exact:
+            went = None
+        elif went and len(self.served.get(went.before_id, ())) >= went.before_copies:
+            went, self.departs = None, True
+        if entry:
+            self.served[entry.id].remove(entry)
+        if went and entry and went is came:
+            self._serve(msgspec.structs.replace(entry, text=went.before))
+            yield replacing(entry, went.before)
+            return
+        if entry:
+            yield removing(entry)
+        if went:
+            self._serve(Entry(went.key, went.before, 0, 0, "item", went.section, went.owner))
+            yield Restore(went.key, went.before, went.before_lines, went.section, went.followed)
+
+    def _as_it_is_now(self, came: EntryEdit) -> Entry | None:
+        entry = lineage.follow(
+            came.after_id, lambda id: next(reversed(self.served.get(id, ())), None), came.pk
+        )
+        if entry is None or entry.id != came.after_id:
+            self._confirm(str(lineage.changed(came.after, entry)))
+            self.departs = True
+        return entry
+
+    def _serve(self, entry: Entry) -> None:
+        self.served.setdefault(entry.id, []).append(entry)
+
+    def _confirm(self, question: str) -> None:
+        if not self.force:
+            raise NeedsConfirmation(question)
+
+
+def _content_of(key: str) -> bytes | None:
+    return reading.read_strictly(key).content if places.is_document(key) else read_bytes(places.path_of(key))
 
 
 def _bytes_without(edits: list[FileEdit], content: bytes | None) -> tuple[bool, bytes | None]:
@@ -201,40 +244,3 @@ def _bytes_without(edits: list[FileEdit], content: bytes | None) -> tuple[bool, 
         if not to_pass:
             return True, content
     return as_it_was
-
-
-def _entry_reversals(edits: list[FileEdit], document: Document, force: bool) -> Iterator[Operation]:
-    for edit in edits:
-        entry_edits = EntryEdit.objects.filter(change=edit.change_id, key=edit.key).order_by("pk")
-        if not entry_edits:
-            name = places.label(edit.key)
-            raise NaseemError(f"{name} has changed since, and this change touched no entry to take back.")
-        operations = [op for each in entry_edits for op in _entry_reversal(each, document, force)]
-        yield from operations
-        if edit is not edits[-1]:
-            for operation in operations:
-                document = perform(operation, document)
-
-
-def _entry_reversal(edit: EntryEdit, document: Document, force: bool) -> Iterator[EntryOperation]:
-    entry = document.find(edit.after, edit.section) or document.by_id.get(edit.after_id)
-    if edit.after and entry is None:
-        entry = _what_it_became(edit, document)
-        if not force:
-            now = f"now reads “{excerpt(entry.text)}”" if entry else "has been moved or removed"
-            raise NeedsConfirmation(f"“{excerpt(edit.after)}” has changed since: it {now}.")
-    restored = bool(edit.before) and document.find(edit.before, edit.section) is not None
-    if entry and edit.before and not restored:
-        yield replacing(entry, edit.before)
-    elif entry:
-        yield removing(entry)
-    elif edit.before and not restored:
-        yield Restore(edit.key, edit.before, edit.before_lines, edit.section, edit.followed)
-
-
-def _what_it_became(edit: EntryEdit, document: Document) -> Entry | None:
-    later = EntryEdit.objects.filter(before_id=edit.after_id, pk__gt=edit.pk).order_by("pk")
-    successor = later.exclude(after="").first()
-    if successor is None:
-        return None
-    return document.by_id.get(successor.after_id) or _what_it_became(successor, document)

@@ -13,9 +13,11 @@ from django.utils.safestring import SafeString
 
 from agents.resuming import title_of
 from core.text.redaction import redact
+from memory import facts
 from memory.diffs import Difference
 from memory.models import Project
 from memory.store import places
+from memory.store.entries import Entry
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -39,6 +41,13 @@ def ago(moment: datetime | float) -> str:
 
 
 @register.filter
+def moment(at: str | float) -> str:
+    """From seconds or from ISO 8601, in the machine's own zone."""
+    parsed = datetime.fromisoformat(at) if isinstance(at, str) else datetime.fromtimestamp(at, UTC)
+    return f"{parsed.astimezone():%-d %b %Y, %H:%M}"
+
+
+@register.filter
 def markdown(text: str) -> SafeString:
     return SafeString(_renderer().render(redact(text)))
 
@@ -48,6 +57,16 @@ def sentence(text: str) -> SafeString:
     """Text as typed, but with `code` set as code."""
     parts = re.split(r"`([^`\n]+)`", redact(text))
     return format_html_join("", "<{0}>{1}</{0}>", zip(cycle(("span", "code")), parts))
+
+
+@register.filter
+def move_label(entry: Entry) -> str:
+    """Empty for an entry that has only one place, such as a persona's."""
+    if not facts.scopes_for(entry):
+        return ""
+    if places.file_name(entry.key) == places.LESSONS:
+        return "Applies to a project"
+    return "Belongs to a project" if entry.key == places.MEMORY else "Move"
 
 
 @register.filter

@@ -14,7 +14,9 @@ def tidy(request: HttpRequest, subject: str) -> HttpResponse:
 
     if subject not in SUBJECTS:
         raise Http404
-    return go_to(reverse("inbox")) if tidy_up(subject) else done("Nothing to tidy up.")
+    return (
+        go_to(reverse("inbox", query={"tidy": subject})) if tidy_up(subject) else done("Nothing to tidy up.")
+    )
 
 
 @action

@@ -14,8 +14,7 @@ def listing(request: HttpRequest) -> HttpResponse:
 
 @action
 def restore(request: HttpRequest, name: str) -> HttpResponse:
-    if "confirmed" not in request.GET:
-        question = "Put these files back as they were? What was filed since goes, and Undo brings it back."
-        return ask(question, "Restore", f"{request.path}?confirmed")
+    if "confirmed" not in request.GET and (effect := backups.effect_of_restoring(name)):
+        return ask(f"{effect} You can undo it.", "Restore", f"{request.path}?confirmed")
     restored = backups.restore_backup(name)
     return done(str(restored), restored.change)

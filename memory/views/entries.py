@@ -3,17 +3,30 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
 
 from core.desktop import open_file
-from core.errors import NaseemError, Stale
-from core.web import action, done
+from core.errors import Conflict, Stale
+from core.web import Fields, Text, action, changed, chosen_side, done, fragment
 from memory import facts
-from memory.models import Change
-from memory.store import places, reading
+from memory.filing.merging import scope_of
+from memory.models import By, Change, Scope
+from memory.store import changes, journal, layers, lineage, places
 from memory.store.entries import Entry
-from memory.views.choosing import chosen_project
+from memory.store.operations import Add
+from memory.store.routing import Reach
+from memory.views.choosing import Place, menu_of_places
+
+
+class Pinning(Fields):
+    value = forms.ChoiceField(choices=[("true", "Pin"), ("false", "Unpin")], required=False)
+
+
+class Words(Fields):
+    text = Text()
 
 
 @dataclass(frozen=True)
@@ -35,47 +48,75 @@ def newest_first(entries: Sequence[Entry], pinned: set[str]) -> list[Entry]:
     return sorted(newest, key=lambda entry: entry.id not in pinned)
 
 
-def edit_form(request: HttpRequest, entry_id: str) -> HttpResponse:
-    return _fragment(request, "memory/_entry_form.html", entry_id)
-
-
-def move_menu(request: HttpRequest, entry_id: str) -> HttpResponse:
-    return _fragment(request, "memory/_move_menu.html", entry_id)
-
-
-def _fragment(request: HttpRequest, template: str, entry_id: str) -> HttpResponse:
+@fragment
+def edit_form(request: HttpRequest, row: str) -> HttpResponse:
+    """A draft may be for an entry that has changed since. Saving it then offers both."""
     try:
-        entry = reading.find_entry(entry_id)
-    except NaseemError:
-        return done("That entry has just changed.")
-    return render(request, template, {"entry": entry, "current": places.project_id(entry.key)})
+        text = facts.entry_seen_as(row).text
+    except Stale:
+        departure = lineage.last_departure(row.partition("-")[0])
+        text = departure.before if departure else ""
+    return render(request, "memory/_entry_form.html", {"row": row, "text": text})
+
+
+@fragment
+def move_menu(request: HttpRequest, row: str) -> HttpResponse:
+    entry = facts.entry_seen_as(row)
+    here = Scope.GENERAL if entry.key == places.LESSONS and not entry.owner else scope_of(entry)
+    scopes = [scope for scope in facts.scopes_for(entry) if scope != here]
+    url = reverse("move_entry", args=[row])
+    return menu_of_places(request, "Move it to", url, scopes, places.project_id(entry.key))
 
 
 @action
-def edit(request: HttpRequest, entry_id: str) -> HttpResponse:
-    try:
-        entry = reading.find_entry(entry_id)
-    except NaseemError as error:
-        raise Stale("This entry was changed elsewhere while you typed. Your text is still here.") from error
-    return done(change=facts.edit_entry(entry, request.POST.get("text", "")))
+def edit(request: HttpRequest, row: str) -> HttpResponse:
+    text = Words.of(request)["text"]
+    with journal.lock:
+        try:
+            entry = facts.entry_seen_as(row)
+        except Stale:
+            return changed(_edit_what_it_became(request, row.partition("-")[0], text))
+        return changed(facts.edit_entry(entry, text))
+
+
+def _edit_what_it_became(request: HttpRequest, entry_id: str, text: str) -> Change | None:
+    now, was = facts.entry_now(entry_id), lineage.last_departure(entry_id)
+    if now and (now.id == entry_id or (was and now.text in (was.before, text))):
+        return facts.edit_entry(now, text)
+    message = "Conflict: this entry was changed elsewhere while you typed. Nothing is saved yet."
+    keep = chosen_side(request, Conflict(message, text, now.text if now else ""))
+    if keep == "theirs":
+        return None
+    if now and keep == "mine":
+        return facts.edit_entry(now, text)
+    if now:
+        addition = Add(now.key, text, layers.heading(now))
+    else:
+        addition = Add(was.key, text, was.section) if was else Add(places.MEMORY, text)
+    return changes.apply([addition], by=By.YOU, reach=Reach.EDITED)
 
 
 @action
-def delete(request: HttpRequest, entry_id: str) -> HttpResponse:
-    return done(change=facts.forget_entry(reading.find_entry(entry_id)))
+def delete(request: HttpRequest, row: str) -> HttpResponse:
+    with journal.lock:
+        return changed(facts.delete_line(facts.entry_seen_as(row)))
 
 
 @action
-def pin(request: HttpRequest, entry_id: str) -> HttpResponse:
-    entry = reading.find_entry(entry_id)
-    pinned = entry.id not in facts.pinned_ids()
-    facts.set_pinned(entry, pinned)
-    return done("Pinned: it goes first in every briefing." if pinned else "Unpinned.")
+def pin(request: HttpRequest, row: str) -> HttpResponse:
+    pinned = Pinning.of(request)["value"] != "false"
+    with journal.lock:
+        facts.set_pinned(facts.entry_seen_as(row), pinned)
+    message = "Pinned: when there is no room for everything, it is kept first." if pinned else "Unpinned."
+    return done(message, undo=f"{request.path}?value={'false' if pinned else 'true'}")
 
 
 @action
-def move(request: HttpRequest, entry_id: str) -> HttpResponse:
-    return done(change=facts.move_entry(reading.find_entry(entry_id), chosen_project(request)))
+def move(request: HttpRequest, row: str) -> HttpResponse:
+    place = Place.of(request)
+    with journal.lock:
+        change = facts.move_entry(facts.entry_seen_as(row), place["project"], place["scope"])
+    return changed(change, "It is there already.")
 
 
 @action

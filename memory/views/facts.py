@@ -6,19 +6,18 @@ from typing import Any
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from core.errors import Stale
-from core.web import action, done, page_of
+from core.web import Edited, action, changed, done, merged, page_of
 from memory import facts, profiles
-from memory.diffs import Difference
-from memory.projects import all_projects
+from memory.models import Change
+from memory.projects import listed_projects
 from memory.search import search_documents
-from memory.store import places, reading
-from memory.store.journal import digest
+from memory.store import journal, places, reading
 from memory.tidy.older import older_entries
 from memory.views.choosing import chosen_project
-from memory.views.entries import newest_first, rows_of
+from memory.views.entries import Words, newest_first, rows_of
 
 SHOWN_PER_PROJECT = 3
+SHOWN_PER_PROFILE = 20
 
 
 def memory(request: HttpRequest) -> HttpResponse:
@@ -29,14 +28,15 @@ def memory(request: HttpRequest) -> HttpResponse:
         return render(request, "memory/search.html", {"query": query, "page": page, "hits": hits})
     general = reading.read(places.MEMORY)
     page = page_of(request, newest_first(general.entries, pinned), 25)
-    both = ((p, [e for each in facts.project_documents(p) for e in each.entries]) for p in all_projects())
+    both = ((p, [e for each in facts.project_documents(p) for e in each.entries]) for p in listed_projects())
     documents = [(p, facts.main_document(p).showing(entries)) for p, entries in both]
     latest = [entry for _, document in documents for entry in document.entries[-SHOWN_PER_PROJECT:]]
+    in_profiles = [e for key in profiles.PROFILES for e in reading.read(key).entries[-SHOWN_PER_PROFILE:]]
     rows = defaultdict(list)
-    for row in rows_of([*page, *reversed(latest)]):
+    for row in rows_of([*page, *reversed(latest), *in_profiles]):
         rows[places.layers_of(row.entry.key)[0]].append(row)
     context = {
-        "editors": [editor_for(key) for key in profiles.PROFILES],
+        "profiles": [(editor_for(key), rows[key]) for key in profiles.PROFILES],
         "general": general,
         "page": page,
         "rows": rows[places.MEMORY],
@@ -53,30 +53,29 @@ def memory(request: HttpRequest) -> HttpResponse:
 def editor_for(key: str) -> dict[str, Any]:
     """The context of memory/_editor.html."""
     document = reading.read(key)
-    return {
-        "key": key,
-        "text": document.text,
-        "version": digest(document.content),
-        "problem": document.problem,
-    }
+    return {"key": key, "text": document.text.replace("\r\n", "\n"), "problem": document.problem}
 
 
 @action
 def save(request: HttpRequest) -> HttpResponse:
-    key, typed = request.POST.get("key", ""), request.POST.get("text", "")
-    if not places.is_document(key):
+    edited = Edited.of(request)
+    if not places.is_document(edited["key"]):
         raise Http404
-    try:
-        return done("Saved.", profiles.save_document(key, typed, request.POST.get("version", "")))
-    except Stale:
-        theirs = editor_for(key)
-        conflict = Difference(key, theirs["text"].replace("\r\n", "\n"), typed.replace("\r\n", "\n"))
-        return render(
-            request, "memory/_editor.html", {"editor": {**theirs, "text": typed, "conflict": conflict}}
-        )
+    with journal.lock:
+        document = reading.read_strictly(edited["key"])
+        text = merged(request, edited, document.text)
+        change = profiles.save_document(document.key, text, journal.digest(document.content))
+    return saved(edited, text, change)
+
+
+def saved(edited: dict[str, Any], text: str, change: Change | None) -> HttpResponse:
+    if change is None:
+        return done(f"{edited['key']} already says this.")
+    as_typed = text.splitlines() == edited["text"].splitlines()
+    return done("Saved." if as_typed else "Saved, together with what was changed elsewhere.", change)
 
 
 @action
 def add(request: HttpRequest) -> HttpResponse:
-    change = facts.add_fact(request.POST.get("text", ""), chosen_project(request))
-    return done("" if change else "That is already there.", change)
+    change = facts.add_fact(Words.of(request)["text"], chosen_project(request))
+    return changed(change, "That is already there.")

@@ -4,16 +4,24 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
+from django import forms
 from django.db.models import Count, Max, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
 
 from core.errors import NaseemError
-from core.web import action, done, page_of
+from core.web import Fields, action, done, page_of, require_seen
 from memory import diffs, proposals
 from memory.models import Proposal
+from memory.store import journal
+from memory.views.recent import undoing
 
 SHOWN_PER_PROPOSAL = 12
+
+
+class Marked(Fields):
+    choice = forms.ChoiceField(choices=Proposal.Choice, required=False)
 
 
 @dataclass(frozen=True)
@@ -38,7 +46,8 @@ class Row:
 
 
 def inbox(request: HttpRequest) -> HttpResponse:
-    page = page_of(request, _filtered(request), 25)
+    found = _filtered(request)
+    page = page_of(request, found, 25)
     kinds: Counter[str] = Counter()
     choices: Counter[str] = Counter()
     newest = 0
@@ -47,8 +56,14 @@ def inbox(request: HttpRequest) -> HttpResponse:
         newest = max(newest, last)
         kinds[kind] += count
         choices[choice] += count
+    # The kind that is filtered by stays in the list, so that the page says why it is empty.
+    if kind := request.GET.get("kind"):
+        kinds[kind] += 0
     context = {
         "page": page,
+        "total": kinds.total(),
+        "approvable": found.exclude(kind__in=proposals.kinds_to_review()).count(),
+        "tidied": request.GET.get("tidy", ""),
         "newest": newest,
         "rows": [Row(proposal) for proposal in page],
         "kinds": [(proposals.kind_named(name), count) for name, count in sorted(kinds.items())],
@@ -62,6 +77,8 @@ def _filtered(request: HttpRequest) -> QuerySet[Proposal]:
     found = proposals.pending()
     if kind := request.GET.get("kind"):
         found = found.filter(kind=kind)
+    if subject := request.GET.get("tidy"):
+        found = found.filter(details__tidy=subject)
     for word in request.GET.get("q", "").split()[:10]:
         found = found.filter(Q(summary__icontains=word) | Q(reason__icontains=word))
     return found
@@ -80,13 +97,43 @@ def mark(request: HttpRequest) -> HttpResponse:
 @action
 def mark_all(request: HttpRequest, newest: int) -> HttpResponse:
     """Not those that came after the page was shown."""
-    proposals.mark(_filtered(request).filter(pk__lte=newest), request.POST.get("choice", ""))
-    return done()
+    found, choice = _filtered(request).filter(pk__lte=newest), Marked.of(request)["choice"]
+    to_review = found.filter(kind__in=proposals.kinds_to_review()).exclude(choice=choice)
+    if choice != Proposal.Choice.APPROVE or not (left := to_review.count()):
+        proposals.mark(found, choice)
+        return done()
+    proposals.mark(found.exclude(kind__in=proposals.kinds_to_review()), choice)
+    return done(
+        f"Left unmarked: {left} skill{'s' * (left > 1)}. Each is approved by itself, once you have read it."
+    )
 
 
 @action
 def apply(request: HttpRequest) -> HttpResponse:
-    settled = proposals.apply_marked()
-    if settled.refused and not settled.applied:
+    with journal.lock:
+        marked = (proposals.pending().filter(choice=choice).count() for choice in Proposal.Choice)
+        require_seen(request, " ".join(map(str, marked)), "The marks")
+        return told_of(proposals.apply_marked())
+
+
+def told_of(settled: proposals.Settled, message: str = "") -> HttpResponse:
+    if settled.refused and not (settled.applied or settled.skipped):
         raise NaseemError(str(settled))
-    return done(str(settled), settled.change)
+    undo_url = reverse("undo_settling", args=[settled.batch]) if settled.can_be_undone else ""
+    return done(message or str(settled), undo=undo_url)
+
+
+@action
+def undo(request: HttpRequest, batch: str) -> HttpResponse:
+    return undoing(request, lambda force: proposals.unsettle(batch, force=force))
+
+
+def skipped(request: HttpRequest) -> HttpResponse:
+    page = page_of(request, proposals.skipped().order_by("-pk"), 25)
+    return render(request, "memory/skipped.html", {"page": page, "rows": [Row(each) for each in page]})
+
+
+@action
+def put_back(request: HttpRequest, pk: int) -> HttpResponse:
+    get_object_or_404(Proposal, pk=pk)
+    return done(proposals.put_back([pk]))

@@ -1,7 +1,7 @@
 """Recently filed, and the notes that were not."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,15 +9,17 @@ from django.db.models import Count, F, Max, Window
 from django.db.models.functions import RowNumber
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
 
-from core.errors import NeedsConfirmation
+from core.errors import NeedsConfirmation, Stale
 from core.web import action, ask, done, page_of
-from memory import diffs
+from memory import diffs, proposals
 from memory.filing.filer import keep_dropped
 from memory.filing.outcomes import outcome_in_words
-from memory.models import Change, EntryEdit, FileEdit, Note
-from memory.store import places
+from memory.models import Change, EntryEdit, FileEdit, Note, Scope
+from memory.store import journal, places
 from memory.store.undo import undo as undo_change
+from memory.views.choosing import Place, menu_of_places
 
 SHOWN_PER_CHANGE = 8
 QUOTES_SHOWN = 4
@@ -88,13 +90,33 @@ def not_filed(request: HttpRequest) -> HttpResponse:
 
 @action
 def undo(request: HttpRequest, pk: int) -> HttpResponse:
+    if "all" in request.GET:
+        return undoing(request, lambda force: proposals.undo_together(pk, force=force))
+    return undoing(request, lambda force: undo_change(pk, force=force))
+
+
+def undoing(request: HttpRequest, take_back: Callable[[bool], str]) -> HttpResponse:
+    """Asks first where a later edit would be lost."""
     try:
-        return done(undo_change(pk, force="force" in request.GET, whole_batch="all" in request.GET))
+        return done(take_back("force" in request.GET))
     except NeedsConfirmation as error:
         return ask(str(error), "Undo anyway", f"{request.path}?force{'&all' * ('all' in request.GET)}")
 
 
+def keep_menu(request: HttpRequest, pk: int) -> HttpResponse:
+    return menu_of_places(request, "Keep it in", reverse("keep_note", args=[pk]), list(Scope))
+
+
 @action
 def keep(request: HttpRequest, pk: int) -> HttpResponse:
-    note = keep_dropped(get_object_or_404(Note, pk=pk, outcome=Note.Outcome.DROPPED))
-    return done("" if note.change else outcome_in_words(note), note.change)
+    place = Place.of(request)
+    with journal.lock:
+        note = get_object_or_404(Note, pk=pk)
+        if note.outcome != Note.Outcome.DROPPED:
+            raise Stale("That note has been kept already.")
+        note.project = place["project"] or note.project
+        note.asked_scope = Scope.PROJECT if place["project"] else place["scope"] or note.asked_scope
+        note.change = None
+        keep_dropped(note)
+    was_filed = note.outcome in (Note.Outcome.ADDED, Note.Outcome.REPLACED)
+    return done(change=note.change) if was_filed else done(outcome_in_words(note))

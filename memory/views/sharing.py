@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
 from core.errors import NaseemError
-from core.web import action, ask, done, go_to
+from core.web import action, ask, changed, done, go_to
 from memory import sharing
 from memory.models import Project
 from memory.sensitive import sensitivity
@@ -24,7 +24,7 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
 @action
 def share_project(request: HttpRequest, pk: int) -> HttpResponse:
     sharing.share_project(get_object_or_404(Project, pk=pk), request.POST.get("version") or "none")
-    return go_to(reverse("project", args=[pk]))
+    return go_to(reverse("project", args=[pk]), done("Shared. Commit the naseem/ folder when you are ready."))
 
 
 @action
@@ -42,9 +42,9 @@ def share_entry(request: HttpRequest, entry_id: str) -> HttpResponse:
     if (about := sensitivity(in_context(entry))) and "confirmed" not in request.GET:
         question = f"This seems to be about {about}. Once it is committed, git's history keeps it for good."
         return ask(question, "Share anyway", f"{request.path}?confirmed")
-    return done(change=sharing.share_entry(entry))
+    return changed(sharing.share_entry(entry))
 
 
 @action
 def keep_private(request: HttpRequest, entry_id: str) -> HttpResponse:
-    return done(change=sharing.keep_entry_private(sharing.entry_named(entry_id)))
+    return changed(sharing.keep_entry_private(sharing.entry_named(entry_id)), "It stays private.")

@@ -2,16 +2,26 @@
 
 from pathlib import Path
 
+from django import forms
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from core.errors import NaseemError
-from core.web import action, done
+from core.web import Fields, Text, action
 from memory import proposals
 from memory.models import Proposal
+from memory.views.inbox import told_of
 from skills import library
 from skills.importing.proposing import KIND, import_skills
 from skills.reviewing import review_of
+
+
+class Source(Fields):
+    source = Text()
+
+
+class Verdict(Fields):
+    choice = forms.ChoiceField(choices=Proposal.Choice)
 
 
 def import_page(request: HttpRequest) -> HttpResponse:
@@ -20,7 +30,7 @@ def import_page(request: HttpRequest) -> HttpResponse:
 
 @action
 def run_import(request: HttpRequest) -> HttpResponse:
-    report = import_skills(request.POST.get("source", ""), Path.home())
+    report = import_skills(Source.of(request)["source"], Path.home())
     explained = sorted(
         (each for each in report.skills if each.reason), key=lambda each: each.outcome != "refused"
     )
@@ -43,8 +53,6 @@ def review(request: HttpRequest, pk: int) -> HttpResponse:
 
 @action
 def settle(request: HttpRequest, pk: int) -> HttpResponse:
-    approving = request.POST.get("choice") == Proposal.Choice.APPROVE
+    approving = Verdict.of(request)["choice"] == Proposal.Choice.APPROVE
     settled = proposals.settle(approve=[pk]) if approving else proposals.settle(skip=[pk])
-    if settled.refused:
-        raise NaseemError(str(settled))
-    return done("" if settled.change else str(settled), settled.change)
+    return told_of(settled, settled.change.summary if settled.change else "")

@@ -8,13 +8,12 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from core.config import settings
-from core.errors import Stale
 from core.files import read_bytes
-from core.web import action, done, page_of
+from core.web import Edited, Switch, action, changed, merged, page_of, require_seen
 from memory import proposals
-from memory.diffs import Difference
 from memory.models import FileEdit
-from memory.store.journal import digest
+from memory.store import journal
+from memory.views.facts import saved
 from skills import editing, library, links, matching, runs
 from skills.importing.proposing import origin_of
 from skills.library import Skill
@@ -101,37 +100,37 @@ def _editor(name: str, path: str) -> dict[str, Any]:
     text = library.text_of(content or b"")
     url = reverse("save_skill", args=[name])
     problem = "" if text is not None else "This file is not text."
-    return {"key": path, "text": text, "version": digest(content), "problem": problem, "url": url}
+    return {"key": path, "text": text and text.replace("\r\n", "\n"), "problem": problem, "url": url}
 
 
 @action
 def switch(request: HttpRequest) -> HttpResponse:
-    return done(change=editing.switch(request.GET.getlist("name"), request.POST.get("value") == "true"))
+    on = Switch.of(request)["value"]
+    return changed(editing.switch(request.GET.getlist("name"), on), f"It is {'on' if on else 'off'} already.")
 
 
 @action
 def switch_matching(request: HttpRequest) -> HttpResponse:
-    names = [each.name for each in _filtered(request, library.all_skills()) if not each.problem]
-    return done(change=editing.switch(names, request.POST.get("value") == "true"))
+    listed = _filtered(request, library.all_skills())
+    require_seen(request, len(listed), "The list of skills")
+    names = [each.name for each in listed if not each.problem]
+    return changed(editing.switch(names, Switch.of(request)["value"]))
 
 
 @action
 def save(request: HttpRequest, name: str) -> HttpResponse:
-    path, typed = request.POST.get("key", ""), request.POST.get("text", "")
-    try:
-        return done("Saved.", editing.save(name, path, typed, request.POST.get("version", "")))
-    except Stale:
-        theirs = _editor(name, path)
-        conflict = Difference(path, (theirs["text"] or "").replace("\r\n", "\n"), typed.replace("\r\n", "\n"))
-        editor = {**theirs, "text": typed, "conflict": conflict}
-        return render(request, "memory/_editor.html", {"editor": editor})
+    edited = Edited.of(request)
+    with journal.lock:
+        content = editing.content_of(name, edited["key"])
+        text = merged(request, edited, library.text_of(content) or "")
+        return saved(edited, text, editing.save(name, edited["key"], text, journal.digest(content)))
 
 
 @action
 def delete(request: HttpRequest, name: str) -> HttpResponse:
-    return done(change=editing.delete(name))
+    return changed(editing.delete(name))
 
 
 @action
 def widen(request: HttpRequest, name: str) -> HttpResponse:
-    return done(change=editing.widen(name))
+    return changed(editing.widen(name), "It applies in every project already.")

@@ -34,7 +34,12 @@ def start(chat: Chat, prompt: str, kind: str, asker: Caller, *, attended: bool, 
     """Returns at once. A new chat is saved here, so one that is refused leaves nothing behind."""
     prompt = prompt.replace("\r\n", "\n").strip() or (REVIEW_PROMPT if kind == Run.Kind.REVIEW else "")
     _check(chat, prompt, kind)
-    live = Live(Run(chat=chat, kind=kind, prompt=prompt, scripted=not asker.is_person), asker, attended)
+    run = Run(chat=chat, kind=kind, prompt=prompt, scripted=not asker.is_person)
+    return _begin(Live(run, asker, attended), depth)
+
+
+def _begin(live: Live, depth: str = "") -> Live:
+    chat = live.chat
     if (before := running.get(chat.session)) and before.run.state != Run.State.RUNNING:
         before.finished.wait()
     with _starting:
@@ -45,16 +50,19 @@ def start(chat: Chat, prompt: str, kind: str, asker: Caller, *, attended: bool, 
         live.changed()
         running[chat.session] = live
     if live.run.kept and not chat.title:
-        Chat.objects.filter(pk=chat.pk).update(title=excerpt(prompt, 80))
+        Chat.objects.filter(pk=chat.pk).update(title=excerpt(live.run.prompt, 80))
     threading.Thread(target=_work, args=(live, depth), daemon=True).start()
     return live
 
 
 def try_again(run: Run, asker: Caller) -> None:
-    start(run.chat, run.prompt, run.kind, asker, attended=True)
-    if not run.steps:
-        Run.objects.filter(pk=run.pk).delete()
-        unkept[run.chat.session] = [each for each in unkept[run.chat.session] if each != run]
+    """It stays the same turn, with what was filed from it, unless the first try has already done things."""
+    _check(run.chat, run.prompt, run.kind)
+    again = Run(chat=run.chat, kind=run.kind, prompt=run.prompt, scripted=not asker.is_person)
+    if all(step.kind in ("text", "thought") for step in run.steps):
+        again.pk, again.started, again.message = run.pk, run.started, run.message
+        again._state.adding = False
+    _begin(Live(again, asker, attended=True))
 
 
 def catch_up(_hurry: bool) -> None:

@@ -41,7 +41,8 @@ def announce(run: Run, on_record: bool) -> None:
 def hand_over(run: Run, on_record: bool) -> None:
     """Filing happens in its own job, so the reply never waits for it."""
     if on_record:
-        run.message = record_turn(turn_of(run))
+        recorded = record_turn(turn_of(run))
+        run.message = run.message or recorded
     with following.lock:
         conversation = conversation_of(run)
         if not on_record:

@@ -4,14 +4,15 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from typing import Any
 
+from django import forms
 from django.db.models import QuerySet
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
 from core import llm
-from core.errors import NaseemError
-from core.web import action, ask, done, go_to, page_of
+from core.errors import NaseemError, Stale
+from core.web import Fields, Text, action, ask, done, go_to, page_of
 from history.forgetting import purge_conversations
 from memory import proposals
 from memory.caller import Caller
@@ -25,6 +26,21 @@ from studio.personas.profiles import SUMMARY, all_personas
 
 RUNS_A_PAGE = 15
 _PERSON = Caller(is_person=True)
+
+
+class Mode(Fields):
+    mode = forms.ChoiceField(choices=[("approval", ""), ("autonomous", "")], required=False)
+
+
+class Prompt(Mode):
+    prompt = Text(strip=False)
+    kind = forms.ChoiceField(choices=Run.Kind, required=False)
+    persona = Text()
+
+
+class Answer(Fields):
+    choice = Text()
+    reason = Text()
 
 
 @dataclass
@@ -95,8 +111,10 @@ def _exchanges(session: str, shown: list[Run]) -> list[Exchange]:
 
 @action
 def begin(request: HttpRequest) -> HttpResponse:
-    new = Chat(project=chosen_project(request), persona=request.POST.get("persona", ""))
-    new.autonomous = request.POST.get("mode") == "autonomous"
+    sent = Prompt.of(request)
+    new = Chat(
+        project=chosen_project(request), persona=sent["persona"], autonomous=sent["mode"] == "autonomous"
+    )
     _send(request, new)
     return go_to(reverse("chat", args=[new.session]))
 
@@ -108,15 +126,15 @@ def send(request: HttpRequest, session: str) -> HttpResponse:
 
 
 def _send(request: HttpRequest, chat: Chat) -> None:
-    kind = request.POST.get("kind", Run.Kind.CHAT)
-    runs.start(chat, request.POST.get("prompt", ""), kind, _PERSON, attended=True)
+    sent = Prompt.of(request)
+    runs.start(chat, sent["prompt"], sent["kind"] or Run.Kind.CHAT, _PERSON, attended=True)
 
 
 @action
 def try_again(request: HttpRequest, session: str) -> HttpResponse:
     latest = runs_of(get_object_or_404(Chat, pk=session), 1)
-    if not latest:
-        raise Http404
+    if not latest or not latest[0].problem:
+        raise Stale("That has been tried again already.")
     runs.try_again(latest[0], _PERSON)
     return done()
 
@@ -125,7 +143,8 @@ def try_again(request: HttpRequest, session: str) -> HttpResponse:
 def answer(request: HttpRequest, session: str, step: str) -> HttpResponse:
     if (live := running.get(session)) is None:
         raise NaseemError("That run has ended.")
-    live.answer(step, request.POST.get("choice", ""), request.POST.get("reason", ""))
+    sent = Answer.of(request)
+    live.answer(step, sent["choice"], sent["reason"])
     return done()
 
 
@@ -138,7 +157,7 @@ def stop(request: HttpRequest, session: str) -> HttpResponse:
 
 @action
 def set_mode(request: HttpRequest, session: str) -> HttpResponse:
-    autonomous = request.POST.get("mode") == "autonomous"
+    autonomous = Mode.of(request)["mode"] == "autonomous"
     Chat.objects.filter(pk=session).update(autonomous=autonomous)
     return done(
         "Edits and commands go ahead, as far as the policies allow." if autonomous else "Approval mode."
@@ -154,4 +173,4 @@ def delete(request: HttpRequest, session: str) -> HttpResponse:
         )
         return ask(question, "Delete it", f"{request.path}?sure")
     purge_conversations([found.session], keep_commits=True)
-    return go_to(reverse("chats"))
+    return go_to(reverse("chats"), done("The chat is deleted."))

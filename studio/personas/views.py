@@ -1,10 +1,11 @@
 """The Personas pages."""
 
+from django import forms
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
-from core.web import action, done, go_to
+from core.web import Fields, Text, action, changed, done, go_to
 from memory.views.entries import rows_of
 from memory.views.facts import editor_for
 from studio.personas import profiles, training
@@ -19,6 +20,20 @@ _HINTS = {
     profiles.CUSTOM: "Yours alone: Naseem never writes here.",
     profiles.SUMMARY: "What it has done lately. This rolls forward after each run.",
 }
+
+
+class NewPersona(Fields):
+    name = Text()
+    template = Text()
+
+
+class Line(Fields):
+    part = forms.ChoiceField(choices=[(part, part) for part in _HINTS])
+    text = Text()
+
+
+class Sample(Fields):
+    sample = Text()
 
 
 def personas(request: HttpRequest) -> HttpResponse:
@@ -46,24 +61,25 @@ def persona_page(request: HttpRequest, name: str) -> HttpResponse:
 
 @action
 def create(request: HttpRequest) -> HttpResponse:
-    persona = profiles.create(request.POST.get("name", ""), request.POST.get("template", ""))
+    sent = NewPersona.of(request)
+    persona = profiles.create(sent["name"], sent["template"])
     return go_to(reverse("persona", args=[persona.name]))
 
 
 @action
 def add_line(request: HttpRequest, name: str) -> HttpResponse:
-    change = profiles.add_line(
-        profiles.named(name), request.POST.get("part", ""), request.POST.get("text", "")
+    sent = Line.of(request)
+    return changed(
+        profiles.add_line(profiles.named(name), sent["part"], sent["text"]), "That is already there."
     )
-    return done("" if change else "That is already there.", change)
 
 
 @action
 def train(request: HttpRequest, name: str) -> HttpResponse:
-    change, how = training.train(name, request.POST.get("sample", ""))
+    change, how = training.train(name, Sample.of(request)["sample"])
     return done(how, change)
 
 
 @action
 def delete(request: HttpRequest, name: str) -> HttpResponse:
-    return done(change=profiles.delete(profiles.named(name)))
+    return changed(profiles.delete(profiles.named(name)))

@@ -104,7 +104,7 @@ def test_what_is_known_purged_private_or_live_is_not_offered(naseem):
 
     with naseem.web() as web:
         pk = re.search(r'/projects/(\d+)/" title="[^"]*private"', web.get("/inbox/").text)[1]
-        web.post(f"/projects/{pk}/switch/keep_history/", data={"on": "false"})
+        web.post(f"/projects/{pk}/switch/keep_history/", data={"value": "false"})
     assert len(inbox(naseem)) == 2
     naseem("forget", f"session:{second.session}")
     (left,) = inbox(naseem)

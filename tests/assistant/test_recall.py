@@ -115,7 +115,7 @@ def test_not_helpful_and_the_switches_stop_it(naseem, project, lock_fixed):
     naseem("unhelpful", receipt["id"], "--undo")
     assert speaks()
     with naseem.web() as web:
-        for url, name in (("/projects/1/switch/recall/", "on"), ("/settings/set/recall/", "value")):
+        for url, name in (("/projects/1/switch/recall/", "value"), ("/settings/set/recall/", "value")):
             web.post(url, data={name: "false"}).raise_for_status()
             assert not speaks() and not recalled(naseem.conversation(project).start())
             web.post(url, data={name: "true"}).raise_for_status()

@@ -127,6 +127,8 @@ def test_stopping_failing_and_a_restart_lose_nothing(naseem, model, page):
     page.get_by_role("button", name="Try again").click()
     expect(ended(page, 4)).to_contain_text("Here I am.")
     assert model.requests[-1].text.count("Are you there?") == 1
+    naseem("wait")
+    assert naseem("read", f"session:{page.url.split('/')[-2]}").count("Are you there?") == 1
 
     page.get_by_label("Mode").select_option("autonomous")
     expect(page.locator("#toast")).to_contain_text("go ahead")

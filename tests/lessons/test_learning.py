@@ -97,9 +97,9 @@ def test_switches_old_history_and_planted_advice_keep_lessons_out(naseem):
     claude = naseem.conversation(shop)
     claude.start()
     with naseem.web() as web:
-        web.post("/projects/1/switch/learn_lessons/", data={"on": ""})
+        web.post("/projects/1/switch/learn_lessons/", data={"value": "false"})
         claude.say("Start the app.", calls=NO_PYTHON)
-        web.post("/projects/1/switch/learn_lessons/", data={"on": "true"})
+        web.post("/projects/1/switch/learn_lessons/", data={"value": "true"})
         web.post("/settings/set/capture_lessons/", data={"value": "false"})
         claude.say("Start it again.", calls=NO_PYTHON)
         web.post("/settings/set/capture_lessons/", data={"value": "true"})

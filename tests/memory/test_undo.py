@@ -86,9 +86,9 @@ def test_an_editor_the_daemon_and_a_stale_form_at_once_lose_no_line(naseem):
                 file.write(f"- Editor {typed}.\n")
             typed += 1
             naseem("status")
-        stale = web.post("/documents/save/", data={"key": "memory.md", "text": "- Mine", "version": "old"})
-    assert "Conflict" in stale.text
-    expected = [f"- Daemon {n}." for n in range(40)] + [f"- Editor {n}." for n in range(typed)]
+        stale = {"key": "memory.md", "base": "# Memory\n", "text": "# Memory\n- Mine\n"}
+        assert "together with" in answer(web.post("/documents/save/", data=stale))["naseem:done"]["message"]
+    expected = [f"- Daemon {n}." for n in range(40)] + [f"- Editor {n}." for n in range(typed)] + ["- Mine"]
     assert sorted(filter(None, path.read_text().splitlines()[1:])) == sorted(expected)
 
 

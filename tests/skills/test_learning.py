@@ -104,7 +104,8 @@ def test_corrections_become_an_edit_or_a_new_skill(naseem):
     assert file.read_text().startswith(before)
     assert "purge the CDN cache" in file.read_text() and "releases channel" in file.read_text()
     undo_last(naseem)
-    assert file.read_text() == before
+    assert file.read_text() == before and waiting(naseem) == [edit]
+    naseem("skip", edit["id"])
     with naseem.web() as web:
         assert "Used 4 times: 2 finished, 2 corrected" in web.get("/skills/").text
 

@@ -46,7 +46,7 @@ def test_add_edit_pin_move_search_and_delete(naseem, page):
     assert naseem.git(project, "status", "--porcelain") == ""
 
 
-def test_the_profile_follows_the_file_until_typed_in_and_a_stale_save_shows_the_conflict(naseem, page):
+def test_the_profile_follows_the_file_until_typed_in_and_a_stale_save_merges_or_offers_both(naseem, page):
     visit(page, "/memory/")
     editor = page.get_by_label("USER.md")
     editor.fill("- Name: Dana\n")
@@ -60,12 +60,16 @@ def test_the_profile_follows_the_file_until_typed_in_and_a_stale_save_shows_the_
     naseem("remember", "My shell is fish", "--scope", "general")
     expect(page.locator(".row", has_text="fish")).to_be_visible()
     page.keyboard.press("Control+s")
-    expect(page.get_by_role("alert")).to_contain_text("Conflict")
-    expect(editor).to_have_value("- Name: Noor\n- Work: nurse\n")
-    assert "Leeds" in naseem.read("USER.md") and "Noor" not in naseem.read("USER.md")
-    page.get_by_role("button", name="Save mine anyway").click()
-    expect(page.get_by_role("alert")).to_be_hidden()
-    assert naseem.read("USER.md") == "- Name: Noor\n- Work: nurse\n"
+    expect(page.locator("#toast")).to_contain_text("together with")
+    expect(editor).to_have_value("- Name: Noor\n- Work: nurse\n- Location: Leeds\n")
+
+    editor.fill("- Name: Noor\n- Work: midwife\n- Location: Leeds\n")
+    (naseem.data / "USER.md").write_text("- Name: Noor\n- Work: doctor\n- Location: York\n")
+    page.keyboard.press("Control+s")
+    expect(page.get_by_role("dialog").locator("pre")).to_have_text(["- Work: midwife", "- Work: doctor"])
+    assert "midwife" not in naseem.read("USER.md")
+    page.get_by_role("button", name="Keep both").click()
+    expect(editor).to_have_value("- Name: Noor\n- Work: doctor\n- Work: midwife\n- Location: York\n")
 
 
 def test_undo_by_keyboard_asks_first_and_a_dropped_note_can_be_kept(naseem, page):
