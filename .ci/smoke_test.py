@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-import httpx
+import httpx2
 
 with tempfile.TemporaryDirectory() as home:
     Path(home, "config.toml").write_text("download_embeddings = false\n")
@@ -23,7 +23,7 @@ with tempfile.TemporaryDirectory() as home:
             "hook", "--agent", "claude", stdin='{"hook_event_name": "SessionStart"}'
         )
         assert "codebase-review" in naseem("skills")
-        with httpx.Client(follow_redirects=True, trust_env=False) as browser:
+        with httpx2.Client(follow_redirects=True, trust_env=False) as browser:
             start = browser.get(naseem("open", "--print").strip())
             links = set(re.findall(r'(?:href|src)="(/[^"#]*)', start.text))
             assert {"/memory/", "/static/naseem.css"} <= links

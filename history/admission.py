@@ -16,6 +16,8 @@ class Rules(msgspec.Struct):
     pauses: list[tuple[float, float]] = []
     # The marks of messages that a purge struck words from, should their transcripts be read again.
     struck: frozenset[str] = frozenset()
+    # By folder, the periods in which its project was excluded.
+    exclusions: dict[str, list[tuple[float, float]]] = {}
 
     def paused_at(self, moment: float) -> bool:
         return any(start <= moment < end for start, end in self.pauses)
@@ -25,6 +27,9 @@ class Rules(msgspec.Struct):
     ) -> list[Draft]:
         """`written` is when their file was last written. See `Batch` for `last` and `followed`."""
         drafts = [d for d in drafts if d.session not in self.sessions and d.cwd not in self.folders]
+        for folder, periods in self.exclusions.items():
+            for start, end in periods:
+                drafts = [d for d in drafts if d.cwd != folder or _latest(d) < start or d.at >= end]
         for start, end in self.pauses:
             if written >= end:
                 drafts = [d for d in drafts if _latest(d) < start or _earliest(d, followed) >= end]

@@ -1,5 +1,8 @@
 """The commands for past conversations and commits."""
 
+import os
+from pathlib import Path
+
 import click
 
 from agents.catalog import agent_named
@@ -9,6 +12,8 @@ from core.terminal import Group
 from core.text.excerpts import excerpt
 from history import commits, forgetting, reading, scope, staging, sweep
 from history.conversations import conversations_in, newest_numbers
+from history.exports import import_export
+from history.intake import counted
 from history.search.filters import AGENTS
 from history.sources import agent_folders
 from memory.models import Project
@@ -19,10 +24,6 @@ everywhere_option = click.option("--everywhere", is_flag=True, help="Include oth
 session_option = click.option(
     "--session", default="", metavar="ID", help="Not the active conversation, but this."
 )
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 @commands.command()
@@ -39,10 +40,19 @@ def ingest(terminal: Terminal, agent: str | None) -> None:
     terminal.progress("")
     for path, cause in sweep.imports.unreadable.copy().items():
         terminal.warn(f"naseem: {path} cannot be read: {cause}.")
-    said = f"New: {counted(counts.sessions, 'conversation')}, {counted(counts.messages, 'message')}."
-    if counts.skipped_lines:
-        said += f" Skipped {counted(counts.skipped_lines, 'bad line')}; `naseem doctor` says where."
-    terminal.show(counts, said)
+    terminal.show(counts, str(counts))
+
+
+@commands.command("import")
+@click.argument("file")
+@pass_terminal
+def import_(terminal: Terminal, file: str) -> None:
+    """Read a chat service's export, zipped or not, into History."""
+    try:
+        counts = import_export(Path(terminal.caller.cwd, os.path.expanduser(file)), terminal.progress, file)
+    finally:
+        terminal.progress("")
+    terminal.show(counts, f"{counts} They belong to no project: search them with --everywhere.")
 
 
 @commands.command()

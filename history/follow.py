@@ -55,6 +55,7 @@ class Follower:
         if self._watched != (watched := [place for place in everywhere if place.watched]):
             self._watched = watched
             self._check_watches(set())
+            self._note(watched)
         if now >= self._next_poll:
             self._next_poll = now + POLL_SECONDS
             self._note([place for place in everywhere if not place.watched and os.path.isdir(place.path)])

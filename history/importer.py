@@ -18,7 +18,7 @@ from history.database import record
 from history.intake import Counts, folders_in, store_batches, unread
 from history.scanning import Source, originals_first
 from history.search import index
-from history.transcript import BATCH_BYTES, UNREADABLE, Batch
+from history.transcript import BATCH_BYTES, UNREADABLE, Batch, cause_of
 
 # Indexing fewer messages at a time costs more for each.
 WORTH_A_SEGMENT = 8000
@@ -55,7 +55,7 @@ def _groups(sources: list[Source], report: Report) -> Iterator[list[Batch]]:
                     yield group
                     group, size = [], 0
         except UNREADABLE as error:
-            report.unreadable[source.path] = getattr(error, "strerror", None) or str(error)
+            report.unreadable[source.path] = cause_of(error)
     if group:
         yield group
 

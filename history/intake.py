@@ -27,6 +27,15 @@ class Counts(msgspec.Struct):
             self.skipped_lines + other.skipped_lines,
         )
 
+    def __str__(self) -> str:
+        said = f"New: {counted(self.sessions, 'conversation')}, {counted(self.messages, 'message')}."
+        skipped = f" Skipped {counted(self.skipped_lines, 'bad line')}; `naseem doctor` says where."
+        return said + skipped * bool(self.skipped_lines)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
 
 def unread(path: Path, agent: str) -> Iterator[Batch]:
     path = path.expanduser().resolve()

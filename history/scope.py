@@ -38,7 +38,15 @@ def current_rules(cwds: set[str]) -> Rules:
     excluded = {cwd for cwd in cwds if (project := project_of(cwd)) and not project.keep_history}
     pauses = [(start, min(end, YEAR_3000)) for start, end in privacy.paused_periods()]
     forgotten = choices.saved()
-    return Rules(privacy.off_record_sessions() | forgotten.sessions, excluded, pauses, forgotten.messages)
+    exclusions = {cwd: periods for cwd in cwds if (periods := _exclusions_of(project_of(cwd)))}
+    sessions = privacy.off_record_sessions() | forgotten.sessions
+    return Rules(sessions, excluded, pauses, forgotten.messages, exclusions)
+
+
+def _exclusions_of(project: Project | None) -> list[tuple[float, float]]:
+    paths = [project.path, *project.other_paths] if project else []
+    periods = (period for path in paths for period in choices.saved().exclusions.get(path, ()))
+    return [(start, end or YEAR_3000) for start, end in periods]
 
 
 def seen_from(

@@ -63,7 +63,7 @@ def sweep(places: Iterable[Place], show: Callable[[str], None] = lambda progress
         sources = changed_sources(places)
         current = Import(sum(source.unread for source in sources))
         # What a compressed file holds is not known from its size.
-        compressed = any(source.path.endswith(".zst") for source in sources)
+        compressed = any(source.path.endswith((".zst", ".zip")) for source in sources)
         if compressed or current.total_bytes > BYTES_IN_DAEMON or index.backlog() > index.ON_DEMAND:
             imports.running = current
             _import_apart(sources, current, show)

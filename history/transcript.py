@@ -1,17 +1,16 @@
 """Streams the unread part of a transcript file as batches of drafts."""
 
 import codecs
-import io
 import os
+import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, cast
 
 import msgspec
-import zstandard
 
 from agents.adapter import Agent
 from agents.catalog import kinds
@@ -19,10 +18,15 @@ from agents.readers.base import BAD_RECORD, Draft, Reader, Unreadable, decoded
 from agents.readers.whole import WholeReader
 from core.text.excerpts import within_limit
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 # Small enough that storing one batch keeps a live turn waiting for milliseconds only.
 BATCH_BYTES = 512 * 1024
 TAIL_BYTES = 256
-UNREADABLE = (OSError, Unreadable, zstandard.ZstdError)
+UNREADABLE = (OSError, EOFError, Unreadable, zstd.ZstdError)
 
 
 class Bookmark(msgspec.Struct):
@@ -94,9 +98,12 @@ def _adapter(agent: str) -> Agent:
 
 def open_transcript(path: Path) -> IO[bytes]:
     if path.suffix == ".zst":
-        stream = zstandard.ZstdDecompressor().stream_reader(path.open("rb"), read_across_frames=True)
-        return io.BufferedReader(stream)
+        return cast(IO[bytes], zstd.open(path))
     return path.open("rb", buffering=64 * 1024)
+
+
+def cause_of(error: Exception) -> str:
+    return getattr(error, "strerror", None) or str(error)
 
 
 def batches(path: Path, agent: str, mark: Bookmark) -> Iterator[Batch]:
@@ -172,8 +179,6 @@ def _about(reader: Reader) -> tuple[str, str, str, int]:
 
 def _resume(file: IO[bytes], mark: Bookmark) -> bytes | None:
     """Move to the bookmark and return the bytes before it, or None if the file must be read anew."""
-    if not file.seekable():
-        return None
     file.seek(max(0, mark.offset - TAIL_BYTES))
     tail = file.read(min(mark.offset, TAIL_BYTES))
     if zlib.crc32(tail) == mark.tail and file.tell() == mark.offset:

@@ -4,6 +4,7 @@ It holds times, paths, ids and digests: never the words that were kept out.
 """
 
 import threading
+import time
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
@@ -27,6 +28,8 @@ class Choices(msgspec.Struct, frozen=True):
     off_record: frozenset[str] = frozenset()
     # The folders of projects that History leaves out.
     excluded: frozenset[str] = frozenset()
+    # By folder, when each exclusion began and ended, since a transcript may be read only afterwards.
+    exclusions: dict[str, list[tuple[float, float | None]]] = {}
     # By the digest of an entry, when it was purged.
     purged: dict[str, float] = {}
     # What History has forgotten, and must not take from a transcript or a remote again.
@@ -65,12 +68,23 @@ def keep_in_step(_topic: str = "") -> None:
     """Copies what the database knows."""
     with _lock:
         pauses = Pause.objects.order_by("pk").values_list("started", "ended")
+        excluded = frozenset(Project.objects.filter(keep_history=False).values_list("path", flat=True))
         _save(
             pauses=[(start.timestamp(), end and end.timestamp()) for start, end in pauses],
             off_record=frozenset(OffRecordSession.objects.values_list("session", flat=True)),
-            excluded=frozenset(Project.objects.filter(keep_history=False).values_list("path", flat=True)),
+            excluded=excluded,
+            exclusions=_exclusions_with(excluded),
             purged={each.digest: each.at.timestamp() for each in Purged.objects.all()},
         )
+
+
+def _exclusions_with(excluded: frozenset[str]) -> dict[str, list[tuple[float, float | None]]]:
+    periods, now = dict(saved().exclusions), time.time()
+    for folder in excluded - saved().excluded:
+        periods[folder] = [*periods.get(folder, ()), (now, None)]
+    for folder in (saved().excluded - excluded) & periods.keys():
+        periods[folder] = [(start, end or now) for start, end in periods[folder]]
+    return periods
 
 
 def restore() -> None:

@@ -73,6 +73,8 @@ STATIC_FOLDER = _ASSETS / "static"
 CSRF_COOKIE_NAME = cookie_name("csrf")
 CSRF_COOKIE_HTTPONLY = True
 DATA_UPLOAD_MAX_MEMORY_SIZE = 64 * 2**20
+# An export is read by its path, perhaps in another process.
+FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.TemporaryFileUploadHandler"]
 
 USE_I18N = False
 USE_TZ = True

@@ -51,7 +51,7 @@ def skills(terminal: Terminal) -> None:
 @pass_terminal
 def import_from(terminal: Terminal, source: str) -> None:
     """Propose the skills in a folder, a git repository or the URL of a SKILL.md."""
-    report = import_skills(source, Path(terminal.caller.cwd))
+    report = import_skills(source, Path(terminal.caller.cwd), terminal.caller.environment)
     refused = [f"{each.path}: {each.reason}" for each in report.skills if each.outcome == "refused"]
     if len(refused) == len(report.skills) == 1:
         raise NaseemError(f"Refused {refused[0]}")

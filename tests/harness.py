@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-import httpx
+import httpx2
 import psutil
 
 COMMAND = str(Path(sys.executable).with_name("naseem"))
@@ -97,8 +97,8 @@ class Naseem:
     @contextmanager
     def web(self):
         """A signed-in HTTP client that sends the CSRF token."""
-        url = httpx.URL(self.sign_in_url())
-        with httpx.Client(base_url=f"http://{url.netloc.decode()}", trust_env=False, timeout=120) as client:
+        url = httpx2.URL(self.sign_in_url())
+        with httpx2.Client(base_url=f"http://{url.netloc.decode()}", trust_env=False, timeout=120) as client:
             client.get(url, follow_redirects=True)
             client.headers["X-CSRFToken"] = next(v for name, v in client.cookies.items() if "csrf" in name)
             yield client

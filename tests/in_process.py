@@ -10,7 +10,7 @@ import subprocess
 from contextlib import ExitStack, chdir, contextmanager
 from unittest import mock
 
-import httpx
+import httpx2
 from django.core.wsgi import get_wsgi_application
 from django.db import connection, connections
 
@@ -95,8 +95,8 @@ class InProcess(Naseem):
     def web(self):
         """The pages without the guard, which has tests of its own."""
         self.open()
-        transport = httpx.WSGITransport(get_wsgi_application())
-        with httpx.Client(base_url="http://127.0.0.1", transport=transport) as client:
+        transport = httpx2.WSGITransport(get_wsgi_application())
+        with httpx2.Client(base_url="http://127.0.0.1", transport=transport) as client:
             client.get("/", follow_redirects=True)
             client.headers["X-CSRFToken"] = next(v for name, v in client.cookies.items() if "csrf" in name)
             yield client

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from agents.adapter import Agent
 from agents.messages import Detail
-from agents.readers.base import YEAR_3000, Store, fingerprint, names
+from agents.readers.base import YEAR_3000, Store, Unreadable, fingerprint, names
 from agents.readers.whole import WholeReader, contents_of
 from core.errors import NaseemError
 from core.git import Repository
@@ -41,8 +41,10 @@ class AiderReader(WholeReader):
     def conversations(cls, path: Path, versions: dict[str, int]) -> Iterator[Self]:
         if _is_tracked(path):
             return
-        text = contents_of(path).decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
-        _, *pieces = _STARTED.split(text)
+        text = contents_of(path).decode("utf-8-sig", errors="replace")
+        before, *pieces = _STARTED.split(re.sub("\r\n?", "\n", text))
+        if before.strip() and not pieces:
+            raise Unreadable("no line says “# aider chat started at”")
         starts = [datetime.fromisoformat(start) for start in pieces[::2]]
         for place, (start, body) in enumerate(zip(starts, pieces[1::2], strict=True)):
             version = fingerprint(body)

@@ -134,12 +134,12 @@ class VsCode(Agent):
 
     @property
     def folder(self) -> Path:
-        return editor_folder(self, VS_CODE[0])
+        return editor_folder(self.environment, VS_CODE[0])
 
     def transcripts(self) -> list[Store]:
         holders = ("workspaceStorage/*/chatSessions", "globalStorage/emptyWindowChatSessions")
         return [
-            Store(editor_folder(self, editor), f"{holder}/*.{suffix}", ChatReader, watched=False)
+            Store(editor_folder(self.environment, editor), f"{holder}/*.{suffix}", ChatReader, watched=False)
             for editor in VS_CODE
             for holder in holders
             for suffix in ("json", "jsonl")

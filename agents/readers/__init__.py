@@ -1,7 +1,1 @@
-"""One reader per agent. Each turns transcript lines into drafts of messages."""
-
-from agents.readers.base import Reader
-from agents.readers.claude import ClaudeReader
-from agents.readers.codex import CodexReader
-
-READERS: dict[str, type[Reader]] = {"claude": ClaudeReader, "codex": CodexReader}
+"""What the readers of transcripts share. Each agent's own reader is with its adapter."""

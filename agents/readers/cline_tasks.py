@@ -92,6 +92,8 @@ class TaskReader(WholeReader):
         for block in blocks:
             if block.get("type") == "tool_result":
                 self._take_result(str(block.get("tool_use_id")), block.get("content"), block.get("is_error"))
+            else:
+                self.pass_over(block.get("type"), names("text image file document"))
         if texts and _RESULT.match(texts[0]):
             # The heading may be a block of its own.
             length = 2 if _RESULT.fullmatch(texts[0]) else 1

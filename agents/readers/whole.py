@@ -69,7 +69,7 @@ class DatabaseReader(WholeReader):
 
     @classmethod
     def conversations(cls, path: Path, versions: dict[str, int]) -> Iterator[Self]:
-        with _read_only(path) as db:
+        with read_only(path) as db:
             listed = db.execute(cls.listing).fetchall()
             now = {str(row[0]): fingerprint(repr(tuple(row))) for row in listed}
             changed = [session for session, version in now.items() if versions.get(session) != version]
@@ -93,7 +93,7 @@ def rows_of(db: sqlite3.Connection, query: str, *values: object) -> list[dict[st
 
 
 @contextmanager
-def _read_only(path: Path) -> Iterator[sqlite3.Connection]:
+def read_only(path: Path) -> Iterator[sqlite3.Connection]:
     # Even to read, SQLite would leave a log beside a database that the agent has closed.
     is_open = os.path.exists(f"{path}-wal") or os.path.exists(f"{path}-journal")
     try:

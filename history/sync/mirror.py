@@ -123,14 +123,15 @@ def commit(mirror: Repository, head: Head, files: Mapping[str, Blob | None], mes
 
 
 def push(mirror: Repository, name: str, url: str, head: Head, tip: str) -> None:
-    branch = head.branch or _default_branch(url)
+    branch = head.branch or _default_branch(url, mirror.env)
     target = f"{tip}:refs/heads/{branch}"
     mirror.run("push", "--quiet", "--", url, target, url=url, timeout=TRANSFER_SECONDS)
     # Keeps the bases from git's garbage collection, and the next fetch short.
     mirror.run("update-ref", f"refs/remotes/{name}/{branch}", tip)
 
 
-def _default_branch(url: str) -> str:
+def _default_branch(url: str, env: Mapping[str, str]) -> str:
     """Only a clone learns which branch an empty repository expects."""
     with tempfile.TemporaryDirectory(dir=home(), prefix=".sync-") as folder:
-        return git.clone(url, Path(folder)).run("symbolic-ref", "--short", "HEAD").decode().strip()
+        copy = git.clone(url, Repository(Path(folder), env))
+        return copy.run("symbolic-ref", "--short", "HEAD").decode().strip()

@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from core import events
 from core.errors import NaseemError, Stale
-from core.git import GitError, Repository
+from core.git import GitError, Repository, sign_in_from
 from core.state import held
 from history.sync import commit_files, conflicts, documents, mirror, purges, skill_folders
 from history.sync.exchange import Exchange, Report
@@ -34,8 +34,7 @@ class Marker(msgspec.Struct):
 
 
 def sync(remote: Remote, environment: Mapping[str, str], *, push: bool = True) -> Report:
-    # The daemon may be older than the person's ssh-agent.
-    env = {name: value for name, value in environment.items() if name == "SSH_AUTH_SOCK"}
+    env = sign_in_from(environment)
     with turn:
         remote.refresh_from_db()
         syncing.add(remote.name)

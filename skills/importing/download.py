@@ -2,7 +2,7 @@
 
 import time
 
-import httpx
+import httpx2
 
 from core.errors import NaseemError
 from core.git import LOOPBACK, display_url
@@ -14,8 +14,10 @@ MOST_REDIRECTS = 5
 def download(url: str, limit: int) -> bytes:
     """Stops reading just past `limit`, so that the caller can tell a file that is too large."""
     try:
-        first = httpx.URL(url)
-        with httpx.Client(timeout=TIMEOUT_SECONDS, trust_env=not _is_local(first)) as client:
+        first = httpx2.URL(url)
+        # No proxy is used for this machine, but the certificates that the environment names still are.
+        trusted = httpx2.create_ssl_context()
+        with httpx2.Client(timeout=TIMEOUT_SECONDS, verify=trusted, trust_env=not _is_local(first)) as client:
             request = client.build_request("GET", first)
             for _ in range(MOST_REDIRECTS + 1):
                 # A site must not be able to send Naseem on to a service on this machine.
@@ -27,15 +29,15 @@ def download(url: str, limit: int) -> bytes:
                 response.close()
                 request = response.next_request
             raise NaseemError(f"Could not fetch {display_url(url)}: too many redirects.")
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
+    except (httpx2.HTTPError, httpx2.InvalidURL) as error:
         raise NaseemError(f"Could not fetch {display_url(url)}: {error or 'no answer'}.") from error
 
 
-def _is_local(url: httpx.URL) -> bool:
+def _is_local(url: httpx2.URL) -> bool:
     return url.host in LOOPBACK or f"[{url.host}]" in LOOPBACK
 
 
-def _body(response: httpx.Response, limit: int) -> bytes:
+def _body(response: httpx2.Response, limit: int) -> bytes:
     address, deadline = display_url(str(response.url)), time.monotonic() + TIMEOUT_SECONDS
     if response.status_code != 200:
         raise NaseemError(f"Could not fetch {address}: {response.status_code} {response.reason_phrase}.")

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import chain, count
 from pathlib import Path
@@ -43,8 +44,8 @@ class Report:
         return f"{self.source}: " + ", ".join(f"{number} {word}" for word, number in counts.items()) + "."
 
 
-def import_skills(source: str, cwd: Path) -> Report:
-    with open_source(source, cwd) as tree:
+def import_skills(source: str, cwd: Path, environment: Mapping[str, str] | None = None) -> Report:
+    with open_source(source, cwd, environment or {}) as tree:
         found = collect(tree)
     if not found:
         raise NaseemError(f"There is no {FILE_NAME} in {display_url(source)}.")

@@ -5,7 +5,7 @@ import posixpath
 import re
 import stat
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,23 +46,24 @@ class Tree:
 
 
 @contextmanager
-def open_source(source: str, cwd: Path) -> Iterator[Tree]:
+def open_source(source: str, cwd: Path, environment: Mapping[str, str]) -> Iterator[Tree]:
     source = source.strip()
     if not source or not source.isprintable():
         raise NaseemError("Give the URL of a SKILL.md, a git URL or a folder.")
     path = cwd / os.path.expanduser(unquote(source[7:]) if source.startswith("file://") else source)
-    with tempfile.TemporaryDirectory(prefix="naseem-import-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="naseem-import-") as folder:
+        scratch = git.Repository(Path(folder), git.sign_in_from(environment))
         if os.path.isfile(path):
             yield _local_file(path)
         elif os.path.isdir(path) and not _is_for_git(path, source):
             yield _folder(path.resolve())
         elif link := _TREE_LINK.fullmatch(source):
-            yield _tree_link(git.checked_url(link[1], cwd), unquote(link[2]), Path(scratch))
+            yield _tree_link(git.checked_url(link[1], cwd), unquote(link[2]), scratch)
         elif _MARKDOWN_URL.fullmatch(source):
             yield _web_file(source)
         elif ":" in source.split("/")[0] or os.path.isdir(path):
             url = git.checked_url(source, cwd)
-            yield _commit(git.clone(url, Path(scratch)), url)
+            yield _commit(git.clone(url, scratch), url)
         else:
             raise NaseemError(
                 f"There is no folder {path}. Give a folder, a git URL or the URL of a SKILL.md."
@@ -131,9 +132,8 @@ def _commit(repository: git.Repository, url: str, commit: str = "HEAD", within: 
     return Tree(git.display_url(url).rstrip("/").removesuffix(".git").rstrip("/"), items, read, within)
 
 
-def _tree_link(url: str, rest: str, scratch: Path) -> Tree:
+def _tree_link(url: str, rest: str, repository: git.Repository) -> Tree:
     """`rest` is a branch, tag or commit and then a path. A branch's name may itself hold slashes."""
-    repository = git.Repository(scratch)
     rest = rest.removesuffix(f"/{FILE_NAME}")
     ref, _, within = rest.partition("/")
     if re.fullmatch("[0-9a-f]{40}", ref):
@@ -145,7 +145,7 @@ def _tree_link(url: str, rest: str, scratch: Path) -> Tree:
     branch = max((name for name in refs if f"{rest}/".startswith(f"{name}/")), key=len, default="")
     if not branch and ref != "HEAD":
         raise NaseemError(f"{git.display_url(url)} has no branch or tag {ref}.")
-    return _commit(git.clone(url, scratch, branch=branch), url, within=rest[len(branch or ref) + 1 :])
+    return _commit(git.clone(url, repository, branch=branch), url, within=rest[len(branch or ref) + 1 :])
 
 
 def _local_file(path: Path) -> Tree:

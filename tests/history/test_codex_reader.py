@@ -1,11 +1,11 @@
 import json
 
 import pytest
-import zstandard
 
 from history.conversations import find_conversation
 from history.ingest import ingest_file
 from history.intake import Counts
+from history.transcript import zstd
 from history.turns import turns_of
 from tests.history.lines import codex, event, header, item, said, write
 
@@ -87,9 +87,7 @@ def test_forks_subagents_and_archives_repeat_nothing(ingest, tmp_path):
     assert [turn.human for turn in turns_of("t1")] == ["one"]
 
     archived = tmp_path / "parent.jsonl.zst"
-    archived.write_bytes(
-        zstandard.compress(write(tmp_path / "parent.jsonl", said("user", "two")).read_bytes())
-    )
+    archived.write_bytes(zstd.compress(write(tmp_path / "parent.jsonl", said("user", "two")).read_bytes()))
     assert ingest_file(archived, "codex") == Counts(0, 1, 0)
     assert ingest("parent") == Counts()
 

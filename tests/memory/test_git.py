@@ -26,7 +26,7 @@ def test_reads_a_repository_without_checking_it_out(tmp_path):
     for command in ("init -q", "add .", "-c user.name=t -c user.email=t@example.com commit -qm first"):
         subprocess.run(["git", *command.split()], cwd=source, check=True)
 
-    repository = git.clone(git.checked_url("my skills", tmp_path), tmp_path / "copy")
+    repository = git.clone(git.checked_url("my skills", tmp_path), git.Repository(tmp_path / "copy"))
 
     link, text = repository.files()
     assert (link.mode, text.path, text.size) == ("120000", "ملف/a b.md", 10)
@@ -77,7 +77,9 @@ def test_a_remote_that_wants_a_sign_in_gives_one_line_without_the_password(tmp_p
         threading.Thread(target=server.serve_forever, daemon=True).start()
         for user in ("", f"me:{secret}@"):
             with pytest.raises(NaseemError, match="wants a sign-in") as raised:
-                git.clone(f"http://{user}127.0.0.1:{server.server_port}/a.git", tmp_path / "copy")
+                git.clone(
+                    f"http://{user}127.0.0.1:{server.server_port}/a.git", git.Repository(tmp_path / "copy")
+                )
             assert secret not in str(raised.value)
             assert "\n" not in str(raised.value)
         server.shutdown()
@@ -85,4 +87,8 @@ def test_a_remote_that_wants_a_sign_in_gives_one_line_without_the_password(tmp_p
 
 def test_a_silent_remote_times_out(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as silent, pytest.raises(NaseemError, match="no answer"):
-        git.clone(f"http://127.0.0.1:{silent.getsockname()[1]}/a.git", tmp_path / "copy", timeout=0.5)
+        git.clone(
+            f"http://127.0.0.1:{silent.getsockname()[1]}/a.git",
+            git.Repository(tmp_path / "copy"),
+            timeout=0.5,
+        )

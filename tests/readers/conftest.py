@@ -14,7 +14,8 @@ class Agent:
 
     def __init__(self, naseem, format):
         self.naseem, self.format = naseem, format
-        self.chat = Chat(naseem.project("my shop.v2"))
+        shop = naseem.home / "my shop.v2"
+        self.chat = Chat(shop if shop.exists() else naseem.project(shop.name))
 
     def say(self, prompt, reply, command="", at=None):
         at = at or NEW_YEAR + 600 * len(self.chat.turns)

@@ -173,6 +173,23 @@ def cursor(home, chat):
         ]
     project = home / ".cursor/projects" / re.sub(r"\W+|_", "-", str(chat.cwd)).strip("-")
     records += [{"type": "hologram"}] * chat.novel
+    with database(
+        home / f".cursor/chats/0a1b/{chat.id}/store.db", "CREATE TABLE blobs (id UNIQUE, data)"
+    ) as db:
+        for n, said in enumerate(chat.turns):
+            call = {
+                "type": "tool-call",
+                "toolCallId": f"c{n}",
+                "toolName": "Shell",
+                "args": {"command": said.command},
+            }
+            ended = call | {
+                "type": "tool-result",
+                "result": f"Exit code: 2\n\nCommand output:\n\n```\n{OUTPUT}\n```",
+            }
+            for part in [call, ended] * bool(said.command):
+                blob = json.dumps({"content": [part]}).encode()
+                db.execute("INSERT OR IGNORE INTO blobs VALUES (?1, ?1)", [blob])
     return save_lines(project / f"agent-transcripts/{chat.id}/{chat.id}.jsonl", records)
 
 
@@ -199,7 +216,9 @@ def cursor_editor(home, chat):
 
 OPENCODE = """CREATE TABLE session (id PRIMARY KEY, parent_id, directory, title, time_created, time_updated);
     CREATE TABLE message (id PRIMARY KEY, session_id, time_created, data);
-    CREATE TABLE part (id PRIMARY KEY, message_id, data)"""
+    CREATE TABLE part (id PRIMARY KEY, message_id, data);
+    CREATE INDEX by_session ON message (session_id, time_created);
+    CREATE INDEX by_message ON part (message_id)"""
 
 
 def opencode(home, chat):

@@ -8,12 +8,12 @@ import pytest
 
 from history.conversations import recent_conversations
 from history.turns import turns_of
-from memory import privacy
+from memory import choices, privacy
 from tests.readers import formats
 from tests.readers.conftest import NEW_YEAR, stored
 from tests.readers.formats import OUTPUT, agent_of
 
-WITHOUT_RESULTS = ("aider", "cursor")
+WITHOUT_TIMES = ("aider", "older_cline")
 
 
 def test_a_conversation_is_followed_without_loss_or_repeats_and_left_as_it_was(agent):
@@ -35,7 +35,7 @@ def test_a_conversation_is_followed_without_loss_or_repeats_and_left_as_it_was(a
     assert first.at == pytest.approx(NEW_YEAR, abs=1)
     assert [(turn.human, turn.reply) for turn in others] == [("yes", "Added it.")] * 2
     assert not any("INJECTED" in text for text in stored())
-    if agent.format not in WITHOUT_RESULTS:
+    if agent.format != "aider":
         (call,) = first.calls
         assert (call.command, call.outcome) == ("make dist", "failed") and OUTPUT in call.output
 
@@ -62,7 +62,7 @@ def test_a_pause_holds(agent, monkeypatch):
     assert set(stored()) <= {"Before", "One.", "After", "Two."}
     assert "zebra" not in str(recent_conversations()).lower()
     # Where messages have no times, none of that conversation can be cleared.
-    assert ("After" in stored()) == (agent.format not in ("aider", "older_cline"))
+    assert ("After" in stored()) == (agent.format not in WITHOUT_TIMES)
 
 
 def test_an_excluded_project_stays_out_after_it_is_included_again(agent):
@@ -71,6 +71,19 @@ def test_an_excluded_project_stays_out_after_it_is_included_again(agent):
     agent.naseem("include", cwd=agent.chat.cwd)
     agent.say("After", "Two.")
     assert stored() == ["After", "Two."]
+
+
+def test_what_was_said_while_excluded_stays_out_when_it_is_read_only_afterwards(agent, monkeypatch):
+    agent.say("Before", "One.")
+    for command, at in (("exclude", NEW_YEAR + 500), ("include", NEW_YEAR + 900)):
+        monkeypatch.setattr(choices, "time", SimpleNamespace(time=lambda at=at: at))
+        agent.naseem(command, cwd=agent.chat.cwd)
+    agent.say("Zebra pay?", "Little.")
+    assert stored() == ["Before", "One."]
+    agent.say("After", "Two.")
+    agent.lose_history()
+    assert stored("prompt") == ["Before", "After"] * (agent.format not in WITHOUT_TIMES)
+    assert "Little." not in stored()
 
 
 def test_a_forgotten_conversation_is_not_read_again(agent):

@@ -1,4 +1,4 @@
-import httpx
+import httpx2
 import pytest
 from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
@@ -15,14 +15,14 @@ def test_a_guest_reads_profiles_and_nothing_else(naseem):
     naseem("studio", "add", "mission", "Buy the rival")
     naseem.conversation(project, env={"NASEEM_PERSONA": "Aria"}).say("Draft the merger letter")
     link = naseem.json("guests", "invite", "Client")
-    url = httpx.URL(link["url"])
+    url = httpx2.URL(link["url"])
     token, origin = url.path.split("/")[2], f"http://{url.netloc.decode()}"
     # The link's token is tried in every place where a credential can go.
     with naseem.web() as owner:
         cookies = "; ".join(f"{name}={token}" for name in owner.cookies)
     credentials = {"Cookie": cookies, "Authorization": f"Bearer {token}"}
 
-    with httpx.Client(base_url=origin, trust_env=False, headers=credentials) as guest:
+    with httpx2.Client(base_url=origin, trust_env=False, headers=credentials) as guest:
         shown = guest.get(url)
         assert "impatient with filler" in shown.text and "set-cookie" not in shown.headers
         for private in ("zeppelin", "cellar", "rival", "merger", "Risk tolerance", "Inbox", "<form", "<a "):
@@ -64,7 +64,7 @@ def test_two_studios_in_one_browser_share_nothing(make_naseem, browser):
     studios = {"Aria": make_naseem(), "Marcus": make_naseem()}
     context = browser.new_context()
     pages = {name: context.new_page() for name in studios}
-    urls = {name: httpx.URL(studio.sign_in_url()) for name, studio in studios.items()}
+    urls = {name: httpx2.URL(studio.sign_in_url()) for name, studio in studios.items()}
     pages["Aria"].goto(str(urls["Aria"]))
     assert pages["Marcus"].goto(str(urls["Marcus"].join("/personas/"))).status == 401
     pages["Marcus"].goto(str(urls["Marcus"]))
@@ -76,7 +76,7 @@ def test_two_studios_in_one_browser_share_nothing(make_naseem, browser):
         expect(page.get_by_role("heading", level=1)).to_have_text(name)
     for name, studio in studios.items():
         assert [persona["name"] for persona in studio.json("personas")] == [name]
-    invitation = httpx.URL(studios["Aria"]("guests", "invite").strip())
+    invitation = httpx2.URL(studios["Aria"]("guests", "invite").strip())
     assert pages["Marcus"].goto(str(urls["Marcus"].join(invitation.path))).status == 401
     context.close()
 
@@ -90,5 +90,5 @@ def test_the_summary_stays_private_under_another_heading(naseem, heading):
     file.write_text(
         file.read_text().replace("## Memory summary", heading) + "\n## Rates\n\n- Double for rivals\n"
     )
-    shown = httpx.get(naseem.json("guests", "invite", "Client")["url"], trust_env=False).text
+    shown = httpx2.get(naseem.json("guests", "invite", "Client")["url"], trust_env=False).text
     assert "impatient with filler" in shown and "merger" not in shown and "rivals" not in shown

@@ -2,7 +2,7 @@ import re
 import subprocess
 import sys
 
-import httpx
+import httpx2
 import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
@@ -30,7 +30,7 @@ def every_route(naseem):
 
 @pytest.mark.daemon
 def test_every_route_refuses_a_missing_token_a_foreign_host_and_a_foreign_origin(naseem):
-    with naseem.web() as web, httpx.Client(base_url=web.base_url, trust_env=False) as stranger:
+    with naseem.web() as web, httpx2.Client(base_url=web.base_url, trust_env=False) as stranger:
         pages, sockets = every_route(naseem)
         port = web.base_url.port
         owner = {"Authorization": "Bearer " + naseem.read("run/owner.token")}

@@ -3,9 +3,9 @@ import re
 from pathlib import Path
 
 from agents.adapter import Agent, Allowance, OwnMemory, Workplace, allow_rules
+from agents.adapters.claude.reader import EDITING_TOOLS, ClaudeReader
 from agents.hooks import COMMON_HOOKS, Dialect, Hook
 from agents.readers.base import Store
-from agents.readers.claude import EDITING_TOOLS, ClaudeReader
 from agents.settings import AllowRules, OffSwitch, Setting
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from agents.adapter import NOTING_TOOLS, Agent, Allowance, Workplace
 from agents.adapters.codex.hooks import CodexHooks
+from agents.adapters.codex.reader import CodexReader
 from agents.readers.base import Store
-from agents.readers.codex import CodexReader
 from agents.settings import OffSwitch, Setting
 
 

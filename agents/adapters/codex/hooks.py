@@ -1,5 +1,5 @@
+from agents.adapters.codex.tools import read_output
 from agents.hooks import COMMON_HOOKS, Dialect, Hook, Json
-from agents.readers.codex_tools import read_output
 
 
 class CodexHooks(Dialect):

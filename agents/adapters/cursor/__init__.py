@@ -34,7 +34,7 @@ class Cursor(Agent):
     def transcripts(self) -> list[Store]:
         projects = self.moved_by("CURSOR_CONFIG_DIR", self.folder) / "projects"
         layouts = ("*.jsonl", "*/*.jsonl", "*/subagents/*.jsonl")
-        editor = editor_folder(self, "Cursor") / "globalStorage"
+        editor = editor_folder(self.environment, "Cursor") / "globalStorage"
         return [
             *(Store(projects, f"*/agent-transcripts/{files}", CursorReader) for files in layouts),
             Store(editor, "state.vscdb", CursorEditorReader, watched=False),

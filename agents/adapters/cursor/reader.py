@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, Self
 
+from agents.adapters.cursor.commands import SHELL_TOOLS, Ending, ending_of, endings_by_command
 from agents.readers.base import decoded, names, text_of
 from agents.readers.records import blocks_of, failed_if
 from agents.readers.whole import DatabaseReader, WholeReader, lines_in, notes_in, rows_of
@@ -16,23 +17,25 @@ from agents.readers.whole import DatabaseReader, WholeReader, lines_in, notes_in
 # The last one, and on a line of its own: attached files come first, and may hold anything.
 _QUERY = re.compile(r"(?s:.*)^<user_query>((?s:.*))</user_query>", re.MULTILINE)
 _TIMESTAMP = re.compile(r"<timestamp>\w+, (.+?) \(UTC(?:([+-])(\d+)(?::(\d+))?)?\)</timestamp>\s*")
-_SHELL_TOOLS = names("Shell run_terminal_cmd run_terminal_command_v2")
 _EDITING_TOOLS = names("Write StrReplace Edit Delete ApplyPatch edit_file edit_file_v2 search_replace write")
 
 
 class CursorReader(WholeReader):
     """Its lines have no ids and no tool results, and only a prompt may have a time, to the minute."""
 
-    shell_tools, editing_tools = _SHELL_TOOLS, _EDITING_TOOLS
+    shell_tools, editing_tools = SHELL_TOOLS, _EDITING_TOOLS
     counts_repeats = True
+
+    endings: dict[str, list[Ending]] = {}
 
     @classmethod
     def for_file(cls, path: Path) -> Self:
         project = next((each.parent for each in path.parents if each.name == "agent-transcripts"), None)
         cwd = _folder_of(project) if project else ""
+        endings = endings_by_command(project.parent.parent, path.stem) if project else {}
         if path.parent.name == "subagents":
-            return cls(session=path.parents[1].name, thread=path.stem, cwd=cwd)
-        return cls(session=path.stem, cwd=cwd)
+            return cls(session=path.parents[1].name, thread=path.stem, cwd=cwd, endings=endings)
+        return cls(session=path.stem, cwd=cwd, endings=endings)
 
     def load(self, path: Path) -> None:
         self.take_all(lines_in(path))
@@ -52,11 +55,18 @@ class CursorReader(WholeReader):
                 self.say("thought", block.get("thinking"))
                 self.say("reply", text_of(block.get("text")).replace("[REDACTED]", ""))
                 if block.get("type") == "tool_use":
-                    self.call(block.get("id"), block.get("name"), block.get("input"))
+                    self._take_call(block.get("name"), block.get("input"))
         elif record.get("status") == "aborted":
             self.interrupt()
         else:
             self.pass_over(record.get("type") or record.get("role"), names("turn_ended"))
+
+    def _take_call(self, tool: object, arguments: Any) -> None:
+        call = f"{self.key_of(f'{tool} {arguments}'):x}"
+        self.call(call, tool, arguments)
+        if tool in self.shell_tools and (endings := self.endings.get(text_of(arguments.get("command")))):
+            output, failed = endings.pop(0)
+            self.result(call, output, failed_if(failed))
 
     def _take_prompt(self, text: str) -> None:
         if stamp := _TIMESTAMP.search(text):
@@ -72,7 +82,7 @@ class CursorReader(WholeReader):
 
 
 class CursorEditorReader(DatabaseReader):
-    shell_tools, editing_tools = _SHELL_TOOLS, _EDITING_TOOLS
+    shell_tools, editing_tools = SHELL_TOOLS, _EDITING_TOOLS
     # As in a transcript, which may appear only after the first prompt was read here.
     counts_repeats = True
     # A row is replaced whenever it changes, which gives it a new rowid.
@@ -123,9 +133,11 @@ class CursorEditorReader(DatabaseReader):
         tool = record.get("toolFormerData") or {}
         if tool.get("name") and tool.get("status") in ("completed", "error", "cancelled"):
             self.call(tool.get("toolCallId"), tool["name"], tool.get("rawArgs") or tool.get("params"))
-            ran = decoded(tool.get("result") or "{}") if tool["name"] in self.shell_tools else {}
-            failed = tool["status"] == "error" or ran.get("exitCode") or ran.get("exitCodeV2")
-            self.result(tool.get("toolCallId"), ran.get("output") or tool.get("result"), failed_if(failed))
+            is_command = tool["name"] in self.shell_tools
+            output, failed = (
+                ending_of(tool) if is_command else (tool.get("result"), tool["status"] == "error")
+            )
+            self.result(tool.get("toolCallId"), output, failed_if(failed))
 
 
 def _folder_of(project: Path) -> str:

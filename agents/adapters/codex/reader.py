@@ -6,10 +6,10 @@ from typing import Any, Self
 
 import msgspec
 
+from agents.adapters.codex.tools import arguments_of, describe_call, read_output
 from agents.messages import Detail, Kind
 from agents.prompts import typed
 from agents.readers.base import Draft, Reader, clip, fingerprint, names, text_of
-from agents.readers.codex_tools import arguments_of, describe_call, read_output
 from agents.turn import Outcome
 
 CALLS = {"function_call", "custom_tool_call", "local_shell_call", "web_search_call", "tool_search_call"}
