@@ -89,7 +89,7 @@ def file_note(note: Note, turns: Sequence[Turn], decided: Sequence[Precedent]) -
     ruling = by_model.consult(note, turns)
     if note.heard in remarks.UNSURE and ruling is None and not remarks.is_worth_filing(note, turns):
         return None
-    placing = place(note, ruling.verdict if ruling else None, decided)
+    placing = place(note, ruling.verdict if ruling else None, decided, trust.was_invited(note, turns))
     if not placing.scope:
         with journal.lock:
             return close(note, Note.Outcome.DROPPED, placing.reason) if is_waiting(note) else None

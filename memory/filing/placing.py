@@ -6,14 +6,17 @@ from dataclasses import dataclass
 from memory import facts
 from memory.filing.merging import closest, scope_of
 from memory.judgement.cues import cues
+from memory.judgement.judge import judge
 from memory.judgement.precedents import Precedent
-from memory.judgement.profile import profile_values
+from memory.judgement.profile import assistant_values, profile_values
 from memory.judgement.relation import compare
 from memory.judgement.scope import Verdict, classify
 from memory.models import Note, Scope
 
 # A scope this likely is taken when the note corrects an entry there.
 PLAUSIBLE = 0.05
+# An invited note is dropped only when the judge gives it less than this.
+MAY_LAST = 0.1
 
 
 @dataclass(frozen=True)
@@ -24,18 +27,30 @@ class Placing:
     reason: str = ""
 
 
-def place(note: Note, by_model: Verdict | None, precedents: Sequence[Precedent]) -> Placing:
+def place(
+    note: Note, by_model: Verdict | None, precedents: Sequence[Precedent], was_invited: bool
+) -> Placing:
     if note.asked_scope:
         return Placing(note.asked_scope)
     verdict = by_model or classify(note.text, precedents)
     wanted = note.insisted or bool(note.replaces)
     if not by_model and (beside := _beside_what_it_corrects(note, verdict)):
         return Placing(beside.scope) if wanted else beside
+    if was_invited and note.project and not by_model and _is_about_the_work(note.text, verdict):
+        return Placing(Scope.PROJECT)
     if wanted or (verdict.scope and verdict.sure):
         return Placing(verdict.best_scope)
     if verdict.scope is None:
         return Placing("", verdict.reason)
     return Placing(verdict.scope, "Naseem is not sure that this will last, or where it belongs.")
+
+
+def _is_about_the_work(text: str, verdict: Verdict) -> bool:
+    """The agent had the whole conversation when it chose to note this, and saw only this project in it."""
+    if verdict.scope is None:
+        return not judge(text).once and judge(text).may_last >= MAY_LAST
+    is_about_replies = "answer" in cues(text) or assistant_values(text)
+    return verdict.scope == Scope.PROJECT or (verdict.scope == Scope.PRINCIPLE and not is_about_replies)
 
 
 def _beside_what_it_corrects(note: Note, verdict: Verdict) -> Placing | None:

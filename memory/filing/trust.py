@@ -7,6 +7,7 @@ from agents.turn import Turn
 from core.text.words import terms
 from memory.judgement.backing import backing
 from memory.judgement.exchange import Exchange
+from memory.judgement.statements import worth_asking
 from memory.models import Note
 
 _INSTRUCTION = re.compile(
@@ -22,6 +23,12 @@ _ASKS_TO_BE_KEPT = re.compile(
     r"\b(remember (this|that)|memori[sz]e|(to|in) (your )?memory (that|this))\b", re.I
 )
 _PARAPHRASES_AT = 0.35
+
+
+def was_invited(note: Note, turns: Sequence[Turn]) -> bool:
+    """Whether an agent made the note in reply to a prompt that seemed to hold something lasting."""
+    begun = [turn for turn in turns if turn.at <= note.said_at.timestamp()]
+    return bool(begun) and not (note.from_person or begun[-1].scripted) and worth_asking(begun[-1].human)
 
 
 def backing_words(text: str, turns: Sequence[Turn]) -> tuple[Turn, str] | None:

@@ -1,6 +1,7 @@
 """From a prompt to an entry: what is filed, asked about, disputed, proposed or let go."""
 
 import sqlite3
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -150,4 +151,17 @@ def test_the_inbox_is_ranked_and_lets_go_of_the_overtaken_and_the_weak(naseem):
     assert [each["kind"] for each in naseem.json("inbox")] == ["correction"]
     naseem("forget", "Leases run for 12 months", cwd=app)
     naseem("wait")
+    assert naseem.json("inbox") == []
+
+
+def test_an_invited_note_about_the_code_stays_in_its_project(naseem):
+    app, other = naseem.project(), naseem.project("other")
+    talk = naseem.conversation(app)
+    prompt = "you forgot again, no bare excepts please"
+    assert "<naseem-ask>" in talk.prompt(prompt)
+    naseem("note", "Avoid bare excepts; catch the specific error instead.", cwd=app, env=AGENT)
+    talk.write(prompt, "Fixed.", at=datetime.now(UTC) - timedelta(seconds=5))
+    talk.hook("Stop")
+    naseem("wait")
+    assert "bare excepts" in naseem.context(app) and "bare excepts" not in naseem.context(other)
     assert naseem.json("inbox") == []
