@@ -28,6 +28,7 @@ from memory.filing.filer import file_due_notes
 from memory.filing.notes import LONGEST_REPLY, release_notes
 from memory.models import Note
 from memory.projects import project_for
+from memory.store import purge
 
 log = logging.getLogger(__name__)
 
@@ -146,6 +147,8 @@ def _follow(conversation: Conversation, hurry: bool) -> None:
         if current.due_at == conversation.due_at:
             current.due_at, current.replying = look_again_at, current.replying and bool(look_again_at)
         current.save()
+    if ended and conversation.project and not conversation.project.keep_history:
+        purge.empty_log()
 
 
 def _attribute(turn: Turn, heard: list[str]) -> None:

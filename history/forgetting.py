@@ -3,13 +3,16 @@
 import sqlite3
 from collections.abc import Callable
 from functools import partial
+from itertools import takewhile
 
 import msgspec
 
 from agents.messages import COLUMNS, Message, Role
 from core import events
 from core.state import held
-from core.text.traces import Traces, mark_of
+from core.text.confidence import WITHHELD
+from core.text.excerpts import excerpt
+from core.text.traces import ERASED, Traces, mark_of
 from history import commits, store
 from history.admission import conversation_mark
 from history.conversations import conversations_in, find_conversation, newest_numbers
@@ -57,6 +60,50 @@ def forget_conversations(sessions: list[str]) -> None:
     # Remarks were kept only in case they came up again.
     Note.objects.filter(session__in=sessions, outcome=Note.Outcome.DROPPED).exclude(heard="").delete()
     _leave_no_trace()
+
+
+def withhold_turns(session: str, first: int, last: int) -> None:
+    """The turns that open at these positions, and all between, become as if said off the record."""
+    from history.search import vectors
+
+    with record.reading() as db:
+        rows = db.execute(
+            f"""SELECT {COLUMNS} FROM messages
+                WHERE conversation = (SELECT id FROM conversations WHERE session = ?) AND id >= ?
+                ORDER BY id""",
+            [session, first],
+        )
+        messages = list(
+            takewhile(lambda m: m.number <= last or not _opens_a_turn(m), map(Message.from_row, rows))
+        )
+    choices.forget(messages=[conversation_mark(session), *(mark_of(session, m.at, m.text) for m in messages)])
+    numbers = [message.number for message in messages]
+    prompts = [message.number for message in messages if _opens_a_turn(message)]
+    with index.words.writing() as words, record.writing() as db:
+        index.remove(words, db, numbers)
+        blank = "UPDATE messages SET text = ?, detail = NULL WHERE id " + _NAMED
+        db.execute(blank, [ERASED, store.as_json(numbers)])
+        db.execute(blank, [WITHHELD, store.as_json(prompts)])
+        # The title may have been made from them.
+        db.execute(
+            "UPDATE conversations SET title = ? WHERE session = ?", [_first_prompt(db, session), session]
+        )
+        index.restore(words, db, numbers)
+    vectors.remove(numbers)
+    _leave_no_trace()
+
+
+def _opens_a_turn(message: Message) -> bool:
+    return message.kind == "prompt" and not message.thread
+
+
+def _first_prompt(db: sqlite3.Connection, session: str) -> str:
+    (text,) = db.execute(
+        """SELECT text FROM messages WHERE kind = 'prompt'
+           AND conversation = (SELECT id FROM conversations WHERE session = ?) ORDER BY id""",
+        [session],
+    ).fetchone()
+    return excerpt(text, store.TITLE_LENGTH)
 
 
 def purge_conversations(sessions: list[str], *, keep_commits: bool = False) -> Purge:

@@ -10,6 +10,7 @@ from assistant.first_minute.offering import FirstMinute
 from assistant.following import follow_conversations
 from assistant.recall.moments import get_ready
 from assistant.rejudging import judge_again
+from assistant.taking_back import take_back
 from core import events, health, meaning, work
 from core.embedding_download import Download
 from core.llm import checks as model_checks
@@ -69,6 +70,7 @@ def _connect_rooms() -> None:
         persona_runs.queue_if_cast,
         lessons.learn_lessons,
         skill_learning.notice_turn,
+        take_back,
     ]
     capture.claimants.append(persona_runs.claims)
     sections.roles.append(PersonaRole())

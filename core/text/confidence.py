@@ -53,13 +53,31 @@ _CUE = re.compile(
 )
 # Code, and words that are only mentioned: a button called "Off the record".
 _MENTIONED = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`|\"[^\"\n]*\"|“[^”\n]*”", re.DOTALL)
+_JUST_SAID = (
+    r"(?:(?:that|the|my) (?:last|previous) (?:message|prompt|bit|part|thing)"
+    r"|what i (?:just )?(?:said|wrote|told you))"
+)
+_TAKES_BACK = (
+    rf"(?:{_CLAUSE_START}that was|{_JUST_SAID} (?:was|is|stays)|keep {_JUST_SAID})"
+    rf" (?:meant to be |supposed to be |strictly )?(?:{_PRIVATE}|confidential){_CLAUSE_END}"
+    rf"|{_NOT} (?:remember|record|save|store|keep) {_JUST_SAID}{_CLAUSE_END}"
+)
 
 
 def asks_not_to_keep(prompt: str) -> bool:
+    said = _request_in(prompt)
+    return bool(said and re.search("|".join(_REQUESTS), re.sub(_TAKES_BACK, "…", said), re.MULTILINE))
+
+
+def takes_back_the_last(prompt: str) -> bool:
+    """As in "oops, that was off the record"."""
+    said = _request_in(prompt)
+    return bool(said and re.search(_TAKES_BACK, said, re.MULTILINE))
+
+
+def _request_in(prompt: str) -> str:
+    """The prompt in plain form, or nothing when it cannot hold a request."""
     if len(prompt) > 2 * _EDGE:
         prompt = f"{prompt[:_EDGE]}\n{prompt[-_EDGE:]}"
     said = prompt.lower().replace("’", "'")
-    if not _CUE.search(said):
-        return False
-    said = re.sub(r"[ \t*]+", " ", _MENTIONED.sub("…", said)).strip()
-    return re.search("|".join(_REQUESTS), said, re.MULTILINE) is not None
+    return re.sub(r"[ \t*]+", " ", _MENTIONED.sub("…", said)).strip() if _CUE.search(said) else ""

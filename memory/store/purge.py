@@ -100,12 +100,16 @@ def run(purge: Purge) -> Purge:
     for store in reversed(stores):
         if store.erase:
             store.erase(purge)
-    # secure_delete has zeroed the rows; the write-ahead log holds them until it is emptied.
-    with connection.cursor() as cursor:
-        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    empty_log()
     for topic in ("changes", "privacy"):
         events.publish(topic)
     return purge
+
+
+def empty_log() -> None:
+    """secure_delete zeroes deleted rows, but the write-ahead log holds them until it is emptied."""
+    with connection.cursor() as cursor:
+        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def fingerprint(text: str, project_id: int | None = None) -> str:

@@ -1,6 +1,6 @@
 import pytest
 
-from core.text.confidence import WITHHELD, asks_not_to_keep
+from core.text.confidence import WITHHELD, asks_not_to_keep, takes_back_the_last
 
 
 @pytest.mark.parametrize(
@@ -75,3 +75,48 @@ def test_a_server_that_never_saw_naseem_off_is_refused_too(naseem):
     naseem("start")
     naseem.conversation(project, agent="codex", env={"NASEEM_OFF": "1"}).prompt("Look at the billing")
     assert "off the record" in naseem.fails("note", "We bill in cents", cwd=project, env={"CLAUDECODE": "1"})
+
+
+@pytest.mark.parametrize("regret", ["oops, that was off the record", "Don't remember what I just said."])
+def test_the_last_message_can_be_taken_off_the_record(naseem, regret):
+    project = naseem.project()
+    naseem("remember", "Payroll runs on the 20th", "--scope", "project", cwd=project)
+    talk = naseem.conversation(project)
+    talk.say("Why is the walrus slow?", "It has no index.")
+    talk.say("Remember that we always invoice Quillfeather twice.", "Noted, Quillfeather pays double.")
+    assert "Quillfeather" in naseem.context(project)
+    talk.say(regret, "I will not mention Quillfeather.")
+    talk.say("And the seal?", "It is quick.")
+
+    said = [
+        each["content"] for each in naseem.json("read", f"session:{talk.session}", cwd=project)["messages"]
+    ]
+    assert (
+        said[:3] == ["Why is the walrus slow?", "It has no index.", WITHHELD] and said[-1] == "It is quick."
+    )
+    assert "Payroll" in naseem.context(project)
+    assert holding(naseem, project, b"quillfeather") == []
+    naseem("stop")
+    for path in naseem.data.glob("history*"):
+        path.unlink()
+    naseem("ingest")
+    assert holding(naseem, project, b"quillfeather") == []
+
+
+@pytest.mark.parametrize(
+    "prompt", ["That was confidential data in the log, mask it", "I don't remember what I said"]
+)
+def test_other_talk_of_the_past_takes_nothing_back(prompt):
+    assert not takes_back_the_last(prompt)
+
+
+def test_an_excluded_projects_prompt_is_in_no_file_once_it_is_answered(naseem):
+    project = naseem.project()
+    naseem("exclude", cwd=project)
+    naseem.conversation(project).say("Why does the Quillfeather export hang?")
+    assert holding(naseem, project, b"quillfeather") == []
+
+
+def holding(naseem, project, word):
+    files = [path for folder in (naseem.data, project) for path in folder.rglob("*") if path.is_file()]
+    return [path.name for path in files if word in path.read_bytes().lower()]
