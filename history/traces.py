@@ -101,12 +101,13 @@ def last_turns(conversation: Conversation, count: int) -> list[Turn]:
     return turns_of(conversation.session, opening[0] - 1 if opening else 0)
 
 
-def closing_reply(conversation: Conversation, turn: Turn) -> str:
+def closing_reply(turn: Turn) -> str:
     with record.reading() as db:
         rows = db.execute(
-            """SELECT kind, text FROM messages WHERE conversation = ? AND thread = '' AND id > ?
-               AND kind IN ('prompt', 'reply') ORDER BY id""",
-            [conversation.number, turn.position],
+            """SELECT kind, text FROM messages
+               WHERE conversation = (SELECT conversation FROM messages WHERE id = :turn) AND thread = ''
+               AND id > :turn AND kind IN ('prompt', 'command', 'reply') ORDER BY id""",
+            {"turn": turn.position},
         )
         replies = [text for _, text in takewhile(lambda row: row[0] == "reply", rows)]
     return replies[-1] if replies else ""

@@ -10,7 +10,7 @@ from assistant.recall import telling
 from assistant.recall.files import edits_of, name_in
 from assistant.recall.handoff import Handoff, handoff_of, latest_among
 from assistant.recall.reach import conversations_of
-from assistant.recall.topics import day_of
+from assistant.recall.steps import day_of
 from core.errors import NaseemError
 from core.terminal import Group
 from core.text.excerpts import excerpt

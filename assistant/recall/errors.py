@@ -1,16 +1,19 @@
 """An error that was met before: its cause, and what got past it."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import product, takewhile
 
 from agents.failures import Failure
 from agents.messages import NO_DETAIL, Message
+from assistant.recall.amendments import amend
 from assistant.recall.passages import Passage, cut, gist, passages, size_of, terms_of
 from assistant.recall.signatures import Signature, signatures
+from assistant.recall.steps import Step, day_of, steps_from
 from assistant.recall.telling import EVIDENCE, MOST_TOKENS, Listener, Recollection, room_in
-from assistant.recall.topics import Step, Topic, amend, day_of, follow, steps_from
+from assistant.recall.topics import Topic, follow
 from core.text.confidence import WITHHELD
 from core.text.shell import commands_in, only_looks
 from history import traces
@@ -85,7 +88,7 @@ def _recollection(signature: Signature, trace: Trace, listener: Listener) -> Rec
 
         exchanges = Exchanges(listener.earlier)
         topic = amend(
-            follow(steps_from(turn.session, turn.position) or topic.steps, exchanges, about), exchanges
+            follow(steps_from(turn.session, turn.position) or topic.steps, exchanges, about), exchanges, about
         )
     moved_on = topic.outcome.turn.position != turn.position
     if moved_on or trace.message.kind == "prompt":
@@ -158,10 +161,15 @@ def _fix_in_words(
     if not (changed or any(each.settles for each in said)):
         return []
     lines = [f"Then ({day_of(failure.at)}, {failure.id}):"]
-    lines += [f"- Failed: `{cut(after.failed, 160)}`"] * bool(after.failed)
-    steps = "; ".join(cut(step, 140) for step in list(dict.fromkeys(after.did))[-3:])
+    lines += [f"- Failed: `{_brief(after.failed, 160)}`"] * bool(after.failed)
+    steps = "; ".join(_brief(step, 140) for step in list(dict.fromkeys(after.did))[-3:])
     ending = [f"- On the way: {steps}"] * bool(steps and (after.worked or is_subject))
-    ending += [f"- Worked: `{cut(after.worked, 200)}`"] * bool(after.worked)
+    ending += [f"- Worked: `{_brief(after.worked, 200)}`"] * bool(after.worked)
     room -= size_of([*lines, *ending]) + len("- Agent: ")
     told = gist(list(dict.fromkeys(said)), about, min(room, 700))
     return lines + [f"- Agent: {told}"] * bool(told) + ending
+
+
+def _brief(command: str, room: int) -> str:
+    """Without the text of a here-document, which is mostly a commit message."""
+    return cut(re.sub(r"(?s)(<<-? ?\S+)\n.*", r"\1 …", command), room)

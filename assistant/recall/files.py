@@ -10,8 +10,8 @@ from agents.turn import Turn
 from assistant.recall.passages import REASON, cut, gist, terms_of
 from assistant.recall.reach import conversations_of
 from assistant.recall.requests import is_order, subject_of
+from assistant.recall.steps import Step
 from assistant.recall.telling import EVIDENCE, Listener, Recollection
-from assistant.recall.topics import Step
 from core.text.confidence import WITHHELD
 from core.text.prose import is_asserted
 from history import traces
@@ -108,7 +108,9 @@ def _remarks(name: str, listener: Listener) -> Iterator[tuple[Step, str, bool]]:
     """What the person said in naming the file or in a turn that changed little else, and if it is a rule."""
     project, base = listener.audience.project, PurePath(name).name
     calls = traces.messages_holding([base], "call", listener.earlier, MOST_MENTIONS, '"edited":')
-    for edit in _edits_among(calls, name, project):
+    # An agent writes rules about anything into its instructions and its own memory.
+    records_rules = has_cue(base, "notebook") or base == "MEMORY.md"
+    for edit in () if records_rules else _edits_among(calls, name, project):
         if len(_files_of(edit.step.turn, project)) <= FEW_FILES:
             ruled = (
                 each for each in edit.step.said[:8] if edit.step.rules(each) and judge(each).lasting >= SURELY

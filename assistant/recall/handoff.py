@@ -8,8 +8,8 @@ from agents.resuming import resume_command, title_of
 from assistant.recall.files import name_in
 from assistant.recall.passages import Passage, cut, gist, passages, terms_of
 from assistant.recall.requests import subject_of
+from assistant.recall.steps import Step, day_of
 from assistant.recall.telling import Listener, Recollection, room_in
-from assistant.recall.topics import Step, day_of
 from core.text.confidence import WITHHELD, asks_not_to_keep
 from core.text.words import phrases
 from history import scope, traces
@@ -67,7 +67,7 @@ class Handoff:
         """The last thing that the agent said, and before a bare "Committed", what it said of the work."""
         closing: list[Passage] = []
         for step in reversed(self.steps):
-            said = passages(traces.closing_reply(self.conversation, step.turn)) or step.passages
+            said = passages(traces.closing_reply(step.turn)) or step.passages
             closing = said[: 2 if closing else None] + closing
             if len(subject_of(" ".join(each.text for each in closing))) > 2:
                 break

@@ -33,7 +33,8 @@ REASON = phrases("""
 """)
 _NARRATION = re.compile(
     r"(?i)(?:(?:ok(?:ay)?|now|next|first|good|great|perfect)\W+)*(?:let me|let['’]s (?:check|look|see|run)"
-    r"|i(?:['’]ll| will| need to) (?:now |also |first )?(?:check|look|read|run|start|search|verify|explore))"
+    r"|i(?:['’]ll| will| need to) (?:now |also |first )?(?:check|look|read|run|start|search|verify|explore)"
+    r"|(?:now )?i (?:also )?need to)"
 )
 _STATUS = phrases("""
     ^\\W*(?:done|perfect|great|good|got it|you['’]re (?:\\w+ )?right|sure|glad|understood)\\b.{0,20}$,
@@ -44,7 +45,8 @@ _STATUS = phrases("""
 """)
 _FENCED = re.compile(r"^[ \t]*```.*\n((?:.*\n)*?)[ \t]*(?:```|\Z)", re.MULTILINE)
 _MARKUP = re.compile(r"^\s*(?:#+|>|[-*+•]|\d+[.)])\s+|\*\*")
-_DECORATION = re.compile(r"\s*(?:\||\W*$)|.*──")
+_DECORATION = re.compile(r"\W*$|.*──")
+_TABLE_HEADING = re.compile(r"^\|.*\n\|[-:| ]+\n", re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)\s+|(?<=[。！？])")
 
 
@@ -75,14 +77,14 @@ def terms_of(text: str) -> frozenset[str]:
 
 
 def passages(reply: str) -> list[Passage]:
-    """Masked, and without tables, long code and the agent's talk of what it is about to do."""
+    """Masked, and without long code and the agent's talk of what it is about to do."""
     found = (part.strip() for line in _lines(reply) for part in _SENTENCE_END.split(line))
     return [Passage(part) for part in found if len(part) > 2 and not _NARRATION.match(part)]
 
 
 def _lines(reply: str) -> Iterator[str]:
     """A heading or a lead-in joins the line that it introduces."""
-    text = _FENCED.sub(_if_short, redact(reply) + "\n")
+    text = _TABLE_HEADING.sub("", _FENCED.sub(_if_short, redact(reply) + "\n"))
     if len(text) > READ_CHARACTERS:
         text = text[-READ_CHARACTERS:].partition("\n")[2] or text[-READ_CHARACTERS:]
     lead = ""
@@ -90,6 +92,8 @@ def _lines(reply: str) -> Iterator[str]:
         line = " ".join(_MARKUP.sub("", written).split())
         if _DECORATION.match(line):
             continue
+        if line.startswith("|"):
+            line = line.strip("| ").replace(" | ", ": ", 1).replace(" | ", ", ") + ";"
         if written.startswith("#") or (line.endswith(":") and not _NARRATION.search(line)):
             if len(lead) > 60:
                 yield lead
@@ -101,11 +105,16 @@ def _lines(reply: str) -> Iterator[str]:
 
 def _if_short(block: re.Match[str]) -> str:
     code = "; ".join(filter(None, map(str.strip, block[1].splitlines())))
-    return f"`{code}`\n" if 0 < len(code) <= LONGEST_COMMAND and block[1].count("\n") <= 2 else "\n"
+    return f"`{code}`\n" if 0 < len(code) <= LONGEST_COMMAND and block[1].count("\n") <= 6 else "\n"
 
 
 def gist(found: list[Passage], about: Collection[str], room: int) -> str:
     """All of a short reply. Of a long one, what settles most and bears on the subject, in its own order."""
+
+    found = (
+        list(dict.fromkeys(each for each in found if not _STATUS.search(each.text) or len(each.terms) > 8))
+        or found
+    )
 
     def worth(place: int) -> float:
         passage = found[place]

@@ -1,19 +1,25 @@
 """A request or a symptom that an earlier conversation settled."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from math import log, log1p
 from statistics import fmean
 from typing import TYPE_CHECKING
 
-from assistant.recall import requests
+from assistant.recall.amendments import amend
+from assistant.recall.chances import ANSWERS, ANSWERS_BY_WORDS, Signs, weigh
 from assistant.recall.errors import recall_error
-from assistant.recall.passages import size_of, terms_of
+from assistant.recall.passages import gist, size_of, terms_of
+from assistant.recall.requests import carries_on, is_order, subject_of
 from assistant.recall.signatures import signatures
+from assistant.recall.steps import LONGEST_TOPIC, steps_at
 from assistant.recall.telling import EVIDENCE, MOST_TOKENS, Listener, Recollection, room_in
-from assistant.recall.topics import LONGEST_TOPIC, Topic, amend, follow, steps_at, with_its_start
+from assistant.recall.topics import Topic, follow, with_its_start
 from core import meaning
-from core.text.prose import sentences
+from core.text.prose import is_asserted, sentences
+from memory.judgement.cues import has_cue
 
 if TYPE_CHECKING:
     from history.search.catalogue import Scores
@@ -21,30 +27,34 @@ if TYPE_CHECKING:
 
 # A longer prompt is read for what the person typed in it.
 READ_WHOLE = 500
-SHORT_TOKENS, READ_TOKENS = 32, 48
+READ_TOKENS = 48
 # The model may still be loading, and the hook has only so long.
 WAIT_FOR_MEANING = 0.3
-# How far an exchange must stand out from the others that resemble the prompt; see `_scored`.
-ENOUGH = 0.26
-LEAST_MEANING, LEAST_CROWD = 0.28, 0.18
-# Without vectors it must hold so many of the prompt's uncommon words, and a greater share than others do.
-FEWEST_WORDS, COVERAGE_AHEAD, LEAST_COVERAGE_CROWD = 3, 0.2, 0.1
-# The running conversation is at work on the subject when it comes this near to the earlier one.
-OWN_MARGIN, OWN_COVERAGE = 0.2, 0.3
-# In a long reply, the sentences that settle must themselves be this close to the prompt.
-FINDING_MEANING = 0.45
-# Longer than this, the earlier prompt was a plan or a paste, which resembles much.
-LONGEST_OPENING = 1500
-# Past this many characters a prompt says enough to be held to more, in words and in meaning.
-SHORT_PROMPT, LONG_COVERAGE, LONG_MEANING = 150, 0.25, 0.47
-MOST_WEIGHED = 4
-# A second subject that scores this nearly as well is given too, since either may be the one.
-RUNNER_UP = 0.06
+# The chance at which recall speaks, and at which a second subject is given beside the first.
+LIKELY, POSSIBLE = 0.47, 0.15
+MOST_READ = 4
+ANSWER_BYTES, ANSWER_TOKENS = 300, 64
+# An answer with fewer subject words than this, and no cause or choice among them, says only "done".
+SLIGHT = 7
+# Two links to one site have most of their words in common.
+_LINK = re.compile(r"https?://\S+")
+
+
+@dataclass(frozen=True)
+class Asking:
+    """A prompt, and the earlier exchanges that resemble it."""
+
+    text: str
+    subject: frozenset[str]
+    vector: "Scores | None"
+    exchanges: "Exchanges"
+    resembling: list["Likeness"]
+    signs: Signs
 
 
 @dataclass(frozen=True)
 class Match:
-    score: float
+    chance: float
     likeness: "Likeness"
     topic: Topic
 
@@ -56,113 +66,129 @@ def recall_prompt(prompt: str, listener: Listener) -> Recollection | None:
 
 
 def _recall_subject(prompt: str, listener: Listener) -> Recollection | None:
+    asking = _look_up(prompt, listener)
+    matches = sorted(_matches(asking), key=lambda each: -each.chance) if asking else []
+    if not (asking and matches and matches[0].chance >= LIKELY):
+        return None
+    given: dict[str, Match] = {}
+    # A second subject that is less likely must also cost little.
+    second = [
+        each for each in matches[1:2] if each.chance >= (POSSIBLE if each.topic.outcome.is_short else LIKELY)
+    ]
+    for match in (matches[0], *second):
+        outcome = amend(match.topic, asking.exchanges, asking.subject).outcome.turn.id
+        if listener.wants(outcome):
+            # A subject and its amendment may both have matched, and the subject tells the whole story.
+            given[outcome] = match if outcome not in given or match.topic.amendments else given[outcome]
+        elif not given:
+            # When the best was told or stopped, the next best is no substitute for it.
+            return None
+    return _recollection(asking.text, [*given.values()])
+
+
+def _look_up(prompt: str, listener: Listener) -> Asking | None:
     # numpy is loaded by the first recall, not by every daemon.
     from history.search.exchanges import Exchanges
     from history.search.ranking import embed_meanwhile
 
-    text = prompt if len(prompt) <= READ_WHOLE else " ".join(sentences(prompt))[:READ_WHOLE]
-    if len(requests.subject_of(text)) < 2 or (listener.own and requests.carries_on(text)):
+    text = _LINK.sub("", prompt if len(prompt) <= READ_WHOLE else " ".join(sentences(prompt)))[:READ_WHOLE]
+    subject = subject_of(text)
+    if len(subject) < 2 or (listener.own and (carries_on(text) or len(subject) < 3)):
         return None
-    # A short prompt may match by meaning alone, so the model reads it while its words are looked up.
-    is_long, vector = len(text) > SHORT_PROMPT, None
-    embedding = None if is_long else embed_meanwhile(text, SHORT_TOKENS)
+    embedding, vector = embed_meanwhile(text, READ_TOKENS), None
     exchanges = Exchanges([*listener.earlier, *listener.own])
     words = exchanges.words_of(text)
-    if exchanges.coverage(words, listener.own) > OWN_COVERAGE:
-        return None
-    if is_long:
-        if exchanges.coverage(words, listener.earlier) < LONG_COVERAGE:
-            return None
-        embedding = embed_meanwhile(text, READ_TOKENS)
     with suppress(TimeoutError):
         vector = embedding.result(WAIT_FOR_MEANING)[0] if embedding else None
-    scored = _scored(text, exchanges.resembling(words, vector), listener.own)
-    matches: list[Match] = []
-    for match in _matches(text, vector, scored, exchanges):
-        if not matches or (
-            match.score >= matches[0].score - RUNNER_UP
-            and match.topic.outcome.is_short
-            and matches[0].topic.outcome.is_short
-        ):
-            matches.append(match)
-    # When the best was told or stopped, the next best is no substitute for it.
-    if not matches or not listener.wants(matches[0].topic.outcome.turn.id):
-        return None
-    return _recollection(text, [each for each in matches[:2] if listener.wants(each.topic.outcome.turn.id)])
+    found = exchanges.resembling(words, vector)
+    here = [each.meaning or 0 for each in found if each.conversation in listener.own]
+    earlier = [each for each in found if each.conversation not in listener.own]
+    meanings = sorted((each.meaning or 0 for each in earlier), reverse=True)
+    signs = {
+        "substance": min(len(subject), 7),
+        "length": log(min(max(len(prompt), 100), 2000) / 100),
+        "order": is_order(text),
+        "question": not is_asserted(text),
+        # The running conversation may be at work on the subject already.
+        "under way": bool(listener.own),
+        "meaning here": max(here, default=0),
+        "coverage here": exchanges.coverage(words, listener.own),
+        # What resembles many exchanges, as the day's chores do, is not about any one of them.
+        "crowd": max(fmean(meanings[4:12] or [0]), 0.15),
+    }
+    earlier.sort(key=lambda each: -(each.meaning or 0) - 0.3 * each.coverage)
+    return Asking(text, subject, vector, exchanges, earlier, signs)
 
 
-def _scored(text: str, found: list["Likeness"], own: list[int]) -> list[tuple[float, "Likeness"]]:
-    """Those that score enough, best first."""
-    here = [each for each in found if each.conversation in own]
-    earlier = [each for each in found if each.conversation not in own]
-    meanings = sorted((each.meaning for each in earlier if each.meaning is not None), reverse=True)
-    crowd = max(fmean(meanings[4:12] or [0]), LEAST_CROWD)
-    floor = max([LEAST_MEANING, *((each.meaning or 0) + OWN_MARGIN for each in here)])
-    need = requests.need_for_the_past(text) - 0.08 * bool(own)
-    coverages = sorted((each.coverage for each in earlier), reverse=True)
-    to_beat = max(fmean(coverages[3:8] or [0]), LEAST_COVERAGE_CROWD) + COVERAGE_AHEAD
-
-    def score(each: "Likeness") -> float:
-        """What resembles many exchanges, as the day's chores do, is not about any one of them."""
-        if each.meaning is not None:
-            return each.meaning - 0.8 * crowd + 0.08 * each.coverage + need if each.meaning >= floor else 0
-        has_enough = len(requests.subject_of(" ".join(each.shared))) >= FEWEST_WORDS - (each.coverage > 0.6)
-        return ENOUGH + each.coverage - to_beat + min(need, 0) - 0.15 * bool(own) if has_enough else 0
-
-    scored = [(score(each), each) for each in earlier]
-    return sorted((each for each in scored if each[0] >= ENOUGH), key=lambda each: -each[0])
-
-
-def _matches(
-    text: str, vector: "Scores | None", scored: list[tuple[float, "Likeness"]], exchanges: "Exchanges"
-) -> Iterator[Match]:
+def _matches(asking: Asking) -> Iterator[Match]:
     """Each subject once, though several of its turns may resemble the prompt."""
+    best = [(each, _signs_of_likeness(asking, each)) for each in asking.resembling[:MOST_READ]]
+    # Most prompts end here, before any turn has been read.
+    if all(_chance(likeness, signs) < LIKELY for likeness, signs in best):
+        return
     taken: set[int] = set()
-    for score, likeness in scored[:MOST_WEIGHED]:
-        steps = [] if likeness.opening in taken else steps_at(likeness, LONGEST_TOPIC)
-        if not steps or len(steps[0].turn.human) > LONGEST_OPENING or steps[0].is_echo:
-            continue
-        if likeness.meaning is not None and score < ENOUGH + _doubt(text, steps[0].turn.human):
-            continue
-        about = requests.subject_of(f"{text} {steps[0].turn.human[:200]}")
-        if _is_settled(topic := follow(steps, exchanges, about), likeness, text, vector):
-            turns = {step.turn.position for step in (*amend(topic, exchanges).steps, *topic.amendments)}
+    for likeness, signs in best:
+        is_open = likeness.opening not in taken and _chance(likeness, signs) >= POSSIBLE
+        if is_open and (topic := _settled_topic(asking, likeness)):
+            turns = {step.turn.position for step in (*topic.steps, *topic.amendments)}
             if not turns & taken:
-                yield Match(score, likeness, with_its_start(topic, exchanges))
+                yield Match(_chance(likeness, signs | _signs_of_answer(asking, topic)), likeness, topic)
             taken |= turns
 
 
-def _doubt(text: str, opening: str) -> float:
-    """More is asked of a turn that does not name its own subject, and of a fix for one who has no trouble."""
-    is_other_kind = bool(requests.TROUBLE.search(opening)) and not requests.TROUBLE.search(text)
-    return 0.07 * requests.carries_on(opening) + 0.06 * is_other_kind
+def _chance(likeness: "Likeness", signs: Signs) -> float:
+    return weigh(signs, ANSWERS_BY_WORDS if likeness.meaning is None else ANSWERS)
 
 
-def _is_settled(topic: Topic, likeness: "Likeness", text: str, vector: "Scores | None") -> bool:
-    """Whether it ended with something to say about this prompt, and not only with work done."""
-    opening, end = topic.steps[0].turn.human, topic.outcome
-    findings = end.findings(requests.subject_of(text))
-    # Meaning alone is trusted between two short texts. Long ones on one subject have words in common.
-    is_long = max(len(text), len(opening)) > SHORT_PROMPT or not all(
-        each.is_short for each in (*topic.steps, end)
-    )
-    if is_long and (likeness.coverage < LONG_COVERAGE or (likeness.meaning or 1) < LONG_MEANING):
-        return False
-    if end.is_short:
-        was_task = requests.is_order(opening) or requests.carries_on(opening)
-        # A task that was simply done settles only what its own turn says, whatever came after it.
-        if was_task and len(topic.steps) == 1:
-            end, findings = topic.steps[0], topic.steps[0].findings(requests.subject_of(text))
-        answered = end.is_answer and not (was_task and end is topic.steps[0])
-        return not requests.is_routine(opening) and (
-            answered or bool(findings and (end.is_answer or end.decided or end.concludes))
-        )
-    if not any(each.settles > 1 or each.text in end.decided for each in findings):
-        return False
-    if vector is None:
-        return any(len(each.terms & requests.subject_of(text)) >= FEWEST_WORDS for each in findings)
-    found = meaning.embed([" ".join(each.text for each in findings[:2])], READ_TOKENS)[0]
-    return float(found @ vector) >= FINDING_MEANING
+def _signs_of_likeness(asking: Asking, likeness: "Likeness") -> dict[str, float]:
+    rivals = [each for each in asking.resembling if each.conversation != likeness.conversation]
+    closeness = min(likeness.meaning or 0, 0.75)
+    return {
+        **asking.signs,
+        "meaning": closeness,
+        "coverage": likeness.coverage,
+        "rarest word": likeness.rarest,
+        "rival's meaning": max([0.2, *(each.meaning or 0 for each in rivals)]),
+        "rival's coverage": max((each.coverage for each in rivals), default=0),
+        # The best that can be expected of its answer, until that has been read.
+        "answer's meaning": closeness,
+        "words told": min(likeness.coverage + 0.2, 1),
+        "size": 2.5,
+        "settles": 1,
+        "slight": 0,
+    }
+
+
+def _settled_topic(asking: Asking, likeness: "Likeness") -> Topic | None:
+    """None where it ended with nothing said, or was a task that was simply done."""
+    steps = steps_at(likeness, LONGEST_TOPIC)
+    if not steps or steps[0].is_echo:
+        return None
+    about = asking.subject | subject_of(steps[0].turn.human[:200])
+    topic = with_its_start(follow(steps, asking.exchanges, about), asking.exchanges)
+    opening, end = topic.steps[0].turn.human, topic.steps[-1]
+    was_task = len(topic.steps) == 1 and is_order(opening) and not has_cue(opening, "failure")
+    if not end.has_outcome or len(subject_of(" ".join(step.turn.human for step in topic.steps))) < 2:
+        return None
+    return topic if (end.findings(asking.subject) or not was_task) else None
+
+
+def _signs_of_answer(asking: Asking, topic: Topic) -> dict[str, float]:
+    first, end = topic.steps[0], topic.steps[-1]
+    answer = gist(end.passages, asking.subject, ANSWER_BYTES) or end.quote()
+    settles = bool(end.findings(asking.subject))
+    told = terms_of(f"{first.turn.human[:300]} {answer}")
+    signs = {
+        "words told": len(asking.subject & told) / len(asking.subject),
+        # A long exchange resembles much.
+        "size": log1p(len(first.terms)),
+        "settles": settles,
+        "slight": not settles and len(subject_of(answer)) < SLIGHT,
+    }
+    if asking.vector is not None:
+        vector = meaning.embed([answer], ANSWER_TOKENS)[0]
+        signs["answer's meaning"] = asking.exchanges.cosine(vector, asking.vector)
+    return signs
 
 
 def _recollection(text: str, matches: list[Match]) -> Recollection:

@@ -1,19 +1,10 @@
-"""What kind of thing a prompt is: an order, a report of trouble, a question, or the next word in a talk."""
+"""What kind of thing a prompt is: an order, a chore of every day, or the next word in a talk."""
 
 import re
 
 from assistant.recall.passages import terms_of
-from core.text.words import either, phrases
+from core.text.words import either
 
-TROUBLE = phrases("""
-    errors?, fail\\w*, crash\\w*, broken?, breaks, bugs?, wrong, hangs?, stuck, freez\\w+, froze\\w*,
-    slow\\w*, flak\\w+, leak\\w*, dies, blows up, missing, los(?:es|t|ing), drops, stops, silently,
-    sometimes, randomly, twice, duplicate\\w*, stale, blank, empty, timeouts?, times out, locked, denied,
-    refused, rejected, cut off, (?:does|do|did|is|are|ca|wo)n['’]?t, cannot, (?:does|is|are) not,
-    not (?:work|found|load|show)\\w*, too (?:many|slow|long|big), keeps \\w+ing, \\w+(?:error|exception),
-    [45]0\\ds?
-""")
-QUESTION = phrases("how, which, why, where, should, what (?:\\w+ ){0,3}(?:do|did|does|was)")
 _LEAD_IN = either("""
     ok(?:ay)?, yes, yeah, now, then, also, please, and, just, (?:can|could|would) (?:you|we), let['’]?s,
     i(?:['’]d| would)? (?:like|want)(?: you)? to
@@ -54,14 +45,3 @@ def subject_of(prompt: str) -> frozenset[str]:
 
 def is_routine(prompt: str) -> bool:
     return not subject_of(prompt)
-
-
-def need_for_the_past(prompt: str) -> float:
-    """Added to a match's score. A symptom or a question wants an answer; a short order wants doing."""
-    has_trouble = bool(TROUBLE.search(prompt))
-    substance = 0.1 * min(len(subject_of(prompt)), 7) / 7
-    return (
-        substance
-        + 0.03 * (has_trouble or bool(QUESTION.search(prompt)))
-        - 0.1 * (is_order(prompt) and not has_trouble)
-    )

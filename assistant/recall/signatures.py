@@ -38,6 +38,7 @@ _NOT_THE_CAUSE = re.compile(
     | \s*[$>\#]\s | \s*--?\w[\w-]*[,\ ]                     # an echoed command, or its help
     | .*(?:\ :=\ |[{;]$) | <tool_use_error> | CONFLICT\b    # source code, the agent's own tool, a merge
     | .*(?i:exit(?:ed)?\ (?:with\ )?(?:exit\ )?(?:code|status)
+        | script\ failed | hook\ (?:failed|declined) | \bELIFECYCLE\b       # a wrapper's word for any failure
         | \bwarning: | \blint/ | \b\d+\ (?:errors?|problems?)\b | complete\ log)  # how the run ended
     """,
     re.VERBOSE,

@@ -11,15 +11,13 @@ from numpy.typing import NDArray
 
 from history.database import record
 from history.search import catalogue, index, vectors
-from history.search.catalogue import Catalogue, Numbers, Scores
+from history.search.catalogue import Catalogue, Mask, Numbers, Scores
 from history.search.postings import holding_if_rare
 from history.search.query import PART, Term, parse
 
 PROMPT = index.KINDS.index("prompt")
-BY_MEANING, BY_WORDS = 40, 8
+BY_MEANING, BY_WORDS = 40, 12
 MOST_TERMS = 24
-# What a word is worth to an exchange when only the next one has it.
-FROM_NEXT = 0.6
 # What a project's talk has in common is taken from so many exchanges, and counts less while it has few.
 SAMPLE, FEW = 150, 30
 # Rarity is judged as if a project had at least so many exchanges.
@@ -36,11 +34,13 @@ class Likeness:
     # The text's uncommon words that it holds, rarest first, and their share of all that the text says.
     shared: list[str]
     coverage: float
+    # How rare the first of them is, from 0 to 1.
+    rarest: float
 
 
 class Words(NamedTuple):
-    # A text's uncommon terms, rarest first, each with how far every exchange holds it.
-    held: list[tuple[Term, Scores]]
+    # A text's uncommon terms, rarest first, each with its rarity and the exchanges that hold it.
+    held: list[tuple[Term, float, Mask]]
     # For every exchange, the share of the text that it holds.
     coverage: Scores
 
@@ -66,8 +66,6 @@ class Exchanges:
         self._place_of = np.full(known.size, -1, np.int32)
         self._place_of[numbers] = places
         self._closings = numbers[np.flatnonzero(np.diff(places, append=len(self.openings)))]
-        goes_on = np.diff(self._conversations, append=0) == 0
-        self._next = np.arange(len(self.openings)) + goes_on
 
     def resembling(self, words: Words, vector: Scores | None) -> list[Likeness]:
         """The nearest by meaning and the nearest by words, in no order."""
@@ -81,13 +79,15 @@ class Exchanges:
             nearest = vectors.nearest(vectors.signs(), vector, ends, BY_MEANING)
             places = np.union1d(places, self._place_of[nearest]).astype(np.intp)
             meanings = self._meanings(places, vector)
+        scale = math.log(max(len(self.openings), SMALLEST))
         return [
             Likeness(
                 int(self.openings[place]),
                 int(self._conversations[place]),
                 meaning,
-                list(dict.fromkeys(" ".join(term.words) for term, holding in held if holding[place])),
+                list(dict.fromkeys(" ".join(term.words) for term, _, holding in held if holding[place])),
                 float(weights[place]),
+                next((rarity / scale for _, rarity, holding in held if holding[place]), 0),
             )
             for place, meaning in zip(places, meanings, strict=True)
         ]
@@ -97,18 +97,19 @@ class Exchanges:
         place = self._place_of[number] if number < len(self._place_of) else -1
         return int(self.openings[place]) if place >= 0 else None
 
-    def vector_of(self, opening: int) -> Scores | None:
-        """What the exchange is about, as `resembling` takes it."""
-        if self.holding(opening) is None:
+    def vector_of(self, *openings: int) -> Scores | None:
+        """What these exchanges are about, as `resembling` takes it."""
+        if any(self.holding(opening) is None for opening in openings):
             return None
-        place = self._place_of[opening]
-        both = vectors.stored(np.array([opening, self._closings[place]]))
-        return _unit(both.sum(axis=0)) if both.any(axis=1).all() else None
+        ends = vectors.stored(np.array([*openings, *self._closings[self._place_of[list(openings)]]]))
+        return _unit(ends.sum(axis=0)) if ends.any(axis=1).all() else None
 
     def closeness(self, first: int, second: int) -> float | None:
         one, other = self.vector_of(first), self.vector_of(second)
-        if one is None or other is None:
-            return None
+        return None if one is None or other is None else self.cosine(one, other)
+
+    def cosine(self, one: Scores, other: Scores) -> float:
+        """Without what all the project's talk has in common."""
         return float(_unit(one - self._common) @ _unit(other - self._common))
 
     def words_of(self, text: str) -> Words:
@@ -123,33 +124,28 @@ class Exchanges:
                     whole += term.weight
                     continue
                 places = self._place_of.take(numbers)
-                holding = np.zeros(len(self.openings), np.float32)
-                holding[places[places >= 0]] = 1
+                holding = np.zeros(len(self.openings), np.bool_)
+                holding[places[places >= 0]] = True
                 count = np.count_nonzero(holding)
                 rarity = term.weight * math.log(total / (count + 1) + 1)
                 whole += rarity
                 if count:
-                    held.append((term, rarity, np.maximum(holding, FROM_NEXT * holding[self._next])))
+                    held.append((term, rarity, holding))
         held.sort(key=lambda each: -each[1])
         coverage = np.zeros(len(self.openings), np.float32)
         for _, rarity, holding in held:
-            coverage += rarity / whole * holding
-        return Words([(term, holding) for term, _, holding in held], coverage)
+            coverage[holding] += rarity / whole
+        return Words(held, coverage)
 
     def coverage(self, words: Words, conversations: Sequence[int]) -> float:
         """The most that one exchange of these conversations holds."""
         return float(words.coverage[np.isin(self._conversations, conversations)].max(initial=0))
 
     def _meanings(self, places: NDArray[np.intp], vector: Scores) -> list[float | None]:
-        """By the exchange, or by it with the next, since a subject often takes two to come out."""
-        both = np.stack([places, self._next[places]])
-        stored = vectors.stored(np.stack([self.openings[both], self._closings[both]]).ravel())
-        stored = stored.reshape(2, 2, len(places), len(vector))
-        parts, asked = _unit(stored - self._common), _unit(vector - self._common)
-        exchanges = _unit(parts.sum(axis=0))
-        whole = np.maximum(exchanges[0] @ asked, _unit(exchanges.sum(axis=0)) @ asked)
-        scores = (2 * whole + (parts[:, 0] @ asked).max(axis=0)) / 3
-        embedded = np.abs(stored).max(axis=3).min(axis=(0, 1)) > 0
+        ends = vectors.stored(np.concatenate([self.openings[places], self._closings[places]]))
+        ends = ends.reshape(2, len(places), len(vector))
+        scores = _unit(_unit(ends - self._common).sum(axis=0)) @ _unit(vector - self._common)
+        embedded = np.abs(ends).max(axis=2).min(axis=0) > 0
         return [float(score) if has else None for score, has in zip(scores, embedded, strict=True)]
 
     @cached_property

@@ -24,7 +24,7 @@ def held(naseem, cwd, *turns, agent="claude", days_ago=1):
     return conversation
 
 
-def edits(conversation, human, path, reply="Done.", outcome=None, branch="main"):
+def edits(conversation, human, path, reply="Done.", outcome=None, branch="main", first="On it."):
     call = uuid.uuid4().hex
     result = {
         "type": "tool_result",
@@ -34,6 +34,7 @@ def edits(conversation, human, path, reply="Done.", outcome=None, branch="main")
     }
     parts = [
         ("user", human),
+        ("assistant", [{"type": "text", "text": first}]),
         ("assistant", [{"type": "tool_use", "id": call, "name": "Edit", "input": {"file_path": str(path)}}]),
         ("user", [result]),
         ("assistant", [{"type": "text", "text": reply}]),
@@ -274,3 +275,13 @@ def test_a_rule_about_a_file_that_was_lifted_comes_with_its_lifting(naseem, proj
         "PreToolUse", tool_name="Edit", tool_input={"file_path": "feed.py"}
     )
     assert told.index("you can change") < told.index("Never change")
+
+
+def test_a_review_finding_or_a_rule_that_was_written_down_is_no_rule_about_the_file(naseem, project):
+    earlier = naseem.conversation(project)
+    edits(earlier, "The helper is defined in env.go but never called anywhere.", project / "env.go")
+    edits(earlier, "Never say beta in our copy, because we are live.", project / "CLAUDE.md")
+    for name in ("env.go", "CLAUDE.md"):
+        assert not recalled(
+            naseem.conversation(project).told("PreToolUse", tool_name="Edit", tool_input={"file_path": name})
+        )

@@ -3,7 +3,7 @@
 import pytest
 
 from assistant.recall.signatures import signatures
-from tests.assistant.test_recall import held, recalled
+from tests.assistant.test_recall import edits, held, recalled
 
 CHORES = [
     ("add a licence file", "Created LICENSE with the MIT text and this year."),
@@ -98,6 +98,7 @@ def test_a_huge_answer_is_masked_and_cut_and_cannot_close_the_tag(make_naseem):
         "TypeError: Cannot read properties of undefined (reading 'map')",
         "Error: Process completed with exit code 1.",
         "CONFLICT (content): Merge conflict in app/models.py",
+        "husky - pre-commit script failed (code 1)",
         "make: *** [Makefile:12: build] Error 2",
     ],
 )
@@ -180,3 +181,26 @@ def test_a_status_code_tells_errors_apart():
     (signature,) = signatures("HTTP Error 401: carrier gateway rejected shipment 88")
     assert signature.is_in("HTTP Error 401: carrier gateway rejected shipment 7")
     assert not signature.is_in("HTTP Error 503: carrier gateway rejected shipment 88")
+
+
+def test_a_long_turn_gives_its_conclusion_and_not_its_commentary(naseem):
+    project = naseem.project()
+    earlier = naseem.conversation(project)
+    ending = (
+        "All tests pass.\n\n| File | Change |\n|---|---|\n| `ics.py` | folds lines at 75 octets |\n\n"
+        "The root cause was that long summaries were never folded, so Outlook rejected the calendar feed."
+    )
+    edits(
+        earlier, "Outlook rejects our calendar feed", project / "ics.py", ending, first="Open the serialiser."
+    )
+    told = recalled(naseem.conversation(project).prompt("the calendar feed is rejected by Outlook again"))
+    assert "never folded" in told and "`ics.py`: folds lines at 75 octets" in told
+    assert "serialiser" not in told and "tests pass" not in told
+
+
+def test_a_later_turn_that_only_mentions_the_subject_amends_nothing(naseem):
+    project = naseem.project()
+    held(naseem, project, QUEUE, days_ago=9)
+    held(naseem, project, ("add the mail logo to the docs", "The docs have the logo now."), *CHORES)
+    told = recalled(naseem.conversation(project).prompt("what broker do we use for the mail queue?"))
+    assert "Settled" in told and "logo" not in told
