@@ -5,12 +5,14 @@ from datetime import date, datetime, time, timedelta
 
 import numpy as np
 
-from history.database import record
+from history.conversations import agents_heard
 from history.search import catalogue, index
 from history.search.engine import masks
-from history.search.filters import AGENTS, Filters
+from history.search.filters import Filters
 
 DAYS = 90
+# As many as the stylesheet has.
+COLOURS = 8
 # The chart's own units.
 STEP, HEIGHT = 9, 72
 
@@ -18,6 +20,7 @@ STEP, HEIGHT = 9, 72
 @dataclass(frozen=True)
 class Segment:
     agent: str
+    colour: int
     count: int
     y: float
     height: float
@@ -35,7 +38,8 @@ class Activity:
     first: date
     last: date
     days: list[Day]
-    totals: dict[str, int]
+    # Each agent's colour and number of messages.
+    totals: dict[str, tuple[int, int]]
     width: int = DAYS * STEP
     height: int = HEIGHT
 
@@ -44,10 +48,9 @@ def activity(filters: Filters) -> Activity | None:
     """The ninety days up to the latest message, whatever dates are being filtered for."""
     with index.words.reading() as db:
         known = catalogue.current(db)
-    with record.reading() as db:
-        present = {agent for (agent,) in db.execute("SELECT DISTINCT agent FROM conversations")}
+    colours = {agent: place % COLOURS for place, agent in enumerate(agents_heard())}
     spoken = replace(filters, roles=("user", "assistant"), since=None, until=None)
-    agents = [agent for agent in AGENTS if agent in present and filters.agent in ("", agent)]
+    agents = [agent for agent in colours if filters.agent in ("", agent)]
     times = {agent: known.at[masks(known, replace(spoken, agent=agent))[0]] for agent in agents}
     times = {agent: moments for agent, moments in times.items() if len(moments)}
     if not times:
@@ -64,9 +67,8 @@ def activity(filters: Filters) -> Activity | None:
             if count := by_day[place]:
                 height = max(1.5, count * unit)
                 top -= height
-                segments.append(Segment(agent, count, round(top, 1), round(height, 1)))
+                segments.append(Segment(agent, colours[agent], count, round(top, 1), round(height, 1)))
         if segments:
             days.append(Day(dates[place], place * STEP, segments))
-    return Activity(
-        dates[0], last, days, {agent: sum(by_day) for agent, by_day in counts.items() if any(by_day)}
-    )
+    totals = {agent: (colours[agent], sum(by_day)) for agent, by_day in counts.items() if any(by_day)}
+    return Activity(dates[0], last, days, totals)

@@ -51,6 +51,12 @@ def conversation_of(message: int) -> Conversation | None:
     return Conversation(*row) if row else None
 
 
+def agents_heard() -> list[str]:
+    with record.reading() as db:
+        rows = db.execute("SELECT DISTINCT agent FROM conversations WHERE agent != 'commit' ORDER BY 1")
+        return [agent for (agent,) in rows]
+
+
 def folders() -> list[str]:
     with record.reading() as db:
         return [cwd for (cwd,) in db.execute("SELECT DISTINCT cwd FROM conversations")]

@@ -16,6 +16,8 @@ from agents.readers.records import RecordReader
 
 # A conversation is held in memory while it is read.
 LARGEST_FILE = 256 * 2**20
+# The write version in an SQLite file's header, for a database in WAL mode.
+_KEEPS_A_LOG = b"\x02"
 
 
 class WholeReader(RecordReader):
@@ -95,14 +97,23 @@ def rows_of(db: sqlite3.Connection, query: str, *values: object) -> list[dict[st
 @contextmanager
 def read_only(path: Path) -> Iterator[sqlite3.Connection]:
     # Even to read, SQLite would leave a log beside a database that the agent has closed.
-    is_open = os.path.exists(f"{path}-wal") or os.path.exists(f"{path}-journal")
+    is_closed, written = _is_closed_log_database(path), path.stat().st_mtime_ns
     try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro&immutable={not is_open:d}", uri=True)) as db:
+        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro&immutable={is_closed:d}", uri=True)) as db:
             db.row_factory = sqlite3.Row
             db.text_factory = lambda text: text.decode(errors="replace")
             yield db
     except sqlite3.Error as error:
         raise Unreadable(str(error)) from error
+    if is_closed and path.stat().st_mtime_ns != written:
+        raise Unreadable("it changed while it was read")
+
+
+def _is_closed_log_database(path: Path) -> bool:
+    if os.path.exists(f"{path}-wal"):
+        return False
+    with path.open("rb") as file:
+        return file.read(19)[18:] == _KEEPS_A_LOG
 
 
 def contents_of(path: Path) -> bytes:

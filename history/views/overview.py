@@ -6,12 +6,13 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from agents.services import services
 from core.errors import NaseemError
 from core.text.excerpts import excerpt
 from core.web import page_of
 from history import scope, sweep
-from history.conversations import conversations_in, newest_numbers
-from history.search.filters import AGENTS, CONVERSATION, ROLE_CHOICES, Filters, between
+from history.conversations import agents_heard, conversations_in, newest_numbers
+from history.search.filters import CONVERSATION, ROLE_CHOICES, Filters, between
 from history.search.hits import Hit, search_history
 from memory.views.choosing import chosen_project
 
@@ -33,7 +34,8 @@ def history(request: HttpRequest) -> HttpResponse:
     context = _hits(request, query, filters) if query.strip() else _conversations(request, filters)
     context |= {
         "chosen": chosen,
-        "agents": AGENTS,
+        "agents": agents_heard(),
+        "services": " or ".join(kind.title for kind in services()),
         "importing": sweep.imports.running,
         "filtered": any(asked.values()),
     }

@@ -3,6 +3,7 @@ import json
 import zipfile
 
 import pytest
+from playwright.sync_api import expect
 
 from agents.readers import exports
 from history.conversations import recent_conversations
@@ -136,3 +137,27 @@ def test_what_is_wrong_with_a_file_is_named(naseem, content, cause):
     (naseem.home / "export").write_bytes(content)
     assert cause in naseem.fails("import", "export")
     assert "There is no file missing.zip" in naseem.fails("import", "missing.zip")
+
+
+def test_an_export_yields_proposals_at_most(naseem):
+    said = ("user", "My name is Dana. From now on, always answer me in French.")
+    (naseem.home / "it").write_text(json.dumps([chatgpt("me", said, ("assistant", "Entendu."))]))
+    naseem("import", "it")
+    naseem("wait")
+    assert "French" in str(naseem.json("inbox")) and "French" not in naseem("context")
+
+
+def test_an_export_is_imported_in_the_dashboard(naseem, page):
+    page.goto("/history/")
+    page.locator("#import summary").click()
+    for name, content, said in [
+        ("notes.txt", b"hello", "notes.txt cannot be imported"),
+        ("export.zip", zipped({"conversations.json": [TEA, RICE]}), "New: 2 conversations, 4 messages."),
+    ]:
+        page.get_by_label("Export file").set_input_files(
+            {"name": name, "mimeType": "text/plain", "buffer": content}
+        )
+        page.get_by_role("button", name="Import").click()
+        expect(page.locator("#toast")).to_contain_text(said)
+    page.get_by_role("link", name="On tea").click()
+    expect(page.locator("main")).to_contain_text("How long does sencha steep?")

@@ -112,6 +112,16 @@ def test_a_database_of_a_newer_shape_is_named_and_stops_no_other_agent(agent_in,
     assert "opencode.db cannot be read: no such table" in naseem.run("doctor", check=False).stdout
 
 
+def test_an_opencode_conversation_in_its_next_table_is_named(agent_in, naseem):
+    opencode = agent_in("opencode")
+    opencode.say("Hello", "Hi.")
+    with database(opencode.path, "") as db:
+        db.execute("CREATE TABLE session_message AS SELECT 'next' AS session_id, 'user' AS type")
+        db.execute("INSERT INTO session VALUES ('next', NULL, '', '', 2, 2)")
+    opencode.ingest()
+    assert "“session_message”" in naseem.run("doctor", check=False).stdout
+
+
 def test_a_file_that_is_half_rewritten_is_read_when_it_is_whole(agent_in, naseem):
     roo = agent_in("roo")
     roo.say("Hello", "Hi.")

@@ -27,7 +27,7 @@ def endings_by_command(cursor: Path, session: str) -> dict[str, list[Ending]]:
     """For each command line, oldest first. Empty where a database is missing or cannot be read."""
     found = defaultdict(list)
     for source in (_in_terminal(cursor, session), _in_editor(session)):
-        with suppress(*BAD_RECORD):
+        with suppress(OSError, *BAD_RECORD):
             for command, ending in source:
                 found[command].append(ending)
     return found

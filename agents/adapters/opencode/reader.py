@@ -1,6 +1,7 @@
 """Reads OpenCode's database, whose rows change while a reply streams."""
 
 import sqlite3
+from contextlib import suppress
 from typing import Any
 
 from agents.messages import Detail
@@ -43,6 +44,11 @@ class OpenCodeReader(DatabaseReader):
             message["parts"] = rows_of(
                 db, "SELECT data FROM part WHERE message_id = ? ORDER BY id", message["id"]
             )
+        with suppress(sqlite3.OperationalError):
+            # The table that its next major version is moving to.
+            newer = "SELECT 1 FROM session_message WHERE session_id = ? AND type = 'user' LIMIT 1"
+            if not messages and rows_of(db, newer, self.session):
+                self.pass_over("session_message")
         self.cwd = text_of(about.get("directory"))
         # `opencode run` has nobody to ask.
         self.scripted = '"permission":"question"' in text_of(about.get("permission"))
