@@ -26,14 +26,17 @@ _MACHINE_PROMPTS = (
     "Another language model started to solve this problem",
     "Warning: apply_patch was requested via",
     "Warning: The maximum number of unified exec",
+    "<task-notification>\n<task-id>",
 )
+# What Codex sends once the person has accepted its plan.
+_PLAN_ORDER = re.compile(r"Read the approved plan at .*approved-plan\.md and implement it\.")
 _PLAN_OPENING = "Implement the following plan:"
 _PLAN_CLOSING = "If you need specific details from before exiting plan mode"
 
 
 def typed(text: str) -> str:
     """The part of a prompt that a person wrote."""
-    if text.startswith(_MACHINE_PROMPTS) or accepted_plan(text):
+    if text.startswith(_MACHINE_PROMPTS) or _PLAN_ORDER.fullmatch(text) or accepted_plan(text):
         return ""
     if "## My request" in text:
         text = _REQUEST.split(text)[-1]

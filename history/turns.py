@@ -12,7 +12,7 @@ from core.text.confidence import WITHHELD, asks_not_to_keep
 from history.conversations import find_conversation
 from history.database import record
 
-# Codex has no tool for skills: the model follows one by printing its file.
+# In an agent with no tool for skills, the model follows one by printing its file.
 _SKILL_READ = re.compile(r"\b(?:cat|sed -n|head|nl|bat)\b[^|;&>\n]*?([\w.-]+)/SKILL\.md")
 # Any agent may also open one with its tool for files, or with Naseem's `read`.
 _SKILL_OPENED = re.compile(r"(?:\bskill:|/skills/(?=[\w.-]+/SKILL\.md))([\w.-]+)")

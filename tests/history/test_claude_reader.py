@@ -187,3 +187,10 @@ def test_an_accepted_plan_is_the_agents_text(ingest):
     (turn,) = turns_of("s1")
     assert (turn.human, turn.reply) == ("", "# Split the mailer\n\n- Never send twice.")
     assert find_conversation("s1").title == "Split the mailer"
+
+
+def test_the_line_after_a_task_notification_is_not_typed(ingest):
+    notice = (
+        "<task-notification>\n<task-id>a</task-id>\n</task-notification>\nFull transcript available at: /a"
+    )
+    assert ingest("s1", user(notice)).messages == 0

@@ -29,6 +29,7 @@ def test_twins_and_injected_parts_are_left_out(ingest):
         event("user_message", message="again"),
         said("user", "again"),
         said("developer", "Prefers tabs"),
+        said("user", "Read the approved plan at /x/approved-plan.md and implement it."),
         said("user", "# AGENTS.md instructions for /x", "<environment_context></environment_context>"),
         event("agent_message", message="Done"),
         said("assistant", "Done"),
