@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.speed import report, timed
-from naseem_web.client import wire
+from naseem_web.client import calling, wire
 from tests.harness import Naseem
 
 
@@ -23,7 +23,7 @@ def time_lessons(naseem: Naseem, count: int) -> None:
     def send(name: str) -> None:
         command = {"tool_name": "Bash", "tool_input": {"command": "cd web && ls -la | head && make test"}}
         event = {"hook_event_name": name, "session_id": "timed", "cwd": str(project), **command}
-        list(wire.call(str(naseem.data), "hook", wire.pack(["claude"], json.dumps(event).encode())))
+        list(calling.call(str(naseem.data), "hook", wire.pack(["claude"], json.dumps(event).encode())))
 
     report("an event that is ignored", timed(lambda: send("Notification"), 100))
     report(f"tool hook, {count} lessons", timed(lambda: send("PreToolUse"), 100))

@@ -22,7 +22,7 @@ from mcp import Client, StdioServerParameters
 from playwright.sync_api import sync_playwright
 
 from benchmarks.history_corpus import Words, write_corpus
-from naseem_web.client import wire
+from naseem_web.client import calling, wire
 from tests.harness import COMMAND, Naseem
 
 PAGES = "recent/ memory/ memory/?q={q} projects/1/ inbox/ lessons/ skills/ history/ history/?q={q} chat/"
@@ -88,7 +88,7 @@ def time_processes(naseem: Naseem, project: Path) -> None:
         process(COMMAND, "hook", "--agent", "claude", stdin=make())
 
     def request(make: Callable[[], str]) -> None:
-        list(wire.call(str(naseem.data), "hook", wire.pack(["claude"], make().encode())))
+        list(calling.call(str(naseem.data), "hook", wire.pack(["claude"], make().encode())))
 
     def command(make: Callable[[], list[str]]) -> None:
         process(COMMAND, *make())

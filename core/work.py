@@ -23,7 +23,9 @@ stopping = threading.Event()
 
 
 class Job:
-    def __init__(self, name: str, step: Step, wakes_on: Iterable[str], settle: float, at_start: bool) -> None:
+    def __init__(
+        self, name: str, step: Step, wakes_on: Iterable[events.Topic], settle: float, at_start: bool
+    ) -> None:
         self.name = name
         self._at_start = at_start
         self._settle = settle
@@ -81,7 +83,12 @@ _draining = threading.Lock()
 
 
 def add_job(
-    name: str, step: Step, wakes_on: Iterable[str] = (), settle: float = SETTLE, *, at_start: bool = True
+    name: str,
+    step: Step,
+    wakes_on: Iterable[events.Topic] = (),
+    settle: float = SETTLE,
+    *,
+    at_start: bool = True,
 ) -> Job:
     """Most jobs also run when the daemon starts, for what was left waiting."""
     jobs.append(Job(name, step, wakes_on, settle, at_start))

@@ -12,9 +12,10 @@ from dataclasses import dataclass, field
 import msgspec
 
 from core import events, work
-from core.errors import NaseemError
+from core.errors import NaseemError, Unavailable
 from core.state import held
 from history.admission import Rules
+from history.database import record
 from history.importer import Report, read_sources
 from history.intake import Counts
 from history.scanning import Place, Source, changed_sources
@@ -120,3 +121,22 @@ def rebuild_index(show: Callable[[str], None]) -> None:
         vectors.discard()
     sweep([], show)
     events.publish("history")
+
+
+def drop_if_ahead_of_record() -> None:
+    """A record that was moved away, or restored from a copy, would give its numbers out a second time."""
+    with suppress(Unavailable):
+        if not index.words.path.exists():
+            return
+        with record.reading() as source, index.words.reading() as db:
+            last = index.last_indexed(db)
+            given = source.execute("SELECT seq FROM sqlite_sequence WHERE name = 'messages'").fetchone()
+        if last <= (given[0] if given else 0):
+            return
+        from history.search.vectors import vectors
+
+        vectors.discard()
+        index.words.discard()
+        with record.writing() as source:
+            source.execute("DELETE FROM sqlite_sequence WHERE name = 'messages'")
+            source.execute("INSERT INTO sqlite_sequence VALUES ('messages', ?)", [last])

@@ -1,22 +1,19 @@
 """Search of the documents: phrases, typos and highlights, in any script."""
 
-import re
 import threading
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from core.state import held
 from core.text.redaction import redact
-from core.text.words import UNSPACED, fold, stem
+from memory.search_terms import WORD, term_of
 from memory.store import reading
 from memory.store.entries import Entry
 
 if TYPE_CHECKING:
     from memory.search_index import Index
 
-_MARKS = "\u0300-\u036f\u0610-\u061a\u064b-\u065f\u0670"
-WORD = re.compile(rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}]|[{_MARKS}])+")
 _using_index = threading.Lock()
 
 
@@ -43,11 +40,6 @@ def search_documents(text: str) -> list[Hit]:
         _index().follow(documents)
         found, terms = _index().search(text)
     return [Hit(entry, score, terms) for entry, score in found]
-
-
-@lru_cache(maxsize=20_000)
-def term_of(word: str) -> str:
-    return stem(fold(word))
 
 
 @held

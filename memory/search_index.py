@@ -14,7 +14,7 @@ from whoosh.filedb.filestore import RamStorage
 
 from core.text.spelling import misspelled_as
 from core.text.words import STOP_WORDS, UNSPACED, fold
-from memory.search import WORD, term_of
+from memory.search_terms import WORD, term_of
 from memory.store.document import Document
 from memory.store.entries import Entry
 

@@ -10,7 +10,7 @@ from core import events, work
 
 GROUP = "dashboards"
 # These come just before a change. Fetching the page for each at once would hold up the change itself.
-LEADS_UP = {"conversations", "history", "notes", "files", "turn for skills"}
+LEADS_UP: set[events.Topic] = {"conversations", "history", "notes", "files", "turn for skills"}
 HELD_BACK = 0.4
 
 
@@ -33,12 +33,12 @@ def relay_events(loop: asyncio.AbstractEventLoop) -> None:
     """The in-memory layer only works from the server's own loop, so events are handed over to it."""
     queued: set[str] = set()
 
-    async def broadcast(topic: str) -> None:
+    async def broadcast(topic: events.Topic) -> None:
         await asyncio.sleep(HELD_BACK if topic in LEADS_UP else work.SETTLE)
         queued.discard(topic)
         await get_channel_layer().group_send(GROUP, {"type": "changed", "topic": topic})
 
-    def hand_over(topic: str) -> None:
+    def hand_over(topic: events.Topic) -> None:
         if LiveConsumer.open_count and topic not in queued:
             queued.add(topic)
             asyncio.run_coroutine_threadsafe(broadcast(topic), loop)

@@ -13,7 +13,7 @@ from core.errors import NaseemError
 from core.files import write_atomically
 from core.llm import setup as model_setup
 from core.text.redaction import redact
-from history.search.index import drop_if_ahead_of_record
+from history.sweep import drop_if_ahead_of_record
 from memory import choices
 from memory.profiles import create_first_files
 from memory.store.changes import roll_back_unfinished

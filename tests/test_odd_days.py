@@ -1,5 +1,6 @@
 """A lost database, a clock that goes back, a full disk and other trouble cost no memory and no choice."""
 
+import errno
 import json
 import os
 import pty
@@ -13,6 +14,8 @@ from datetime import UTC, datetime, timedelta
 import psutil
 import pytest
 
+from core import work
+from memory.store import watching
 from tests.harness import COMMAND
 
 
@@ -169,3 +172,23 @@ def test_a_huge_prompt_is_kept_by_its_ends(naseem):
 
 def test_too_many_approvals_are_refused_at_once(naseem):
     assert "At most 1,000" in naseem.fails("approve", *range(1, 1002))
+
+
+def test_a_refused_watch_is_named_and_outside_edits_still_count(naseem, monkeypatch):
+    def refuse(*_folders, **_options):
+        raise OSError(errno.ENOSPC, "OS file watch limit reached")
+
+    seen = {}
+
+    def look_and_stop(_seconds):
+        seen.update(problems(naseem))
+        raise InterruptedError
+
+    naseem("remember", "My shell is fish")
+    monkeypatch.setattr(watching, "watch", refuse)
+    monkeypatch.setattr(work.stopping, "wait", look_and_stop)
+    with pytest.raises(InterruptedError):
+        watching.watch_documents()
+    assert "watch limit" in seen["memory watch"]
+    (naseem.data / "memory.md").write_text("- The office is in Porto\n")
+    assert "Porto" in naseem.context()

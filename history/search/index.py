@@ -4,10 +4,8 @@ import re
 import sqlite3
 import struct
 from collections.abc import Iterator
-from contextlib import suppress
 
 from agents.messages import ROLES, Kind, Role
-from core.errors import Unavailable
 from core.text.words import UNSPACED, fold
 from history import store
 from history.database import Database, record
@@ -56,7 +54,7 @@ def table_for(role: Role) -> str:
 def backlog() -> int:
     """About how many messages are not searchable yet."""
     with record.reading() as source, words.reading() as db:
-        return max(0, _newest(source) - _indexed(db))
+        return max(0, _newest(source) - last_indexed(db))
 
 
 def catch_up(leaving: int = 0) -> None:
@@ -65,35 +63,16 @@ def catch_up(leaving: int = 0) -> None:
             _index_step(db, source)
 
 
-def drop_if_ahead_of_record() -> None:
-    """A record that was moved away, or restored from a copy, would give its numbers out a second time."""
-    with suppress(Unavailable):
-        if not words.path.exists():
-            return
-        with record.reading() as source, words.reading() as db:
-            last = _indexed(db)
-            given = source.execute("SELECT seq FROM sqlite_sequence WHERE name = 'messages'").fetchone()
-        if last <= (given[0] if given else 0):
-            return
-        from history.search.vectors import vectors
-
-        vectors.discard()
-        words.discard()
-        with record.writing() as source:
-            source.execute("DELETE FROM sqlite_sequence WHERE name = 'messages'")
-            source.execute("INSERT INTO sqlite_sequence VALUES ('messages', ?)", [last])
-
-
 def _newest(source: sqlite3.Connection) -> int:
     return int(source.execute("SELECT coalesce(max(id), 0) FROM messages").fetchone()[0])
 
 
-def _indexed(db: sqlite3.Connection) -> int:
+def last_indexed(db: sqlite3.Connection) -> int:
     return int(db.execute("SELECT coalesce(max(last), 0) FROM shapes").fetchone()[0])
 
 
 def _index_step(db: sqlite3.Connection, source: sqlite3.Connection) -> None:
-    after = _indexed(db)
+    after = last_indexed(db)
     last = min(_newest(source), after + STEP)
     if last <= after:
         return
@@ -134,7 +113,7 @@ def _indexed_texts(
 ) -> Iterator[tuple[str, int, str]]:
     rows = source.execute(
         "SELECT id, kind, text FROM messages WHERE id <= ? AND id IN (SELECT value FROM json_each(?))",
-        [_indexed(db), store.as_json(numbers)],
+        [last_indexed(db), store.as_json(numbers)],
     )
     return ((table_for(ROLES[kind]), number, indexable(text)) for number, kind, text in rows)
 

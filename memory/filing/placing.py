@@ -50,7 +50,7 @@ def _is_about_the_work(text: str, verdict: Verdict) -> bool:
     if verdict.scope is None:
         return not judge(text).once and judge(text).may_last >= MAY_LAST
     is_about_replies = "answer" in cues(text) or assistant_values(text)
-    return verdict.scope == Scope.PROJECT or (verdict.scope == Scope.PRINCIPLE and not is_about_replies)
+    return verdict.scope == "project" or (verdict.scope == "principle" and not is_about_replies)
 
 
 def _beside_what_it_corrects(note: Note, verdict: Verdict) -> Placing | None:

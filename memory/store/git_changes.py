@@ -31,7 +31,7 @@ class Record:
 
 
 @dataclass
-class Sighting:
+class ChangedFile:
     """A project's file, found other than Naseem last saw it. Times are the file's, in nanoseconds."""
 
     project: Project

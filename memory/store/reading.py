@@ -156,24 +156,24 @@ def _take_in_from_project(project: Project, before: Document, after: Document) -
         _take_in_edit(before, after)
         return after
     was_modified = Snapshot.objects.filter(key=key).values_list("modified", flat=True).first() or 0
-    sighting = git_changes.Sighting(project, checkout, before, after, was_modified, _modified(key))
-    if sighting.was_cleaned():
-        if checkout.has_stashed(sighting.name):
+    changed = git_changes.ChangedFile(project, checkout, before, after, was_modified, _modified(key))
+    if changed.was_cleaned():
+        if checkout.has_stashed(changed.name):
             _stashed[key] = checkout
         else:
             _put(project, before)
             _put_back[project.pk] = project
             events.publish("files")
         return before
-    if (revived := sighting.revived()).content != after.content:
+    if (revived := changed.revived()).content != after.content:
         write_atomically(places.path_of(key, project), revived.content or b"", 0o644)
-        after = sighting.after = revived
+        after = changed.after = revived
     if places.is_private(key):
         _take_in_edit(before, after)
         return after
     private = read_strictly(places.layers_of(key)[1], project)
-    by_git = sighting.is_by_git()
-    kept = git_changes.tidied(after, sighting.keeping(private) if by_git else private)
+    by_git = changed.is_by_git()
+    kept = git_changes.tidied(after, changed.keeping(private) if by_git else private)
     # Written first: after a crash the shared file is then met again, with nothing missing.
     if kept.content != private.content:
         _put(project, kept)
@@ -182,7 +182,7 @@ def _take_in_from_project(project: Project, before: Document, after: Document) -
         _take_in_edit(before, after)
         return after
     with transaction.atomic():
-        if edits := sighting.news(was, now):
+        if edits := changed.news(was, now):
             # Git has the bytes, so Undo goes by entry.
             files = [
                 FileEdit(key=each, before_hash="git", after_hash="git", offset=0)

@@ -14,7 +14,7 @@ from typing import Any
 
 import click
 
-from naseem_web.client import lifecycle, wire
+from naseem_web.client import calling, lifecycle, wire
 
 _BEFORE = (
     ["personas", "add", "Editor", "--template", "writer"],
@@ -78,7 +78,7 @@ def fill(root: Path) -> int:
 
 def _send(folder: str, route: str, arguments: list[str], event: dict[str, str] | None = None) -> None:
     request = wire.pack(arguments, json.dumps(event).encode() if event else b"")
-    frames = list(wire.call(folder, route, request, as_person=True))
+    frames = list(calling.call(folder, route, request, as_person=True))
     if route == "run" and frames[-1:] != [b"x0"]:
         raise wire.DaemonError(f"The demo could not run `{arguments[0]}`: {frames[0][1:].decode().strip()}")
 

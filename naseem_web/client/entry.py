@@ -8,7 +8,7 @@ if _added := os.environ.get("PYTHONPATH"):
     _foreign = set(map(os.path.abspath, _added.split(os.pathsep)))
     sys.path.sort(key=_foreign.__contains__)
 
-from naseem_web.client import wire
+from naseem_web.client import calling, wire
 
 # Everything else is parsed and run by the daemon.
 LOCAL_COMMANDS = ("serve", "start", "stop", "open", "mcp", "service", "demo")
@@ -42,8 +42,8 @@ def main() -> int:
 def run_in_daemon(arguments: list[str]) -> int:
     stdin = sys.stdin.buffer.read() if "-" in arguments else b""
     folder = wire.data_folder()
-    wire.ready_port(folder)
-    for frame in wire.call(folder, "run", wire.pack(arguments, stdin), as_person=True):
+    calling.ready_port(folder)
+    for frame in calling.call(folder, "run", wire.pack(arguments, stdin), as_person=True):
         if frame[:1] == b"x":
             return int(frame[1:])
         wire.write_all(1 if frame[:1] == b"o" else 2, frame[1:])

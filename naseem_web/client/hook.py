@@ -4,7 +4,7 @@ import _signal  # type: ignore[import-not-found]
 import os
 import time
 
-from naseem_web.client import wire
+from naseem_web.client import calling, wire
 
 # These leave room for Python to start and stop within one second, or three when a conversation starts.
 BUDGET = 0.65
@@ -27,7 +27,7 @@ def run_hook(arguments: list[str]) -> None:
         port = wire.current_port(folder)
         if b'essionStart"' in event:
             _signal.setitimer(_signal.ITIMER_REAL, budget + MORE_AT_START)
-            reply = b"".join(wire.call(folder, "hook", request))
+            reply = b"".join(calling.call(folder, "hook", request))
         elif port:
             reply = b"".join(wire.exchange(folder, port, "hook", request))
         else:

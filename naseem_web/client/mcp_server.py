@@ -12,7 +12,7 @@ from mcp.server.stdio import stdio_server
 
 from assistant.tool_specs import INSTRUCTIONS, TOOLS
 from naseem_web import __version__
-from naseem_web.client import lifecycle, wire
+from naseem_web.client import calling, lifecycle, wire
 
 
 def serve_stdio(folder: str) -> None:
@@ -64,8 +64,8 @@ def _warm_up(folder: str) -> None:
 
 def _call(folder: str, about: list[str], arguments: dict[str, Any]) -> bytes:
     try:
-        wire.ready_port(folder)
-        answer = b"".join(wire.call(folder, "tool", wire.pack(about, json.dumps(arguments).encode())))
+        calling.ready_port(folder)
+        answer = b"".join(calling.call(folder, "tool", wire.pack(about, json.dumps(arguments).encode())))
     except wire.DaemonError as error:
         return f"e{error}".encode()
     return answer or b"eThe daemon stopped before it answered. Call the tool again."

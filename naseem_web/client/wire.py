@@ -4,7 +4,6 @@ import _socket
 import fcntl
 import os
 import sys
-import time
 
 from naseem_web import __version__
 
@@ -91,29 +90,6 @@ def unpack(request: bytes) -> tuple[str, dict[str, str], list[str], bytes]:
     cwd, *texts = (field.decode(errors="replace") for field in fields)
     environment = dict(text.split("=", 1) for text in texts[: int(variables)])
     return cwd, environment, texts[int(variables) :], payload
-
-
-def ready_port(folder: str) -> int:
-    """Starts the daemon when it is down or older than this client. Pack a request after this."""
-    if port := current_port(folder):
-        return port
-    from naseem_web.client.lifecycle import start_daemon
-
-    return start_daemon(folder)
-
-
-def call(folder: str, route: str, request: bytes, as_person: bool = False) -> "Iterator[bytes]":
-    """Like `exchange`, starting the daemon first when it is down or older than this client."""
-    for tries_left in range(20, -1, -1):
-        port = ready_port(folder)
-        try:
-            yield from exchange(folder, port, route, request, as_person)
-            return
-        except OSError as error:
-            # Refused means never received: that address was a daemon's that has just ended.
-            if not (tries_left and isinstance(error, ConnectionRefusedError)):
-                raise DaemonError(f"The daemon did not answer: {error.strerror}. Try again.") from error
-        time.sleep(0.05)
 
 
 def exchange(

@@ -22,7 +22,7 @@ from studio.personas import profiles as personas
 
 log = logging.getLogger(__name__)
 
-ORCHESTRATED = "orchestrated"
+ORCHESTRATED: events.Topic = "orchestrated"
 PROMPT_CHARACTERS = 100_000
 REVIEW_PROMPT = "Review this codebase."
 CUT_SHORT = "Naseem was shut down during this reply. Your message is kept."

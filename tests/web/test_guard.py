@@ -7,7 +7,7 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from naseem_web.client import wire
+from naseem_web.client import calling, wire
 
 LIST_ROUTES = """
 import django; django.setup()
@@ -68,7 +68,7 @@ def test_every_route_refuses_a_missing_token_a_foreign_host_and_a_foreign_origin
 def test_the_agents_token_cannot_approve_and_the_folder_is_private(make_naseem):
     naseem = make_naseem()
     naseem("remember", "Always answer in French", "--scope", "principle", env={"CODEX_THREAD_ID": "t"})
-    answer = b"".join(wire.call(str(naseem.data), "run", wire.pack(["approve", "1"], b"")))
+    answer = b"".join(calling.call(str(naseem.data), "run", wire.pack(["approve", "1"], b"")))
     assert b"not an agent" in answer and len(naseem.json("inbox")) == 1
     assert "not an agent" in naseem.fails("open", "--print", env={"CLAUDECODE": "1"})
     for path in (naseem.data, naseem.data / "run/owner.token", naseem.data / "naseem.sqlite3"):
