@@ -1,15 +1,19 @@
 """Sentence embeddings from all-MiniLM-L6-v2. Callers ask `ready()` first, and use words alone if not."""
 
 import ctypes
+import json
 import os
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
+
+from core.errors import Unavailable
 
 if TYPE_CHECKING:
     import numpy as np
@@ -23,18 +27,52 @@ NETWORK = "onnx/model_quantized.onnx"
 VOCABULARY = "tokenizer.json"
 DIMENSIONS = 384
 MAX_TOKENS = 128
-# Working memory grows with the tokens in a batch, and speed does not.
-BATCH_TOKENS = 256
 
 # Our matrices are small, and OpenBLAS's workers spin after each product. Read when numpy loads.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-# After so long without use the model is let go, and the next use takes a fifth of a second longer.
+# After so long without use the model's process ends, and the next use takes a quarter of a second longer.
 IDLE_SECONDS = 600.0
 LOOK_EVERY = 10.0
 
-_loading = threading.Lock()
-_last_used: float | None = None
+
+class Model:
+    """The process that holds the model. A runtime cannot be unloaded, so only its end frees the memory."""
+
+    def __init__(self) -> None:
+        self.last_used: float | None = None
+        self._process: subprocess.Popen[bytes] | None = None
+        # A queue, unlike a lock, does not let an import starve a hook.
+        self._queue = ThreadPoolExecutor(1, "meaning")
+
+    def embed(self, text: str, tokens: int) -> bytes:
+        return self._queue.submit(self._embed, text, tokens).result()
+
+    def end_if_idle(self) -> None:
+        if self._process:
+            self._queue.submit(self._end, IDLE_SECONDS).result()
+
+    def _embed(self, text: str, tokens: int) -> bytes:
+        self.last_used = time.monotonic()
+        # The system may have killed it since its last use.
+        for _ in range(2):
+            process = self._process = self._process or _start()
+            assert process.stdin and process.stdout
+            with suppress(BrokenPipeError):
+                process.stdin.write(json.dumps([text, tokens]).encode() + b"\n")
+                process.stdin.flush()
+            if len(vector := process.stdout.read(4 * DIMENSIONS)) == 4 * DIMENSIONS:
+                return vector
+            self._end(0)
+        raise Unavailable("The embedding model does not run. The daemon's log says why.")
+
+    def _end(self, idle: float) -> None:
+        if self._process and time.monotonic() - (self.last_used or 0) >= idle:
+            process, self._process = self._process, None
+            process.communicate()
+
+
+_model = Model()
 
 
 class DownloadError(Exception):
@@ -47,18 +85,20 @@ def ready() -> bool:
 
 def loaded() -> bool:
     """Whether it has been used, and so is quick to use again."""
-    return _last_used is not None
+    return _model.last_used is not None
 
 
 def rest(_hurry: bool) -> float:
     """A job. It gives back the memory of an idle model, and whatever other work has freed."""
-    with _loading:
-        if _last_used is not None and time.monotonic() - _last_used > IDLE_SECONDS:
-            _model.cache_clear()
-    # glibc keeps freed memory until it is told otherwise.
+    _model.end_if_idle()
+    give_back_freed_memory()
+    return LOOK_EVERY
+
+
+def give_back_freed_memory() -> None:
+    """glibc keeps it until it is told otherwise."""
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)
-    return LOOK_EVERY
 
 
 def download() -> None:
@@ -88,25 +128,10 @@ def download() -> None:
 
 def embed(texts: Sequence[str], tokens: int = MAX_TOKENS) -> Vectors:
     """One unit row for each text. Only so many of its first word pieces count, and time grows with them."""
-    global _last_used
     import numpy as np
 
-    with _loading:
-        tokenizer, session = _model()
-        _last_used = time.monotonic()
-    encoded = (tokenizer.encode(_head(text)).ids for text in texts)
-    pieces = [ids[:-1][: tokens - 1] + ids[-1:] for ids in encoded]
-    rows = np.empty((len(texts), DIMENSIONS), dtype=np.float32)
-    waiting = sorted(range(len(texts)), key=lambda index: len(pieces[index]))
-    while waiting:
-        width = len(pieces[waiting[-1]])
-        batch = [waiting.pop() for _ in range(min(len(waiting), BATCH_TOKENS // width))]
-        ids = np.array([pieces[index] + [0] * (width - len(pieces[index])) for index in batch], np.int64)
-        mask = (ids != 0).astype(np.int64)
-        (states,) = session.run(None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": ids * 0})
-        summed = np.einsum("btd,bt->bd", states, mask.astype(np.float32))
-        rows[batch] = summed / np.linalg.norm(summed, axis=1, keepdims=True)
-    return rows
+    packed = b"".join(_model.embed(_head(text), tokens) for text in texts)
+    return np.frombuffer(packed, np.float32).reshape(-1, DIMENSIONS).copy()
 
 
 @lru_cache(maxsize=512)
@@ -136,24 +161,16 @@ def _snapshot() -> Path | None:
     return folder if (folder / NETWORK).exists() and (folder / VOCABULARY).exists() else None
 
 
-@cache
-def _model() -> tuple[Any, Any]:
-    # Otherwise it makes a device id and reports its use to Microsoft.
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
-    import tokenizers
-
+def _start() -> "subprocess.Popen[bytes]":
     folder = _snapshot()
     if folder is None:
         raise FileNotFoundError(f"{REPOSITORY} has not been downloaded")
-    tokenizer: Any = tokenizers.Tokenizer.from_file(str(folder / VOCABULARY))
-    tokenizer.padding = None
-    tokenizer.truncation = tokenizers.Truncation(MAX_TOKENS)
-    tokenizers.set_max_threads(1)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.enable_cpu_mem_arena = False
-    options.enable_mem_pattern = False
-    options.log_severity_level = 3
-    session = onnxruntime.InferenceSession(str(folder / NETWORK), options, providers=["CPUExecutionProvider"])
-    return tokenizer.compile(), session
+    return subprocess.Popen(
+        [sys.executable, "-PEm", "core.meaning_process", folder / NETWORK, folder / VOCABULARY],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        # Otherwise the runtime makes a device id and reports its use to Microsoft.
+        env=os.environ | {"ORT_DISABLE_TELEMETRY": "1"},
+        # Ctrl-C is for the daemon. This process ends when the daemon's end of the pipe closes.
+        start_new_session=True,
+    )

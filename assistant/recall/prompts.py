@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 READ_WHOLE = 500
 READ_TOKENS = 48
 # The model may still be loading, and the hook has only so long.
-WAIT_FOR_MEANING = 0.3
+WAIT_FOR_MEANING = 0.45
 # The chance at which recall speaks, and at which a second subject is given beside the first.
 LIKELY, POSSIBLE = 0.47, 0.15
 MOST_READ = 4

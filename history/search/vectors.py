@@ -48,8 +48,7 @@ class Backlog:
                 [store.as_json(numbers)],
             ).fetchall()
         if rows:
-            # One at a time: the model rounds by the whole batch, so its companions would change a vector.
-            embedded = np.concatenate([meaning.embed([text], tokens) for _, text in rows])
+            embedded = meaning.embed([text for _, text in rows], tokens)
             _add([number for number, _ in rows], embedded, self._editions[1])
         self._steps.pop()
         return True

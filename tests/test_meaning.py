@@ -1,0 +1,27 @@
+"""The embedding model's process."""
+
+import psutil
+import pytest
+
+from core import meaning
+
+
+def processes():
+    return [each for each in psutil.Process().children() if "core.meaning_process" in each.cmdline()]
+
+
+def test_it_survives_a_kill_and_ends_when_idle(embeddings, monkeypatch):
+    monkeypatch.setenv("HF_HUB_CACHE", str(embeddings))
+    texts = ["the build is slow", "compiling takes ages", "a lone \udc80 surrogate\nand a second line", ""]
+    slow, ages, other, _ = before = meaning.embed(texts)
+    assert slow @ slow == pytest.approx(1, abs=1e-3) and slow @ ages > slow @ other + 0.2
+
+    (process,) = processes()
+    process.kill()
+    assert (meaning.embed(texts) == before).all()
+
+    meaning.rest(False)
+    assert processes()
+    monkeypatch.setattr(meaning, "IDLE_SECONDS", 0)
+    meaning.rest(False)
+    assert not processes()
