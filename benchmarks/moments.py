@@ -1,4 +1,4 @@
-"""What recall brings back: python -m benchmarks.moments FOLDER [--tuning] [--words-only] [--show]
+"""What recall brings back: python -m benchmarks.moments FOLDER [--set NAME] [--words-only] [--show]
 
 FOLDER holds one project's Claude Code transcripts, whose names sort oldest first. Model-written decisions
 and fixes are planted among them. All are replayed through the hooks, a turn at a time and in this process,
@@ -19,6 +19,8 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
+
+SETS = Path(__file__).parent / "data" / "recall"
 
 Line = dict[str, Any]
 # The lines of each turn.
@@ -184,14 +186,15 @@ def measure(root: Path, folder: Path, planted: dict[str, Any], show: bool) -> Co
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--tuning", action="store_true", help="plant the half that recall was tuned on")
+    sets = {path.stem: path for path in sorted(SETS.glob("*.toml"))}
+    parser.add_argument("--set", choices=sets, default="score-same", help="what to plant and ask")
     parser.add_argument("--words-only", action="store_true", help="without the embedding model")
     parser.add_argument("--show", action="store_true", help="print every recall")
     options = parser.parse_args()
-    half = Path(__file__).parent / "data" / f"recall-{'tune' if options.tuning else 'score'}.toml"
+    planted = tomllib.loads(sets[options.set].read_text())
     with tempfile.TemporaryDirectory() as root:
         open_naseem(Path(root).resolve(), options.words_only)
-        counts = measure(Path(root).resolve(), options.folder, tomllib.loads(half.read_text()), options.show)
+        counts = measure(Path(root).resolve(), options.folder, planted, options.show)
     print(json.dumps(dict(sorted(counts.items()))))
 
 

@@ -79,7 +79,7 @@ def why(terminal: Terminal, path: str, top: int) -> None:
         }
         row = rows.setdefault(conversation.session, {"session": conversation.session, **about, "turns": []})
         row["turns"].insert(
-            0, {"id": step.turn.id, "asked": step.quote(300), "reason": edit.reason(path, 400)}
+            0, {"id": step.turn.id, "asked": edit.asked(300), "reason": edit.reason(path, 400)}
         )
     lines = []
     for row in rows.values():

@@ -9,7 +9,7 @@ from pathlib import PurePath
 from agents.turn import Turn
 from assistant.recall.passages import REASON, cut, gist, terms_of
 from assistant.recall.reach import conversations_of
-from assistant.recall.requests import is_order, subject_of
+from assistant.recall.requests import is_order, is_routine, subject_of
 from assistant.recall.steps import Step
 from assistant.recall.telling import EVIDENCE, Listener, Recollection
 from core.text.confidence import WITHHELD
@@ -17,6 +17,7 @@ from core.text.prose import is_asserted
 from history import traces
 from history.conversations import Conversation, conversations_in
 from history.traces import Trace
+from history.turns import turn_before
 from memory.judgement.cues import has_cue
 from memory.judgement.judge import judge
 from memory.models import Project
@@ -34,6 +35,12 @@ SURELY = 0.75
 class Edit:
     conversation: Conversation
     step: Step
+
+    def asked(self, room: int) -> str:
+        """A bare "yes" comes after the request that it agreed to."""
+        before = turn_before(self.step.turn) if is_routine(self.step.turn.human) else None
+        request = f"{Step(before).quote(room)} → " if before and before.human not in ("", WITHHELD) else ""
+        return request + self.step.quote(room)
 
     def reason(self, path: str, room: int) -> str:
         about = terms_of(f"{os.path.basename(path)} {self.step.turn.human[:500]}")

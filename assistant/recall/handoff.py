@@ -22,9 +22,10 @@ LAST_TURNS = 4
 MOST_PASSED_OVER = 25
 
 _STILL_TO_DO = phrases("""
-    next(?! to\\b), remain(?:s|ing)(?! (?:the same|unchanged|as)),
+    ^\\W*(?:up )?next, next(?= steps?| up|:), (?:is|comes|do|then) next,
+    remain(?:s|ing)(?! (?:the same|unchanged|as)),
     still (?:needs?|to|open|missing|left|pending|fail\\w*), to-?do:?, left to, (?:is|are|['’]s) left,
-    not (?:\\w+ )?yet, tomorrow, follow-up, pick (?:it |this )?up, then we
+    not (?:\\w+ )?yet, tomorrow, follow-up, pick (?:it|this) up, then we
 """)
 _OFFER = phrases("want me to, would you like me to, shall I, should I")
 _OPEN_ITEM = re.compile(
@@ -128,7 +129,9 @@ def latest_among(numbers: list[int]) -> Handoff | None:
 
 def handoff_of(conversation: Conversation) -> Handoff | None:
     turns = traces.last_turns(conversation, LAST_TURNS)
-    steps = [Step(turn) for turn in turns if turn.human != WITHHELD and (turn.human or turn.reply)]
+    steps = [
+        step for step in map(Step, turns) if step.turn.human != WITHHELD and (step.said or step.turn.reply)
+    ]
     return Handoff(conversation, steps) if steps else None
 
 

@@ -31,7 +31,7 @@ READ_TOKENS = 48
 # The model may still be loading, and the hook has only so long.
 WAIT_FOR_MEANING = 0.45
 # The chance at which recall speaks, and at which a second subject is given beside the first.
-LIKELY, POSSIBLE = 0.47, 0.15
+LIKELY, POSSIBLE = 0.52, 0.15
 MOST_READ = 4
 ANSWER_BYTES, ANSWER_TOKENS = 300, 64
 # An answer with fewer subject words than this, and no cause or choice among them, says only "done".
@@ -175,7 +175,9 @@ def _settled_topic(asking: Asking, likeness: "Likeness") -> Topic | None:
 
 def _signs_of_answer(asking: Asking, topic: Topic) -> dict[str, float]:
     first, end = topic.steps[0], topic.steps[-1]
-    answer = gist(end.passages, asking.subject, ANSWER_BYTES) or end.quote()
+    answer = " ".join(
+        [*end.decided[:1] * (not end.is_answer), gist(end.passages, asking.subject, ANSWER_BYTES)]
+    )
     settles = bool(end.findings(asking.subject))
     told = terms_of(f"{first.turn.human[:300]} {answer}")
     signs = {

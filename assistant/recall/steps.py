@@ -71,7 +71,13 @@ class Step:
     @cached_property
     def decided(self) -> list[str]:
         """What the person laid down themselves."""
-        cued = (each for each in self.said if CHOICE.search(each) or REASON.search(each))
+        cued = (
+            each
+            for each in self.said
+            if CHOICE.search(each)
+            or REASON.search(each)
+            or (len(self.said) <= 3 and judge(each).lasting >= 0.5)
+        )
         return [each for each in cued if is_asserted(each) and len(each.split()) > 3]
 
     @cached_property

@@ -285,3 +285,12 @@ def test_a_review_finding_or_a_rule_that_was_written_down_is_no_rule_about_the_f
         assert not recalled(
             naseem.conversation(project).told("PreToolUse", tool_name="Edit", tool_input={"file_path": name})
         )
+
+
+def test_why_names_the_request_behind_a_yes_and_next_is_only_what_is_still_to_do(naseem, project):
+    earlier = held(naseem, project, ("could the exporter stream its rows?", "It could. Shall I?"))
+    ending = "It streams rows, so the test runner will no longer pick up the next page of fixtures."
+    edits(earlier, "yes", project / "export.py", ending)
+    ((turn,),) = (row["turns"] for row in naseem.json("why", "export.py", cwd=project))
+    assert turn["asked"] == "could the exporter stream its rows? → yes"
+    assert naseem.json("handoff", cwd=project)["next"] == []

@@ -204,3 +204,24 @@ def test_a_later_turn_that_only_mentions_the_subject_amends_nothing(naseem):
     held(naseem, project, ("add the mail logo to the docs", "The docs have the logo now."), *CHORES)
     told = recalled(naseem.conversation(project).prompt("what broker do we use for the mail queue?"))
     assert "Settled" in told and "logo" not in told
+
+
+@pytest.mark.parametrize(
+    ("stated", "request_", "answer"),
+    [
+        (
+            "Our webhook payloads must always be signed with Ed25519.",
+            "Add signing to the refund webhook payloads.",
+            "Ed25519",
+        ),
+        (
+            "Let's keep thumbnails in the cdn bucket instead of on disk, because the pods have no volumes.",
+            "Write the video thumbnails to disk in the pods.",
+            "cdn bucket",
+        ),
+    ],
+)
+def test_the_persons_own_decision_is_an_answer_though_the_agent_only_agreed(naseem, stated, request_, answer):
+    project = naseem.project()
+    held(naseem, project, *CHORES, (stated, "Understood."))
+    assert answer in recalled(naseem.conversation(project).prompt(request_))
