@@ -1,6 +1,6 @@
 """Each page's time on a large data folder: python -m benchmarks.pages [FOLDER]
 
-2,000 entries, 200 lessons, 500 changes, 200 proposals and 100,000 messages. A FOLDER is filled once and kept.
+2,000 facts, 200 lessons and 100,000 messages, with changes and proposals. A FOLDER is filled once and kept.
 """
 
 import re
@@ -10,19 +10,19 @@ import tempfile
 import time
 from pathlib import Path
 
-import psutil
+import httpx2
 
 from benchmarks.history_corpus import Words, write_corpus
-from tests.harness import Naseem
+from tests.harness import Naseem, answer
 
-VISITS = 21
+VISITS = 11
 PAGES = """
-    /recent/ /recent/not-filed/ /inbox/ /inbox/skipped/ /memory/ /memory/?q={word} /lessons/ /lessons/?q={slip}
-    /skills/ /skills/?q=reveiw /skills/named/codebase-review/ /history/ /history/?q={word}
-    /history/?q={word}&page=2 /history/conversation/{session}/ /history/commits/ /history/commits/{commit}/
-    /projects/{project}/ /projects/{project}/share/ /briefing/?project={project} /inspector/?project={project}
-    /lessons/{lesson}/rule/ /chat/ /personas/ /settings/ /settings/agents/ /settings/model/ /settings/studio/
-    /settings/sync/ /settings/backups/
+    /recent/ /recent/not-filed/ /inbox/ /inbox/skipped/ /memory/ /memory/?q={word} /lessons/
+    /lessons/?q={slip} /skills/ /skills/?q=reveiw /skills/named/codebase-review/ /history/
+    /history/?q={word} /history/?q={word}&page=2 /history/conversation/{session}/ /history/commits/
+    /history/commits/{commit}/ /projects/{project}/ /projects/{project}/share/ /briefing/?project={project}
+    /inspector/?project={project} /lessons/{lesson}/rule/ /chat/ /personas/ /settings/ /settings/agents/
+    /settings/model/ /settings/studio/ /settings/sync/ /settings/backups/
 """.split()  # noqa: SIM905
 
 
@@ -62,8 +62,14 @@ def addresses(naseem: Naseem) -> dict[str, str]:
     return {page: page.format(**names) for page in PAGES}
 
 
-def _number(web) -> str:  # type: ignore[no-untyped-def]
-    return re.findall(r'/projects/(\d+)/" title="[^"]*project-0"', web.get("/personas/").text)[0]
+def _timed(web: httpx2.Client, address: str) -> float:
+    started = time.perf_counter()
+    web.get(address).raise_for_status()
+    return 1000 * (time.perf_counter() - started)
+
+
+def _number(web: httpx2.Client) -> str:
+    return str(re.findall(r'/projects/(\d+)/" title="[^"]*project-0"', web.get("/personas/").text)[0])
 
 
 def main(root: Path) -> None:
@@ -73,18 +79,19 @@ def main(root: Path) -> None:
     naseem.env |= {"HOME": str(naseem.home), "NASEEM_HOME": str(naseem.data)}
     try:
         fill(naseem, 2000, 100_000) if is_new else naseem("wait")
-        daemon = psutil.Process(naseem.json("status")["pid"])
+        sizes = [each["messages"] for each in naseem.json("sessions", "--everywhere")]
+        print(f"{sum(sizes):,} messages in {len(sizes):,} conversations")
         with naseem.web() as web:
+            number = _number(web)
             for name, address in addresses(naseem).items():
-                times, used = [], 0.0
-                for visit in range(VISITS):
-                    used = sum(daemon.cpu_times()[:4]) if visit == 1 else used
-                    started = time.perf_counter()
-                    web.get(address).raise_for_status()
-                    times.append(1000 * (time.perf_counter() - started))
-                cpu = 1000 * (sum(daemon.cpu_times()[:4]) - used) / (VISITS - 1)
-                median = statistics.median(times[1:])
-                print(f"{name}: {median:.0f} ms median, {cpu:.0f} ms of CPU, {times[0]:.0f} ms the first time")
+                quiet = [_timed(web, address) for _ in range(VISITS)]
+                after_a_change = []
+                for _ in range(VISITS):
+                    added = answer(web.post("/memory/add/", data={"text": "One more", "project": number}))
+                    after_a_change.append(_timed(web, address))
+                    web.post(added["naseem:done"]["undo"])
+                medians = map(statistics.median, (quiet, after_a_change))
+                print("{}: {:.0f} ms, and {:.0f} ms straight after a change".format(name, *medians))
     finally:
         naseem("stop")
 

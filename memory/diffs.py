@@ -9,6 +9,7 @@ from core.errors import NaseemError
 from core.files import read_bytes
 from core.text.redaction import redact
 from memory.store import places
+from memory.store.entries import DEFAULT_SECTION
 from memory.store.operations import Add, Keep, Operation, Remove, Replace, Restore, Write
 
 # Comparing is quadratic at worst, so a longer text is compared by lines.
@@ -21,6 +22,15 @@ class Difference:
     key: str
     before: str
     after: str
+    section: str = ""
+
+    @property
+    def heading(self) -> str:
+        """Its section, where that tells it from a line in the same words elsewhere."""
+        is_plain = self.section == DEFAULT_SECTION or (self.after or self.before).startswith(
+            f"{self.section}: "
+        )
+        return "" if is_plain else self.section
 
     @property
     def runs(self) -> Iterator[tuple[str, str]]:
@@ -45,14 +55,14 @@ def of_bytes(key: str, before: bytes | None, after: bytes | None) -> Difference:
 def of_operations(operations: Sequence[Operation]) -> Iterator[Difference]:
     for operation in operations:
         match operation:
-            case Add(key, text) | Restore(key, text):
-                yield Difference(key, "", text)
-            case Replace(key, old, new):
-                yield Difference(key, old, new)
-            case Remove(key, text):
-                yield Difference(key, text, "")
-            case Keep(key, text):
-                yield Difference(key, text, text)
+            case Add(key, text, section) | Restore(key, text, _, section):
+                yield Difference(key, "", text, section)
+            case Replace(key, old, new, section):
+                yield Difference(key, old, new, section or "")
+            case Remove(key, text, section):
+                yield Difference(key, text, "", section or "")
+            case Keep(key, text, section):
+                yield Difference(key, text, text, section or "")
             case Write(key, content):
                 try:
                     yield of_bytes(key, read_bytes(places.path_of(key)), content)

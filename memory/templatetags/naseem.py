@@ -4,6 +4,7 @@ import re
 from datetime import UTC, datetime
 from functools import cache
 from itertools import cycle
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from django import template
@@ -48,6 +49,11 @@ def moment(at: str | float) -> str:
 
 
 @register.filter
+def from_home(path: object) -> str:
+    return str(path).replace(f"{Path.home()}/", "~/")
+
+
+@register.filter
 def markdown(text: str) -> SafeString:
     return SafeString(_renderer().render(redact(text)))
 
@@ -71,7 +77,9 @@ def move_label(entry: Entry) -> str:
 
 @register.filter
 def diff(difference: Difference) -> SafeString:
-    runs = (("span" if kind == "same" else kind, text) for kind, text in difference.runs)
+    # In a comparison a pair of backticks may be split between two runs.
+    shown = sentence if not (difference.before and difference.after) else str
+    runs = (("span" if kind == "same" else kind, shown(text)) for kind, text in difference.runs)
     return format_html_join("", "<{0}>{1}</{0}>", runs)
 
 

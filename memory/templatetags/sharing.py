@@ -7,6 +7,7 @@ from memory.store import layers, places
 
 register = template.Library()
 register.filter(layers.struck_words)
+register.filter(places.is_private)
 register.simple_tag(sharing.status, name="sharing_status")
 
 

@@ -11,7 +11,7 @@ from django.urls import reverse
 from core.desktop import open_file
 from core.errors import Conflict, Stale
 from core.web import Fields, Text, action, changed, chosen_side, done, fragment
-from memory import facts
+from memory import disputes, facts
 from memory.filing.merging import scope_of
 from memory.models import By, Change, Scope
 from memory.store import changes, journal, layers, lineage, places
@@ -36,11 +36,12 @@ class Row:
     entry: Entry
     pinned: bool
     origin: Change | None
+    disputed: bool
 
 
 def rows_of(entries: Sequence[Entry]) -> list[Row]:
-    pinned, origins = facts.pinned_ids(), facts.origins(entries)
-    return [Row(entry, entry.id in pinned, origins.get(entry.id)) for entry in entries]
+    pinned, origins, disputed = facts.pinned_ids(), facts.origins(entries), disputes.warnings()
+    return [Row(entry, entry.id in pinned, origins.get(entry.id), entry.id in disputed) for entry in entries]
 
 
 def newest_first(entries: Sequence[Entry], pinned: set[str]) -> list[Entry]:

@@ -37,6 +37,14 @@ class Row:
         return list(diffs.of_operations(proposals.operations_of(self.proposal)))
 
     @property
+    def diff_says_it(self) -> bool:
+        """Whether the summary only quotes what the diff shows."""
+        if self.kind.template or "headline" in self.proposal.details or len(self.differences) != 1:
+            return False
+        (only,) = self.differences
+        return (only.after or only.before)[:30] in self.proposal.summary
+
+    @property
     def first(self) -> list[diffs.Difference]:
         return self.differences[:SHOWN_PER_PROPOSAL]
 

@@ -40,7 +40,16 @@ class Row:
 
     @property
     def shown(self) -> list[diffs.Difference]:
+        """Nothing for a move, of which the summary says all."""
+        match self.differences:
+            case [one, other] if (one.before, one.after) == (other.after, other.before):
+                return []
         return self.differences[:SHOWN_PER_CHANGE]
+
+    @property
+    def quote_adds_nothing(self) -> bool:
+        said = self.change.quote.casefold().strip(" .!")
+        return any(said == each.after.casefold().strip(" .!") for each in self.differences)
 
     @property
     def has_more(self) -> bool:
@@ -56,8 +65,8 @@ def rows_of(changes: Sequence[Change]) -> list[Row]:
         )
 
     entries, files = defaultdict(list), defaultdict(list)
-    for pk, key, before, after in first_few(EntryEdit, "before", "after"):
-        entries[pk].append(diffs.Difference(key, before, after))
+    for pk, *edit in first_few(EntryEdit, "before", "after", "section"):
+        entries[pk].append(diffs.Difference(*edit))
     for pk, key, before_hash, removed, inserted in first_few(FileEdit, "before_hash", "removed", "inserted"):
         if pk not in entries and ((before_hash and inserted) or places.is_document(key)):
             files[pk].append(diffs.of_bytes(key, removed, inserted))

@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
 from core.errors import NaseemError
-from core.web import action, ask, changed, done, go_to
+from core.web import action, ask, changed, done, go_to, page_of
 from memory import sharing
 from memory.models import Project
 from memory.sensitive import sensitivity
@@ -15,7 +15,8 @@ from memory.store.layers import in_context
 def preview(request: HttpRequest, pk: int) -> HttpResponse:
     project = get_object_or_404(Project, pk=pk)
     try:
-        context = {"preview": sharing.preview(project)}
+        seen = sharing.preview(project)
+        context = {"preview": seen, "page": page_of(request, seen.shared, 100)}
     except NaseemError as error:
         return render(request, "memory/share.html", {"project": project, "problem": str(error)})
     return render(request, "memory/share.html", {"project": project, **context})

@@ -44,11 +44,11 @@ def test_lessons_are_seen_added_edited_switched_moved_deleted_and_undone(naseem,
 
     row.get_by_role("button", name="Applies to a project").click()
     page.locator("#menu").get_by_role("button", name="shop").click()
-    moved = page.locator("section", has_text=str(shop)).locator(".lesson", has_text="pnpm")
+    moved = page.locator("section", has_text="~/shop").locator(".lesson", has_text="pnpm")
     expect(moved).to_contain_text("came back 1 time")
     row.get_by_role("button", name="Applies to a project").click()
     page.locator("#menu").get_by_role("button", name="blog").click()
-    expect(page.locator("section", has_text=str(blog))).to_contain_text("came back 1 time")
+    expect(page.locator("section", has_text="~/blog")).to_contain_text("came back 1 time")
     page.get_by_role("button", name="Undo").click()
     expect(moved).to_contain_text("came back 1 time")
     assert "pnpm" in (shop / "naseem/lessons.md").read_text() and texts(naseem, None) == []
