@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from typing import Any
 
 from django.db.models import Count, F, Max, Q, QuerySet
 from django.db.models.functions import Floor
@@ -88,14 +89,31 @@ def strengths() -> dict[str, int]:
 
 
 def records_of(lessons: Sequence[Lesson]) -> list[Record]:
-    on_record = set(Sighting.objects.values_list("lesson", flat=True).distinct())
-    return [_record(each) if on_record & _digests(each) else Record() for each in lessons]
+    """In one query, but for a lesson that was moved, whose record depends on when."""
+    days = defaultdict(list)
+    for row in _by_day(Sighting.objects.filter(lesson__in=set().union(*map(_digests, lessons)))):
+        days[row[0]].append(row)
+
+    def rows_of(lesson: Lesson) -> Iterable[tuple[Any, ...]]:
+        home = places.project_id(lesson.entry.key)
+        if home and any(text in _moves() for text in _wordings(lesson)):
+            return _by_day(sightings(lesson))
+        return (row for each in _digests(lesson) for row in days[each] if home in (None, row[1]))
+
+    return [_record(rows_of(lesson)) for lesson in lessons]
 
 
-def _record(lesson: Lesson) -> Record:
-    record, midnight = Record(), time.mktime(date.today().timetuple()) + DAY
-    days = sightings(lesson).annotate(day=Floor((midnight - F("at")) / DAY)).values_list("kind", "day")
-    for kind, day, count, last in days.annotate(count=Count("pk"), last=Max("at")):
+def _by_day(rows: QuerySet[Sighting]) -> Iterable[tuple[Any, ...]]:
+    midnight = time.mktime(date.today().timetuple()) + DAY
+    days = rows.annotate(day=Floor((midnight - F("at")) / DAY)).values_list(
+        "lesson", "project", "kind", "day"
+    )
+    return days.annotate(count=Count("pk"), last=Max("at"))
+
+
+def _record(days: Iterable[tuple[Any, ...]]) -> Record:
+    record = Record()
+    for _, _, kind, day, count, last in days:
         record.counts[kind] += count
         if kind in (Kind.TAUGHT, Kind.CAME_BACK):
             record.last_seen = max(last, record.last_seen or 0)

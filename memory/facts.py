@@ -38,9 +38,9 @@ def project_documents(project: Project | None, name: str = places.MEMORY) -> lis
     return [*reading.read_layers(places.key_in(project, name), project)] if project else []
 
 
-def main_document(project: Project) -> Document:
-    """The one file to name or open for a project: one that has a problem, or else the fuller."""
-    return max(project_documents(project), key=lambda each: (bool(each.problem), len(each.entries)))
+def main_document(documents: list[Document]) -> Document:
+    """Of a project's layers, the one to name or open: one that has a problem, or else the fuller."""
+    return max(documents, key=lambda each: (bool(each.problem), len(each.entries)))
 
 
 def owned_by(owner: str, project: Project | None) -> bool:
@@ -162,7 +162,9 @@ def origins(entries: Iterable[Entry]) -> dict[str, Change]:
     # Raw, because every search calls this and building the query took the ORM a third of a search's time.
     written = Change.objects.raw(
         "SELECT c.*, e.after_id FROM memory_change c JOIN memory_entryedit e ON e.change_id = c.id"
-        " WHERE e.after_id IN (SELECT value FROM json_each(%s)) AND +c.complete ORDER BY e.id",
+        " WHERE e.id IN (SELECT (SELECT w.id FROM memory_entryedit w"
+        " JOIN memory_change d ON d.id = w.change_id"
+        " WHERE w.after_id = value AND +d.complete ORDER BY w.id DESC LIMIT 1) FROM json_each(%s))",
         [json.dumps(ids)],
     )
     return {vars(change)["after_id"]: change for change in written} if ids else {}

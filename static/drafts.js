@@ -35,9 +35,12 @@ function fill(form, values) {
   form.closest("details")?.setAttribute("open", "");
 }
 
-function restore(within) {
-  for (const form of within.querySelectorAll("form")) {
-    const draft = keepsDraft(form) && stored(keyOf(form));
+// Once for each form, or what is typed in another tab would appear in this one.
+const met = new WeakSet();
+function restore() {
+  for (const form of [...document.forms].filter((each) => !met.has(each) && keepsDraft(each))) {
+    met.add(form);
+    const draft = stored(keyOf(form));
     if (draft) fill(form, draft.values);
     if (draft && form.dataset.inline) remember(form);
   }
@@ -73,7 +76,7 @@ export function close(form, { discard }) {
     if (discard) localStorage.removeItem(key);
     const undo = () => {
       localStorage.setItem(key, draft);
-      url ? open({ url, row: row.id }) : restore(document);
+      url ? open({ url, row: row.id }) : fill(form, stored(key).values);
       tell();
     };
     discard ? tell("Discarded what you typed.", { undo }) : tell("Your draft is kept. Edit brings it back.");
@@ -99,9 +102,9 @@ document.addEventListener("input", ({ target: { form } }) => {
 document.addEventListener("click", ({ target }) => {
   if (target.closest("[data-cancel]")) close(target.closest("form"), { discard: true });
 });
-document.addEventListener("htmx:afterSwap", ({ detail }) => restore(detail.target));
+for (const name of ["htmx:afterSwap", "naseem:refreshed"]) document.addEventListener(name, restore);
 
-restore(document);
+restore();
 for (const key of Object.keys(localStorage).filter((key) => key.startsWith(PREFIX))) {
   const { at, reopen } = stored(key);
   if (Date.now() - at > KEPT_FOR) localStorage.removeItem(key);

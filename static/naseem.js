@@ -63,7 +63,8 @@ document.addEventListener("keydown", (event) => {
     const search = $("input[type=search]");
     search ? search.focus() : location.assign("/memory/#search");
   } else if (key === "j" || key === "k") {
-    step([...document.querySelectorAll(".row[tabindex]")], key === "j" ? 1 : -1);
+    const rows = [...document.querySelectorAll(".row[tabindex]")].filter((row) => !row.closest("details:not([open])"));
+    step(rows, key === "j" ? 1 : -1);
   } else if (/^[a-z]$/.test(key) && !event.repeat) {
     // A button with data-key answers to that letter, in the row that has the focus.
     const row = target.closest(".row");

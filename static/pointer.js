@@ -22,8 +22,8 @@ export async function whileAiming(update) {
   if (meant && !expected && meaning(target()) !== meant) pointer.shiftedAt = performance.now();
 }
 
-addEventListener("pointermove", ({ clientX: x, clientY: y }) => {
-  Object.assign(pointer, { x, y, movedAt: performance.now(), shiftedAt: -Infinity });
+addEventListener("pointermove", ({ clientX: x, clientY: y, buttons }) => {
+  Object.assign(pointer, { x, y, down: buttons > 0, movedAt: performance.now(), shiftedAt: -Infinity });
 });
 addEventListener("pointerdown", () => (pointer.down = true), true);
 for (const name of ["pointerup", "pointercancel", "contextmenu", "blur"]) {

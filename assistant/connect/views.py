@@ -1,7 +1,9 @@
 """The Agents section of Settings, and the first-run page."""
 
 import os
+from typing import get_args
 
+from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
@@ -12,8 +14,12 @@ from assistant.connect import wiring
 from assistant.connect.plans import Plan
 from assistant.connect.state import agent_states
 from core.errors import NaseemError
-from core.web import action, done
+from core.web import Fields, action, done
 from memory.models import Change
+
+
+class Permission(Fields):
+    allow = forms.ChoiceField(choices=[(each, each) for each in get_args(Allowance)], required=False)
 
 
 def is_first_run() -> bool:
@@ -31,15 +37,17 @@ def welcome(request: HttpRequest) -> HttpResponse:
 
 
 def agents_page(request: HttpRequest) -> HttpResponse:
-    context = {"states": agent_states(os.environ), "executable": executable()}
+    states = agent_states(os.environ)
+    absent = [state.agent for state in states if not (state.agent.found or state.connected)]
+    shown = [state for state in states if state.agent not in absent]
+    context = {"states": shown, "absent": absent, "executable": executable()}
     return render(request, "settings/agents.html", context)
 
 
 @action
 def connect(request: HttpRequest, name: str) -> HttpResponse:
-    chosen = request.POST.get("allow")
-    allow: Allowance = "all" if chosen == "all" else "noting" if chosen == "noting" else "none"
-    plan = wiring.connect(_agent(name), allow=allow, declined=chosen == "none")
+    chosen = Permission.of(request)["allow"]
+    plan = wiring.connect(_agent(name), allow=chosen or "none", declined=chosen == "none")
     return _outcome(plan, f"{plan.agent.title} is connected. {plan.agent.next_step}")
 
 

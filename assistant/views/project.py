@@ -33,7 +33,7 @@ def home(request: HttpRequest, pk: int) -> HttpResponse:
     this_week = Receipt.objects.filter(project=project, at__gte=timezone.now() - WEEK)
     context = {
         "project": project,
-        "document": facts.main_document(project),
+        "document": facts.main_document(facts.project_documents(project)),
         "page": page,
         "rows": rows_of(page),
         "lessons": lessons[:SHOWN],

@@ -97,7 +97,13 @@ def _once_saved(path: Path) -> bytes | None:
 
 
 def read_all() -> list[Document]:
-    return [read(key, project) for key, project in places.all_documents()]
+    # The private layer comes with the shared one.
+    keys = (each for each in places.all_documents() if not places.is_private(each[0]))
+    return [
+        document
+        for key, project in keys
+        for document in (read_layers(key, project) if places.is_layered(key) else [read(key, project)])
+    ]
 
 
 def prepare(project: Project, *writing: str) -> None:

@@ -50,7 +50,8 @@ def moment(at: str | float) -> str:
 
 @register.filter
 def from_home(path: object) -> str:
-    return str(path).replace(f"{Path.home()}/", "~/")
+    """A path or a command. Not inside quotes, where a shell would not expand it."""
+    return re.sub(rf"(?<!\S){re.escape(str(Path.home()))}/", "~/", str(path))
 
 
 @register.filter

@@ -25,6 +25,10 @@ class Pinning(Fields):
     value = forms.ChoiceField(choices=[("true", "Pin"), ("false", "Unpin")], required=False)
 
 
+class File(Fields):
+    key = forms.CharField()
+
+
 class Words(Fields):
     text = Text()
 
@@ -122,6 +126,6 @@ def move(request: HttpRequest, row: str) -> HttpResponse:
 
 @action
 def open_in_editor(request: HttpRequest) -> HttpResponse:
-    path = places.path_of(request.POST.get("key", ""))
+    path = places.path_of(File.of(request)["key"])
     open_file(path)
     return done(f"Opened {path}")

@@ -9,7 +9,7 @@ from django.shortcuts import render
 from core.web import Edited, action, changed, done, merged, page_of
 from memory import facts, profiles
 from memory.models import Change
-from memory.projects import listed_projects
+from memory.projects import all_projects, listed_projects
 from memory.search import search_documents
 from memory.store import journal, places, reading
 from memory.tidy.older import older_entries
@@ -23,13 +23,17 @@ SHOWN_PER_PROFILE = 20
 def memory(request: HttpRequest) -> HttpResponse:
     pinned = facts.pinned_ids()
     if query := request.GET.get("q", "").strip():
-        page = page_of(request, search_documents(query))
+        removed = {project.pk for project in all_projects() if project.removed}
+        found = [hit for hit in search_documents(query) if places.project_id(hit.entry.key) not in removed]
+        page = page_of(request, found)
         hits = [(hit, hit.entry.id in pinned) for hit in page]
         return render(request, "memory/search.html", {"query": query, "page": page, "hits": hits})
     general = reading.read(places.MEMORY)
     page = page_of(request, newest_first(general.entries, pinned), 25)
-    both = ((p, [e for each in facts.project_documents(p) for e in each.entries]) for p in listed_projects())
-    documents = [(p, facts.main_document(p).showing(entries)) for p, entries in both]
+    layered = ((project, facts.project_documents(project)) for project in listed_projects())
+    documents = [
+        (p, facts.main_document(pair).showing(pair[0].entries + pair[1].entries)) for p, pair in layered
+    ]
     latest = [entry for _, document in documents for entry in document.entries[-SHOWN_PER_PROJECT:]]
     in_profiles = [e for key in profiles.PROFILES for e in reading.read(key).entries[-SHOWN_PER_PROFILE:]]
     rows = defaultdict(list)

@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import subprocess
 import tempfile
 import tomllib
 import uuid
@@ -62,11 +63,15 @@ def fill(root: Path) -> int:
         _send(folder, "run", command)
     for turn in tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))["turns"]:
         project = root / turn["project"]
-        (project / ".git").mkdir(parents=True, exist_ok=True)
+        if not project.exists():
+            subprocess.run(["git", "init", "--quiet", project], check=True)
         session = str(uuid.uuid4())
         transcript = root / ".claude" / "projects" / project.name / f"{session}.jsonl"
         event = {"session_id": session, "cwd": str(project), "transcript_path": str(transcript)}
         _send(folder, "hook", ["claude"], {**event, "hook_event_name": "SessionStart"})
+        if not turn["days_ago"]:
+            prompt = {"hook_event_name": "UserPromptSubmit", "prompt": turn["said"]}
+            _send(folder, "hook", ["claude"], event | prompt)
         _write_transcript(transcript, turn, project)
         _send(folder, "hook", ["claude"], {**event, "hook_event_name": "Stop"})
         _send(folder, "run", ["wait"])

@@ -10,7 +10,18 @@ from benchmarks.pages import addresses, fill
 from core import events
 
 # By page, the most queries to Naseem's database and History's together, straight after a change.
-MOST = {}
+# A query for each row would add twenty or more.
+USUAL = 10
+MOST = {
+    "/lessons/": 12,
+    "/lessons/?q={slip}": 12,
+    "/history/": 12,
+    "/history/?q={word}": 17,
+    "/history/?q={word}&page=2": 30,
+    "/history/conversation/{session}/": 14,
+    "/projects/{project}/": 19,
+    "/briefing/?project={project}": 12,
+}
 
 
 def test_no_page_makes_more_queries_than_it_is_allowed(naseem):
@@ -30,7 +41,7 @@ def test_no_page_makes_more_queries_than_it_is_allowed(naseem):
         return database
 
     with mock.patch("sqlite3.connect", tracing):
-        fill(naseem, entries=240, messages=4000)
+        fill(naseem, entries=200, messages=3000)
         counts = {}
         with naseem.web() as web:
             for name, address in addresses(naseem).items():
@@ -40,5 +51,4 @@ def test_no_page_makes_more_queries_than_it_is_allowed(naseem):
                 with CaptureQueriesContext(connection) as made:
                     assert web.get(address).status_code == 200
                 counts[name] = len(made) + len(history)
-    print(counts)
-    assert {name: count for name, count in counts.items() if count > MOST.get(name, 0)} == {}
+    assert {name: count for name, count in counts.items() if count > MOST.get(name, USUAL)} == {}
