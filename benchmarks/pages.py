@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 import httpx2
+import psutil
 
 from benchmarks.history_corpus import Words, write_corpus
 from tests.harness import Naseem, answer
@@ -79,19 +80,24 @@ def main(root: Path) -> None:
     naseem.env |= {"HOME": str(naseem.home), "NASEEM_HOME": str(naseem.data)}
     try:
         fill(naseem, 2000, 100_000) if is_new else naseem("wait")
+        daemon = psutil.Process(naseem.json("status")["pid"])
         sizes = [each["messages"] for each in naseem.json("sessions", "--everywhere")]
         print(f"{sum(sizes):,} messages in {len(sizes):,} conversations")
         with naseem.web() as web:
             number = _number(web)
             for name, address in addresses(naseem).items():
+                _timed(web, address)
+                used = sum(daemon.cpu_times()[:4])
                 quiet = [_timed(web, address) for _ in range(VISITS)]
+                cpu = 1000 * (sum(daemon.cpu_times()[:4]) - used) / VISITS
                 after_a_change = []
                 for _ in range(VISITS):
                     added = answer(web.post("/memory/add/", data={"text": "One more", "project": number}))
                     after_a_change.append(_timed(web, address))
                     web.post(added["naseem:done"]["undo"])
-                medians = map(statistics.median, (quiet, after_a_change))
-                print("{}: {:.0f} ms, and {:.0f} ms straight after a change".format(name, *medians))
+                naseem("wait")
+                at_rest, after = map(statistics.median, (quiet, after_a_change))
+                print(f"{name}: {at_rest:.0f} ms ({cpu:.0f} of CPU); straight after a change, {after:.0f} ms")
     finally:
         naseem("stop")
 

@@ -1,4 +1,4 @@
-"""Times hooks, commands, MCP and pages as users call them, and weighs the daemon at rest.
+"""Times hooks, commands and MCP as users call them, and weighs the daemon at rest.
 
 uv run python -m benchmarks.speed [ENTRIES [MESSAGES]] [--meaning]
 """
@@ -25,8 +25,6 @@ from benchmarks.history_corpus import Words, write_corpus
 from naseem_web.client import calling, wire
 from tests.harness import COMMAND, Naseem
 
-PAGES = "recent/ memory/ memory/?q={q} projects/1/ inbox/ lessons/ skills/ history/ history/?q={q} chat/"
-PAGES += " personas/ briefing/?project=1 inspector/?project=1 settings/"
 words = Words(seed=2)
 
 
@@ -127,16 +125,6 @@ async def time_mcp(naseem: Naseem, project: Path) -> None:
     naseem("wait")
 
 
-def time_pages(naseem: Naseem) -> None:
-    with naseem.web() as web:
-
-        def visit(path: str) -> None:
-            web.get(path.format(q=words.text(3))).raise_for_status()
-
-        for path in PAGES.split():
-            report(f"page /{path}", timed(partial(visit, path), 20))
-
-
 def time_stop_to_screen(naseem: Naseem, project: Path) -> None:
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(bypass_csp=True)
@@ -173,7 +161,6 @@ def main(entries: int = 2000, messages: int = 100_000, *, meaning: bool) -> None
             print(f"{entries:,} entries, {messages:,} messages")
             time_processes(naseem, project)
             asyncio.run(time_mcp(naseem, project))
-            time_pages(naseem)
             time_stop_to_screen(naseem, project)
             weigh_at_rest(naseem, "after all of the above")
             naseem("stop")

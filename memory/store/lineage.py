@@ -46,7 +46,7 @@ def follow(entry_id: str, lookup: Callable[[str], Entry | None], since: int = 0)
 
 def last_departure(entry_id: str, since: int = 0) -> EntryEdit | None:
     left = EntryEdit.objects.filter(before_id=entry_id, pk__gte=since, change__complete=True)
-    return left.select_related("change").order_by("pk").last()
+    return left.exclude(before="").select_related("change").order_by("pk").last()
 
 
 def changed(words: str, now: Entry | None) -> Stale:

@@ -43,7 +43,7 @@ def demo(naseem, cwd):
 @pytest.mark.daemon
 def test_the_demo_fills_every_view_and_each_is_accessible_and_fits_a_phone(naseem, browser):
     naseem.env["TMPDIR"] = str(naseem.home)
-    project = naseem.project("my-own-project")
+    project, own_data = naseem.project("my-own-project"), sorted(naseem.data.iterdir())
     with demo(naseem, project) as url:
         page = browser.new_page(base_url=url, reduced_motion="reduce")
         page.goto(url)
@@ -65,7 +65,7 @@ def test_the_demo_fills_every_view_and_each_is_accessible_and_fits_a_phone(nasee
                 ]
         assert faults == []
     assert list(naseem.home.iterdir()) == [project]
-    assert [path.name for path in naseem.data.iterdir()] == ["config.toml"]
+    assert sorted(naseem.data.iterdir()) == own_data
 
 
 def test_markup_in_a_fact_a_transcript_a_skill_or_a_project_name_stays_text(naseem, page):
