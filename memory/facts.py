@@ -111,6 +111,9 @@ def move_entry(entry: Entry, project: Project | None, scope: str = "") -> Change
 
 
 def delete_line(entry: Entry) -> Change | None:
+    """A lesson is listed once however often it is written, so its copies go with it."""
+    if places.file_name(entry.key) == places.LESSONS:
+        return forget_entry(entry)
     return changes.apply([removing(entry)], by=By.YOU, reach=Reach.EDITED)
 
 

@@ -62,6 +62,7 @@ def try_again(run: Run, asker: Caller) -> None:
     if all(step.kind in ("text", "thought") for step in run.steps):
         again.pk, again.started, again.message = run.pk, run.started, run.message
         again._state.adding = False
+        unkept[run.chat.session] = [each for each in unkept[run.chat.session] if each != run]
     _begin(Live(again, asker, attended=True))
 
 

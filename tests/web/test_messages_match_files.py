@@ -1,4 +1,7 @@
-"""Random use of the dashboard and an editor. After each step, what was said must be what the files show."""
+"""Random use of the dashboard and an editor. After each step, what was said must be what the files show.
+
+SEEDS=50 in the environment runs more of them.
+"""
 
 import html
 import os
