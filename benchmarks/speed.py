@@ -22,6 +22,7 @@ from mcp import Client, StdioServerParameters
 from playwright.sync_api import sync_playwright
 
 from benchmarks.history_corpus import Words, write_corpus
+from core.meaning import IDLE_SECONDS
 from naseem_web.client import calling, wire
 from tests.harness import COMMAND, Naseem
 
@@ -82,8 +83,12 @@ def time_processes(naseem: Naseem, project: Path) -> None:
         "stop hook": lambda: event("Stop"),
     }
 
+    naseem("connect", "claude")
+    settings = json.loads((naseem.home / ".claude/settings.json").read_text())
+    installed = settings["hooks"]["UserPromptSubmit"][0]["hooks"][0]["command"]
+
     def hook(make: Callable[[], str]) -> None:
-        process(COMMAND, "hook", "--agent", "claude", stdin=make())
+        process("sh", "-c", installed, stdin=make())
 
     def request(make: Callable[[], str]) -> None:
         list(calling.call(str(naseem.data), "hook", wire.pack(["claude"], make().encode())))
@@ -149,7 +154,11 @@ def weigh_at_rest(naseem: Naseem, when: str) -> None:
     busy = sum(daemon.cpu_times()[:2])
     time.sleep(10)
     share = (sum(daemon.cpu_times()[:2]) - busy) * 10
-    print(f"daemon at rest, {when}: {daemon.memory_info().rss / 1e6:.0f} MB, {share:.1f}% of a core")
+    own, model = daemon.memory_info().rss, sum(child.memory_info().rss for child in daemon.children())
+    print(
+        f"daemon at rest, {when}: {own / 1e6:.0f} MB + {model / 1e6:.0f} MB for the model,"
+        f" {share:.1f}% of a core"
+    )
 
 
 def main(entries: int = 2000, messages: int = 100_000, *, meaning: bool) -> None:
@@ -168,6 +177,9 @@ def main(entries: int = 2000, messages: int = 100_000, *, meaning: bool) -> None
             naseem.conversation(project).say(f"Remember that {fact()}.")
             naseem("search", words.text(3), cwd=project)
             weigh_at_rest(naseem, "restarted, after a turn and a search")
+            if meaning:
+                time.sleep(IDLE_SECONDS)
+                weigh_at_rest(naseem, "ten minutes later")
         finally:
             naseem("stop")
 
