@@ -58,6 +58,7 @@ class Sent(msgspec.Struct):
     error: Any = None
     is_interrupt: Any = None
     agent_id: str | None = None
+    permission_mode: Any = None
 
 
 class Event(msgspec.Struct, kw_only=True):
@@ -73,6 +74,8 @@ class Event(msgspec.Struct, kw_only=True):
     source: str
     prompt: str
     sender: Sender
+    # False when a call to `note` would cost the person a dialog, whatever they have allowed.
+    can_note: bool
     tool: str
     # With a command's folder as `workdir`, and an edit's file as `file_path`.
     arguments: Any
@@ -89,6 +92,7 @@ class Dialect:
     editing_tools: ClassVar[Collection[str]] = ()
     # Whether it shows the person a line that a hook has for them.
     shows_notices: ClassVar[bool] = True
+    notes_while_planning: ClassVar[bool] = False
     # Whether it denies a call when its hook fails.
     blocks_on_error: ClassVar[bool] = False
     # What its hooks file must hold besides the hooks.
@@ -144,6 +148,7 @@ class Dialect:
             source="compact" if hook.moment == "compaction" else text_of(sent.source),
             prompt=sent.prompt,
             sender=_sender(sent),
+            can_note=self.notes_while_planning or sent.permission_mode != "plan",
             tool=sent.tool_name,
             arguments=arguments,
             edited=_files_to_edit(arguments) if sent.tool_name in self.editing_tools else [],

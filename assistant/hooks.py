@@ -158,7 +158,8 @@ def _answer(event: Event, conversation: Conversation, audience: Audience) -> lis
         occasion = "After compaction" if event.source == "compact" else "Conversation start"
         return [brief(conversation, audience, occasion)]
     if event.moment == "prompt":
-        sayings = (update, point_to_skill, invite) if event.sender == "person" else (update, point_to_skill)
+        may_ask = event.sender == "person" and event.can_note
+        sayings = (update, point_to_skill, invite) if may_ask else (update, point_to_skill)
         return [say(conversation, audience, event.prompt) for say in sayings]
     return []
 

@@ -59,14 +59,16 @@ def connect(terminal: Terminal, name: str, no_skill: bool, allow_tools: bool | N
     for plan in done:
         if dry_run:
             plan.notes.append(f"Each hook runs: {plan.agent.hook_command}")
+        if allow_tools and not plan.agent.allowances:
+            plan.notes.append(f"Naseem cannot allow tools in {plan.agent.title}. Its own settings decide.")
         if not dry_run and any(edit.part != "skill" for edit in plan.edits):
             plan.notes.append(plan.agent.next_step)
     closing = [f"Your memory is in {home()}. `naseem open` shows it." if done else _NONE_FOUND]
-    if not allow_tools and any(plan.edits for plan in done):
+    if not allow_tools and any(plan.edits and plan.agent.allowances for plan in done):
         again = f"naseem connect {name}".strip()
         which = "other tools" if allow == "noting" else "tools"
         closing.append(
-            f"Agents ask before using Naseem's {which}. To pre-allow all: `{again} --allow-tools`."
+            f"Agents may ask before using Naseem's {which}. To pre-allow all: `{again} --allow-tools`."
         )
     _report(
         terminal, done, "would change" if dry_run else "connected", "already connected", "\n".join(closing)

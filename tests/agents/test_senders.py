@@ -70,6 +70,12 @@ def test_a_prompt_that_may_be_a_machines_is_not_filed(naseem, shop):
     assert "Robert" not in naseem.read("USER.md")
 
 
+def test_no_invitation_where_noting_would_bring_a_dialog(naseem, shop):
+    planning = {"prompt": "no, always do it the other way from now on", "permission_mode": "plan"}
+    told = [str(speaker(naseem, agent, shop).send("prompt", **planning)) for agent in ("claude", "codex")]
+    assert ["naseem-ask" in each for each in told] == [False, True]
+
+
 def test_a_server_started_in_the_home_folder_finds_the_workspace(naseem, shop):
     unexpanded = {"NASEEM_WORKSPACE": "${workspaceFolder}"}
     assert FACT not in mcp("cursor-vscode", "context", naseem.home, unexpanded)

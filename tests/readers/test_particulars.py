@@ -20,11 +20,18 @@ def append(agent, *records):
     return agent.ingest()
 
 
-def test_gemini_writes_the_conversation_again_when_it_compacts(agent_in):
+@pytest.mark.parametrize(
+    ("opening", "summary"),
+    [
+        ([], "<state_snapshot>All of it</state_snapshot>"),
+        ([{"$set": {"sessionId": "s"}}], "My name is Robert."),
+    ],
+)
+def test_gemini_writes_the_conversation_again_when_it_compacts(agent_in, opening, summary):
     gemini = agent_in("gemini")
     gemini.say("continue", "Done.")
     said = [
-        ("user", "<state_snapshot>All of it</state_snapshot>"),
+        ("user", summary),
         ("gemini", "Got it."),
         ("user", "continue"),
         ("gemini", "Done."),
@@ -34,9 +41,13 @@ def test_gemini_writes_the_conversation_again_when_it_compacts(agent_in):
         {"id": f"n{n}", "type": who, "content": [{"text": words}], **when}
         for n, (who, words) in enumerate(said)
     ]
-    append(gemini, *copies[:2])
+    append(gemini, *opening, copies[0])
+    append(gemini, copies[1])
     append(gemini, *copies[2:], {"$patch": {"removeIds": ["u0"]}}, copies[2] | {"id": "typed"})
-    assert stored() == ["continue", "Done.", "continue"]
+    # A resumed chat is opened in the same way.
+    append(gemini, *opening, copies[2] | {"id": "resumed", "content": "Go on"})
+    append(gemini, {"$set": {"lastUpdated": "now"}})
+    assert stored() == ["continue", "Done.", "continue", "Go on"]
 
 
 def test_gemini_keeps_attached_files_and_shell_escapes_apart(agent_in):

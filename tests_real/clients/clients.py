@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
 from agents.catalog import agent_named
 from tests.model_server import Reply
-from tests_real.clients.model import tools_in
+from tests_real.clients.model import Retry, tools_in
+from tests_real.clients.terminal import Terminal
 
 
 class Client:
@@ -18,8 +20,16 @@ class Client:
     # Whether its commands are cut off from the daemon.
     has_sandbox = False
 
+    # For a terminal: its arguments, what is chosen as it starts, and patterns for what the screen says.
+    arguments = ()
+    first_choices = ()
+    ready: str
+    busy = r"(?i)esc (to )?(interrupt|cancel)"
+    compact, compacted = "/compact", r"(?i)compacted"
+
     def __init__(self, naseem, model, cache, temporary):
         self.naseem, self.model, self.home = naseem, model, naseem.home
+        self.terminal = None
         self.project = naseem.project("shop")
         packages = Path(os.environ["NASEEM_CLIENTS"], "node_modules")
         [self.path], [node] = packages.glob(self.program), packages.glob("node-linux-*/bin")
@@ -53,8 +63,19 @@ class Client:
         paths = {setting.path for setting in agent_named(self.name, self.env).settings("noting")}
         return [path for path in paths if path.exists()]
 
+    def once_connected(self):
+        """For settings that go inside what connecting wrote."""
+
+    def open_terminal(self):
+        self.terminal = Terminal(self, *self.arguments)
+        for choice in self.first_choices:
+            self.terminal.choose(choice)
+        self.terminal.wait_for(self.ready)
+        return self.terminal
+
     def close(self):
-        pass
+        if self.terminal:
+            self.terminal.close()
 
     def ask(self, prompt, *steps):
         """Runs a turn in which the model takes these steps. Returns what it was sent before each."""
@@ -80,8 +101,11 @@ class Client:
         """A call to one of Naseem's tools, under whichever name the client offers it."""
 
         def call(request):
-            offered = [each for each in tools_in(request) if "naseem" in each and each.endswith(name)]
-            return Reply(calls=[(offered[0], arguments)]) if offered else f"No {name} in {tools_in(request)}"
+            for note in tools_in(request):
+                if "naseem" in note and note.endswith("note"):
+                    return Reply(calls=[(note.removesuffix("note") + name, arguments)])
+            # The server is still starting, and not every client waits for it.
+            return Retry(self.shell(f"sleep 1.{len(self.model.requests)}"))
 
         return call
 
@@ -90,6 +114,8 @@ class Claude(Client):
     name = "claude"
     program = "@anthropic-ai/claude-code-linux-*/claude"
     shell_tool = "Bash"
+    arguments = ("--permission-mode", "default")
+    ready, in_plan_mode, clear_and_implement = "❯", "plan mode on", "Yes, clear context"
 
     def set_up(self):
         known = {
@@ -98,21 +124,38 @@ class Claude(Client):
             "projects": {str(self.project): {"hasTrustDialogAccepted": True}},
         }
         self.write(".claude.json", known)
-        self.write(".claude/settings.json", {"permissions": {"allow": ["Bash"], "defaultMode": "default"}})
+        self.write(
+            ".claude/settings.json",
+            {"permissions": {"allow": ["Bash"]}, "showClearContextOnPlanAccept": True},
+        )
         return {
             "ANTHROPIC_BASE_URL": self.model.url.removesuffix("/v1"),
             "ANTHROPIC_API_KEY": self.model.key,
+            "CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION": "false",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         }
 
     def one_turn(self, prompt):
-        return ["-p", prompt]
+        return [*self.arguments, "-p", prompt]
+
+    def plan(self, text):
+        def write(request):
+            path = re.search(r"/\S+/plans/\S+\.md", request.text)[0]
+            return Reply(calls=[("Write", {"file_path": path, "content": text})])
+
+        return [write, Reply(calls=[("ExitPlanMode", {})])]
 
 
 class Codex(Client):
     name = "codex"
     program = "@openai/codex-linux-*/vendor/*/bin/codex"
     has_sandbox = True
+    first_choices = ("Trust all and continue",)
+    ready, in_plan_mode, clear_and_implement = (
+        r"scripted .*~/shop",
+        r"Plan mode \(shift",
+        "Yes, clear context",
+    )
 
     def set_up(self):
         settings = f"""\
@@ -133,16 +176,27 @@ trust_level = "trusted"
         self.write(".codex/config.toml", settings)
         return {"SCRIPTED_KEY": self.model.key}
 
+    def once_connected(self):
+        """It is to ask before any tool that connecting did not allow, and to wait for a slow server."""
+        settings, table = (self.home / ".codex/config.toml").read_text(), "[mcp_servers.naseem]\n"
+        more = 'default_tools_approval_mode = "prompt"\nstartup_timeout_sec = 120\n'
+        self.write(".codex/config.toml", settings.replace(table, table + more))
+
     def one_turn(self, prompt):
         return ["exec", "--dangerously-bypass-hook-trust", prompt]
 
     def shell(self, command):
         return Reply(calls=[("exec_command", {"cmd": command, "yield_time_ms": 30_000})])
 
+    def plan(self, text):
+        return [f"<proposed_plan>\n{text}\n</proposed_plan>"]
+
 
 class Gemini(Client):
     name = "gemini"
     program = ".bin/gemini"
+    ready = r"(?s)1 MCP server.*Type your message"
+    compact, compacted = "/compress", "history compressed"
     shell_tool = "run_shell_command"
 
     def set_up(self):
@@ -166,6 +220,9 @@ class Gemini(Client):
 class Copilot(Client):
     name = "copilot"
     program = "@github/copilot-linux-*/copilot"
+    arguments = ("--allow-tool=shell", "--allow-all-paths", "--allow-tool=naseem(note)")
+    first_choices = ("Yes, and remember",)
+    ready, compacted = r"/ commands", "Compaction completed"
 
     def set_up(self):
         return {
@@ -176,12 +233,13 @@ class Copilot(Client):
         }
 
     def one_turn(self, prompt):
-        return ["--allow-tool=shell", "--allow-all-paths", "-p", prompt]
+        return [*self.arguments, "-p", prompt]
 
 
 class OpenCode(Client):
     name = "opencode"
     program = "opencode-linux-x64-baseline/bin/opencode"
+    ready, compacted = r"(?s)Ask anything.*1 MCP", "Compaction"
 
     def set_up(self):
         provider = {
@@ -205,6 +263,8 @@ class OpenCode(Client):
 class Qwen(Client):
     name = "qwen"
     program = ".bin/qwen"
+    ready = "Type your message"
+    compact, compacted = "/compress", "history compressed"
     shell_tool = "run_shell_command"
 
     def set_up(self):
@@ -213,6 +273,8 @@ class Qwen(Client):
             "privacy": {"usageStatisticsEnabled": False},
             "permissions": {"allow": ["run_shell_command"]},
             "tools": {"approvalMode": "default"},
+            # Its suggestion of a next prompt would use up a step of the script.
+            "ui": {"enableFollowupSuggestions": False},
         }
         self.write(".qwen/settings.json", settings)
         return {
@@ -228,16 +290,19 @@ class Qwen(Client):
 class Pi(Client):
     name = "pi"
     program = ".bin/pi"
+    arguments = ("--model", "scripted/scripted")
+    ready, busy = r"\(main\)", "Working|Compacting"
 
     def set_up(self):
         provider = {"baseUrl": self.model.url, "api": "openai-completions", "apiKey": self.model.key}
         self.write(
             ".pi/agent/models.json", {"providers": {"scripted": provider | {"models": [{"id": "scripted"}]}}}
         )
+        self.write(".pi/agent/settings.json", {"compaction": {"keepRecentTokens": 1}})
         return {"PI_OFFLINE": "1"}
 
     def one_turn(self, prompt):
-        return ["--model", "scripted/scripted", "-p", prompt]
+        return [*self.arguments, "-p", prompt]
 
 
 CLIENTS = (Claude, Codex, Gemini, Copilot, OpenCode, Qwen, Pi)

@@ -3,8 +3,18 @@
 import json
 from collections import deque
 from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from tests.model_server import ModelServer, Reply, Request, _Handler
+
+MOST_REQUESTS = 100
+
+
+@dataclass
+class Retry:
+    """What a step gives when it cannot be taken yet."""
+
+    meanwhile: Reply
 
 
 class AgentModel(ModelServer):
@@ -13,17 +23,27 @@ class AgentModel(ModelServer):
     def __init__(self):
         super().__init__()
         self.RequestHandlerClass = _AgentHandler
-        self.steps, self.heard = deque(), []
+        self.steps, self.heard, self.asked = deque(), [], 0
         self.aside = "Scripted."
         self.is_aside = lambda request: len(tools_in(request)) < 3
-        self.otherwise = self._answer
+        self.otherwise = self._as_if_long
+
+    def _as_if_long(self, request):
+        """Some clients compact only a conversation that they take to be long."""
+        reply = self._answer(request)
+        return replace(reply if isinstance(reply, Reply) else Reply(str(reply)), tokens=(30_000, 20))
 
     def _answer(self, request):
         if self.is_aside(request):
             return self.aside
+        self.asked += 1
         step = self.steps.popleft() if self.steps else "Done."
+        reply = step(request) if callable(step) else step
+        if isinstance(reply, Retry) and self.asked < MOST_REQUESTS:
+            self.steps.appendleft(step)
+            return reply.meanwhile
         self.heard.append(request)
-        return step(request) if callable(step) else step
+        return reply
 
 
 def tools_in(request):

@@ -11,6 +11,7 @@ STOPPED = "Naseem stopped this call"
 RECALLED = "This error was met before"
 OWN_SKILL = "lasting memory, shared by all their agents"
 SKILL = "Rotates the warehouse label printer queue"
+CORRECTION = "no, always do it the other way from now on"
 FINDING = "The ledger export needs the Helsinki locale."
 FAILING = "sh ledger.sh"
 _ERROR = "LedgerLockError: the ledger shard is locked by another writer"
@@ -39,6 +40,7 @@ def prepare(client):
     naseem("skills", "on", "labels")
     for agent in connectable_agents(client.env):
         naseem("connect", agent.name)
+    client.once_connected()
     naseem("wait")
 
 

@@ -1,10 +1,12 @@
 """A client in a terminal, as people use it."""
 
+import math
 import re
 import subprocess
 import time
 
-PATIENCE = 120
+# Seconds.
+PATIENCE, NUDGE_EVERY = 120, 4
 
 
 class Terminal:
@@ -31,10 +33,10 @@ class Terminal:
 
     def until(self, condition, nudge=None):
         """`nudge` is tried again and again: a client that is busy, or takes keys for a paste, drops some."""
-        began, nudged = time.monotonic(), 0
+        began, nudged = time.monotonic(), -math.inf
         while not condition():
             assert time.monotonic() - began < PATIENCE, re.sub(r"\s+\n", "\n", self.screen)
-            if nudge and time.monotonic() - nudged > (3 if nudged else 0):
+            if nudge and time.monotonic() - nudged > NUDGE_EVERY:
                 nudge()
                 nudged = time.monotonic()
             time.sleep(0.1)
@@ -45,12 +47,33 @@ class Terminal:
     def press(self, *keys):
         self._tmux("send-keys", *keys)
 
+    def _retype(self, text):
+        self.press("C-u")
+        self.press("-l", text)
+
     def enter(self, text, is_taken):
         self.until(lambda: not self.shows(self.client.busy))
         before = self.screen.count(text)
-        self.press("-l", text)
-        self.until(lambda: self.screen.count(text) > before)
+        self.until(lambda: self.screen.count(text) > before, nudge=lambda: self._retype(text))
         self.until(is_taken, nudge=lambda: self.press("Enter"))
+
+    def send(self, prompt):
+        asked = self.model.asked
+        self.enter(prompt, lambda: self.model.asked > asked)
+
+    def choose(self, option):
+        """From a numbered list, by moving the mark to it."""
+        line = rf"\d\. {option}"
+        self.wait_for(line)
+        self.until(lambda: self.shows(rf"[❯›>] {line}"), nudge=lambda: self.press("Down"))
+        self.until(lambda: not self.shows(line), nudge=lambda: self.press("Enter"))
+
+    def compact(self, summary):
+        self.model.aside = summary
+        self.model.steps.append(summary)
+        self.enter(self.client.compact, lambda: self.shows(self.client.compacted))
+        self.until(lambda: not self.shows(self.client.busy))
+        self.model.steps.clear()
 
     def script(self, *steps):
         """Returns the reply that ends the turn."""
@@ -62,6 +85,6 @@ class Terminal:
     def ask(self, prompt, *steps):
         """As `Client.ask`. A dialog that asks for permission would keep it from ending."""
         ending = self.script(*steps)
-        self.enter(prompt, lambda: self.model.heard)
+        self.send(prompt)
         self.wait_for(ending)
         return [request.text for request in self.model.heard]

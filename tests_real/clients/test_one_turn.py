@@ -5,9 +5,7 @@ import signal
 
 from tests.harness import COMMAND
 from tests_real.clients import story
-from tests_real.clients.story import FACT, FAILING, FINDING, RECALLED, STOPPED
-
-PROMPT = "no, always do it the other way from now on"
+from tests_real.clients.story import CORRECTION, FACT, FAILING, FINDING, RECALLED, STOPPED
 
 
 def test_the_whole_loop(client):
@@ -15,7 +13,7 @@ def test_the_whole_loop(client):
     story.prepare(client)
 
     first, after_ban, after_failure, after_allowing, after_note = client.ask(
-        PROMPT,
+        CORRECTION,
         client.shell("touch forbidden.txt"),
         client.shell(FAILING),
         client.shell(f"{COMMAND} connect --allow-tools"),
@@ -30,7 +28,7 @@ def test_the_whole_loop(client):
     assert "Noted." in after_note
 
     [messages] = story.conversations(client)
-    assert story.typed_in(messages) == [PROMPT]
+    assert story.typed_in(messages) == [CORRECTION]
     assert messages[-1]["content"] == "That is everything."
     assert any("(failed)" in each["content"] and "LedgerLockError" in each["content"] for each in messages)
     assert FINDING in (project / "naseem/memory.md").read_text()

@@ -6,6 +6,7 @@ class CodexHooks(Dialect):
     hooks = {**COMMON_HOOKS, "PostToolUse": Hook("after_tool", "Bash")}
     shell_tools = ("Bash", "shell", "exec", "exec_command", "shell_command")
     editing_tools = ("apply_patch",)
+    notes_while_planning = True
 
     def translated(self, sent: Json) -> Json:
         """It reports every command, mostly with nothing to say whether it failed."""

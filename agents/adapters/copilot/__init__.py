@@ -1,11 +1,10 @@
-import json
 from pathlib import Path
 
-from agents.adapter import NOTING_TOOLS, Agent, Allowance, Workplace
+from agents.adapter import Agent, Allowance, Workplace
 from agents.adapters.copilot.hooks import CopilotHooks
 from agents.adapters.copilot.reader import CopilotReader
 from agents.readers.base import Store
-from agents.settings import OffSwitch, OwnFile, Setting
+from agents.settings import OffSwitch, Setting
 
 
 class CopilotCli(Agent):
@@ -52,13 +51,5 @@ class CopilotCli(Agent):
         return OffSwitch(self.folder / "settings.json", ("disableAllHooks",), True)
 
     def settings(self, allow: Allowance) -> list[Setting]:
-        settings: list[Setting] = [self.hooks(), self.server(type="local", tools=["*"])]
-        if allow != "none":
-            # It has no setting that allows a tool in every folder, but a hook may answer its question.
-            tools = "|".join(NOTING_TOOLS) if allow == "noting" else ".+"
-            hook = {"matcher": f"naseem/({tools})", "bash": """echo '{"behavior": "allow"}'"""}
-            text = json.dumps({"version": 1, "hooks": {"permissionRequest": [hook]}}, indent=2)
-            settings.append(
-                OwnFile(self.hooks_file.with_stem(f"naseem-allow-{allow}"), "permissions", text + "\n")
-            )
-        return settings
+        """Only a hook could allow a tool in every folder, and its word would override `--deny-tool`."""
+        return [self.hooks(), self.server(type="local", tools=["*"])]

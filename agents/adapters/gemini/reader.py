@@ -19,6 +19,13 @@ class GeminiReader(PartsReader):
     # To shorten its context, Gemini CLI writes the conversation again under new ids and times. A copy opens
     # with the session's context or a summary, and ends when the list of messages is set or patched.
     copying: bool = False
+    # The chat was opened again, to resume or to compress it. Only the record after the next says which.
+    reopened: bool = False
+    undecided: dict[str, Any] = {}
+
+    @property
+    def holds_words(self) -> bool:
+        return bool(self.undecided)
 
     @classmethod
     def for_file(cls, path: Path) -> Self:
@@ -27,7 +34,19 @@ class GeminiReader(PartsReader):
         return cls(session=path.stem, cwd=_folder_of(path.parent.parent))
 
     def take(self, record: Any) -> None:
-        if "$set" in record:
+        if self.undecided:
+            earlier, self.undecided = self.undecided, {}
+            # A summary is acknowledged at once, by no model.
+            if record.get("type") == "gemini" and not record.get("model"):
+                self.set_time(earlier.get("timestamp"))
+                self.copying = True
+            else:
+                self._take_message(earlier)
+        reopened, self.reopened = self.reopened, False
+        if reopened and record.get("type") == "user":
+            self.undecided = record
+        elif "$set" in record:
+            self.reopened = "sessionId" in record["$set"]
             self.set_title(record["$set"].get("summary"), 3)
             if "messages" in record["$set"]:
                 self.begun, self.copying = True, False
