@@ -26,6 +26,8 @@ _DOCUMENT = re.compile(
     r"|Dear \w|(?:Hi|Hey|Hello)(?: \w+)?,\s*$|.{2,30} \[?\d\d?:\d\d(?: [AP]M)?\]?\s*$"
     r"|You are (?:an?|the) [\w -]+[.,]"
 )
+# Nobody greets the agent after their first paragraph.
+_GREETS = re.compile(r"(?:Hi|Hey|Hello|Good (?:morning|afternoon|evening))\b[\w ]{0,20}[,!]")
 _A_TEXT = either("""
     e-?mails?, messages?, tickets?, issue, comments?, reviews?, readme, docs?, documentation, article, post,
     text, paragraphs?, sentences?, letter, bio, transcript, logs?, output, errors?, trace, snippet, plan,
@@ -44,7 +46,9 @@ _HANDS_OVER = re.compile(
     rf"|(?:^|\b(?:you|please) ){_WORK_ON_A_TEXT}\b[^.:\n]{{0,45}}[.?]?\s*$"
     rf"|\b(?:this|these|following|here(?:'s| is| are)(?: \w+)?) (?:\w+ ){{0,2}}{_A_TEXT}\b"
     r"[^.:\n]{0,40}[.?]?\s*$"
-    r"|^[^.:\n]{0,50}\b(?:this|these|below|following)\b(?! (?:repo|project|codebase))[^.:\n]{0,30}[.?]?\s*$",
+    r"|^[^.:\n]{0,50}\b(?:this|these|below|following)\b(?! (?:repo|project|codebase))[^.:\n]{0,30}[.?]?\s*$"
+    # A question with no object asks about what follows.
+    r"|^(?:(?:any )?thoughts|wdyt|what do you think|(?:what|how) \w+ i (?:reply|respond|answer|say))\W*$",
     re.IGNORECASE,
 )
 _HANDS_BACK = re.compile(
@@ -79,7 +83,7 @@ def own_lines(prompt: str) -> Iterator[str]:
             continue
         in_paste = awaits_paste = False
         for at, line in enumerate(lines):
-            if _DOCUMENT.match(line):
+            if _DOCUMENT.match(line) or (number + at > 1 and _GREETS.match(line)):
                 in_paste = True
                 break
             if _is_output(lines, at):

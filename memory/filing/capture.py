@@ -8,7 +8,7 @@ from memory.after_turn import source_of
 from memory.facts import visible_entries
 from memory.filing.feedback import precedents
 from memory.filing.merging import closest
-from memory.judgement.relation import contradiction
+from memory.judgement.correction import contradiction
 from memory.judgement.statements import Statement, heard_in
 from memory.models import Note, Project
 from memory.store.operations import clean

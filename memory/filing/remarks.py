@@ -10,8 +10,9 @@ from memory.filing.merging import closest, scope_of
 from memory.filing.outcomes import close, is_waiting
 from memory.filing.parts import corrected
 from memory.filing.trust import exchange_behind, repeats_an_instruction
+from memory.judgement.correction import corrected_among
+from memory.judgement.openers import bare
 from memory.judgement.quantities import with_new_value
-from memory.judgement.relation import contradiction
 from memory.models import Note
 from memory.store import journal
 from memory.store.entries import Entry
@@ -60,8 +61,8 @@ def _resolve_pointer(note: Note, turns: Sequence[Turn]) -> bool:
 def _disputed_by(note: Note) -> list[Entry]:
     near = closest(note.text, facts.visible_entries(note.project))
     written = facts.origins(near)
-    earlier = (e for e in near if e.id not in written or written[e.id].said_at <= note.said_at)
-    return [entry for entry in earlier if contradiction(note.text, entry.text)]
+    earlier = [e for e in near if e.id not in written or written[e.id].said_at <= note.said_at]
+    return [earlier[at] for at in corrected_among(bare(note.text), [entry.text for entry in earlier])]
 
 
 def _dispute(note: Note) -> bool:

@@ -87,7 +87,9 @@ class Difference:
         # "Not on main" agrees with "on a branch, not on main".
         both_turn_from_it = bool(old.given_up & new.terms) and new.denied
         turns = new.given_up & old.terms or (old.given_up & new.terms and not both_turn_from_it)
-        self.drops_its_value = bool(new.given_up & old.values)
+        # "We removed the Redis cache step" does not give up Redis.
+        is_only_the_value = new.given_up - vocabulary().vague <= old.terms | old.implied
+        self.drops_its_value = bool(new.given_up & old.values) and is_only_the_value
         self.gives_up = self.drops_its_value or bool(turns and self.share_of_old >= ENOUGH_TO_BE_ABOUT)
         self.flipped = new.denied != old.denied and not both_turn_from_it
 
@@ -117,7 +119,12 @@ class Difference:
             return False
         tongues = {word.kind == "tongue" for word in self.added_values + self.lost_values}
         are_short = 0 < len(added) < 4 and 0 < len(lost) < 4
-        return are_short and len(tongues) < 2 and not any(word.purpose for word in added + lost)
+        return (
+            are_short
+            and len(tongues) < 2
+            and not self.other_kind_of_product
+            and not any(word.purpose for word in added + lost)
+        )
 
     @cached_property
     def many_valued(self) -> bool:
@@ -134,6 +141,15 @@ class Difference:
     @property
     def conflicts(self) -> bool:
         return bool(self.clashes or self.gives_up or self.flipped or self.opposed)
+
+    @property
+    def other_kind_of_product(self) -> bool:
+        """Written in React, and written in TypeScript."""
+        new, old = (
+            [word for word in words if word.kind not in _OPEN_KINDS | QUANTITIES]
+            for words in (self.added_values, self.lost_values)
+        )
+        return bool(new and old) and not any(_are_rivals(one, other) for one in new for other in old)
 
     @property
     def old_says_more(self) -> bool:

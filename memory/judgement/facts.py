@@ -63,7 +63,8 @@ _ATTRIBUTE = re.compile(
 _BOUND = r"(?=\s*(?:[,;()]|\.(?:\s|$)|$)| (?:to|with|for|in|as|because|and|but) )"
 _TURNING_FROM = either(r"""
     (?:[,(]| and| but| now) ?(?:not|never), \binstead of, \brather than, \breplac(?:es|ing), \bin place of,
-    \breplaced(?! by| with), \b(?:up|down|away) from, \bfrom(?= \S+(?: \S+){0,2} to ), \bmoved off,
+    \breplaced(?! by| with), \b(?:up|down|away) from, \bfrom(?= \S+(?: \S+){0,2} to ),
+    \b(?:moved|migrated|switched) off(?: of)?, \b(?:swapped|traded)(?: out)?,
     [,(] ?(?:was|previously)
 """)
 _ABANDONED = either("""

@@ -9,7 +9,7 @@ _FILLER = either("""
     no(?=[,.]), nope, actually, anyway, again, please, pls, thanks, great, cool, sorry, ugh, hmm+, wait,
     look, honestly, just, because, since, cause, cuz, given that, seeing as, as(?= I| we), one more thing,
     one thing(?! to), one(?= thing to), last thing, quick note, side note, p\\.?s\\.?, correction,
-    update(?=:), important(?=:)
+    update(?=:), important(?=:), that'?s (?:outdated|out of date|stale|old|wrong)(?=[,:.])
 """)
 _ASIDE = either("""
     (?:keep|bear) in mind(?: that)?, in (?:the )?future, in general, btw, by the way, fyi, fwiw, heads.up,

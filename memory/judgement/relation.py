@@ -4,14 +4,14 @@ A trained model weighs the evidence. Rules then forbid "same" and "replaces", wh
 sentence, wherever the words leave room for a fact to be lost.
 """
 
+import re
 from itertools import combinations
 from typing import Literal
 
 from core import meaning
-from core.text.prose import is_asserted, sentences
+from core.text.prose import sentences
 from core.text.words import fold
-from memory.judgement.cues import cues
-from memory.judgement.difference import ENOUGH_TO_BE_ABOUT, Difference
+from memory.judgement.difference import Difference
 from memory.judgement.facts import QUANTITIES, Word
 
 Relation = Literal["same", "replaces", "distinct", "unsure"]
@@ -25,6 +25,7 @@ SURE_REPLACES = 0.45
 SURE_OF_A_CHANGE = 0.87
 MAY_REPLACE = 0.4
 PLAIN_FROM_WORDS = 0.9
+_SECOND_CLAIM = re.compile(r"; |,? and (?:is|are|has|have|must|each|\w+s) \S+ \w")
 # A project often has several of these at once.
 _COEXISTING = {"database", "language", "format", "host", "protocol", "tongue", "name", "identifier", "mixed"}
 
@@ -49,29 +50,6 @@ def compare(new: str, old: str, *, by_meaning: bool = True) -> Relation:
     return decide(chances, difference)
 
 
-def contradiction(said: str, old: str) -> Literal["sure", "likely", ""]:
-    """For a sentence in a prompt, which is far more often about the task than about an entry."""
-    # What the agent did is no news about the project.
-    relation = "distinct" if fold(said).startswith("you ") or not is_asserted(said) else compare(said, old)
-    if relation not in ("replaces", "unsure") or not (it := Difference(said, old)).conflicts:
-        return ""
-    changes_only_a_value = bool(it.clashes or it.opposed) and len(it.added) <= 1
-    is_about_it = it.share_of_old >= ENOUGH_TO_BE_ABOUT or changes_only_a_value
-    if not it.drops_its_value and (not is_about_it or _is_an_order(said, it)):
-        return ""
-    if it.announces_change or it.gives_up:
-        # "The tests now mock it" may be a complaint, so only another value is sure.
-        is_plain = relation == "replaces" and not it.new_says_more
-        return "sure" if is_plain and (it.clashes or it.gives_up) else "likely"
-    only_the_value_differs = it.clashes and it.same_subject and not it.added
-    return "sure" if relation == "replaces" and only_the_value_differs else ""
-
-
-def _is_an_order(said: str, it: Difference) -> bool:
-    """ "Commit this to main" sets a rule aside for once. "Use tabs instead of spaces" may change it."""
-    return not {"command", "request"}.isdisjoint(cues(said)) and not (it.new.given_up or it.new.denied)
-
-
 def decide(chances: dict[str, float], it: Difference) -> Relation:
     if it.other_qualifier:
         return "distinct"
@@ -91,7 +69,8 @@ def decide(chances: dict[str, float], it: Difference) -> Relation:
 
 def _would_lose_a_claim(it: Difference) -> bool:
     """Of an entry with several statements, only the one that is corrected is replaced."""
-    if it.old_says_more and len(sentences(it.texts[1])) == 1:
+    has_a_second_claim = len(it.lost) > 1 and _SECOND_CLAIM.search(it.texts[1])
+    if (it.old_says_more or has_a_second_claim) and len(sentences(it.texts[1])) == 1:
         return True
     return it.gives_up and not it.drops_its_value and len(it.lost) > 1 and len(it.added) > 1
 
@@ -117,7 +96,8 @@ def _stands_beside(it: Difference) -> bool:
     if it.announces_addition or it.other_product:
         return True
     one_more = it.many_valued and not (it.flipped or it.opposed)
-    return not it.announces_change and (one_more or it.other_holder or (it.other_modifier and it.conflicts))
+    is_another = it.other_holder or it.other_kind_of_product or (it.other_modifier and it.conflicts)
+    return not it.announces_change and (one_more or is_another)
 
 
 def _changes_the_same_thing(it: Difference) -> bool:
@@ -175,7 +155,7 @@ def _only_the_value_differs(it: Difference) -> bool:
     return not any(signs_of_another_subject)
 
 
-def features(it: Difference, *, by_meaning: bool) -> dict[str, float]:
+def signs_of(it: Difference) -> list[str]:
     signs = {
         "conflict": it.conflicts,
         "no conflict": not it.conflicts,
@@ -212,7 +192,11 @@ def features(it: Difference, *, by_meaning: bool) -> dict[str, float]:
         "shares predicate": it.shares_predicate,
         "other purpose": it.other_purpose,
     }
-    present = [name for name, holds in signs.items() if holds]
+    return [name for name, holds in signs.items() if holds]
+
+
+def features(it: Difference, *, by_meaning: bool) -> dict[str, float]:
+    present = signs_of(it)
     measures = {
         "added": min(len(it.added), 4) / 2,
         "lost": min(len(it.lost), 4) / 2,

@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from core.text.prose import Sentence, as_sentence, is_asserted, is_supposed, typed_sentences
 from core.text.words import phrases, tokens
+from memory.judgement.correction import CORRECTING, may_correct
 from memory.judgement.cues import cues
 from memory.judgement.forms import NEVER, bar_for, has_the_form_of_a_rule
 from memory.judgement.judge import Judgement, judge
@@ -30,6 +31,8 @@ PASTED_ABOVE = 0.5
 EDGE_SENTENCES = 12
 # A prompt with more sentences than this is a specification, whose rules hold for its task.
 LONGEST_MESSAGE = 10
+# Sentences in which a correction is looked for while the hook waits.
+CORRECTION_WITHIN = 3
 
 Known = Callable[[str], set[str]]
 
@@ -75,6 +78,12 @@ def worth_asking(prompt: str) -> bool:
     """Whether the agent is to be invited to note something. Not for what will be filed anyway."""
     said = _own_sentences(prompt)
     return any(_invites(each.text) and not _Reading(said, at).files_itself() for at, each in enumerate(said))
+
+
+def may_correct_an_entry(prompt: str, entries: Callable[[], Sequence[str]]) -> bool:
+    """The agent can tell a correction from a bug report far better than the filer can."""
+    said = _own_sentences(prompt)[:CORRECTION_WITHIN]
+    return any("once" not in cues(each.text) and may_correct(bare(each.text), entries) for each in said)
 
 
 def _invites(sentence: str) -> bool:
@@ -135,9 +144,16 @@ class _Reading:
 
     def statements(self, precedents: Sequence[Precedent], known: Known) -> Iterator[Statement]:
         sentence = self._sentence.text
-        found = [each for part in self._parts() if (each := self._statement(part, precedents, known))]
+        # The whole sentence is weighed, since "rerun CI" shows that "I removed the cache" is a chore.
+        against = known(bare(sentence)) if "once" not in cues(sentence) else set()
+        found = [
+            each for part in self._parts() if (each := self._statement(part, precedents, known, against))
+        ]
         if any(each.sure for each in found):
-            yield from (each for each in found if each.sure or each.disputes)
+            yield from (each for each in found if each.sure)
+        elif against & CORRECTING and not is_supposed(sentence):
+            chance = judge(sentence).may_last
+            yield Statement(as_sentence(bare(sentence)), sentence, "project", chance, disputes=True)
         elif _asks_to_remember(sentence) and not sentence.endswith(":"):
             yield Statement(sentence, sentence, "project", judge(sentence).may_last, points=True)
         elif found:
@@ -159,21 +175,27 @@ class _Reading:
             ):
                 yield part
 
-    def _statement(self, part: str, precedents: Sequence[Precedent], known: Known) -> Statement | None:
-        text, found = bare(part), judge(part)
-        contradictions = known(text) - {""}
-        disputes = bool(contradictions)
-        corrects = "sure" in contradictions and {*_REQUESTS, "failure"}.isdisjoint(cues(text))
-        bar = self._bar(part)
-        if not (disputes or found.lasting >= min(bar, 0.5) or _invites(part)):
+    def _statement(
+        self, part: str, precedents: Sequence[Precedent], known: Known, against: set[str]
+    ) -> Statement | None:
+        """`against` is how the whole sentence stands to the entries."""
+        text, found, bar = bare(part), judge(part), self._bar(part)
+        is_a_correction = bool(against & CORRECTING)
+        alone = known(text)
+        corrects = "restated" in alone or (is_a_correction and "sure" in alone)
+        corrects &= {*_REQUESTS, "failure"}.isdisjoint(cues(text))
+        if not (corrects or found.lasting >= min(bar, 0.5) or _invites(part)):
             return None
         scope, lasting = _place(text, found, precedents)
         # A decision of the person's about its like counts for more than its form.
         was_wanted = lasting > max(found.lasting + 0.02, SURE_BY_PRECEDENT)
-        sure = _is_whole(text) and (corrects or was_wanted or lasting >= bar)
-        if not (sure or disputes or _invites(part)):
+        is_a_report = "apparent" in against and not (
+            corrects or is_a_correction or has_the_form_of_a_rule(text) or bar <= SURE_AFTER_A_REMINDER
+        )
+        sure = _is_whole(text) and (corrects or was_wanted or lasting >= bar) and not is_a_report
+        if not (sure or _invites(part)):
             return None
-        return Statement(*self._in_full(part, scope), scope, found.may_last, sure, disputes)
+        return Statement(*self._in_full(part, scope), scope, found.may_last, sure)
 
     def _in_full(self, part: str, scope: Scope) -> tuple[str, str]:
         """Its text and its quote, with what leads into it and the reason that follows."""

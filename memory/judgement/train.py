@@ -11,9 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from core import meaning
-from memory.judgement import judge, linear, relation, scope
+from memory.judgement import correction, judge, linear, relation, scope
 from memory.judgement.cues import cues
 from memory.judgement.difference import Difference
+from memory.judgement.nearest import nearest
+from memory.judgement.openers import bare
 
 EXAMPLES = Path(__file__).with_name("examples")
 FILLINGS = 5
@@ -21,6 +23,7 @@ JUDGE_PENALTY = 1.0
 OBJECTION_PENALTY = 0.2
 SCOPE_PENALTY = 0.8
 RELATION_PENALTY = 2.0
+CORRECTION_PENALTY = 1.0
 
 
 def lines(name: str) -> list[str]:
@@ -86,6 +89,34 @@ def pair_examples(line: str) -> list[tuple[str, str, str]]:
     ]
 
 
+def correction_examples(written: list[str]) -> Iterator[tuple[str, str, str]]:
+    """(said, entry, label) for lines of corrections.txt, and for what the other examples can add."""
+    entries = []
+    for entry, corrections, harmless in (line.split(" | ") for line in written):
+        entries.append(entry)
+        yield from ((said, entry, "corrects") for said in corrections.split(" ; "))
+        yield from ((said, entry, "harmless") for said in harmless.split(" ; "))
+    for fact, same, replacing, distinct in (line.split(" | ") for line in lines("pairs")):
+        yield from ((replacing, fact, "corrects"), (same, fact, "harmless"), (distinct, fact, "harmless"))
+    # Most prompts have only a word in common with the nearest entry.
+    for said, labels, _ in examples("said"):
+        if labels[0] != "lasting":
+            yield from ((said, entries[at], "harmless") for at in nearest(said, entries)[:1])
+    # And a true correction is none of the other entries that it shares a word with.
+    for entry, corrections, _ in (line.split(" | ") for line in written):
+        for said in corrections.split(" ; "):
+            others = (entries[at] for at in nearest(said, entries)[3:])
+            yield from ((said, other, "harmless") for other in others if other != entry)
+
+
+def fit_correction(written: list[str]) -> linear.Linear:
+    pairs = [(bare(said), entry, label) for said, entry, label in correction_examples(written)]
+    pairs = [pair for pair in pairs if correction.is_worth_weighing(*pair[:2])]
+    rows = [correction.features(Difference(said, entry)) for said, entry, _ in pairs]
+    no_vectors = np.empty((len(rows), 0), np.float32)
+    return linear.fit(rows, no_vectors, [label for _, _, label in pairs], CORRECTION_PENALTY, least=2)
+
+
 def train_judge() -> None:
     said = list(examples("said"))
     rows = [judge.features(each.text) for each in said]
@@ -119,6 +150,7 @@ def main() -> None:
     train_judge()
     train_scope()
     train_relation()
+    fit_correction(lines("corrections")).save("correction")
 
 
 if __name__ == "__main__":

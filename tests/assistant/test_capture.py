@@ -165,3 +165,30 @@ def test_an_invited_note_about_the_code_stays_in_its_project(naseem):
     naseem("wait")
     assert "bare excepts" in naseem.context(app) and "bare excepts" not in naseem.context(other)
     assert naseem.json("inbox") == []
+
+
+@pytest.mark.parametrize(
+    ("entry", "prompt"),
+    [
+        ("Builds run on Jenkins.", "i removed the jenkins cache step, rerun the build"),
+        ("The queue is RabbitMQ 3.", "i dropped the rabbitmq queue, recreate it"),
+        (
+            "Exports time out after 90 seconds.",
+            "exports time out after 5 seconds on my branch, odd",
+        ),
+        ("Merges need 3 reviews and are rebased onto trunk.", "only 1 review needed for merges now"),
+    ],
+)
+def test_a_chore_a_report_or_a_partial_correction_loses_no_entry(naseem, entry, prompt):
+    app = naseem.project()
+    naseem("remember", entry, "--scope", "project", cwd=app)
+    naseem.conversation(app).say(prompt)
+    assert (app / "naseem/memory.md").read_text().splitlines()[-1] == f"- {entry}"
+
+
+def test_a_loose_correction_brings_an_invitation(naseem):
+    app = naseem.project()
+    prompt = "the nightly dump moved to glacier"
+    assert "<naseem-ask>" not in naseem.conversation(app).prompt(prompt)
+    naseem("remember", "The nightly dump is copied to Backblaze.", "--scope", "project", cwd=app)
+    assert "<naseem-ask>" in naseem.conversation(app).prompt(prompt)

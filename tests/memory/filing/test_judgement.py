@@ -6,11 +6,12 @@ from hypothesis import strategies as st
 
 from core import meaning
 from memory.judgement.backing import backing
+from memory.judgement.correction import CORRECTING, contradiction
 from memory.judgement.exchange import Exchange
 from memory.judgement.nearest import nearest, relevant
 from memory.judgement.points import best_wording
 from memory.judgement.profile import assistant_values, profile_values, updated_value
-from memory.judgement.relation import compare, contradiction
+from memory.judgement.relation import compare
 from memory.judgement.scope import classify
 from memory.judgement.statements import lasting_statements
 
@@ -209,7 +210,7 @@ def test_a_small_difference_is_never_a_repetition(old, new):
     ],
 )
 def test_a_complaint_or_an_order_contradicts_no_entry(rule, remark):
-    assert contradiction(remark, rule) == ""
+    assert contradiction(remark, rule) in ("", "apparent")
 
 
 @pytest.mark.parametrize(
@@ -285,10 +286,20 @@ def test_a_long_entry_is_not_lost_to_a_word_in_common(old):
         "run it in production",
     ]
     prompts += ["the fix is already in production", "I was writing a reply", "can we keep the flags for now?"]
-    assert [said for said in prompts if contradiction(said, old)] == []
+    assert [said for said in prompts if contradiction(said, old) in CORRECTING] == []
     assert {compare(new, old) for new in AS_AGENTS_WRITE if new != old} == {"distinct"}
 
 
 def test_a_comment_on_an_option_is_not_the_option():
     before = "1. Poll every minute\n2. Listen for webhooks\nOption 2 is cleaner. The changes would be:"
     assert Exchange(before, "do option 2", "Done.").conclusion() == "Decided: Listen for webhooks"
+
+
+@pytest.mark.parametrize("opening", ["how should i respond", "wdyt?", "my landlord again"])
+def test_a_pasted_letter_is_not_the_persons_whatever_leads_in(opening):
+    letter = "Hello all, a short note.\n\nMy name is Pat and I live in Hull."
+    assert lasting_statements(f"{opening}\n\n{letter}") == []
+
+
+def test_products_of_two_kinds_do_not_displace_each_other():
+    assert compare("The site is written in TypeScript.", "The site is written in Vue 3.") == "distinct"
