@@ -52,6 +52,8 @@ def make_naseem(request, tmp_path, migrated_database, django_db_blocker, _no_rea
 
     def make(embeddings=None):
         made.append((Naseem if needs_daemon else InProcess)(tmp_path / f"machine-{len(made)}", embeddings))
+        # A hook that gave up on a busy machine would fail a test that is about something else.
+        made[-1].env["NASEEM_HOOK_SECONDS"] = "4"
         shutil.copy(migrated_database, made[-1].data)
         return made[-1]
 

@@ -27,10 +27,10 @@ def test_choosing_and_testing_a_model(naseem, model, page):
     assert model.key not in page.content() + naseem("doctor") + naseem("model")
 
     elsewhere = ModelServer()
-    elsewhere.script({"word": "hello"})
+    elsewhere.script({"word": "hello"}, Reply(calls=[("ping", {})]))
     page.get_by_label("Address").fill(elsewhere.url)
     page.get_by_role("button", name="Test").click()
-    expect(page.locator("#spend")).to_contain_text("3 calls")
+    expect(page.locator("#spend")).to_contain_text("5 calls")
     elsewhere.stop()
     assert model.key not in str(elsewhere.requests[0].headers)
     assert "could not connect" in naseem.fails("model", "test")
