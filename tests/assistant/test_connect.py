@@ -4,11 +4,13 @@ import json
 import subprocess
 import tomllib
 
+import pytest
 from playwright.sync_api import expect
 
 MINE = '{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}}\n'
 
 
+@pytest.mark.daemon
 def test_init_wires_a_hook_that_works_and_disconnect_restores_the_settings(naseem):
     naseem("remember", "I use fish as my shell")
     elsewhere = {"CLAUDE_CONFIG_DIR": str(naseem.home / "work claude")}
