@@ -65,10 +65,11 @@ class Exchange:
         return f"{text} {sequel}" if is_remedy and len(text + sequel) < LONGEST_CONCLUSION else text
 
     def _chosen_option(self) -> str:
-        if (
-            not (choice := _CHOICE.search(self.prompt))
-            or read_fact(self.prompt[: choice.start()][-20:]).denied
-        ):
+        if not (choice := _CHOICE.search(self.prompt)):
+            return ""
+        # Neither "not option 2" nor "option 2 won't work" chooses it.
+        before, after = self.prompt[: choice.start()][-20:], self.prompt[choice.end() :].split()[:2]
+        if read_fact(before).denied or read_fact(" ".join(after)).denied:
             return ""
         label = re.compile(rf"(?im)^(?:- )?(?:option {choice[1]}\b|{choice[1]}[.)])[\s:.)—–-]*(.+)")
         listed = label.findall(_MARKUP.sub("", self.before[-REPLY_CHARACTERS:]))

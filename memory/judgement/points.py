@@ -23,7 +23,7 @@ SHARED_WORDS = 0.5
 CLOSE_IN_MEANING = 0.62
 
 _DEMAND = re.compile(r"(?i)(?:(?<=, )|(?<= and )|(?<= but ))(?:ensure|make sure|be sure)\b")
-_NARRATES = re.compile(r"(?i)(?:if|i(?:'ve| (?:see|saw|noticed|\w+ed)))\b")
+_NARRATES = re.compile(r"(?i)(?:if|i(?:'ve| (?:see|saw|had|was|did|got|\w+ed)))\b")
 _DEMANDS = {"insisting", "contrast"}
 _STANCES = {"forbidding", "insisting", "reproach", "standing", "contrast"}
 _MANNER = frozenset(terms("""

@@ -303,3 +303,14 @@ def test_a_pasted_letter_is_not_the_persons_whatever_leads_in(opening):
 
 def test_products_of_two_kinds_do_not_displace_each_other():
     assert compare("The site is written in TypeScript.", "The site is written in Vue 3.") == "distinct"
+
+
+def test_an_option_that_is_turned_down_is_not_the_decision():
+    exchange = Exchange(
+        "1. Poll every minute\n2. Listen for webhooks", "option 1 won't scale, remember that", ""
+    )
+    assert "Poll" not in exchange.conclusion()
+
+
+def test_a_story_told_twice_is_no_rule():
+    assert best_wording(["I had a script to stop pushes and instead open a review."] * 2, 2) is None
