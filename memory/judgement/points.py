@@ -24,7 +24,8 @@ CLOSE_IN_MEANING = 0.62
 
 _DEMAND = re.compile(r"(?i)(?:(?<=, )|(?<= and )|(?<= but ))(?:ensure|make sure|be sure)\b")
 _NARRATES = re.compile(r"(?i)(?:if|i(?:'ve| (?:see|saw|had|was|did|got|\w+ed)))\b")
-_DEMANDS = {"insisting", "contrast"}
+# People also repeat complaints and stories. Only what is put as an order is filed for being repeated.
+_OPENS_AS_A_DEMAND = re.compile(r"(?i)(?:ensure|make sure|be sure|use)\b")
 _STANCES = {"forbidding", "insisting", "reproach", "standing", "contrast"}
 _MANNER = frozenset(terms("""
     not no don't dont never stop always again please ensure sure make told said check let can't yes ok now add
@@ -94,7 +95,7 @@ def best_wording(tellings: Sequence[str], conversations: int) -> Wording | None:
     ]
     if not whole:
         return None
-    demands = [t for t in whole if has_the_form_of_a_rule(t) or not _DEMANDS.isdisjoint(cues(t))]
+    demands = [t for t in whole if has_the_form_of_a_rule(t) or _OPENS_AS_A_DEMAND.match(t)]
     best = max(demands or whole, key=lambda text: judge(text).may_last)
     # An order that only steers a task comes up twice by chance.
     needed = TO_FILE if judge(best).may_last >= LIKELY_ABOVE else TO_FILE_AN_UNLIKELY_ONE
