@@ -33,6 +33,8 @@ WAIT_FOR_MEANING = 0.45
 # The chance at which recall speaks, and at which a second subject is given beside the first.
 LIKELY, POSSIBLE = 0.52, 0.15
 MOST_READ = 4
+# Of real exchanges, 19 in 20 have at least (characters ** SIZE_GROWTH / SIZE_SCALE) different words.
+SIZE_GROWTH, SIZE_SCALE = 0.7, 4.3
 ANSWER_BYTES, ANSWER_TOKENS = 300, 64
 # An answer with fewer subject words than this, and no cause or choice among them, says only "done".
 SLIGHT = 7
@@ -123,8 +125,7 @@ def _look_up(prompt: str, listener: Listener) -> Asking | None:
 def _matches(asking: Asking) -> Iterator[Match]:
     """Each subject once, though several of its turns may resemble the prompt."""
     best = [(each, _signs_of_likeness(asking, each)) for each in asking.resembling[:MOST_READ]]
-    # Most prompts end here, before any turn has been read.
-    if all(_chance(likeness, signs) < LIKELY for likeness, signs in best):
+    if not any(_could_be_likely(likeness, signs) for likeness, signs in best):
         return
     taken: set[int] = set()
     for likeness, signs in best:
@@ -134,6 +135,17 @@ def _matches(asking: Asking) -> Iterator[Match]:
             if not turns & taken:
                 yield Match(_chance(likeness, signs | _signs_of_answer(asking, topic)), likeness, topic)
             taken |= turns
+
+
+def _could_be_likely(likeness: "Likeness", signs: Signs) -> bool:
+    """Most prompts end here: nearly all before any turn is read, and the rest after one."""
+    least = log1p(likeness.length**SIZE_GROWTH / SIZE_SCALE)
+    if _chance(likeness, {**signs, "size": max(least, signs["size"])}) < LIKELY:
+        return False
+    return any(
+        first.reacts or _chance(likeness, {**signs, "size": log1p(len(first.terms))}) >= LIKELY
+        for first in steps_at(likeness, 1)
+    )
 
 
 def _chance(likeness: "Likeness", signs: Signs) -> float:

@@ -36,6 +36,8 @@ class Likeness:
     coverage: float
     # How rare the first of them is, from 0 to 1.
     rarest: float
+    # Characters in its prompt and its last reply.
+    length: int
 
 
 class Words(NamedTuple):
@@ -88,6 +90,7 @@ class Exchanges:
                 list(dict.fromkeys(" ".join(term.words) for term, _, holding in held if holding[place])),
                 float(weights[place]),
                 next((rarity / scale for _, rarity, holding in held if holding[place]), 0),
+                int(self._known.length[[self.openings[place], self._closings[place]]].sum()),
             )
             for place, meaning in zip(places, meanings, strict=True)
         ]
