@@ -15,6 +15,8 @@ from memory.store.operations import Add, Keep, Operation, Remove, Replace, Resto
 # Comparing is quadratic at worst, so a longer text is compared by lines.
 MOST_CHARACTERS_BY_WORD = 3000
 CONTEXT_CHARACTERS = 160
+# As difflib gives them: what happens, and where in the old and in the new.
+Step = tuple[str, int, int, int, int]
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,8 @@ class Difference:
         by_word = len(self.before) + len(self.after) <= MOST_CHARACTERS_BY_WORD
         pieces = re.compile(r"\s+|\S+" if by_word else r".*\n|.+")
         old, new = pieces.findall(redact(self.before)), pieces.findall(redact(self.after))
-        for tag, i, j, k, m in SequenceMatcher(None, old, new, autojunk=not by_word).get_opcodes():
+        steps = SequenceMatcher(None, old, new, autojunk=not by_word).get_opcodes()
+        for tag, i, j, k, m in _joined(steps, old):
             if tag == "equal":
                 yield "same", _shortened("".join(old[i:j]))
                 continue
@@ -46,6 +49,19 @@ class Difference:
                 yield "del", "".join(old[i:j])
             if k < m:
                 yield "ins", "".join(new[k:m])
+
+
+def _joined(steps: Sequence[Step], old: list[str]) -> list[Step]:
+    """Changes with only a space between them read as one. Apart, two sentences would be shuffled together."""
+    joined: list[Step] = []
+    for at, (tag, i, j, k, m) in enumerate(steps):
+        is_a_gap = tag == "equal" and old[i:j] == [" "] and 0 < at < len(steps) - 1
+        if joined and joined[-1][0] != "equal" and (is_a_gap or tag != "equal"):
+            _, start, _, new_start, _ = joined.pop()
+            joined.append(("replace", start, j, new_start, m))
+        else:
+            joined.append((tag, i, j, k, m))
+    return joined
 
 
 def of_bytes(key: str, before: bytes | None, after: bytes | None) -> Difference:
