@@ -195,6 +195,7 @@ def test_tidy_up_lessons_in_the_browser(naseem, page):
     page.get_by_role("button", name="Tidy up lessons").click()
     expect(page.locator("#proposals .row")).to_have_count(4)
     assert files(naseem) == before
+    page.wait_for_selector("body[data-live]")
     page.keyboard.type("aaaa")
     page.get_by_role("button", name="Apply").click()
     expect(page.get_by_text("4 applied.")).to_be_visible()
