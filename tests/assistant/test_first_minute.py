@@ -55,6 +55,7 @@ def test_the_first_minute_in_the_browser(naseem, page):
     assert naseem.json("changes") == []
 
     page.get_by_role("button", name="Approve all").click()
+    expect(page.get_by_role("button", name="Apply")).to_contain_text("approved")
     rows.filter(has_text="git push").get_by_role("button", name="Skip").click()
     page.get_by_role("button", name="Apply").click()
     expect(page.get_by_text("5 applied, 1 skipped.")).to_be_visible()

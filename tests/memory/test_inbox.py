@@ -45,6 +45,7 @@ def test_marks_by_mouse_last_and_can_be_taken_back(naseem, page):
     expect(rows.first.get_by_role("button", name="Approve")).to_have_attribute("aria-pressed", "true")
     assert naseem.read("memory.md") == before
     page.get_by_role("button", name="Skip all 12").click()
+    expect(apply).to_have_text("Apply 0 approved, 12 skipped")
     apply.click()
     expect(page.get_by_text("12 skipped.")).to_be_visible()
     assert naseem.read("memory.md") == before and naseem.json("tidy") == []
