@@ -127,7 +127,8 @@ class Agent:
 
     @property
     def skills_folder(self) -> Path | None:
-        return None
+        """The folder that most agents read. Some list a skill twice when it is in their own as well."""
+        return self.user / ".agents" / "skills" if self.servers_file else None
 
     @property
     def off_switch(self) -> OffSwitch | None:
@@ -170,11 +171,6 @@ class Agent:
         return shlex.join(self.hook_arguments) + " || true" * bool(
             self.dialect and self.dialect.blocks_on_error
         )
-
-    @property
-    def shared_skills(self) -> Path:
-        """The folder that most agents read. Some list a skill twice when it is in their own as well."""
-        return self.user / ".agents" / "skills"
 
 
 def first_of(paths: list[Path]) -> list[Path]:

@@ -44,10 +44,6 @@ class Codex(Agent):
         return self.folder / "hooks.json"
 
     @property
-    def skills_folder(self) -> Path:
-        return self.shared_skills
-
-    @property
     def off_switch(self) -> OffSwitch:
         return OffSwitch(self.servers_file, ("features", "hooks"), False)
 

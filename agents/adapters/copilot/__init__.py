@@ -43,10 +43,6 @@ class CopilotCli(Agent):
         return self.folder / "hooks" / "naseem.json"
 
     @property
-    def skills_folder(self) -> Path:
-        return self.shared_skills
-
-    @property
     def off_switch(self) -> OffSwitch:
         return OffSwitch(self.folder / "settings.json", ("disableAllHooks",), True)
 

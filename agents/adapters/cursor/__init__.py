@@ -44,10 +44,6 @@ class Cursor(Agent):
     def hooks_file(self) -> Path:
         return self.folder / "hooks.json"
 
-    @property
-    def skills_folder(self) -> Path:
-        return self.shared_skills
-
     def instruction_files(self, workplace: Workplace) -> list[Path]:
         return [folder / "AGENTS.md" for folder in workplace.in_repository]
 

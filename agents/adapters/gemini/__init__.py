@@ -50,10 +50,6 @@ class GeminiCli(Agent):
         return self.servers_file
 
     @property
-    def skills_folder(self) -> Path:
-        return self.shared_skills
-
-    @property
     def off_switch(self) -> OffSwitch:
         return OffSwitch(self.hooks_file, ("hooksConfig", "enabled"), False)
 

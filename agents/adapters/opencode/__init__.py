@@ -50,10 +50,6 @@ class OpenCode(Agent):
         """The plugin adds the server too, so none of the person's files is edited."""
         return self.folder / "plugins" / "naseem.js"
 
-    @property
-    def skills_folder(self) -> Path:
-        return self.shared_skills
-
     def settings(self, allow: Allowance) -> list[Setting]:
         entry = self.server().entry
         server = {"type": "local", "command": [entry["command"], *entry["args"]], "environment": entry["env"]}

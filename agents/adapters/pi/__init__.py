@@ -43,10 +43,6 @@ class Pi(Agent):
     def servers_file(self) -> Path:
         return self.folder / "mcp.json"
 
-    @property
-    def skills_folder(self) -> Path:
-        return self.shared_skills
-
     def settings(self, allow: Allowance) -> list[Setting]:
         text = plugin_text(Path(__file__).with_name("extension.js"), HOOK=self.hook_arguments)
         # Otherwise the model reaches the tools only by writing a script.

@@ -43,10 +43,6 @@ class QwenCode(Agent):
         return self.servers_file
 
     @property
-    def skills_folder(self) -> Path:
-        return self.shared_skills
-
-    @property
     def off_switch(self) -> OffSwitch:
         return OffSwitch(self.hooks_file, ("disableAllHooks",), True)
 
