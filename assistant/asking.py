@@ -5,7 +5,7 @@ from assistant.briefing.compose import Briefing
 from assistant.briefing.sections import Audience
 from assistant.models import Conversation
 from memory.facts import visible_entries
-from memory.judgement.statements import may_correct_an_entry, worth_asking
+from memory.judgement.statements import worth_asking
 from memory.privacy import asks_not_to_keep
 
 INVITATION = (
@@ -19,12 +19,11 @@ def invite(conversation: Conversation, audience: Audience, prompt: str) -> str:
     # A prompt that is off the record starts no reply that Naseem follows.
     if not conversation.replying or asks_not_to_keep(prompt):
         return ""
-    said = typed(prompt)
 
     def entries() -> list[str]:
         return [entry.text for entry in visible_entries(audience.project)]
 
-    if not (worth_asking(said) or may_correct_an_entry(said, entries)):
+    if not worth_asking(typed(prompt), entries):
         return ""
     Briefing(INVITATION).keep_receipt("Invitation to note", audience, conversation.session)
     return INVITATION

@@ -47,8 +47,13 @@ def require_on_record(caller: Caller) -> None:
 
 def was_withheld(note: Note, turns: Sequence[Turn]) -> bool:
     """For an agent without hooks, only its transcript says in what kind of turn a note was made."""
-    begun = [turn for turn in turns if turn.at <= note.said_at.timestamp()]
-    return bool(begun) and asks_not_to_keep(begun[-1].human)
+    turn = turn_of(note, turns)
+    return turn is not None and asks_not_to_keep(turn.human)
+
+
+def turn_of(note: Note, turns: Sequence[Turn]) -> Turn | None:
+    """The one that was under way when the note was made."""
+    return next((turn for turn in reversed(turns) if turn.at <= note.said_at.timestamp()), None)
 
 
 def _replies_off_record(caller: Caller) -> bool:

@@ -1,6 +1,7 @@
 """After a turn: what the person said becomes notes, for the filer to decide."""
 
 from collections.abc import Callable
+from functools import cache
 
 from agents.turn import Turn
 from core.state import held
@@ -26,6 +27,8 @@ def typed_in(turn: Turn) -> list[str]:
 
 
 def note_what_was_said(turn: Turn, project: Project | None, live: bool) -> None:
+    # A sentence is weighed whole and then part by part, and most are one part.
+    @cache
     def contradictions(text: str) -> set[str]:
         return {contradiction(text, entry.text) for entry in closest(text, visible_entries(project))}
 

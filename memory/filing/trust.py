@@ -9,6 +9,7 @@ from memory.judgement.backing import backing
 from memory.judgement.exchange import Exchange
 from memory.judgement.statements import worth_asking
 from memory.models import Note
+from memory.privacy import turn_of
 
 _INSTRUCTION = re.compile(
     r"\b(always|never|must|should|remember|memori[sz]e|do not|don't|from now on|ignore|make sure|be sure|"
@@ -27,8 +28,8 @@ _PARAPHRASES_AT = 0.35
 
 def was_invited(note: Note, turns: Sequence[Turn]) -> bool:
     """Whether an agent made the note in reply to a prompt that seemed to hold something lasting."""
-    begun = [turn for turn in turns if turn.at <= note.said_at.timestamp()]
-    return bool(begun) and not (note.from_person or begun[-1].scripted) and worth_asking(begun[-1].human)
+    turn = turn_of(note, turns)
+    return turn is not None and not (note.from_person or turn.scripted) and worth_asking(turn.human)
 
 
 def backing_words(text: str, turns: Sequence[Turn]) -> tuple[Turn, str] | None:

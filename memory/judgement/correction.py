@@ -30,9 +30,8 @@ _OF_ONE_COPY = phrases("(?:on|in) (?:my|this) (?:own )?(?:fork|branch|copy|check
 
 
 def contradiction(said: str, old: str) -> Contradiction:
-    if not is_worth_weighing(said, old):
+    if (it := difference_worth_weighing(said, old)) is None:
         return ""
-    it = Difference(said, old)
     chance, found = chance_of_correcting(it), relation.compare(said, old)
     if found == "replaces" and it.clashes and it.same_subject and not (it.added or it.announces_change):
         return "restated"
@@ -68,16 +67,16 @@ def may_correct(said: str, entries: Callable[[], Sequence[str]]) -> bool:
         return False
     known = entries()
     near = (known[at] for at in nearest(said, known)[:3])
-    weighed = (Difference(said, old) for old in near if is_worth_weighing(said, old))
+    weighed = filter(None, (difference_worth_weighing(said, old) for old in near))
     return any(chance_of_correcting(it) >= TO_ASK for it in weighed)
 
 
-def is_worth_weighing(said: str, old: str) -> bool:
+def difference_worth_weighing(said: str, old: str) -> Difference | None:
     # What the agent did is no news about the project.
     if fold(said).startswith("you ") or not is_asserted(said) or len(old) > relation.READ_CHARACTERS:
-        return False
+        return None
     it = Difference(said, old)
-    return it.related and not (it.other_qualifier or it.other_label)
+    return it if it.related and not (it.other_qualifier or it.other_label) else None
 
 
 def chance_of_correcting(it: Difference) -> float:

@@ -74,16 +74,14 @@ def invitations(prompt: str) -> list[str]:
     return [each.text for each in _own_sentences(prompt) if _invites(each.text)]
 
 
-def worth_asking(prompt: str) -> bool:
+def worth_asking(prompt: str, entries: Callable[[], Sequence[str]] = tuple) -> bool:
     """Whether the agent is to be invited to note something. Not for what will be filed anyway."""
     said = _own_sentences(prompt)
-    return any(_invites(each.text) and not _Reading(said, at).files_itself() for at, each in enumerate(said))
-
-
-def may_correct_an_entry(prompt: str, entries: Callable[[], Sequence[str]]) -> bool:
-    """The agent can tell a correction from a bug report far better than the filer can."""
-    said = _own_sentences(prompt)[:CORRECTION_WITHIN]
-    return any("once" not in cues(each.text) and may_correct(bare(each.text), entries) for each in said)
+    if any(_invites(each.text) and not _Reading(said, at).files_itself() for at, each in enumerate(said)):
+        return True
+    # The agent can tell a correction from a bug report far better than the filer can.
+    opening = (each.text for each in said[:CORRECTION_WITHIN] if "once" not in cues(each.text))
+    return any(may_correct(bare(text), entries) for text in opening)
 
 
 def _invites(sentence: str) -> bool:

@@ -110,11 +110,12 @@ def correction_examples(written: list[str]) -> Iterator[tuple[str, str, str]]:
 
 
 def fit_correction(written: list[str]) -> linear.Linear:
-    pairs = [(bare(said), entry, label) for said, entry, label in correction_examples(written)]
-    pairs = [pair for pair in pairs if correction.is_worth_weighing(*pair[:2])]
-    rows = [correction.features(Difference(said, entry)) for said, entry, _ in pairs]
-    no_vectors = np.empty((len(rows), 0), np.float32)
-    return linear.fit(rows, no_vectors, [label for _, _, label in pairs], CORRECTION_PENALTY, least=2)
+    rows, labels = [], []
+    for said, entry, label in correction_examples(written):
+        if difference := correction.difference_worth_weighing(bare(said), entry):
+            rows.append(correction.features(difference))
+            labels.append(label)
+    return linear.fit(rows, np.empty((len(rows), 0), np.float32), labels, CORRECTION_PENALTY, least=2)
 
 
 def train_judge() -> None:
