@@ -8,8 +8,8 @@ from pathlib import Path
 from agents.adapter import Workplace
 from agents.catalog import known_agents
 from assistant.briefing.sections import Audience
-from assistant.rules import Rule, rules_in
 from core.errors import Unavailable
+from memory.filing.rule_files import Rule, rules_in
 from memory.judgement.facts import read_fact
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from assistant.first_minute import IMPORT
 from assistant.first_minute.agent_files import AgentFile, agent_files
 from assistant.first_minute.candidates import adding, as_entries, news
-from assistant.rules import Rule, rules_in
 from core.errors import NaseemError
 from core.text.excerpts import excerpt
 from core.text.words import terms
+from memory.filing.rule_files import Rule, rules_in
 from memory.judgement.profile import profile_values
 from memory.judgement.scope import classify
 from memory.models import Scope

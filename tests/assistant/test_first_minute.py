@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from playwright.sync_api import expect
 
-from assistant.rules import rules_in
+from memory.filing.rule_files import rules_in
 from tests import fake_secrets
 
 LONG_AGO = datetime(2026, 3, 1, tzinfo=UTC)
