@@ -1,9 +1,7 @@
 """Following conversations: when a turn has ended, learn from it, then file the notes that are due."""
 
-import hashlib
 import logging
 import os
-import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,11 +11,10 @@ from pathlib import Path
 from django.db.models import Min
 
 from agents import connections
-from agents.hooks import Sender
 from agents.prompts import typed
 from agents.turn import Turn
+from assistant import life
 from assistant.models import Conversation
-from core import events
 from core.state import held
 from history.conversations import recent_conversations
 from history.ingest import ingest_file
@@ -32,14 +29,10 @@ from memory.store import purge
 
 log = logging.getLogger(__name__)
 
-# An interrupt brings no Stop, so this long without a word in the transcript also ends a turn.
-QUIET_SECONDS = 60.0
 # How long a note with no session of its own is taken to belong to the project's latest conversation.
 RECENT_SECONDS = 3600.0
 TURNS_THAT_BACK_A_NOTE = 30
-
-# Hooks and the job both rewrite a conversation's row.
-lock = threading.RLock()
+MOST_HEARD = 20
 
 
 @dataclass
@@ -48,28 +41,6 @@ class _Progress:
 
 
 _history_seen = held(_Progress())
-
-
-def reply_began(conversation: Conversation, prompt: str, now: float, sender: Sender = "person") -> None:
-    # The transcript may not say who sent it, so that is kept until its turn is read.
-    if sender != "person":
-        conversation.heard = [*conversation.heard, _mark(typed(prompt), scripted=sender == "script")]
-    # The prompt before it, if still here, was interrupted, and can be learned from now.
-    conversation.due_at = now if conversation.prompts else now + QUIET_SECONDS
-    conversation.prompts = [*conversation.prompts, [prompt, now]]
-    conversation.replying = True
-
-
-def reply_ended(conversation: Conversation, now: float, stopped: bool = True) -> None:
-    if stopped and not conversation.replying:
-        # A Stop with no prompt before it announces the transcript's last turn, whatever that said.
-        conversation.prompts = [*conversation.prompts, ["", now]]
-    conversation.due_at, conversation.replying = now, False
-
-
-def changed(conversation: Conversation) -> None:
-    if conversation.due_at is not None:
-        events.publish("conversations")
 
 
 def running_reply(caller: Caller) -> str:
@@ -118,46 +89,50 @@ def _follow(conversation: Conversation, hurry: bool) -> None:
         *ended, (running, _) = ended or [["", 0]]
         if turns and (not running or _is_same_prompt(turns[-1].human, running)):
             turns.pop()
-    heard = list(conversation.heard)
-    missing = _missing_from(turns, conversation, ended)
-    for turn in turns:
-        _attribute(turn, heard)
-        times = [at for text, at in ended if _is_same_prompt(turn.human, text)]
-        # What an agent notes in its reply must count as later than the prompt.
-        turn.at = min([turn.at, *times[-1:]])
-        announced = bool(times)
-        announced |= turn is turns[-1] and any(not text for text, _ in ended)
-        live = announced or turn.at >= conversation.live_since
-        after_turn.learn_from(turn, project_for(turn.cwd) or conversation.project, live)
-    for turn in missing:
-        mark = _mark(turn.human)
-        _attribute(turn, heard)
-        heard.append(mark)
-        after_turn.learn_from(turn, conversation.project, True)
+    heard = _learn_from(conversation, turns, ended)
     if ended or look_again_at is None:
         release_notes(conversation.session, conversation.project)
-    with lock:
+    with life.lock:
         current = Conversation.objects.get(pk=conversation.pk)
-        current.prompts, current.heard = (
-            current.prompts[len(ended) :],
-            (heard + current.heard[len(conversation.heard) :])[-20:],
-        )
+        current.prompts = current.prompts[len(ended) :]
+        current.heard = (heard + current.heard[len(conversation.heard) :])[-MOST_HEARD:]
         current.learned_to = turns[-1].position if turns else current.learned_to
-        # A hook that came meanwhile has set its own time.
+        # A hook that came meanwhile has moved it on itself.
         if current.due_at == conversation.due_at:
-            current.due_at, current.replying = look_again_at, current.replying and bool(look_again_at)
+            life.learned(current, look_again_at)
         current.save()
     if ended and conversation.project and not conversation.project.keep_history:
         purge.empty_log()
 
 
+def _learn_from(conversation: Conversation, turns: list[Turn], prompts: list[tuple[str, float]]) -> list[str]:
+    """Takes the ended turns from the transcript, and their prompts from hooks. Returns the new `heard`."""
+    heard = list(conversation.heard)
+    missing = _missing_from(turns, conversation, prompts)
+    had_bare_stop = any(not text for text, _ in prompts)
+    for turn in turns:
+        _attribute(turn, heard)
+        times = [at for text, at in prompts if _is_same_prompt(turn.human, text)]
+        # What an agent notes in its reply must count as later than the prompt.
+        turn.at = min([turn.at, *times[-1:]])
+        announced = bool(times) or (had_bare_stop and turn is turns[-1])
+        live = announced or turn.at >= conversation.live_since
+        after_turn.learn_from(turn, project_for(turn.cwd) or conversation.project, live)
+    for turn in missing:
+        digest = life.digest_of(turn.human)
+        _attribute(turn, heard)
+        heard.append(digest)
+        after_turn.learn_from(turn, conversation.project, True)
+    return heard
+
+
 def _attribute(turn: Turn, heard: list[str]) -> None:
     """Applies, and uses up, what a hook told of this prompt."""
-    if (mark := _mark(turn.human, scripted=True)) in heard:
-        heard.remove(mark)
+    if (digest := life.digest_of(turn.human, scripted=True)) in heard:
+        heard.remove(digest)
         turn.scripted = True
-    elif (mark := _mark(turn.human)) in heard:
-        heard.remove(mark)
+    elif (digest := life.digest_of(turn.human)) in heard:
+        heard.remove(digest)
         turn.human = ""
 
 
@@ -170,7 +145,7 @@ def _may_go_on_until(conversation: Conversation, turns: Sequence[Turn]) -> float
         last_written = max(os.stat(conversation.transcript).st_mtime, last_written)
     # A call with no result yet is a long command, or waits for the person to allow it.
     in_a_call = turns and turns[-1].calls and not (turns[-1].calls[-1].output or turns[-1].interrupted)
-    quiet_at = last_written + (LONGEST_REPLY.total_seconds() if in_a_call else QUIET_SECONDS)
+    quiet_at = last_written + (LONGEST_REPLY.total_seconds() if in_a_call else life.QUIET_SECONDS)
     return quiet_at if quiet_at > time.time() else None
 
 
@@ -202,7 +177,7 @@ def _adopt_unannounced_turns() -> None:
     connected = connections.connections()
     for each in grown:
         connected_at = connected[each.agent].connected_at if each.agent in connected else None
-        with lock:
+        with life.lock:
             conversation = Conversation.objects.filter(session=each.session).first()
             if conversation is None and connected_at and each.ended >= connected_at:
                 conversation = Conversation(each.session, each.agent, cwd=each.cwd, live_since=connected_at)
@@ -210,7 +185,7 @@ def _adopt_unannounced_turns() -> None:
             if conversation and each.last_message > conversation.read_to:
                 conversation.read_to = each.last_message
                 conversation.seen_at = max(min(each.ended, time.time()), conversation.seen_at)
-                conversation.due_at = conversation.due_at or time.time() + QUIET_SECONDS
+                life.grew(conversation, time.time())
                 conversation.save()
 
 
@@ -225,8 +200,3 @@ def _read_transcript(conversation: Conversation) -> None:
 def _is_same_prompt(from_transcript: str, from_hook: str) -> bool:
     """The transcript's reader strips wrappers that the hook leaves on."""
     return bool(from_transcript) and " ".join(from_transcript.split())[:200] in " ".join(from_hook.split())
-
-
-def _mark(prompt: str, scripted: bool = False) -> str:
-    words = " ".join(prompt.split())[:2000].encode(errors="replace")
-    return "script " * scripted + hashlib.blake2s(words, digest_size=8).hexdigest()

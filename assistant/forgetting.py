@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from assistant import following
+from assistant import life
 from assistant.models import Conversation, Receipt, Unhelpful
 from core.text.traces import ERASED
 from history.forgetting import session_erasers
@@ -19,8 +19,11 @@ def join() -> None:
 
 
 def _erase_prompts(gone: Purge) -> None:
-    with following.lock:
-        Conversation.objects.filter(session__in=gone.sessions).update(prompts=[], replying=False)
+    with life.lock:
+        for conversation in Conversation.objects.filter(session__in=gone.sessions):
+            conversation.prompts = []
+            life.abandon_reply(conversation)
+            conversation.save()
         purge.strike(gone, Conversation.objects.exclude(prompts=[]), ["prompts"], "project")
 
 

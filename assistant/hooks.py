@@ -11,7 +11,7 @@ from agents.adapter import Agent
 from agents.catalog import as_connected
 from agents.hooks import Dialect, Event
 from agents.senders import read_event
-from assistant import following, untold
+from assistant import life, untold
 from assistant.asking import invite
 from assistant.briefing.compose import compose, wrap
 from assistant.briefing.sections import Audience, roles
@@ -69,7 +69,7 @@ def _listener(kind: type[Agent], event: Event, environment: Mapping[str, str]) -
 
 def _follow(dialect: Dialect, event: Event, listener: Listener, missed_at: float) -> list[Told]:
     caller, audience, now = listener.caller, listener.audience, missed_at or time.time()
-    with following.lock:
+    with life.lock:
         for role in roles:
             role.cast(event.session, caller.persona)
         conversation = _conversation(event, audience, now)
@@ -83,7 +83,7 @@ def _follow(dialect: Dialect, event: Event, listener: Listener, missed_at: float
         conversation.save()
     # Outside the lock, since other conversations need not wait for a search.
     recalled = Told() if missed_at else _recall(event, listener)
-    following.changed(conversation)
+    life.announce(conversation)
     return [*told, recalled]
 
 
@@ -138,13 +138,13 @@ def _record(event: Event, conversation: Conversation, caller: Caller, now: float
     elif event.moment == "prompt" and privacy.reply_began(conversation.session, caller, event.prompt):
         prompt = WITHHELD
     if caller.off_record or privacy.paused_at(now):
-        conversation.replying = False
+        life.abandon_reply(conversation)
         if conversation.transcript and has_ended:
             skip_file(Path(conversation.transcript), conversation.agent)
     elif event.moment == "prompt":
-        following.reply_began(conversation, prompt, now, event.sender)
+        life.reply_began(conversation, prompt, now, event.sender)
     elif has_ended:
-        following.reply_ended(conversation, now, stopped=event.moment == "stop")
+        life.reply_ended(conversation, now, stopped=event.moment == "stop")
 
 
 def _answer(event: Event, conversation: Conversation, audience: Audience) -> list[str]:

@@ -20,12 +20,11 @@ class Conversation(models.Model):
     learned_to = models.BigIntegerField(default=0)
     # The last message in History that has been given a time to be learned from.
     read_to = models.BigIntegerField(default=0)
-    # When to read its new turns; None when there are none.
+    # These two hold its stage, and only `life.py` sets them. `due_at` is when to learn from its new turns.
+    replying = models.BooleanField(default=False)
     due_at = models.FloatField(null=True, db_index=True)
     # Prompts that a hook brought and no turn has been learned from yet, each as [text, time].
     prompts = models.JSONField(default=list)
-    # Whether the last of those prompts is still being answered.
-    replying = models.BooleanField(default=False)
     # Digests of prompts learned from the hook alone, to pass over if the transcript catches up.
     heard = models.JSONField(default=list)
 

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from assistant import following
+from assistant import life
 from assistant.briefing.sections import Audience
 from assistant.briefing.updates import brief, update
 from skills import library, matching
@@ -28,7 +28,7 @@ def instructions_for(live: Live, persona: str, prompt: str) -> str:
     """Made for each message, so that it sees the files as they are now."""
     chat = live.chat
     audience = Audience(chat.project, chat.cwd, AGENT, persona=persona)
-    with following.lock:
+    with life.lock:
         conversation = conversation_of(live.run)
         memory = [brief(conversation, audience, "Chat"), update(conversation, audience, prompt)]
         conversation.save()

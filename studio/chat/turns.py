@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from agents.readers.base import spell_out
 from agents.turn import Outcome, ToolCall, Turn
-from assistant import following
+from assistant import life
 from assistant.hooks import PROMPT_CHARACTERS
 from assistant.models import Conversation
 from history.ingest import record_turn
@@ -17,7 +17,7 @@ _OUTCOMES: dict[State, Outcome] = {"ok": "ok", "failed": "failed", "denied": "de
 
 
 def conversation_of(run: Run) -> Conversation:
-    """Hold `following.lock` until it is saved."""
+    """Hold `life.lock` until it is saved."""
     chat = run.chat
     conversation = Conversation.objects.filter(session=chat.session).first() or Conversation(
         chat.session, AGENT
@@ -28,13 +28,13 @@ def conversation_of(run: Run) -> Conversation:
 
 def announce(run: Run, on_record: bool) -> None:
     """From here on the model's notes wait for the end of the reply."""
-    with following.lock:
+    with life.lock:
         cast(run.chat_id, run.chat.persona)
         conversation = conversation_of(run)
         if on_record:
             # A prompt given here counts as the person's words, which a program's are not.
             said = "" if run.scripted else run.prompt[:PROMPT_CHARACTERS]
-            following.reply_began(conversation, said, run.started)
+            life.reply_began(conversation, said, run.started)
         conversation.save()
 
 
@@ -43,13 +43,13 @@ def hand_over(run: Run, on_record: bool) -> None:
     if on_record:
         recorded = record_turn(turn_of(run))
         run.message = run.message or recorded
-    with following.lock:
+    with life.lock:
         conversation = conversation_of(run)
         if not on_record:
             conversation.prompts = [each for each in conversation.prompts if each[1] != run.started]
-        following.reply_ended(conversation, time.time())
+        life.reply_ended(conversation, time.time())
         conversation.save()
-    following.changed(conversation)
+    life.announce(conversation)
 
 
 def turn_of(run: Run) -> Turn:
