@@ -1,10 +1,18 @@
 """What a process keeps in memory about its data folder. All of it is marked, so that it can be let go."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
 
 Kept = TypeVar("Kept")
 _emptiers: list[Callable[[], object]] = []
+
+
+@dataclass
+class Latest(Generic[Kept]):
+    """Holds a value that is replaced whole and never changed, so that threads read it without a lock."""
+
+    value: Kept | None = None
 
 
 def held(kept: Kept) -> Kept:

@@ -3,7 +3,6 @@
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -11,7 +10,7 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from core import events, work
+from core import events, locks, work
 from core.errors import NaseemError, Unavailable
 from core.state import held
 from history.admission import Rules
@@ -51,7 +50,7 @@ class Imports:
 
 
 imports = held(Imports())
-_one_at_a_time = threading.Lock()
+_one_at_a_time = locks.Lock("import")
 
 
 def sweep(places: Iterable[Place], show: Callable[[str], None] = lambda progress: None) -> Counts:

@@ -3,7 +3,6 @@
 It holds times, paths, ids and digests: never the words that were kept out.
 """
 
-import threading
 import time
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -11,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from core import events
+from core import events, locks
 from core.errors import Unavailable
 from core.files import write_atomically
 from core.home import home
@@ -40,7 +39,7 @@ class Choices(msgspec.Struct, frozen=True):
     shared: frozenset[str] = frozenset()
 
 
-_lock = threading.RLock()
+_lock = locks.Lock("choices")
 _known: dict[Path, Choices] = held({})
 
 

@@ -3,12 +3,11 @@
 import hashlib
 import os
 import shutil
-import threading
 from collections.abc import Callable
 from pathlib import Path
 from unicodedata import normalize
 
-from core import events
+from core import events, locks
 from core.errors import NaseemError
 from core.home import home
 from core.state import held
@@ -20,7 +19,7 @@ PLAN_FILES = ("project.md", "roadmap.md", "journal.md")
 OWN_FILES = {"memory.md", "lessons.md", "memory.local.md", "lessons.local.md", *PLAN_FILES}
 # Each is told of a project that has lost its path to another, and of that path.
 when_displaced: list[Callable[[Project, str], None]] = held([])
-_registering = threading.RLock()
+_registering = locks.Lock("projects")
 
 
 @events.cached_until("projects")

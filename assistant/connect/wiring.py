@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import threading
 from collections.abc import Callable
 from pathlib import Path
 
@@ -12,10 +11,10 @@ from agents import connections
 from agents.adapter import Agent, Allowance
 from agents.catalog import as_connected
 from assistant.connect.plans import Edit, Plan, plan_connect, plan_disconnect, plan_skill, sharing_skills
-from core import events, files
+from core import events, files, locks
 from core.errors import NaseemError
 
-_lock = threading.Lock()
+_lock = locks.Lock("connecting")
 _ATTEMPTS = 3
 
 

@@ -1,7 +1,6 @@
 """When to look: by itself once old conversations have come in, and whenever the person asks."""
 
 import os
-import threading
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -14,7 +13,7 @@ from agents import connections
 from assistant.first_minute import FIND, IMPORT
 from assistant.first_minute.points import scan_apart
 from assistant.models import Conversation as Followed
-from core import events
+from core import events, locks
 from core.files import write_atomically
 from core.home import home
 from history import scope, sweep
@@ -30,7 +29,7 @@ QUIET_SECONDS = 3.0
 # Looking again only after this much growth keeps the work small, however History arrives.
 GROWTH = 1.2
 
-_one_at_a_time = threading.Lock()
+_one_at_a_time = locks.Lock("first minute")
 
 
 class Looked(msgspec.Struct):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from core.state import Latest, held
 from history.search.index import KINDS
 
 Numbers = NDArray[np.int32]
@@ -43,20 +44,21 @@ def _empty(edition: int) -> Catalogue:
     return Catalogue(edition, none, np.zeros(1, "f4"), np.zeros(1, "u2"), np.zeros(1, "u1"), none, none, none)
 
 
-_current = _empty(0)
+_latest: Latest[Catalogue] = held(Latest())
 
 
 def current(db: sqlite3.Connection) -> Catalogue:
     """A catalogue is never changed, only replaced, so threads need no lock."""
-    global _current
     (edition,) = db.execute("SELECT id FROM edition").fetchone()
-    known = _current if _current.edition == edition else _empty(edition)
+    known = _latest.value
+    if known is None or known.edition != edition:
+        known = _empty(edition)
     rows = db.execute(
         "SELECT last, packed FROM shapes WHERE last >= ? ORDER BY last", [known.size]
     ).fetchall()
     if rows:
         shapes = np.frombuffer(b"".join(packed for _, packed in rows), _SHAPE)
-        _current = known = _extended(known, shapes, rows[-1][0] + 1)
+        _latest.value = known = _extended(known, shapes, rows[-1][0] + 1)
     return known
 
 

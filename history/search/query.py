@@ -6,7 +6,7 @@ import sqlite3
 import threading
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from whoosh.lang.snowball.russian import RussianStemmer
 
@@ -125,18 +125,24 @@ def _compounds(chunks: list[str]) -> list[Term]:
 
 
 _stemming = threading.Lock()
-_stemmer = sqlite3.connect(":memory:", check_same_thread=False)
-_stemmer.executescript(
-    f"""CREATE VIRTUAL TABLE word USING fts5(text, content='', tokenize="{TOKENIZER}");
-        CREATE VIRTUAL TABLE stems USING fts5vocab(word, instance);"""
-)
+
+
+@cache
+def _stemmer() -> sqlite3.Connection:
+    db = sqlite3.connect(":memory:", check_same_thread=False)
+    db.executescript(
+        f"""CREATE VIRTUAL TABLE word USING fts5(text, content='', tokenize="{TOKENIZER}");
+            CREATE VIRTUAL TABLE stems USING fts5vocab(word, instance);"""
+    )
+    return db
 
 
 @lru_cache(maxsize=4096)
 def stems(word: str) -> list[str]:
     """What the index holds for a word. Only FTS5's own tokenizer can say."""
     with _stemming:
-        _stemmer.execute("INSERT INTO word VALUES (?)", [word])
-        found = [stem for (stem,) in _stemmer.execute("SELECT CAST(term AS BLOB) FROM stems ORDER BY offset")]
-        _stemmer.rollback()
+        db = _stemmer()
+        db.execute("INSERT INTO word VALUES (?)", [word])
+        found = [stem for (stem,) in db.execute("SELECT CAST(term AS BLOB) FROM stems ORDER BY offset")]
+        db.rollback()
     return [stem.decode(errors="ignore") for stem in found]

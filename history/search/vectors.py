@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core import meaning
+from core.state import Latest, held
 from history import store
 from history.database import Database, record
 from history.search import catalogue, index
@@ -75,7 +76,6 @@ backlog = Backlog()
 
 
 def _add(numbers: list[int], embedded: Scores, edition: int) -> None:
-    global _signs
     packed = np.clip(np.rint(embedded * SCALE), -127, 127).astype(np.int8)
     with _changing, vectors.writing() as db:
         # A purge came meanwhile, and these may hold what it removed.
@@ -85,8 +85,9 @@ def _add(numbers: list[int], embedded: Scores, edition: int) -> None:
             "INSERT OR REPLACE INTO vectors VALUES (?, ?)",
             [(number, vector.tobytes()) for number, vector in zip(numbers, packed, strict=True)],
         )
-        all_numbers = np.concatenate([_signs.numbers, numbers], dtype=np.int32)
-        _signs = Signs(edition, all_numbers, np.concatenate([_signs.bits, _bits(packed)], axis=1))
+        if (known := _signs.value) and known.edition == edition:
+            all_numbers = np.concatenate([known.numbers, numbers], dtype=np.int32)
+            _signs.value = Signs(edition, all_numbers, np.concatenate([known.bits, _bits(packed)], axis=1))
 
 
 def remove(numbers: list[int]) -> None:
@@ -115,31 +116,25 @@ def _bits(matrix: NDArray[np.int8] | Scores) -> NDArray[np.uint64]:
     return np.ascontiguousarray(np.packbits(matrix > 0, axis=1).view(np.uint64).T)
 
 
-def _no_signs(edition: int) -> Signs:
-    return Signs(edition, np.zeros(0, np.int32), np.zeros((meaning.DIMENSIONS // 64, 0), np.uint64))
-
-
-_signs = _no_signs(0)
+_signs: Latest[Signs] = held(Latest())
 _changing = threading.Lock()
 
 
 def signs() -> Signs:
     """Read once for each edition, and from then on kept up by whoever adds vectors."""
-    global _signs
     with vectors.reading() as db:
         (edition,) = db.execute("SELECT id FROM edition").fetchone()
-        if _signs.edition == edition:
-            return _signs
+        if (known := _signs.value) and known.edition == edition:
+            return known
         with _changing:
-            none = _no_signs(edition)
-            numbers, bits = [none.numbers], [none.bits]
+            numbers, bits = [np.zeros(0, np.int32)], [np.zeros((meaning.DIMENSIONS // 64, 0), np.uint64)]
             cursor = db.execute("SELECT number, vector FROM vectors")
             while rows := cursor.fetchmany(1000):
                 new, matrix = _unpack(rows)
                 numbers.append(new)
                 bits.append(_bits(matrix))
-            _signs = Signs(edition, np.concatenate(numbers), np.concatenate(bits, axis=1))
-            return _signs
+            _signs.value = known = Signs(edition, np.concatenate(numbers), np.concatenate(bits, axis=1))
+            return known
 
 
 def stored(numbers: Numbers) -> Scores:

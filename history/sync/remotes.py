@@ -28,7 +28,7 @@ def add_remote(name: str, source: str, cwd: Path) -> Remote:
 
 
 def remove_remote(name: str) -> None:
-    with run.turn:
+    with run.lock:
         remote = remotes_named(name)[0]
         for tip, bases in ((remote.tip, remote.bases), (remote.pushed_tip, remote.pushed_bases)):
             if tip:
@@ -48,7 +48,7 @@ def remotes_named(name: str = "") -> list[Remote]:
 
 def clone(source: str, cwd: Path, environment: Mapping[str, str]) -> Report:
     """Add the remote as `origin` and pull it, sending nothing. What is already here is merged."""
-    with run.turn:
+    with run.lock:
         remote = add_remote("origin", source, cwd)
         try:
             return run.sync(remote, environment, push=False)

@@ -4,14 +4,13 @@ Each step can be repeated, and records how far it got along with its effect, so 
 loses nothing. The remote's history stays a straight line, since merging happens before the commit.
 """
 
-import threading
 from collections.abc import Mapping
 from dataclasses import replace
 
 import msgspec
 from django.utils import timezone
 
-from core import events
+from core import events, locks
 from core.errors import NaseemError, Stale
 from core.git import GitError, Repository, sign_in_from
 from core.state import held
@@ -24,8 +23,8 @@ from memory.store.purge import Purge
 FORMAT = 1
 ATTEMPTS = 5
 
-turn = threading.RLock()
-# The remote whose turn it is, by name, for the dashboard.
+lock = locks.Lock("sync")
+# The remote that is being synced, by name, for the dashboard.
 syncing: set[str] = held(set())
 
 
@@ -35,7 +34,7 @@ class Marker(msgspec.Struct):
 
 def sync(remote: Remote, environment: Mapping[str, str], *, push: bool = True) -> Report:
     env = sign_in_from(environment)
-    with turn:
+    with lock:
         remote.refresh_from_db()
         syncing.add(remote.name)
         events.publish("sync")
@@ -55,7 +54,7 @@ def sync(remote: Remote, environment: Mapping[str, str], *, push: bool = True) -
 
 def erase(purge: Purge) -> None:
     """Git's history holds what was purged. The next sync fetches it again, and keeps only the tip."""
-    with turn:
+    with lock:
         purges.note_shared_entries(purge)
         if not syncing and (purge.entries or purge.commits):
             mirror.discard()

@@ -1,7 +1,6 @@
 """Recording what a change did, by byte and by entry."""
 
 import hashlib
-import threading
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from typing import Any
 
 from django.utils import timezone
 
+from core import locks
 from core.text.excerpts import excerpt
 from memory.models import EntryEdit, FileEdit, Sourced
 from memory.store import places
@@ -20,8 +20,8 @@ from memory.store.document import Document
 from memory.store.entries import Entry, entry_id
 from memory.store.layers import struck_words
 
-# Held from reading a file to recording what became of it. Only the daemon writes, so a thread lock is enough.
-lock = threading.RLock()
+# Only the daemon writes, so a thread lock is enough.
+lock = locks.Lock("journal")
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,9 @@
 """One tidy-up: at most one proposal for each entry, so they can be applied in any order."""
 
-import threading
 from collections.abc import Iterator
 from dataclasses import replace
 
+from core import locks
 from core.text.excerpts import excerpt
 from memory import facts, proposals
 from memory.models import Project, Proposal
@@ -22,7 +22,7 @@ from memory.tidy.one_offs import filed_in_error, why_one_off
 from memory.tidy.signs import SMALL_MEMORY
 
 QUOTED_CHARACTERS = 300
-_one_at_a_time = threading.Lock()
+_one_at_a_time = locks.Lock("tidy-up")
 
 
 def tidy_up(subject: str, only: Project | None = None, here: Project | None = None) -> list[Proposal]:

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 from django.db import connections
 
+from assistant import life
 from core import events
 from core.errors import NaseemError
 from core.llm import setup
@@ -27,8 +28,6 @@ PROMPT_CHARACTERS = 100_000
 REVIEW_PROMPT = "Review this codebase."
 CUT_SHORT = "Naseem was shut down during this reply. Your message is kept."
 
-_starting = threading.Lock()
-
 
 def start(chat: Chat, prompt: str, kind: str, asker: Caller, *, attended: bool, depth: str = "") -> Live:
     """Returns at once. A new chat is saved here, so one that is refused leaves nothing behind."""
@@ -42,7 +41,7 @@ def _begin(live: Live, depth: str = "") -> Live:
     chat = live.chat
     if (before := running.get(chat.session)) and before.run.state != Run.State.RUNNING:
         before.finished.wait()
-    with _starting:
+    with life.lock:
         if chat.session in running:
             raise NaseemError("A reply is still being written. Wait for it, or stop it.")
         chat.active_at = time.time()
@@ -68,7 +67,7 @@ def try_again(run: Run, asker: Caller) -> None:
 
 def catch_up(_hurry: bool) -> None:
     """Closes the runs that a shutdown cut short, and takes studio notes from finished orchestrations."""
-    with _starting:
+    with life.lock:
         active = list(running)
         cut_short = list(Run.objects.filter(state=Run.State.RUNNING).exclude(chat__in=active))
         Chat.objects.filter(runs=None).exclude(pk__in=[*active, *unkept]).delete()
