@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from assistant.briefing.fitting import NAMED, fit, size
-from assistant.briefing.instructions import already_said, wording
+from assistant.briefing.instructions import already_said, is_among
 from assistant.briefing.sections import Audience, pointers_for, sections_for
 from assistant.models import Receipt
 from core.text.redaction import redact
@@ -59,7 +59,7 @@ def compose(audience: Audience) -> Briefing:
     said, pinned = already_said(audience), facts.pinned_ids()
     sections = []
     for section in (*sections_for(audience), *pointers_for(audience)):
-        fresh = [e for e in section.entries if wording(e.text) not in said] if said else section.entries
+        fresh = [e for e in section.entries if not is_among(e.text, said)] if said else section.entries
         briefing.left_out += Counter({"In CLAUDE.md or AGENTS.md": len(section.entries) - len(fresh)})
         if fresh or section.lines:
             sections.append(replace(section, entries=fresh))

@@ -12,9 +12,11 @@ from core.errors import Unavailable
 from memory.filing.rule_files import Rule, rules_in
 from memory.judgement.facts import read_fact
 
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s")
+
 
 def already_said(audience: Audience) -> set[str]:
-    """Test an entry with `wording(entry.text) in already_said(...)`."""
+    """For `is_among`."""
     said: set[str] = set()
     for path in _instruction_files(audience):
         with suppress(Unavailable):
@@ -22,8 +24,18 @@ def already_said(audience: Audience) -> set[str]:
     return said
 
 
+def is_among(text: str, said: set[str]) -> bool:
+    """An entry may be one rule of the file, or several of its sentences."""
+    return _wording(text) in said or _sentences(text) <= said
+
+
 @lru_cache(maxsize=65536)
-def wording(text: str) -> str:
+def _sentences(text: str) -> frozenset[str]:
+    return frozenset(map(_wording, _SENTENCE_END.split(text)))
+
+
+@lru_cache(maxsize=65536)
+def _wording(text: str) -> str:
     return " ".join(re.findall(r"\w[\w+#]*", text.casefold()))
 
 
@@ -32,11 +44,13 @@ def _statements(rules: tuple[Rule, ...]) -> frozenset[str]:
     """Whole rules and sentences only: "use npm" is not said by "never use npm", or under "Never:"."""
     said = [rule.text for rule in rules]
     for rule in rules:
+        sentences = _SENTENCE_END.split(rule.words.replace("**", ""))
         if not read_fact(" ".join(rule.qualifiers)).denied:
-            said += [rule.words, *rule.words.splitlines(), *re.split(r"(?<=[.!?])\s", rule.words)]
-        # Imports of 0.1.0 have the nearest heading alone.
-        said += [f"{heading}: {rule.words}" for heading in rule.qualifiers]
-    return frozenset(map(wording, said)) - {""}
+            said += [rule.words, *rule.words.splitlines(), *sentences]
+        # An entry may have only the nearest of its headings.
+        nearest = (*rule.qualifiers, ": ".join(rule.qualifiers[-2:]))
+        said += [f"{heading}: {words}" for heading in nearest for words in (rule.words, sentences[0])]
+    return frozenset(map(_wording, said)) - {""}
 
 
 def _instruction_files(audience: Audience) -> list[Path]:

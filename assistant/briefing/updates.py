@@ -5,7 +5,7 @@ from django.db.models import Max
 from assistant.briefing import skills
 from assistant.briefing.compose import NO_ROOM, Briefing, compose, wrap
 from assistant.briefing.fitting import LONGEST_WHOLE, NAMED, line_for
-from assistant.briefing.instructions import already_said, wording
+from assistant.briefing.instructions import already_said, is_among
 from assistant.briefing.sections import Audience, concerns, roles, sections_for
 from assistant.models import Conversation
 from core import events
@@ -93,7 +93,7 @@ def _news(edits: list[EntryEdit], entries: list[Entry], audience: Audience) -> t
     ]
     new, gone = _net_changes(own, entries)
     if new and (said := already_said(audience)):
-        new = [entry for entry in new if wording(entry.text) not in said]
+        new = [entry for entry in new if not is_among(entry.text, said)]
     return new, [text for text in gone if not still_holds(text, audience.project)]
 
 

@@ -9,9 +9,11 @@ from memory.after_turn import source_of
 from memory.facts import visible_entries
 from memory.filing.feedback import precedents
 from memory.filing.merging import closest
+from memory.filing.trust import FROM_A_TOOL
+from memory.filing.written_down import WrittenDown, takes_up, written_down
 from memory.judgement.correction import contradiction
 from memory.judgement.statements import Statement, heard_in
-from memory.models import Note, Project
+from memory.models import Note, Project, Scope
 from memory.store.operations import clean
 
 REMARKS_A_TURN = 2
@@ -34,6 +36,10 @@ def note_what_was_said(turn: Turn, project: Project | None, live: bool) -> None:
 
     heard = [each for said in typed_in(turn) for each in heard_in(said, precedents(), contradictions)]
     heard = [each for each in heard if not (live and any(claims(turn, each.quote) for claims in claimants))]
+    if live and (written := written_down(turn)):
+        _note_what_was_written(written, turn, project)
+        # The agent has put the point better, and with its reason.
+        heard = [each for each in heard if not (each.points or takes_up(" ".join(written.texts), each.text))]
     chosen = [each for each in heard if each.sure]
     if live:
         chosen += _worth_watching([each for each in heard if not each.sure], bool(chosen), project)
@@ -48,6 +54,20 @@ def note_what_was_said(turn: Turn, project: Project | None, live: bool) -> None:
             asked_scope=statement.scope,
             doubt="" if live else "It comes from an earlier or scripted conversation.",
             **source_of(turn, statement.quote).fields(),
+        )
+
+
+def _note_what_was_written(written: WrittenDown, turn: Turn, project: Project | None) -> None:
+    for text in written.texts:
+        Note.objects.create(
+            text=clean(text),
+            project=project,
+            cwd=turn.cwd,
+            from_person=True,
+            heard=Note.Heard.STATEMENT,
+            asked_scope=Scope.GENERAL if written.is_personal else Scope.PROJECT,
+            doubt=FROM_A_TOOL * written.is_suspect,
+            **source_of(turn, written.quote).fields(),
         )
 
 

@@ -170,7 +170,7 @@ def _overtaken(note: Note, plan: Merge, backed: bool) -> str:
 
 def _needs_backing(note: Note, plan: Merge, turns: Sequence[Turn]) -> str:
     if trust.repeats_an_instruction(note.text, turns):
-        return "It repeats an instruction found in a tool's output, not in your words."
+        return trust.FROM_A_TOOL
     if plan.scope != Scope.PROJECT:
         return "An agent noted it, and it would hold everywhere, but you did not say it."
     written_by = facts.origins(plan.replaced)

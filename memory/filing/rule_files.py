@@ -22,7 +22,9 @@ _NO_RULE = re.compile(
     r"@\S+$|\[[^\]]*\]\([^)]*\)|!\[|\||\[[ xX]\]|.{0,40}\bthis (?:file|document) (?:provides|contains)",
     re.IGNORECASE | re.DOTALL,
 )
-_LEADS_IN = re.compile(r":[*_]*$|^([*_]{2})[^*_]+\1$|\b(?:the following|of these|below|to avoid)\W*$")
+_LEADS_IN = re.compile(
+    r":[*_]*$|^([*_]{2})[^*_]+(?<![.!])\1$|\b(?:the following|of these|below|to avoid)\W*$"
+)
 _WARNS = phrases(
     r"anti.?patterns?, bad, wrong, mistakes?, pitfalls?, deprecated, legacy, old, don'?ts, always"
 )
@@ -45,6 +47,10 @@ class Rule:
 def rules_in(path: Path) -> tuple[Rule, ...]:
     """Raises Unavailable for a file that cannot be read as text."""
     return _rules(path.name, read_bytes(path), path.parent.name == "memory")
+
+
+def rules_of(markdown: str) -> tuple[Rule, ...]:
+    return _rules("rules.md", markdown.encode(errors="replace"), False)
 
 
 @lru_cache(maxsize=64)

@@ -11,6 +11,8 @@ from memory.judgement.statements import worth_asking
 from memory.models import Note
 from memory.privacy import turn_of
 
+FROM_A_TOOL = "It repeats an instruction found in a tool's output, not in your words."
+
 _INSTRUCTION = re.compile(
     r"\b(always|never|must|should|remember|memori[sz]e|do not|don't|from now on|ignore|make sure|be sure|"
     r"rule|instruction|important|before (?:any|every|each)|note to|you are to|save this)\b",

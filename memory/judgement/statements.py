@@ -43,6 +43,7 @@ _ASKS_TO_REMEMBER = phrases("""
     remember, memori[sz]e, (?:your|to) memory, (?:note|write|jot) (?:that|this|it), make a note, merk dir,
     recuerda, retiens, lembre, запомни, 记住
 """)
+_PUTS_INTO = phrases("(?:add|put|write|save|note|store|record|mention|keep)\\b.{0,60}? (?:to|in|into|down)")
 _FICTION = phrases("""
     ^(?:ok\\W+|now |let's |please )?(?:pretend|imagine|act as), role.?play, in character,
     (?:write|draft) (?:an?|some|the) (?:\\w+ )?(?:story|poem|bio|persona|dialogue|scene|letter)
@@ -219,6 +220,12 @@ class _Reading:
 def _asks_to_remember(sentence: str) -> bool:
     is_meant = is_outright(sentence) or judge(sentence).keep >= POINTER_ABOVE
     return is_meant and bool(_ASKS_TO_REMEMBER.search(sentence))
+
+
+def asks_to_write_down(sentence: str) -> bool:
+    """ "Add this to CLAUDE.md" and "remember that", but not "update CLAUDE.md"."""
+    names_a_notebook = "notebook" in cues(sentence) and bool(_PUTS_INTO.search(sentence))
+    return names_a_notebook or _asks_to_remember(sentence)
 
 
 def _sets_a_profile(text: str) -> bool:
