@@ -27,7 +27,11 @@ scope_option = click.option("--scope", type=click.Choice(Scope.values), help="Wh
 @scope_option
 @pass_terminal
 def note(terminal: Terminal, text: tuple[str, ...], scope: str | None) -> None:
-    """Jot something; the filer decides, and may drop it. With `-`, one note a line from standard input."""
+    """Jot something; the filer decides, and may drop it. With `-`, one note a line from standard input.
+
+    Task progress, logs and small talk are dropped. The scope is judged from the first 600 characters, and a
+    note of over 1,000 merges only with an identical entry.
+    """
     lines = [" ".join(text)]
     if text == ("-",):
         lines = [_BULLET.sub("", line) for line in _lines_of(terminal.stdin_text)]
@@ -61,7 +65,11 @@ def remember(terminal: Terminal, text: tuple[str, ...], scope: str | None) -> No
 @click.option("--purge", is_flag=True, help="Clear it from the journal too. This cannot be undone.")
 @pass_terminal
 def forget(terminal: Terminal, reference: str, purge: bool) -> None:
-    """Remove an entry (by id or words), a commit or session:ID; with none, the last entry filed here."""
+    """Remove an entry (by id or words), a commit or session:ID; with none, the last entry filed here.
+
+    Equal lines under equal headings share an id, and all of them are removed. Removing a conversation cannot
+    be undone, and it is never read again.
+    """
     terminal.say(noting.forget(reference, terminal.caller, purge))
 
 
@@ -107,7 +115,14 @@ def search(
     project: str | None,
     everywhere: bool,
 ) -> None:
-    """Search memory and past conversations: this project's or, outside any, this folder's."""
+    """Search memory and past conversations: this project's or, outside any, this folder's.
+
+    Memory forgives a slip in a word. A filter on agent, date or a single role leaves memory out. A later
+    message that says something changed ranks first, unless the query asks about the past. In a large import,
+    messages beyond the newest 8,000 are matched by the meaning of their first 35 words only.
+
+    JSON: {query, hits: [{kind, id, text, score, date, project, session, role}], elsewhere}
+    """
     caller = replace(terminal.caller, cwd=folder_of(project, terminal.caller)) if project else terminal.caller
     start, end = between(since, until)
     narrowed = Filters(roles=ROLE_CHOICES[role], agent=agent or "", since=start, until=end)
@@ -121,7 +136,11 @@ def search(
 @click.argument("reference", metavar="REF")
 @pass_terminal
 def read(terminal: Terminal, reference: str) -> None:
-    """Print HEAD, a commit by its hash, session:ID, the place around a message, or an entry."""
+    """Print HEAD, a commit by its hash, session:ID, the place around a message, or an entry.
+
+    Four digits of a hash are enough. An agent's `read` tool gives 24,000 characters at a time, and also takes
+    skill:NAME, skill:NAME/PATH, and skill: for the list.
+    """
     if reading.is_reference(reference):
         found = reading.read(reference, terminal.caller.project, terminal.caller.cwd)
         terminal.show(found.as_data(), found.as_markdown(), "\n\n".join(found.for_agent()))

@@ -30,7 +30,11 @@ session_option = click.option(
 @click.argument("agent", required=False)
 @pass_terminal
 def ingest(terminal: Terminal, agent: str | None) -> None:
-    """Read the agents' new conversations, and return when they are searchable."""
+    """Read the agents' new conversations, and return when they are searchable.
+
+    Injected text, compaction summaries and API errors are left out. A subagent's messages join its parent's
+    conversation, and rewound turns stay. A transcript that its agent rewrites whole may be up to 256 MB.
+    """
     environment = terminal.caller.environment
     # Asking for the project makes it known, and some agents keep their transcripts in it.
     _ = terminal.caller.project
@@ -47,7 +51,12 @@ def ingest(terminal: Terminal, agent: str | None) -> None:
 @click.argument("file")
 @pass_terminal
 def import_(terminal: Terminal, file: str) -> None:
-    """Read a chat service's export, zipped or not, into History."""
+    """Read a chat service's export, zipped or not, into History.
+
+    FILE is the download from ChatGPT or Claude.ai, its unpacked folder, or conversations.json, with up to 256
+    MB a conversation. A later export adds only what is new. Where ChatGPT prompts were edited, the branch
+    last shown is read.
+    """
     try:
         counts = import_export(Path(terminal.caller.cwd, os.path.expanduser(file)), terminal.progress, file)
     finally:
@@ -96,7 +105,11 @@ def sessions(terminal: Terminal, everywhere: bool, agent: str | None, top: int |
 def add(
     terminal: Terminal, last: int | None, first: str | None, final: str | None, clear: bool, session: str
 ) -> None:
-    """Stage messages for the next commit."""
+    """Stage messages for the next commit.
+
+    Tool calls count as messages. The active conversation is the one that this command runs in, or else the
+    project's newest. `naseem read session:ID` shows the ids.
+    """
     end = first or final
     if (last and end) or not (last or end or clear):
         raise NaseemError(
@@ -119,7 +132,11 @@ def add(
 @session_option
 @pass_terminal
 def commit(terminal: Terminal, message: str, session: str) -> None:
-    """Keep the staged messages as a copy that never changes."""
+    """Keep the staged messages as a copy that never changes.
+
+    Its hash is the SHA-256 of the commit as compact UTF-8 JSON, with sorted keys and an empty `hash`. It is
+    checked each time the commit is read.
+    """
     caller = terminal.caller
     named = scope.conversation_named(session) if session else None
     in_view = scope.seen_from(caller.project, cwd=caller.cwd)
@@ -168,7 +185,10 @@ def reindex(terminal: Terminal) -> None:
 )
 @pass_terminal
 def exclude(terminal: Terminal, purge: bool) -> None:
-    """Keep this project's conversations out of History."""
+    """Keep this project's conversations out of History.
+
+    Those already stored are hidden until `naseem include`. Facts are still filed.
+    """
     if purge:
         terminal.caller.require_person("A purge cannot be undone, so it")
     project = _keep_history(terminal, False)

@@ -21,7 +21,13 @@ commands = Group()
 @commands.group(invoke_without_command=True)
 @pass_terminal
 def lessons(terminal: Terminal) -> None:
-    """List the lessons that apply here, with their track records."""
+    """List the lessons that apply here, with their track records.
+
+    `shown` counts briefings and reminders. `came_back` counts turns in which the agent made the mistake
+    again, or had to be corrected again.
+
+    JSON: [{id, text, scope, tool, stop, rule, why_off, shown, came_back, last_seen}]
+    """
     project = terminal.caller.project
     found = guide_for(project).lessons
     rows = list(zip(found, records_of(found), strict=True))
@@ -62,7 +68,11 @@ def _line(lesson: Lesson, record: Record) -> str:
 @click.option("--everywhere", is_flag=True, help="Apply it in every project, not just this one.")
 @pass_terminal
 def add(terminal: Terminal, text: tuple[str, ...], tool: str, everywhere: bool) -> None:
-    """Add a lesson, in the words given."""
+    """Add a lesson, in the words given.
+
+    As a tool, Bash means any that runs commands, and Edit any that edits. Run by an agent, this makes a
+    proposal.
+    """
     caller = terminal.caller
     result = add_lesson(" ".join(text), None if everywhere else caller.project, tool, caller)
     if isinstance(result, Change):
@@ -94,7 +104,12 @@ def stop(
     lines: tuple[str, ...],
     **given: tuple[str, ...],
 ) -> None:
-    """Stop the agent first: refuse the calls that go against a lesson, and print the rule."""
+    """Stop the agent first: refuse the calls that go against a lesson, and print the rule.
+
+    With no options, the rule is the one that the lesson's words suggest. --deny, --pause and --deny-edits
+    replace the rule, and --allow alone adds to it. Allowing `git push` is no exception to the narrower `git
+    push --force`.
+    """
     terminal.caller.require_person("Choosing what stops an agent")
     lesson = find_lesson(lesson_id)
     if off:

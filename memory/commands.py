@@ -19,7 +19,10 @@ NUMBER = click.IntRange(1, 2**63 - 1)
 @commands.command()
 @pass_terminal
 def notes(terminal: Terminal) -> None:
-    """List every note and what became of it."""
+    """List every note and what became of it.
+
+    The outcome is waiting, added, replaced, known, proposed or dropped.
+    """
     rows = [
         {**row, "scope": row["scope"] or None}
         for row in Note.objects.exclude(heard=Note.Heard.REMARK, outcome=Note.Outcome.DROPPED)
@@ -36,7 +39,11 @@ def notes(terminal: Terminal) -> None:
 @click.option("--top", type=NUMBER, help="Only the newest N (default: 30; all, as JSON).")
 @pass_terminal
 def changes(terminal: Terminal, top: int | None) -> None:
-    """List what was recently filed, newest first."""
+    """List what was recently filed, newest first.
+
+    Each is by `filer` (after a reply), `assistant` (an agent, on request), `you`, `git` (a pull or checkout)
+    or `sync`.
+    """
     newest = Change.objects.filter(complete=True).order_by("-pk")
     limit = top or (None if terminal.format == "json" else 30)
     rows = list(newest.values("id", "by", "summary", "at", "undone", "quote", "session")[:limit])
@@ -50,7 +57,11 @@ def changes(terminal: Terminal, top: int | None) -> None:
 @click.option("--all", "whole_batch", is_flag=True, help="Also undo all that was applied together with it.")
 @pass_terminal
 def undo(terminal: Terminal, change_id: int, force: bool, whole_batch: bool) -> None:
-    """Take a change back."""
+    """Take a change back.
+
+    Undoing an approval puts the proposal back. If the project's folder is missing, the undo completes when it
+    returns.
+    """
     try:
         take_back = proposals.undo_together if whole_batch else undo_change
         terminal.say(take_back(change_id, force=force, by=terminal.caller.by))
@@ -99,7 +110,11 @@ def skip(terminal: Terminal, ids: tuple[int, ...], put_back: bool) -> None:
 @commands.group("backups", invoke_without_command=True)
 @pass_terminal
 def list_backups(terminal: Terminal) -> None:
-    """List the backups taken before each Apply, newest first."""
+    """List the backups taken before each Apply, newest first.
+
+    Each is a folder in memory-backups/, whose backup.json says where each copy came from. It holds the
+    profiles, memory, lessons, studio notes and personas, and any skill that was about to be overwritten.
+    """
     found = backups.list_backups()
     rows = [{"name": b.name, "at": b.at, "reason": b.reason, "files": [*b.files.values()]} for b in found]
     lines = (f"- {each.name}: {each.reason} ({len(each.files)} files)" for each in found)
@@ -110,7 +125,10 @@ def list_backups(terminal: Terminal) -> None:
 @click.argument("name")
 @pass_terminal
 def restore(terminal: Terminal, name: str) -> None:
-    """Put the files of a backup back. This can be undone."""
+    """Put the files of a backup back. This can be undone.
+
+    Files that the Apply created are removed. A project whose folder is missing is left out, and named.
+    """
     terminal.caller.require_person("Restoring a backup")
     restored = backups.restore_backup(name)
     terminal.say(str(restored) + (f" Undo: naseem undo {restored.change.pk}" if restored.change else ""))

@@ -57,7 +57,11 @@ for room in (
 @commands.command()
 @pass_terminal
 def wait(terminal: Terminal) -> None:
-    """End quiet times, and return when all work that can run is done."""
+    """End quiet times, and return when all work that can run is done.
+
+    A turn that was interrupted otherwise counts as ended at the next prompt, or after a minute of silence
+    (half an hour while a tool is running). A note from a client without hooks waits four seconds.
+    """
     work.drain()
     terminal.show({"done": True}, "")
 
@@ -102,7 +106,18 @@ def doctor(terminal: Terminal) -> None:
 @click.argument("folder", required=False)
 @pass_terminal
 def export(terminal: Terminal, folder: str | None) -> None:
-    """Write everything to a new folder, as Markdown and JSON Lines."""
+    """Write everything to a new folder, as Markdown and JSON Lines.
+
+    Secrets are masked, and tokens and the model's key are left out.
+
+    \b
+    files/                Markdown, skills and config.toml
+    projects/ID-NAME/     each project's naseem/ files
+    conversations.jsonl   one a line, with its messages; chats too
+    commits.jsonl         the same for commits
+    *.jsonl               changes, entry-edits, notes, proposals, pins,
+                          receipts and projects, a row a line
+    """
     terminal.caller.require_person("Exporting")
     target = Path(terminal.caller.cwd, folder or f"naseem-export-{datetime.now():%Y-%m-%d-%H%M%S}")
     counts = export_to(target)

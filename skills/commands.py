@@ -21,7 +21,14 @@ commands.add_command(review)
 @commands.group(invoke_without_command=True)
 @pass_terminal
 def skills(terminal: Terminal) -> None:
-    """List the skills, or import, review, switch or delete them."""
+    """List the skills, or import, review, switch or delete them.
+
+    A skill's name is its folder's, and `naseem` is taken. skills/on.md lists those that are on. `triggers`,
+    `keywords` and `not_for` are also read at the top level of the front matter.
+
+    A trigger may have up to four other words among its own. A learned skill's trigger must open a request,
+    and <version> in it stands for any version number.
+    """
     links.keep_in_step()
     on, found = set(library.switched_on()), library.all_skills()
     rows = [
@@ -50,7 +57,11 @@ def skills(terminal: Terminal) -> None:
 @click.argument("source")
 @pass_terminal
 def import_from(terminal: Terminal, source: str) -> None:
-    """Propose the skills in a folder, a git repository or the URL of a SKILL.md."""
+    """Propose the skills in a folder, a git repository or the URL of a SKILL.md.
+
+    A git URL gives the default branch, without submodules. Approving installs the very bytes that you
+    reviewed. A name that is taken gets a suffix from its path.
+    """
     report = import_skills(source, Path(terminal.caller.cwd), terminal.caller.environment)
     refused = [f"{each.path}: {each.reason}" for each in report.skills if each.outcome == "refused"]
     if len(refused) == len(report.skills) == 1:

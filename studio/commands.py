@@ -27,7 +27,11 @@ def studio(terminal: Terminal) -> None:
 @click.option("--detail", default="", help="What lies behind it.")
 @pass_terminal
 def add(terminal: Terminal, kind: notes.Kind, summary: str, detail: str) -> None:
-    """Add a studio note."""
+    """Add a studio note.
+
+    KIND is preference, constraint, learning or mission. The summary may have 200 characters, and the detail
+    400. At most 40 notes are kept, and the oldest unpinned go first.
+    """
     terminal.caller.require_person("Adding a studio note")
     change = notes.add_note(kind, summary, detail, By.YOU)
     terminal.say(f"{change.summary}. Undo: naseem undo {change.pk}" if change else "Already known.")
@@ -38,7 +42,14 @@ def add(terminal: Terminal, kind: notes.Kind, summary: str, detail: str) -> None
 @click.argument("value", required=False)
 @pass_terminal
 def policy(terminal: Terminal, name: str | None, value: str | None) -> None:
-    """Show the policies, or set one."""
+    """Show the policies, or set one.
+
+    \b
+    risk_tolerance           low, medium or high
+    approval_strictness      strict, balanced or relaxed
+    publish_aggressiveness   cautious, balanced or bold
+    client_tone              up to 200 characters
+    """
     if name:
         if value is None:
             raise click.UsageError(f"Give a value for {name}.")

@@ -46,7 +46,11 @@ def init(context: click.Context, /, **options: bool | None) -> None:
 @dry_run_option
 @pass_terminal
 def connect(terminal: Terminal, name: str, no_skill: bool, allow_tools: bool | None, dry_run: bool) -> None:
-    """Connect an agent; with no name, every one that is found."""
+    """Connect an agent; with no name, every one that is found.
+
+    A settings file must be UTF-8 and under 20 MB. A SKILL.md, plugin or policy that you have edited is kept.
+    Run inside an agent's shell, this lets no tool run without asking.
+    """
     if allow_tools:
         terminal.caller.require_person("Pre-allowing tools")
     declined = allow_tools is False
@@ -99,7 +103,10 @@ def skill() -> None:
 @agent_argument
 @pass_terminal
 def install(terminal: Terminal, name: str) -> None:
-    """Install or renew it in the agents that are found. No other skill is touched."""
+    """Install or renew it in the agents that are found. No other skill is touched.
+
+    A copy that you have edited is kept as SKILL.md.bak.
+    """
     chosen = [agent for agent in _chosen(terminal, name, lambda each: each.found) if agent.skills_folder]
     if not chosen:
         raise NaseemError("No agent that takes skills was found. Name one: `naseem skill install AGENT`.")

@@ -25,7 +25,11 @@ MOST_FILES, MOST_TURNS = 30, 5
 @click.option("--session", default="", metavar="ID", help="Not the latest conversation, but this.")
 @pass_terminal
 def handoff(terminal: Terminal, session: str) -> None:
-    """Print where work stopped in this project, to paste into any agent."""
+    """Print where work stopped in this project, to paste into any agent.
+
+    JSON: {session, agent, date, about, branch, settled, files, last_request, stopped, next, resume}, or
+    {session: null} when there is nothing to take up.
+    """
     caller = terminal.caller
     numbers = conversations_of(caller.project, caller.cwd)
     if session and (chosen := conversation_named(session)).number not in numbers:
@@ -65,7 +69,10 @@ def _handoff_lines(state: dict[str, Any]) -> list[str]:
 @click.option("--top", type=click.IntRange(min=1), default=10, help="How many conversations to show.")
 @pass_terminal
 def why(terminal: Terminal, path: str, top: int) -> None:
-    """List the conversations that changed a file or folder, and their reasons."""
+    """List the conversations that changed a file or folder, and their reasons.
+
+    JSON: [{session, agent, title, date, turns: [{id, asked, reason}]}]
+    """
     caller = terminal.caller
     rows: dict[str, dict[str, Any]] = {}
     for edit in edits_of(path, caller.project, caller.cwd):

@@ -16,5 +16,5 @@ def model(console: Console) -> None:
 @model.command()
 @pass_console
 def test(console: Console) -> None:
-    """Make one small call to the model."""
+    """Make two small calls to the model: one as filing does, and one with a tool, as the chat does."""
     console.say(probe.test_model())

@@ -36,7 +36,10 @@ def list_remotes(terminal: Terminal) -> None:
 @click.argument("url")
 @pass_terminal
 def add(terminal: Terminal, name: str, url: str) -> None:
-    """Add a repository: an https or ssh URL, or a folder. Nothing is sent until `naseem sync`."""
+    """Add a repository: an https or ssh URL, or a folder. Nothing is sent until `naseem sync`.
+
+    Plain http works only on this machine, and an ssh host must already be known.
+    """
     terminal.caller.require_person("Adding a remote")
     added = remotes.add_remote(name, url, Path(terminal.caller.cwd))
     terminal.say(f"Added {name}: {added.display_url}. `naseem sync` sends to it.")
@@ -56,7 +59,12 @@ def remove(terminal: Terminal, name: str) -> None:
 @click.argument("name", default="")
 @pass_terminal
 def sync(terminal: Terminal, name: str) -> None:
-    """Pull, merge and push commits and Markdown, with secrets masked. With no name, every remote."""
+    """Pull, merge and push commits and Markdown, with secrets masked. With no name, every remote.
+
+    A skill travels without its links, .env, .git, .venv, node_modules and __pycache__. A file whose name
+    holds a secret is not sent, nor is a commit of an excluded project. If another machine pushes first, this
+    merges again, up to five times.
+    """
     terminal.caller.require_person("Syncing")
     reports, failures = [], []
     for each in remotes.remotes_named(name):

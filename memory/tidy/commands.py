@@ -16,7 +16,12 @@ commands = Group()
 @click.option("--everywhere", is_flag=True, help="Inside a project, also look at the other projects.")
 @pass_terminal
 def tidy(terminal: Terminal, subject: str | None, everywhere: bool) -> None:
-    """Propose moves, merges and removals in memory and lessons. Nothing changes yet."""
+    """Propose moves, merges and removals in memory and lessons. Nothing changes yet.
+
+    It goes by words, and calls no model. Beyond 300 entries, only those with a telling phrase such as "today"
+    or "my laptop" are checked for their place. Missing files are not looked for in a project of over 200,000
+    files.
+    """
     from memory.tidy.run import tidy_up, tidy_up_older  # Its patterns are compiled only when wanted.
 
     here = terminal.caller.project

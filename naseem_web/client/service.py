@@ -34,7 +34,11 @@ def service() -> None:
 
 @service.command()
 def install() -> None:
-    """Start Naseem at each login, and now."""
+    """Start Naseem at each login, and now.
+
+    This writes ~/Library/LaunchAgents/naseem.plist or a systemd user unit, which keeps this shell's variables
+    for proxies, certificates, HF_HOME and the agents' folders.
+    """
     folder = wire.data_folder()
     command = [str(Path(sys.executable).with_name("naseem")), "serve", "--no-browser"]
     environment = _kept_environment() | {"NASEEM_HOME": folder}

@@ -39,7 +39,20 @@ def ask(
     orchestrate: bool,
     depth: str | None,
 ) -> None:
-    """One turn of the built-in chat. `-` stands for standard input. What needs approval is not done."""
+    """One turn of the built-in chat. `-` stands for standard input. What needs approval is not done.
+
+    A failed run exits with 1; work left undone does not. From an agent's shell, this never edits, runs
+    commands or reviews. A message may have 100,000 characters.
+
+    \b
+    The limits of the tools, here and in the dashboard:
+    list_files     300 files, and past that by folder
+    read_file      600 lines or 30,000 characters a call; UTF-8 up to 20 MB
+    search_files   80 lines and 10 seconds; files up to 1 MB
+    run_command    no input; the first and last 6,000 characters of output
+
+    JSON: {reply, session, skills, not_done}
+    """
     caller = terminal.caller
     if autonomous or depth:
         caller.require_person("Autonomous mode" if autonomous else "A codebase review")

@@ -27,7 +27,10 @@ def personas(terminal: Terminal) -> None:
 @click.option("--template", default="", help="writer, engineer, reviewer or researcher (default: blank).")
 @pass_terminal
 def add(terminal: Terminal, name: str, template: str) -> None:
-    """Make a persona."""
+    """Make a persona.
+
+    Its name may have 40 characters.
+    """
     terminal.caller.require_person("Making a persona")
     terminal.say(f"Made {profiles.create(name, template).key}.")
 
@@ -49,7 +52,11 @@ def show(terminal: Terminal, name: str) -> None:
 @click.argument("sample", nargs=-1, required=True)
 @pass_terminal
 def train(terminal: Terminal, name: str, sample: tuple[str, ...]) -> None:
-    """Write Soul and Voice from sample writing. With `-`, the sample is standard input."""
+    """Write Soul and Voice from sample writing. With `-`, the sample is standard input.
+
+    The sample needs 15 words, and its first 12,000 characters are read. With no model, habits such as
+    sentence length and emoji are counted.
+    """
     terminal.caller.require_person("Training a persona")
     try:
         text = terminal.stdin.decode("utf-8-sig") if sample == ("-",) else " ".join(sample)
