@@ -35,7 +35,7 @@ def test_every_command_and_option_is_documented():
 
 
 def test_every_setting_and_tool_is_documented():
-    settings, tools = ((ROOT / "docs" / name).read_text() for name in ("settings.md", "briefings.md"))
+    settings, tools = ((ROOT / "docs" / name).read_text() for name in ("settings.md", "agents.md"))
     assert [name for name in Settings.__struct_fields__ if f"`{name}`" not in settings] == []
     assert [tool.name for tool in TOOLS if f"`{tool.name}`" not in tools] == []
 
