@@ -5,16 +5,15 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from core.text.excerpts import excerpt
+from core.text.overlap import share_held
 from core.text.words import terms
 from history import scope
 from history.search.filters import CONVERSATION, Filters
-from history.search.hits import Hit as HistoryHit
-from history.search.hits import search_history
+from history.search.hits import MessageMatch, search_history
 from memory import disputes, facts
 from memory.caller import Caller
 from memory.projects import all_projects
-from memory.search import Hit as MemoryHit
-from memory.search import search_documents
+from memory.search import EntryMatch, search_documents
 from memory.store import places
 
 
@@ -95,7 +94,7 @@ def _merged(query: str, entries: list[Hit], messages: list[Hit], top: int) -> li
     if not entries or not messages:
         return entries or messages
     asked = set(terms(query))
-    answers = [hit for hit in entries if 2 * len(asked & set(terms(hit.text))) >= len(asked)]
+    answers = [hit for hit in entries if not asked or share_held(asked, set(terms(hit.text))) >= 0.5]
     leading = answers[: max((top + 1) // 2, top - len(messages))]
     hits = (leading + messages + [hit for hit in entries if hit not in leading])[:top]
     # The two scales differ, so entries take their scores from their place among the messages.
@@ -116,7 +115,7 @@ def _search_memory(query: str, caller: Caller, top: int, everywhere: bool) -> tu
     origins = facts.origins(hit.entry for hit in here[:top])
     paths = {project.pk: project.path for project in all_projects()}
 
-    def converted(hit: MemoryHit) -> Hit:
+    def converted(hit: EntryMatch) -> Hit:
         entry = hit.entry
         return Hit(
             kind="lesson" if places.file_name(entry.key) == places.LESSONS else "memory",
@@ -131,7 +130,7 @@ def _search_memory(query: str, caller: Caller, top: int, everywhere: bool) -> tu
     return [converted(hit) for hit in here[:top]], len(found) - len(here)
 
 
-def _from_history(hit: HistoryHit) -> Hit:
+def _from_history(hit: MessageMatch) -> Hit:
     found = hit.found
     return Hit(
         kind="commit" if hit.is_commit else "message",

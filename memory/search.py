@@ -6,8 +6,9 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from core.state import held
+from core.text.excerpts import marked_runs
 from core.text.redaction import redact
-from memory.search_terms import WORD, term_of
+from core.text.words import SEARCH_WORD, term_of
 from memory.store import reading
 from memory.store.entries import Entry
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 _using_index = threading.Lock()
 
 
-class Hit(NamedTuple):
+class EntryMatch(NamedTuple):
     entry: Entry
     score: float
     terms: frozenset[str]
@@ -25,21 +26,18 @@ class Hit(NamedTuple):
     @property
     def pieces(self) -> Iterator[tuple[str, bool]]:
         """The entry's text in runs, each with whether it matched."""
-        text, shown = redact(self.entry.text), 0
-        for word in WORD.finditer(text):
-            if term_of(word[0]) in self.terms:
-                yield from ((text[shown : word.start()], False), (word[0], True))
-                shown = word.end()
-        yield text[shown:], False
+        text = redact(self.entry.text)
+        spans = (word.span() for word in SEARCH_WORD.finditer(text) if term_of(word[0]) in self.terms)
+        return marked_runs(text, spans)
 
 
-def search_documents(text: str) -> list[Hit]:
+def search_documents(text: str) -> list[EntryMatch]:
     """Every match in every project, best first. No query is a syntax error."""
     documents = reading.read_all()
     with _using_index:
         _index().follow(documents)
         found, terms = _index().search(text)
-    return [Hit(entry, score, terms) for entry, score in found]
+    return [EntryMatch(entry, score, terms) for entry, score in found]
 
 
 @held

@@ -13,8 +13,7 @@ from whoosh.fields import ID, TEXT, Schema
 from whoosh.filedb.filestore import RamStorage
 
 from core.text.spelling import misspelled_as
-from core.text.words import STOP_WORDS, UNSPACED, fold
-from memory.search_terms import WORD, term_of
+from core.text.words import SEARCH_WORD, STOP_WORDS, UNSPACED, fold, term_of
 from memory.store.document import Document
 from memory.store.entries import Entry
 
@@ -95,7 +94,7 @@ class Index:
         text = _QUOTED.sub(" ", text)
         for run in _UNSPACED_RUN.findall(text):
             phrases.extend(_terms(run[at : at + 2]) for at in range(len(run) - 1))
-        words = list(dict.fromkeys(map(fold, WORD.findall(_UNSPACED_RUN.sub(" ", text)))))
+        words = list(dict.fromkeys(map(fold, SEARCH_WORD.findall(_UNSPACED_RUN.sub(" ", text)))))
         words = [word for word in words if word not in STOP_WORDS] or ([] if phrases else words)
         weights: dict[str, float] = {}
         for word in words[:MAX_QUERY_TERMS]:
@@ -121,8 +120,8 @@ class Index:
 
 
 def _words(text: str) -> set[str]:
-    return set(map(fold, WORD.findall(text)))
+    return set(map(fold, SEARCH_WORD.findall(text)))
 
 
 def _terms(text: str) -> tuple[str, ...]:
-    return tuple(term_of(word) for word in WORD.findall(text))
+    return tuple(term_of(word) for word in SEARCH_WORD.findall(text))

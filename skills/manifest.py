@@ -1,11 +1,13 @@
 """SKILL.md: read however it was written, and written as the Agent Skills format asks."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import msgspec
 
+from core.text import front_matter
 from core.text.words import fold
 
 FILE_NAME = "SKILL.md"
@@ -19,7 +21,6 @@ _AGENT_FIELDS = (
     *("when_to_use", "argument-hint", "arguments", "disable-model-invocation", "user-invocable"),
     *("model", "effort", "context", "agent", "paths", "shell", "hooks", "disallowed-tools"),
 )
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
 _FIELD = re.compile(r"^([\w-]+)[ \t]*:(.*(?:\n(?![\w-]+[ \t]*:).*)*)", re.MULTILINE)
 _PROSE = re.compile(r"^(?![#>|`<\s-]).+(?:\n(?![#`-]).+)*", re.MULTILINE)
 _LONGEST_YAML = 16_000
@@ -54,30 +55,25 @@ class Manifest:
 def parse(text: str) -> Manifest:
     plain = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     flaws = ["It had Windows line ends or a byte-order mark."] * (plain != text)
-    if not (front := _FRONT_MATTER.match(plain)):
+    front, body = front_matter.split(plain)
+    if front is None:
         return Manifest({}, plain, [*flaws, "It had no front matter."])
     if plain[0] != "-":
         flaws.append("Its front matter did not start on the first line.")
-    fields = _load(front[1])
+    fields = _load(front)
     if not isinstance(fields, dict):
         flaws.append("Its front matter was not valid YAML.")
-        fields = {key: _one_field(key, value) for key, value in _FIELD.findall(front[1])}
+        fields = {key: _one_field(key, value) for key, value in _FIELD.findall(front)}
     for key in [key for key in fields if key.lower() in {"name", "description"} - fields.keys()]:
         flaws.append(f"Its field “{key}” was not in lower case.")
         fields[key.lower()] = fields.pop(key)
-    return Manifest(fields, plain[front.end() :], flaws)
+    return Manifest(fields, body, flaws)
 
 
 def made_strict(manifest: Manifest, name: str) -> Manifest:
     """The same skill under this name, within the format's rules. No flaws means that it already was."""
-    given, flaws = manifest.fields, list(manifest.flaws)
+    given, flaws = manifest.fields, [*manifest.flaws, *_flaws_in_required(manifest.fields, name)]
     fields: dict[str, Any] = {"name": name, "description": manifest.description}
-    if given and given.get("name") != name:
-        flaws.append(f"Its name was “{as_text(given['name'])}”." if given.get("name") else "It had no name.")
-    if given and not (isinstance(given.get("description"), str) and given["description"].strip()):
-        flaws.append("It had no description as text.")
-    elif len(given.get("description", "")) > MAX_DESCRIPTION:
-        flaws.append(f"Its description was longer than {MAX_DESCRIPTION:,} characters.")
     if len(fields["description"]) > MAX_DESCRIPTION:
         fields["description"] = fields["description"][: MAX_DESCRIPTION - 1].rstrip() + "…"
     fields |= {key: as_text(given[key]) for key in _TEXT_FIELDS if given.get(key)}
@@ -92,6 +88,17 @@ def made_strict(manifest: Manifest, name: str) -> Manifest:
     elif any(fields.get(key) != given[key] for key in (*_TEXT_FIELDS, "metadata") if given.get(key)):
         flaws.append("Some of its fields were not plain text of the allowed length.")
     return replace(manifest, fields=fields, flaws=flaws)
+
+
+def _flaws_in_required(given: dict[str, Any], name: str) -> Iterator[str]:
+    if not given:
+        return
+    if given.get("name") != name:
+        yield f"Its name was “{as_text(given['name'])}”." if given.get("name") else "It had no name."
+    if not (isinstance(given.get("description"), str) and given["description"].strip()):
+        yield "It had no description as text."
+    elif len(given["description"]) > MAX_DESCRIPTION:
+        yield f"Its description was longer than {MAX_DESCRIPTION:,} characters."
 
 
 def render(manifest: Manifest) -> str:

@@ -5,7 +5,6 @@ first and has a share of processor time, so a million messages take no longer th
 """
 
 import os
-import re
 import sys
 import time
 from collections import defaultdict
@@ -16,7 +15,7 @@ import msgspec
 
 from agents.prompts import typed
 from assistant.first_minute.points import Occasion, Point
-from core.text.words import word_set
+from core.text.words import plain_words, word_set
 from history.conversations import recent_conversations
 from history.turns import Prompt, human_prompts, turns_of
 from lessons.mistakes import lessons_of
@@ -32,7 +31,6 @@ KEPT_PER_TIER = 5000
 # Of a longer prompt, the start and the end say whether it is worth reading early.
 SHORT_PROMPT = 600
 
-_WORD = re.compile(r"[^\W\d_]+")
 _TELLING = ("always", "never", "remember", "prefer", "from now on", "my name")
 # Words that mark a prompt as worth reading early: first the telling ones, then the merely hopeful.
 _TIERS = (
@@ -60,7 +58,7 @@ def _within(seconds: float, items: Iterable[Item]) -> Iterator[Item]:
 
 def _tier(text: str) -> int:
     edges = f"{text[:SHORT_PROMPT]} {text[SHORT_PROMPT:][-200:]}".lower()
-    words = _WORD.findall(edges.replace("from now on", "always"))
+    words = plain_words(edges.replace("from now on", "always"))
     return next((tier for tier, cues in enumerate(_TIERS) if not cues.isdisjoint(words)), len(_TIERS))
 
 

@@ -1,3 +1,5 @@
+from collections.abc import Iterable, Iterator
+
 from core.text.redaction import redact
 
 LONGEST_MESSAGE = 500_000
@@ -21,3 +23,12 @@ def within_limit(text: str) -> str:
         redact(text[-half - _MARGIN :])[_MARGIN - half :],
     )
     return f"{head}\n[… {len(text) - len(head) - len(tail):,} characters left out …]\n{tail}"
+
+
+def marked_runs(text: str, spans: Iterable[tuple[int, int]]) -> Iterator[tuple[str, bool]]:
+    """The text in runs, each with whether it is one of the spans. These come in order and do not overlap."""
+    shown = 0
+    for start, end in spans:
+        yield from ((text[shown:start], False), (text[start:end], True))
+        shown = end
+    yield text[shown:], False

@@ -1,16 +1,14 @@
 """What a mistyped word may have meant. Slips are looked for among words as written, never among stems."""
 
-import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import lru_cache
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from core.text.words import fold
+from core.text.words import fold, plain_words
 
 MOST_WORDS = 24
-_WORD = re.compile(r"[^\W_]+")
 
 
 def misspelled_as(typed: str, vocabulary: Iterable[str], most: int = 2) -> list[str]:
@@ -37,6 +35,6 @@ _folded = lru_cache(maxsize=8192)(fold)
 def _words(text: str) -> dict[str, list[str]]:
     """By first letter."""
     found: dict[str, list[str]] = {}
-    for word in set(_WORD.findall(_folded(text))):
+    for word in set(plain_words(_folded(text))):
         found.setdefault(word[0], []).append(word)
     return found

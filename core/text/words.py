@@ -1,4 +1,11 @@
-"""Text as comparable words."""
+"""Text as comparable words. There are three ways to cut it, for three purposes:
+
+- `tokens` and `terms`, to compare statements: `api.example.com` and `c++` stay whole.
+- `SEARCH_WORD`, to search entries: `api.example.com` is three words, so that any of them finds it.
+- `plain_words`, to look for given words quickly.
+
+History's index has SQLite's tokenizer instead, which `history/search/query.py` follows.
+"""
 
 import re
 import unicodedata
@@ -11,6 +18,9 @@ UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _TOKEN = re.compile(rf"[{UNSPACED}]+|[^\W{UNSPACED}]+(?:[./:@'][^\W{UNSPACED}]+)*[+#]*")
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _MARKS = re.compile("[\u0300-\u036f\u0640\u064b-\u065f\u0670]")
+_LETTERS = re.compile(r"[^\W_]+")
+_LETTER_OR_MARK = rf"[^\W_{UNSPACED}]|[\u0300-\u036f\u0610-\u061a\u064b-\u065f\u0670]"
+SEARCH_WORD = re.compile(rf"[{UNSPACED}]|(?:{_LETTER_OR_MARK})+")
 
 
 def word_set(listed: str) -> frozenset[str]:
@@ -37,6 +47,11 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", bare)
 
 
+def plain_words(text: str) -> list[str]:
+    """Runs of letters and digits, as written."""
+    return _LETTERS.findall(text)
+
+
 def tokens(text: str) -> list[str]:
     return cased_tokens(fold(text))
 
@@ -56,6 +71,11 @@ def cased_tokens(text: str) -> list[str]:
 def stem(word: str) -> str:
     word = word.removesuffix("'s")
     return str(porter_stem(word)) if word.isascii() and word.isalpha() else word
+
+
+@lru_cache(maxsize=20_000)
+def term_of(word: str) -> str:
+    return stem(fold(word))
 
 
 def terms(text: str) -> list[str]:

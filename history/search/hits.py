@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from core.text.excerpts import marked_runs
 from core.text.redaction import redact
 from history.search.filters import Filters
 from history.search.ordering import Candidate
@@ -15,7 +16,7 @@ SNIPPET_LENGTH = 280
 
 
 @dataclass(frozen=True)
-class Hit:
+class MessageMatch:
     found: Candidate
     # How the matching words begin.
     starts: frozenset[str]
@@ -41,17 +42,15 @@ class Hit:
     @property
     def pieces(self) -> Iterator[tuple[str, bool]]:
         """The snippet in runs, each with whether it matched."""
-        shown = 0
-        for start, end in find_terms(self.snippet, self.starts):
-            yield from ((self.snippet[shown:start], False), (self.snippet[start:end], True))
-            shown = end
-        yield self.snippet[shown:], False
+        return marked_runs(self.snippet, find_terms(self.snippet, self.starts))
 
     def _part_of(self, text: str, length: int) -> str:
         return text if len(text) <= length else excerpt(text, find_terms(text, self.starts), length)
 
 
-def search_history(text: str, filters: Filters, top: int, *, as_typed: bool = False) -> tuple[list[Hit], int]:
+def search_history(
+    text: str, filters: Filters, top: int, *, as_typed: bool = False
+) -> tuple[list[MessageMatch], int]:
     """The best hits, and how many more lie in other projects."""
     # numpy is loaded by the first search, not by every daemon.
     from history.search.engine import find
@@ -59,4 +58,4 @@ def search_history(text: str, filters: Filters, top: int, *, as_typed: bool = Fa
     query = parse(text, as_typed=as_typed)
     found = find(query, filters, top)
     starts = beginnings(query.terms) if found.best else frozenset()
-    return [Hit(candidate, starts) for candidate in found.best], found.elsewhere
+    return [MessageMatch(candidate, starts) for candidate in found.best], found.elsewhere

@@ -13,7 +13,7 @@ from core.web import page_of
 from history import scope, sweep
 from history.conversations import agents_heard, conversations_in, newest_numbers
 from history.search.filters import CONVERSATION, ROLE_CHOICES, Filters, between
-from history.search.hits import Hit, search_history
+from history.search.hits import MessageMatch, search_history
 from memory.views.choosing import chosen_project
 
 HITS = 30
@@ -45,7 +45,7 @@ def history(request: HttpRequest) -> HttpResponse:
 def _hits(request: HttpRequest, query: str, filters: Filters) -> dict[str, Any]:
     asked = request.GET.get("page", "")
     wanted = HITS * (int(asked) if asked.isdecimal() and len(asked) < 9 else 1)
-    found: dict[str, Hit] = {}
+    found: dict[str, MessageMatch] = {}
     for depth in DEPTHS:
         hits, elsewhere = search_history(query, filters, depth, as_typed=True)
         found |= {hit.id: hit for hit in hits}

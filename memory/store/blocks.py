@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 
 from markdown_it import MarkdownIt
 
+from core.text import front_matter
+
 # HTML is on only so that comments are seen as blocks; this parser renders nothing.
 _parser = MarkdownIt("commonmark").disable(["inline", "reference", "text_join"])
 MARKER = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])(?:[ \t\xa0]+|$)")
@@ -61,12 +63,10 @@ def common_ends(old: Sequence[object], new: Sequence[object]) -> tuple[int, int]
 
 def _body_start(lines: Sequence[str]) -> int:
     """Front matter is passed over unread, so broken YAML does no harm. A rule above a list opens none."""
-    if lines and lines[0].rstrip() == "---":
-        opening = next(filter(str.strip, lines[1:]), "")
-        if MARKER.match(opening) or (opening.startswith("#") and not lines[1].strip()):
-            return 0
-        return next((n + 1 for n in range(1, len(lines)) if lines[n].rstrip() in ("---", "...")), 0)
-    return 0
+    if not (start := front_matter.body_start(lines)):
+        return 0
+    opening = next(filter(str.strip, lines[1:]))
+    return 0 if MARKER.match(opening) or (opening.startswith("#") and not lines[1].strip()) else start
 
 
 def _parse_span(lines: Sequence[str], offset: int, stop: int) -> list[Block]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
+from core.text.overlap import jaccard
 from core.text.redaction import has_placeholder
 from memory.store.document import Document
 from memory.store.pieces import HEADING, Piece, PieceKey, Section, SectionKey, join, split
@@ -15,7 +16,8 @@ Key = TypeVar("Key")
 _LABEL = re.compile(r"[*_]*(\w[\w ]{0,24}?)[*_]*\s*:[*_]*\s")
 # Scripts that are written without spaces count by the character.
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W\u0e00-\u0eff\u3040-\u9fff]+")
-_REWORDING = 0.5
+# The share of their words that a piece and its rewording have in common, at the least.
+_REWORDING = 1 / 3
 
 
 class Clash(NamedTuple):
@@ -80,12 +82,8 @@ class _Merger:
 
     def _section(self, section: SectionKey) -> list[Piece]:
         base, ours, theirs = (side.section(section) for side in (self.base, self.ours, self.theirs))
-        our_new = [key for key in ours if key not in base and key not in theirs]
-        their_new = [key for key in theirs if key not in base and key not in ours]
-        our_new = [key for key in our_new if not self._was_removed(key, self.theirs)]
-        their_new = [
-            key for key in their_new if not (self._was_removed(key, self.ours) or self.refuses(key[0]))
-        ]
+        our_new = self._added(section, self.ours, self.theirs)
+        their_new = [key for key in self._added(section, self.theirs, self.ours) if not self.refuses(key[0])]
         their_order = list(theirs)
         wanted = {*(ours.keys() & theirs), *our_new, *their_new}
 
@@ -111,6 +109,11 @@ class _Merger:
         order = _weave(base, ours, dict.fromkeys(their_order), wanted, lambda key, _: key not in base)
         return [self._version(section, key) for key in sorted(order, key=lambda key: key != HEADING)]
 
+    def _added(self, section: SectionKey, side: _Side, other: _Side) -> list[PieceKey]:
+        """What only `side` has put in the section, but for what it moved there and `other` removed."""
+        old = self.base.section(section).keys() | other.section(section).keys()
+        return [key for key in side.section(section) if key not in old and not self._was_removed(key, other)]
+
     def _was_removed(self, key: PieceKey, side: _Side) -> bool:
         """From the whole document, as opposed to moved within it."""
         return key != HEADING and key[0] in self.base.pieces and key[0] not in side.pieces
@@ -133,18 +136,16 @@ class _Merger:
         if is_passage and len(gone) == len(ours) == len(theirs) == 1:
             yield ours.pop(), theirs.pop()
         for key in gone:
-            # "Timeout:" names one entry. "Decision:" before many of them names none.
-            label = _label(key[0])
-            label = (
-                label if all(side.labels[label] <= 1 for side in (self.base, self.ours, self.theirs)) else ""
-            )
+            label = self._own_label(key)
             if not _take_likest(key, agreed, label):
                 yield _take_likest(key, ours, label), _take_likest(key, theirs, label)
         if self.one_value and not section:
-            their_labels = {_label(key[0]): key for key in theirs}
-            for key in ours:
-                if (label := _label(key[0])) and label in their_labels:
-                    yield key, their_labels.pop(label)
+            yield from _with_same_label(ours, theirs)
+
+    def _own_label(self, key: PieceKey) -> str:
+        """The label "Timeout:" names one entry. "Decision:" before many of them names none."""
+        label = _label(key[0])
+        return label if all(side.labels[label] <= 1 for side in (self.base, self.ours, self.theirs)) else ""
 
     def _version(self, section: SectionKey, key: PieceKey) -> Piece:
         """Their way of typing it, unless we retyped it or ours holds the secret that theirs masks."""
@@ -155,6 +156,13 @@ class _Merger:
         if original and original.typed != original.masked:
             return theirs._replace(typed=original.typed)
         return ours if ours and base and ours.masked != base.masked else theirs
+
+
+def _with_same_label(ours: list[PieceKey], theirs: list[PieceKey]) -> Iterable[tuple[PieceKey, PieceKey]]:
+    their_labels = {_label(key[0]): key for key in theirs}
+    for key in ours:
+        if (label := _label(key[0])) and label in their_labels:
+            yield key, their_labels.pop(label)
 
 
 def _weave(
@@ -189,8 +197,7 @@ def _take_likest(key: PieceKey, candidates: list[PieceKey], label: str) -> Piece
     """Remove and return the candidate that is a rewording of this piece, if one is."""
 
     def likeness(candidate: PieceKey) -> float:
-        words, others = _words(key[0]), _words(candidate[0])
-        shared = 2 * len(words & others) / (len(words) + len(others) or 1)
+        shared = jaccard(_words(key[0]), _words(candidate[0]))
         return max(shared, _REWORDING) if label and label == _label(candidate[0]) else shared
 
     likest = max(candidates, key=likeness, default=None)
