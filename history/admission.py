@@ -30,6 +30,10 @@ class Rules(msgspec.Struct):
         for folder, periods in self.exclusions.items():
             for start, end in periods:
                 drafts = [d for d in drafts if d.cwd != folder or _latest(d) < start or d.at >= end]
+        drafts = self._outside_pauses(drafts, written, last, followed)
+        return self._with_purges_applied(drafts, followed) if self.struck else drafts
+
+    def _outside_pauses(self, drafts: list[Draft], written: float, last: bool, followed: bool) -> list[Draft]:
         for start, end in self.pauses:
             if written >= end:
                 drafts = [d for d in drafts if _latest(d) < start or _earliest(d, followed) >= end]
@@ -37,10 +41,13 @@ class Rules(msgspec.Struct):
                 earlier = [d for d in drafts if _latest(d) < start]
                 # If the file grew during the pause and no line says so, its times cannot be trusted.
                 drafts = [] if last and len(earlier) == len(drafts) else earlier
-        for draft in drafts if self.struck else ():
+        return drafts
+
+    def _with_purges_applied(self, drafts: list[Draft], followed: bool) -> list[Draft]:
+        for draft in drafts:
             if mark_of(draft.session, draft.at, draft.text) in self.struck:
                 draft.text, draft.detail = ERASED, None
-        if self.struck and not followed:
+        if not followed:
             # Without an exact time, a message cannot be told from one that words were struck from.
             drafts = [d for d in drafts if not (d.until and self.struck_from(d.session))]
         return drafts

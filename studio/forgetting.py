@@ -63,7 +63,7 @@ def _take_summary(persona: Persona, gone: Purge) -> None:
         "change", "pk"
     )
     tainted: set[str] = set()
-    # Each line that a tainted one took the place of, or the session whose run it told of.
+    # The lines that tainted ones took the place of, and the sessions that tainted ones told of.
     displaced, retold = [], []
     for before, after, session in edits.values_list("before", "after", "change__session"):
         is_own = session in gone.sessions or _retells(gone, after)
@@ -78,6 +78,11 @@ def _take_summary(persona: Persona, gone: Purge) -> None:
     take_out(gone, [entry for entry in persona.parts[SUMMARY] if entry.text in tainted])
     if clean := [line for line in displaced if line not in tainted]:
         roll_summary(persona.name, clean, "", condensed=[])
+    _summarise_kept_runs(persona, gone, retold, tainted)
+
+
+def _summarise_kept_runs(persona: Persona, gone: Purge, retold: list[str], tainted: set[str]) -> None:
+    """A plain line for each conversation that stays, but whose line went with the tainted ones."""
     recent = Casting.objects.filter(persona=persona.name).values_list("session", flat=True)
     for session in dict.fromkeys([*retold, *recent]):
         for turn in [] if session in gone.sessions else turns_of(session)[-1:]:

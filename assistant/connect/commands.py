@@ -1,6 +1,6 @@
 """`init`, `connect`, `disconnect` and `skill install`. None of them asks a question."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -61,12 +61,7 @@ def connect(terminal: Terminal, name: str, no_skill: bool, allow_tools: bool | N
     chosen = _chosen(terminal, name, lambda agent: agent.found)
     done = [step(agent, skill=not no_skill, allow=allow) for agent in chosen]
     for plan in done:
-        if dry_run:
-            plan.notes.append(f"Each hook runs: {plan.agent.hook_command}")
-        if allow_tools and not plan.agent.allowances:
-            plan.notes.append(f"Naseem cannot allow tools in {plan.agent.title}. Its own settings decide.")
-        if not dry_run and any(edit.part != "skill" for edit in plan.edits):
-            plan.notes.append(plan.agent.next_step)
+        plan.notes += _notes_on(plan, dry_run, allow)
     closing = [f"Your memory is in {home()}. `naseem open` shows it." if done else _NONE_FOUND]
     if not allow_tools and any(plan.edits and plan.agent.allowances for plan in done):
         again = f"naseem connect {name}".strip()
@@ -77,6 +72,15 @@ def connect(terminal: Terminal, name: str, no_skill: bool, allow_tools: bool | N
     _report(
         terminal, done, "would change" if dry_run else "connected", "already connected", "\n".join(closing)
     )
+
+
+def _notes_on(plan: Plan, dry_run: bool, allow: Allowance) -> Iterator[str]:
+    if dry_run:
+        yield f"Each hook runs: {plan.agent.hook_command}"
+    if allow == "all" and not plan.agent.allowances:
+        yield f"Naseem cannot allow tools in {plan.agent.title}. Its own settings decide."
+    if not dry_run and any(edit.part != "skill" for edit in plan.edits):
+        yield plan.agent.next_step
 
 
 @commands.command()

@@ -1,7 +1,7 @@
 """Which lines of a prompt the person typed, and which they pasted. When in doubt, a line is not theirs."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 
 from core.text.words import either, phrases
 
@@ -81,22 +81,25 @@ def own_lines(prompt: str) -> Iterator[str]:
             in_paste = not (awaits_paste and all(map(_MACHINE_LINE.search, lines)))
             awaits_paste = False
             continue
-        in_paste = awaits_paste = False
-        for at, line in enumerate(lines):
-            if _DOCUMENT.match(line) or (number + at > 1 and _GREETS.match(line)):
-                in_paste = True
-                break
-            if _is_output(lines, at):
-                yield ""
-            elif end := _handover(line):
-                yield line[:end]
-                rest = [each for each in (line[end:], *lines[at + 1 :]) if each.strip()]
-                if not (rest and _MACHINE_LINE.search(rest[0]) and not line[end:].strip()):
-                    in_paste, awaits_paste = True, not rest
-                    break
-            else:
-                yield line
+        in_paste, awaits_paste = yield from _up_to_a_paste(lines, is_first=number == 1)
         yield ""
+
+
+def _up_to_a_paste(lines: list[str], is_first: bool) -> Generator[str, None, tuple[bool, bool]]:
+    """One paragraph's typed lines. Returns whether a paste begins, and whether only in the next paragraph."""
+    for at, line in enumerate(lines):
+        if _DOCUMENT.match(line) or ((at or not is_first) and _GREETS.match(line)):
+            return True, False
+        if _is_output(lines, at):
+            yield ""
+        elif end := _handover(line):
+            yield line[:end]
+            rest = [each for each in (line[end:], *lines[at + 1 :]) if each.strip()]
+            if not (rest and _MACHINE_LINE.search(rest[0]) and not line[end:].strip()):
+                return True, not rest
+        else:
+            yield line
+    return False, False
 
 
 def _is_output(lines: list[str], at: int) -> bool:

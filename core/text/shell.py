@@ -117,6 +117,13 @@ class _Shell:
     exported: tuple[str, ...] = ()
     is_copy: bool = False
 
+    def run(self, words: tuple[str, ...]) -> None:
+        if words[0] == "export":
+            self.exported += tuple(filter(ASSIGNMENT.match, words[1:]))
+        elif words[0] in ("cd", "pushd") and words[1:]:
+            start = "" if words[-1][:1] == "~" else self.folder
+            self.folder = posixpath.normpath(posixpath.join(start, words[-1]))
+
 
 @dataclass(frozen=True)
 class _Place:
@@ -188,7 +195,12 @@ def _parts(node: Node, place: _Place) -> Iterator[tuple[Node, _Place]]:
         for part in parts:
             is_body = part not in redirects
             yield part, replace(place, redirects=place.redirects + redirects) if is_body else place
-        return
+    else:
+        yield from _in_sequence(node, parts, place)
+
+
+def _in_sequence(node: Node, parts: list[Node], place: _Place) -> Iterator[tuple[Node, _Place]]:
+    """Each part, with what the operators on either side of it say."""
     last = next((part for part in reversed(parts) if part.is_named), None)
     is_chain = node.type in ("list", "pipeline")
     for before, part, after in zip([None, *parts], parts, [*parts[1:], None], strict=False):
@@ -209,22 +221,14 @@ def _parts(node: Node, place: _Place) -> Iterator[tuple[Node, _Place]]:
 def _simple(node: Node, place: _Place) -> Iterator[Command]:
     shell = place.shell
     redirects = [*(part for part in node.children if part.type.endswith("_redirect")), *place.redirects]
-    parts = [part for part in node.children if not part.type.endswith("_redirect")]
-    # In `git >log push`, the grammar takes `push` for a second file.
-    parts += [word for each in redirects for word in each.children_by_field_name("destination")[1:]]
-    parts += [word for each in redirects for word in each.children_by_field_name("argument")]
-    parts = [part for part in parts if part.type != "comment" and part.end_byte > part.start_byte]
+    parts = _word_nodes(node, redirects)
     words, environment = tuple(map(_value, parts)) or (":",), shell.exported
     while words and (length := bool(ASSIGNMENT.match(words[0])) or _opening(_PREFIX, words)):
         environment += tuple(filter(ASSIGNMENT.match, words[:length]))
         words = words[length:]
     if not words or not words[0].strip():
         return
-    if words[0] == "export":
-        shell.exported += tuple(filter(ASSIGNMENT.match, words[1:]))
-    elif words[0] in ("cd", "pushd") and words[1:]:
-        start = "" if words[-1][:1] == "~" else shell.folder
-        shell.folder = posixpath.normpath(posixpath.join(start, words[-1]))
+    shell.run(words)
     command = Command(
         words,
         environment,
@@ -245,6 +249,14 @@ def _simple(node: Node, place: _Place) -> Iterator[Command]:
         files = tuple(each for each in redirects if each.type == "file_redirect")
         inner = replace(place, shell=_Shell(shell.folder, environment, is_copy=True), redirects=files)
         yield from _commands(script, replace(inner, depth=place.depth + 1))
+
+
+def _word_nodes(node: Node, redirects: list[Node]) -> list[Node]:
+    parts = [part for part in node.children if not part.type.endswith("_redirect")]
+    # In `git >log push`, the grammar takes `push` for a second file.
+    parts += [word for each in redirects for word in each.children_by_field_name("destination")[1:]]
+    parts += [word for each in redirects for word in each.children_by_field_name("argument")]
+    return [part for part in parts if part.type != "comment" and part.end_byte > part.start_byte]
 
 
 def _script(words: tuple[str, ...], redirects: list[Node]) -> str | None:

@@ -83,10 +83,16 @@ def parse(text: str, *, as_typed: bool = False) -> Query:
     if not terms and not period and (words := words_of(text)):
         terms = [Term(words)]
     terms += _compounds(chunks)
-    if as_typed and text[-1:].isalnum() and len(last := words_of(text)[-1:]) and len(last[0]) > 1:
-        terms.append(Term(last, 0.6, prefix=True))
+    if as_typed:
+        terms += _unfinished(text)
     literal = bool(required) or keywords < 2 or len(chunks) < 3
     return Query(text, list(dict.fromkeys(terms))[:MAX_TERMS], required, period, literal and not period)
+
+
+def _unfinished(text: str) -> list[Term]:
+    """The last word as a beginning, while nothing follows it."""
+    last = words_of(text)[-1:]
+    return [Term(last, 0.6, prefix=True)] if text[-1:].isalnum() and last and len(last[0]) > 1 else []
 
 
 def _terms_of(chunk: str, *, alone: bool) -> list[Term]:

@@ -88,17 +88,18 @@ class Document:
             # An empty "Notes" may be a project's.
             if section or any(entry.text == text and not entry.owner for entry in added.entries):
                 return added
+        gap = [""] if self.lines and self.lines[-1].strip() else []
+        new = [*gap, *self._heading_at_end(section, headings), *item]
+        return self._splice(len(self.lines), len(self.lines), new, text)
+
+    def _heading_at_end(self, section: str, headings: list[Block]) -> list[str]:
+        """The lines that open the section at the end of the file. None where an entry can do without."""
         # Below `# Project: NAME`, a second-level heading would still be that project's.
         last_title = [block for block in headings if block.level == 1][-1:]
         in_project = not self.key.startswith("@") and any(map(project_named_by, last_title))
         if section or in_project or len(headings) > 1 or (headings and headings[0].level > 1):
-            item = [
-                f"{'#' if in_project else '##'} {' '.join(section.split()) or DEFAULT_SECTION}",
-                "",
-                *item,
-            ]
-        gap = [""] if self.lines and self.lines[-1].strip() else []
-        return self._splice(len(self.lines), len(self.lines), gap + item, text)
+            return [f"{'#' if in_project else '##'} {' '.join(section.split()) or DEFAULT_SECTION}", ""]
+        return []
 
     def extended(self, entries: Sequence[tuple[str, str]]) -> "Document":
         """With many entries, each a section and its words, at the cost of two for each section."""

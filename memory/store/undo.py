@@ -183,10 +183,15 @@ class _Reversal:
         if went and went.key in self.exact:
             went = None
         elif went and len(self.served.get(went.before_id, ())) >= went.before_copies:
+            # It is back already.
             went, self.departs = None, True
+        yield from self._swap(entry, went, is_rewording=went is came)
+
+    def _swap(self, entry: Entry | None, went: EntryEdit | None, is_rewording: bool) -> Iterator[Operation]:
+        """Takes `entry` out, and puts back what `went` removed."""
         if entry:
             self.served[entry.id].remove(entry)
-        if went and entry and went is came:
+        if went and entry and is_rewording:
             self._serve(msgspec.structs.replace(entry, text=went.before))
             yield replacing(entry, went.before)
             return

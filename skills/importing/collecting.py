@@ -4,7 +4,7 @@ import hashlib
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 
 from core.errors import NaseemError
@@ -52,24 +52,9 @@ def collect(tree: Tree) -> list[Found]:
         for path in sorted(tree.items, reverse=True)
         if posixpath.basename(path).lower() == FILE_NAME.lower() and _is_under(path, tree.within)
     }
-    members: dict[str, list[str]] = defaultdict(list)
-    links: list[Found] = []
-    for path, item in tree.items.items():
-        # A skill inside another is a skill of its own.
-        if (
-            owner := next((folder for folder in _folders_above(path) if folder in manifests), None)
-        ) is not None:
-            members[owner].append(path)
-        elif item.kind == "link" and "." not in posixpath.basename(path) and _is_under(path, tree.within):
-            links.append(Found(path, "It is a link, which is not followed."))
+    members, links = _members_and_links(tree, manifests)
     found = [Found(path) for path in sorted(manifests.values(), key=lambda path: (path.count("/"), path))]
-    total = 0
-    for number, each in enumerate(found):
-        each.refusal = _refusal_unread(each, members[each.folder], tree)
-        total += 0 if each.refusal else sum(tree.items[path].size for path in members[each.folder])
-        if not each.refusal and (number >= MAX_IMPORT_SKILLS or total > MAX_IMPORT_BYTES):
-            limit = f"{MAX_IMPORT_SKILLS:,} skills and {MAX_IMPORT_BYTES // 2**20} MB"
-            each.refusal = f"One import is limited to {limit}. Import its folder on its own."
+    _refuse_unread(found, members, tree)
     licences = {
         posixpath.dirname(path): path
         for path, item in tree.items.items()
@@ -85,6 +70,30 @@ def collect(tree: Tree) -> list[Found]:
         above = next((licences[folder] for folder in _folders_above(each.path) if folder in licences), "")
         each.licence_above = contents.get(above, b"")[:2000].decode(errors="replace")
     return found + links
+
+
+def _members_and_links(tree: Tree, folders: Container[str]) -> tuple[dict[str, list[str]], list[Found]]:
+    """The paths in each skill's folder, and the links outside them, each of which may stand for a skill."""
+    members: dict[str, list[str]] = defaultdict(list)
+    links: list[Found] = []
+    for path, item in tree.items.items():
+        # The nearest folder, since a skill inside another is a skill of its own.
+        owner = next((folder for folder in _folders_above(path) if folder in folders), None)
+        if owner is not None:
+            members[owner].append(path)
+        elif item.kind == "link" and "." not in posixpath.basename(path) and _is_under(path, tree.within):
+            links.append(Found(path, "It is a link, which is not followed."))
+    return members, links
+
+
+def _refuse_unread(found: list[Found], members: dict[str, list[str]], tree: Tree) -> None:
+    total = 0
+    for number, each in enumerate(found):
+        each.refusal = _refusal_unread(each, members[each.folder], tree)
+        total += 0 if each.refusal else sum(tree.items[path].size for path in members[each.folder])
+        if not each.refusal and (number >= MAX_IMPORT_SKILLS or total > MAX_IMPORT_BYTES):
+            limit = f"{MAX_IMPORT_SKILLS:,} skills and {MAX_IMPORT_BYTES // 2**20} MB"
+            each.refusal = f"One import is limited to {limit}. Import its folder on its own."
 
 
 def _is_under(path: str, folder: str) -> bool:

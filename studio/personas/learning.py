@@ -6,6 +6,7 @@ Only those two parts are ever written here, so custom instructions stay the pers
 import json
 import logging
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
@@ -84,23 +85,25 @@ def _learn(persona: Persona, turn: Turn) -> None:
     turn = _without_what_is_kept_elsewhere(turn, found)
     earlier = [words_of(entry) for entry in persona.parts[SUMMARY]]
     reflection = _reflect(earlier, turn) if turn.human or turn.reply else Reflection([], [])
-    for offered in [] if turn.scripted else reflection.rules[:3]:
-        quote = offered.quote.strip()
-        is_new = not any(quote in each.quote or each.quote in quote for each in found)
-        # Prose only: words in a pasted log or a code block are not the person's.
-        if (
-            is_new
-            and len(quote) <= LONGEST_RULE
-            and quote in " ".join(sentences(turn.human))
-            and " " in quote
-        ):
-            rule = offered.rule if faithful(offered.rule, quote) else quote
-            _add_rule(persona.name, Correction(rule, quote), turn)
+    if not turn.scripted:
+        for correction in _backed_rules(reflection, turn, found):
+            _add_rule(persona.name, correction, turn)
     lines = [excerpt(line, LINE_CHARACTERS) for line in reflection.summary if line.strip()]
     if lines and not any(repeats_an_instruction(line, [turn]) for line in lines if line not in earlier):
         roll_summary(persona.name, lines, turn.session, condensed=earlier)
     else:
         roll_summary(persona.name, [line_for(turn)], turn.session, condensed=[])
+
+
+def _backed_rules(reflection: Reflection, turn: Turn, found: list[Correction]) -> Iterator[Correction]:
+    """The model's rules that quote what the person typed, and are not among those found without it."""
+    # Prose only: words in a pasted log or a code block are not the person's.
+    typed = " ".join(sentences(turn.human)) if reflection.rules else ""
+    for offered in reflection.rules[:3]:
+        quote = offered.quote.strip()
+        is_new = not any(quote in each.quote or each.quote in quote for each in found)
+        if is_new and len(quote) <= LONGEST_RULE and quote in typed and " " in quote:
+            yield Correction(offered.rule if faithful(offered.rule, quote) else quote, quote)
 
 
 def _without_what_is_kept_elsewhere(turn: Turn, found: list[Correction]) -> Turn:

@@ -37,10 +37,7 @@ class CopilotReader(RecordReader):
         self.thread = str(record.get("agentId") or data.get("parentToolCallId") or "")
         match kind := record.get("type"):
             case "session.start" | "session.resume" | "session.context_changed":
-                context = data.get("context") or data
-                self.session = str(data.get("sessionId") or self.session)
-                self.cwd = text_of(context.get("cwd")) or self.cwd
-                self.branch = text_of(context.get("branch")) or self.branch
+                self._take_session(data)
             case "user.message":
                 by_hand = data.get("source") in (None, "user") and not data.get("isAutopilotContinuation")
                 if by_hand or self.thread:
@@ -67,6 +64,12 @@ class CopilotReader(RecordReader):
                 self.pass_over(kind)
         # A subagent's events lie among the others, and the conversation's title is not its own.
         self.thread = ""
+
+    def _take_session(self, data: dict[str, Any]) -> None:
+        context = data.get("context") or data
+        self.session = str(data.get("sessionId") or self.session)
+        self.cwd = text_of(context.get("cwd")) or self.cwd
+        self.branch = text_of(context.get("branch")) or self.branch
 
     def _take_result(self, data: dict[str, Any]) -> None:
         """`success` holds for a command that failed, too."""
