@@ -4,12 +4,9 @@ python -m benchmarks.chat_speed
 """
 
 import statistics
-import tempfile
-import time
 from collections.abc import Callable
 
-import psutil
-
+from benchmarks.timing import daemon_of, fresh_naseem, milliseconds, stopwatch
 from tests.chat.steps import call, eventually, known_project, use_model
 from tests.harness import Naseem
 from tests.model_server import ModelServer
@@ -22,27 +19,19 @@ REPLY = "Here is **what** changed:\n\n" + "- `handler` now answers with the righ
 
 def main() -> None:
     model = ModelServer()
-    with tempfile.TemporaryDirectory() as folder:
-        naseem = Naseem(folder)
+    with fresh_naseem() as naseem:
         use_model(naseem, model)
-        try:
-            measure(naseem, model)
-        finally:
-            naseem("stop")
+        measure(naseem, model)
 
 
 def measure(naseem: Naseem, model: ModelServer) -> None:
     known_project(naseem, {"app.py": CODE})
-    daemon = psutil.Process(naseem.json("status")["pid"])
+    daemon = daemon_of(naseem)
 
     def show(name: str, work: Callable[[], object], times: int) -> None:
-        before, seconds = sum(daemon.cpu_times()[:2]), []
-        for _ in range(times):
-            started = time.perf_counter()
-            work()
-            seconds.append(time.perf_counter() - started)
-        cpu = (sum(daemon.cpu_times()[:2]) - before) / times
-        print(f"{name}: median {statistics.median(seconds) * 1000:.0f} ms, {cpu * 1000:.0f} ms of CPU")
+        with stopwatch(daemon) as watch:
+            median = statistics.median(milliseconds(work) for _ in range(times))
+        print(f"{name}: median {median:.0f} ms, {1000 * watch.daemon_cpu / times:.0f} ms of CPU")
 
     model.otherwise = REPLY
     show("First `naseem ask`, which loads the model's library", lambda: naseem("ask", "Hello"), 1)

@@ -7,13 +7,13 @@ import itertools
 import random
 import re
 import sys
-import tempfile
 import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from benchmarks.timing import fresh_naseem
 from tests.harness import Naseem
 
 WRITERS = 8
@@ -78,9 +78,5 @@ def run_trial(naseem: Naseem, kills: int) -> dict[str, int]:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as root:
-        naseem = Naseem(root)
-        try:
-            print(run_trial(naseem, int(sys.argv[1]) if sys.argv[1:] else 200))
-        finally:
-            naseem("stop")
+    with fresh_naseem() as naseem:
+        print(run_trial(naseem, int(sys.argv[1]) if sys.argv[1:] else 200))

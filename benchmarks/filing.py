@@ -8,27 +8,15 @@ must}). Only totals are printed, so that a held-out set stays unseen.
 
 import argparse
 import json
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
+from benchmarks.timing import fresh_naseem
 from core import meaning
 from tests.harness import Naseem
 
 OWN_DATA = Path(__file__).with_name("data") / "filing"
 RELATIONS = {"known": "same", "replaced": "replaces", "added": "distinct"}
 Rows = dict[str, list[bool]]
-
-
-@contextmanager
-def fresh_naseem(embeddings: Path | None) -> Iterator[Naseem]:
-    with tempfile.TemporaryDirectory() as root:
-        naseem = Naseem(Path(root, "machine"), embeddings)
-        try:
-            yield naseem
-        finally:
-            naseem("stop")
 
 
 def measure_notes(naseem: Naseem, notes: list[dict]) -> Rows:

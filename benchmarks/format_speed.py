@@ -4,16 +4,12 @@ uv run python -m benchmarks.format_speed
 """
 
 import json
-import tempfile
 import time
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-import psutil
-
 from benchmarks.history_corpus import Words
+from benchmarks.timing import daemon_of, fresh_naseem, stopwatch
 from tests.harness import Naseem
 from tests.readers.formats import FORMATS, Chat, Said
 from tests.readers.test_exports import chatgpt
@@ -22,28 +18,16 @@ CONVERSATIONS, TURNS, EXPORTED = 100, 50, 5000
 START = 1_767_225_600
 
 
-@contextmanager
-def running() -> Iterator[Naseem]:
-    with tempfile.TemporaryDirectory() as root:
-        naseem = Naseem(root)
-        try:
-            yield naseem
-        finally:
-            naseem("stop")
-
-
 def show(name: str, naseem: Naseem, *command: object) -> None:
-    daemon = psutil.Process(naseem.json("status")["pid"])
-    started, spent = time.perf_counter(), sum(daemon.cpu_times()[:4])
-    messages = naseem.json(*command, cwd=naseem.home / "shop")["messages"]
-    seconds, cpu = time.perf_counter() - started, sum(daemon.cpu_times()[:4]) - spent
-    print(f"{name}: {messages:,} messages in {seconds:.2f} s, {cpu:.2f} s of CPU")
+    with stopwatch(daemon_of(naseem)) as watch:
+        messages = naseem.json(*command, cwd=naseem.home / "shop")["messages"]
+    print(f"{name}: {messages:,} messages in {watch}")
 
 
 def main() -> None:
     words = Words(seed=2)
     for name, write in FORMATS.items():
-        with running() as naseem:
+        with fresh_naseem() as naseem:
             shop = naseem.project("shop")
             for number in range(CONVERSATIONS):
                 times = (START + 60 * (TURNS * number + turn) for turn in range(TURNS))
@@ -56,7 +40,7 @@ def main() -> None:
             chat.turns.append(Said("Once more", "Done.", time.time()))
             write(naseem.home, chat)
             show(f"{name}, one more turn", naseem, "ingest")
-    with running() as naseem:
+    with fresh_naseem() as naseem:
         export = Path(naseem.project("shop"), "export.zip")
         turns = (("user", 20), ("assistant", 200)) * 10
         talks = [

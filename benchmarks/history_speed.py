@@ -4,12 +4,9 @@ import argparse
 import asyncio
 import json
 import sqlite3
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -18,6 +15,7 @@ from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 from benchmarks.history_corpus import Words, write_corpus
+from benchmarks.timing import cpu_seconds, daemon_of, milliseconds, report, stopwatch
 from core import meaning
 from tests.harness import COMMAND, Naseem
 
@@ -25,39 +23,27 @@ MIB = 2**20
 QUERIES = 100
 
 
-def timed(action: Callable[..., object], *arguments: object, **options: object) -> float:
-    started = time.perf_counter()
-    action(*arguments, **options)
-    return 1000 * (time.perf_counter() - started)
-
-
-def show(name: str, milliseconds: Iterable[float]) -> None:
-    times = sorted(milliseconds)
-    print(f"{name}: {statistics.median(times):.1f} ms median, {times[len(times) * 95 // 100]:.1f} ms at 95%")
-
-
 def ingest(naseem: Naseem, size: int, project: Path) -> None:
     """Hooks are sent four times a second meanwhile."""
-    daemon = psutil.Process(naseem.json("status")["pid"])
+    daemon = daemon_of(naseem)
     conversation, hooks, peak = naseem.conversation(project), [], 0
-    quiet = [timed(conversation.prompt, "Go on") for _ in range(10)]
+    quiet = [milliseconds(conversation.prompt, "Go on") for _ in range(10)]
     (naseem.root / "claude").rename(naseem.home / ".claude")
-    started = time.perf_counter()
-    with subprocess.Popen(
-        [COMMAND, "ingest"], env=naseem.env, stdout=subprocess.PIPE, text=True
-    ) as importing:
+    with (
+        stopwatch() as watch,
+        subprocess.Popen([COMMAND, "ingest"], env=naseem.env, stdout=subprocess.PIPE, text=True) as importing,
+    ):
         while importing.poll() is None:
-            hooks.append(timed(conversation.prompt, "Go on"))
+            hooks.append(milliseconds(conversation.prompt, "Go on"))
             with suppress(psutil.NoSuchProcess):
                 peak = max(peak, sum(each.memory_info().rss for each in [daemon, *daemon.children(True)]))
             with suppress(subprocess.TimeoutExpired):
                 importing.wait(0.25)
-        seconds = time.perf_counter() - started
         print(importing.communicate()[0].strip())
-    print(f"Ingest of {size / MIB:.0f} MiB: {seconds:.1f} s, {size / MIB / seconds:.1f} MiB/s")
-    print(f"Daemon and children: {sum(daemon.cpu_times()[:4]):.1f} s of CPU, {peak / MIB:.0f} MB at the peak")
-    show("Prompt hook before the import", quiet)
-    show("Prompt hook during the import", hooks)
+    print(f"Ingest of {size / MIB:.0f} MiB: {watch.seconds:.1f} s, {size / MIB / watch.seconds:.1f} MiB/s")
+    print(f"Daemon and children: {cpu_seconds(daemon):.1f} s of CPU, {peak / MIB:.0f} MB at the peak")
+    report("Prompt hook before the import", quiet)
+    report("Prompt hook during the import", hooks)
 
 
 def plain_fts5(naseem: Naseem, queries: dict[str, list[str]]) -> None:
@@ -67,15 +53,14 @@ def plain_fts5(naseem: Naseem, queries: dict[str, list[str]]) -> None:
         files = (naseem.home / ".claude").rglob("*.jsonl")
         lines = (line for file in files for line in file.read_text().splitlines())
         rows = ([str(json.loads(line)["message"]["content"])] for line in lines)
-        print(
-            f"Plain FTS5 ingest: {timed(db.executemany, 'INSERT INTO plain VALUES (?)', rows) / 1000:.1f} s"
-        )
+        with stopwatch() as watch:
+            db.executemany("INSERT INTO plain VALUES (?)", rows)
+        print(f"Plain FTS5 ingest: {watch.seconds:.1f} s")
         db.commit()
         best = "SELECT text FROM plain WHERE plain MATCH ? ORDER BY rank LIMIT 10"
         for name, asked in queries.items():
-            show(
-                f"Plain FTS5, {name}", (timed(db.execute, best, [" OR ".join(q.split())]) for q in asked[:10])
-            )
+            matches = [" OR ".join(query.split()) for query in asked[:10]]
+            report(f"Plain FTS5, {name}", (milliseconds(db.execute, best, [match]) for match in matches))
 
 
 async def warm_search(naseem: Naseem, project: Path, queries: dict[str, list[str]]) -> None:
@@ -87,10 +72,10 @@ async def warm_search(naseem: Naseem, project: Path, queries: dict[str, list[str
             for everywhere in (False, True):
                 times = []
                 for query in asked[everywhere::2]:
-                    started = time.perf_counter()
-                    await client.call_tool("search", {"query": query, "everywhere": everywhere})
-                    times.append(1000 * (time.perf_counter() - started))
-                show(f"MCP search, {name}, {'everywhere' if everywhere else 'one project'}", times)
+                    with stopwatch() as watch:
+                        await client.call_tool("search", {"query": query, "everywhere": everywhere})
+                    times.append(watch.milliseconds)
+                report(f"MCP search, {name}, {'everywhere' if everywhere else 'one project'}", times)
 
 
 def main() -> None:
@@ -106,14 +91,19 @@ def main() -> None:
         size = write_corpus(naseem.root / "claude", naseem.home, options.messages)
         try:
             ingest(naseem, size, project)
-            print(f"Second ingest: {timed(naseem, 'ingest'):.0f} ms")
-            print(f"Waiting for background work: {timed(naseem, 'wait') / 1000:.1f} s")
+            print(f"Second ingest: {milliseconds(naseem, 'ingest'):.0f} ms")
+            print(f"Waiting for background work: {milliseconds(naseem, 'wait') / 1000:.1f} s")
             queries = {f"{n} words": [words.text(n) for _ in range(QUERIES)] for n in (3, 15, 40)}
             asyncio.run(warm_search(naseem, project, queries))
-            show("Bare Python", (timed(subprocess.run, [sys.executable, "-c", ""]) for _ in range(20)))
+            report(
+                "Bare Python", (milliseconds(subprocess.run, [sys.executable, "-c", ""]) for _ in range(20))
+            )
             for n in (3, 15):
                 asked = (words.text(n) for _ in range(40))
-                show(f"naseem search, {n} words", (timed(naseem, "search", q, "--everywhere") for q in asked))
+                report(
+                    f"naseem search, {n} words",
+                    (milliseconds(naseem, "search", q, "--everywhere") for q in asked),
+                )
             session = naseem.json("sessions", "--top", 1, cwd=project)[0]["id"]
             with naseem.web() as web:
                 for page in (
@@ -121,8 +111,8 @@ def main() -> None:
                     f"/history/?q={words.text(5)}",
                     f"/history/conversation/{session}/",
                 ):
-                    show(f"Page {page[:22]}", (timed(web.get, page) for _ in range(10)))
-            resident = psutil.Process(naseem.json("status")["pid"]).memory_info().rss
+                    report(f"Page {page[:22]}", (milliseconds(web.get, page) for _ in range(10)))
+            resident = daemon_of(naseem).memory_info().rss
             print(f"Daemon at rest: {resident / MIB:.0f} MB")
         finally:
             naseem("stop")

@@ -4,10 +4,8 @@ uv run python -m benchmarks.lessons
 """
 
 import json
-import tempfile
-from pathlib import Path
 
-from benchmarks.speed import report, timed
+from benchmarks.timing import fresh_naseem, report, timed
 from naseem_web.client import calling, wire
 from tests.harness import Naseem
 
@@ -32,13 +30,9 @@ def time_lessons(naseem: Naseem, count: int) -> None:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        naseem = Naseem(Path(folder, "machine"))
-        try:
-            for count in (50, 2000):
-                time_lessons(naseem, count)
-        finally:
-            naseem("stop")
+    with fresh_naseem() as naseem:
+        for count in (50, 2000):
+            time_lessons(naseem, count)
 
 
 if __name__ == "__main__":

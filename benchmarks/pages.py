@@ -7,13 +7,12 @@ import re
 import statistics
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import httpx2
-import psutil
 
 from benchmarks.history_corpus import Words, write_corpus
+from benchmarks.timing import daemon_of, stopwatch
 from tests.harness import Naseem, answer
 
 VISITS = 11
@@ -64,9 +63,9 @@ def addresses(naseem: Naseem) -> dict[str, str]:
 
 
 def _timed(web: httpx2.Client, address: str) -> float:
-    started = time.perf_counter()
-    web.get(address).raise_for_status()
-    return 1000 * (time.perf_counter() - started)
+    with stopwatch() as watch:
+        web.get(address).raise_for_status()
+    return watch.milliseconds
 
 
 def _number(web: httpx2.Client) -> str:
@@ -80,16 +79,16 @@ def main(root: Path) -> None:
     naseem.env |= {"HOME": str(naseem.home), "NASEEM_HOME": str(naseem.data)}
     try:
         fill(naseem, 2000, 100_000) if is_new else naseem("wait")
-        daemon = psutil.Process(naseem.json("status")["pid"])
+        daemon = daemon_of(naseem)
         sizes = [each["messages"] for each in naseem.json("sessions", "--everywhere")]
         print(f"{sum(sizes):,} messages in {len(sizes):,} conversations")
         with naseem.web() as web:
             number = _number(web)
             for name, address in addresses(naseem).items():
                 _timed(web, address)
-                used = sum(daemon.cpu_times()[:4])
-                quiet = [_timed(web, address) for _ in range(VISITS)]
-                cpu = 1000 * (sum(daemon.cpu_times()[:4]) - used) / VISITS
+                with stopwatch(daemon) as watch:
+                    quiet = [_timed(web, address) for _ in range(VISITS)]
+                cpu = 1000 * watch.daemon_cpu / VISITS
                 after_a_change = []
                 for _ in range(VISITS):
                     added = answer(web.post("/memory/add/", data={"text": "One more", "project": number}))

@@ -10,8 +10,9 @@ import argparse
 import tomllib
 from pathlib import Path
 
-from benchmarks.filing import fresh_naseem, share
+from benchmarks.filing import share
 from benchmarks.tidy import generate
+from benchmarks.timing import fresh_naseem
 
 
 def main() -> None:

@@ -11,39 +11,15 @@ import re
 import statistics
 import tarfile
 import tempfile
-import time
 import tomllib
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-import psutil
-
+from benchmarks.timing import fresh_naseem, reported
 from tests.file_server import serving
 from tests.harness import Naseem
 
 PROMPTS = tomllib.loads(Path(__file__).with_name("skill_prompts.toml").read_text(encoding="utf-8"))
-
-
-@contextmanager
-def fresh(scratch: Path) -> Iterator[Naseem]:
-    naseem = Naseem(tempfile.mkdtemp(dir=scratch))
-    naseem("start")
-    try:
-        yield naseem
-    finally:
-        naseem("stop")
-
-
-@contextmanager
-def timed(naseem: Naseem, label: str) -> Iterator[None]:
-    daemon = psutil.Process(naseem.json("status")["pid"])
-    started, used = time.perf_counter(), sum(daemon.cpu_times()[:4])
-    yield
-    print(
-        f"{label}: {time.perf_counter() - started:.2f} s ({sum(daemon.cpu_times()[:4]) - used:.2f} s of CPU)"
-    )
 
 
 def publish(naseem: Naseem, archive: Path, scratch: Path) -> Path:
@@ -68,7 +44,7 @@ def measure_imports(folder: Path, address: str, scratch: Path) -> None:
         ("git", f"file://{folder}"),
         ("http", f"{address}/{folder.name}.git"),
     ):
-        with fresh(scratch) as naseem, timed(naseem, f"  {way}"):
+        with fresh_naseem() as naseem, reported(naseem, f"  {way}"):
             skills = naseem.json("skills", "import", source)["skills"]
         print(f"    {dict(Counter(each['outcome'] for each in skills))}")
 
@@ -77,7 +53,7 @@ def pointers(naseem: Naseem, label: str, prompts: list[str]) -> list[str]:
     """The skill that the hook points each prompt to, if any."""
     conversation = naseem.conversation(env={"NASEEM_OFF": "1"})
     conversation.start()
-    with timed(naseem, f"{len(prompts)} prompt hooks, {label}"):
+    with reported(naseem, f"{len(prompts)} prompt hooks, {label}"):
         told = [conversation.prompt(prompt) for prompt in prompts]
     return [found[1] if (found := re.search(r"skill:([\w-]+)", each)) else "" for each in told]
 
@@ -88,11 +64,11 @@ def measure_library(naseem: Naseem, folders: list[Path]) -> None:
         naseem("skills", "import", folder)
     waiting = [each["id"] for each in naseem.json("inbox")]
     measure_pages(naseem, "/inbox/", f"/skills/review/{waiting[0]}/")
-    with timed(naseem, f"approve {len(waiting)}"):
+    with reported(naseem, f"approve {len(waiting)}"):
         naseem("approve", *waiting)
     names = [each["name"] for each in naseem.json("skills")]
     naseem("connect", "claude")
-    with timed(naseem, f"switch on {len(names)}"):
+    with reported(naseem, f"switch on {len(names)}"):
         naseem("skills", "on", *names)
     naseem("wait")
     stray = zip(PROMPTS["plain"], pointers(naseem, "all on", PROMPTS["plain"]), strict=True)
@@ -116,7 +92,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     archives = sorted(parser.parse_args().folder.glob("*.tar.gz"))
-    with tempfile.TemporaryDirectory() as name, fresh(scratch := Path(name).resolve()) as naseem:
+    with tempfile.TemporaryDirectory() as name, fresh_naseem() as naseem:
+        scratch = Path(name).resolve()
         folders = [publish(naseem, archive, scratch) for archive in archives]
         with serving(scratch) as address:
             for folder in folders:

@@ -8,7 +8,6 @@ import itertools
 import json
 import random
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -17,11 +16,11 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import psutil
 from mcp import Client, StdioServerParameters
 from playwright.sync_api import sync_playwright
 
 from benchmarks.history_corpus import Words, write_corpus
+from benchmarks.timing import daemon_of, report, stopwatch, timed
 from core.meaning import IDLE_SECONDS
 from naseem_web.client import calling, wire
 from tests.harness import COMMAND, Naseem
@@ -31,25 +30,6 @@ words = Words(seed=2)
 
 def fact() -> str:
     return f"The {' '.join(random.sample(words.words[20:9000], 3))} is {words.text(5)}"
-
-
-def timed(call: Callable[[], object], times: int = 30) -> list[float]:
-    call()
-    durations = []
-    for _ in range(times):
-        start = time.perf_counter()
-        call()
-        durations.append((time.perf_counter() - start) * 1000)
-        # Nobody calls again at once, and work left to the background belongs to the call before.
-        time.sleep(0.1)
-    return durations
-
-
-def report(name: str, durations: list[float], baseline: float | None = None) -> float:
-    median, slow = statistics.median(durations), sorted(durations)[int(len(durations) * 0.95)]
-    ratio = f"  {median / baseline:.2f} × bare Python" if baseline else ""
-    print(f"{name:44} {median:7.1f} ms median {slow:7.1f} ms p95{ratio}", flush=True)
-    return median
 
 
 def fill(naseem: Naseem, entries: int, messages: int) -> Path:
@@ -123,9 +103,10 @@ async def time_mcp(naseem: Naseem, project: Path) -> None:
         for tool, make in calls.items():
             durations = []
             for _ in range(61):
-                arguments, start = make(), time.perf_counter()
-                assert not (await mcp.call_tool(tool, arguments)).is_error
-                durations.append((time.perf_counter() - start) * 1000)
+                arguments = make()
+                with stopwatch() as watch:
+                    assert not (await mcp.call_tool(tool, arguments)).is_error
+                durations.append(watch.milliseconds)
             report(f"MCP {tool}", durations[1:])
     naseem("wait")
 
@@ -140,20 +121,20 @@ def time_stop_to_screen(naseem: Naseem, project: Path) -> None:
         for name in random.sample(words.words[9000:], 21):
             conversation.write(f"Remember that the {name} service is deployed from the {name[::-1]} branch.")
             time.sleep(0.5)
-            start = time.perf_counter()
-            conversation.hook("Stop")
-            page.wait_for_function("name => document.body.textContent.includes(name)", arg=name)
-            durations.append((time.perf_counter() - start) * 1000)
+            with stopwatch() as watch:
+                conversation.hook("Stop")
+                page.wait_for_function("name => document.body.textContent.includes(name)", arg=name)
+            durations.append(watch.milliseconds)
         report("Stop hook to row on screen", durations[1:])
 
 
 def weigh_at_rest(naseem: Naseem, when: str) -> None:
     naseem("wait")
-    daemon = psutil.Process(naseem.json("status")["pid"])
+    daemon = daemon_of(naseem)
     time.sleep(5)
-    busy = sum(daemon.cpu_times()[:2])
-    time.sleep(10)
-    share = (sum(daemon.cpu_times()[:2]) - busy) * 10
+    with stopwatch(daemon) as watch:
+        time.sleep(10)
+    share = 100 * watch.daemon_cpu / watch.seconds
     own, model = daemon.memory_info().rss, sum(child.memory_info().rss for child in daemon.children())
     print(
         f"daemon at rest, {when}: {own / 1e6:.0f} MB + {model / 1e6:.0f} MB for the model,"

@@ -6,11 +6,9 @@ uv run python -m benchmarks.sync [--entries 2000] [--commits 500]
 import argparse
 import random
 import tempfile
-import time
 from pathlib import Path
 
-import psutil
-
+from benchmarks.timing import reported
 from tests.harness import Naseem
 
 WORDS = "the build cache deploy staging queue worker retries schema index timeout release branch token review"
@@ -35,11 +33,8 @@ def fill(machine, entries, commits):
 
 def timed(label, machine, *command):
     machine("wait")
-    daemon = psutil.Process(machine.json("status")["pid"])
-    cpu, started = sum(daemon.cpu_times()[:4]), time.perf_counter()
-    machine(*command)
-    seconds = time.perf_counter() - started
-    print(f"{label:<36}{seconds:6.2f} s   {sum(daemon.cpu_times()[:4]) - cpu:6.2f} s CPU, git included")
+    with reported(machine, label):
+        machine(*command)
 
 
 def reword(machine, old, new):

@@ -15,9 +15,8 @@ from datetime import UTC, datetime, timedelta
 from itertools import product
 from pathlib import Path
 
-from benchmarks.filing import fresh_naseem
 from benchmarks.history_corpus import SYLLABLES, write_corpus
-from benchmarks.skill_import import timed
+from benchmarks.timing import fresh_naseem, reported
 from tests.harness import Naseem
 
 PATTERNS = [
@@ -71,16 +70,16 @@ def measure_speed(naseem: Naseem, count: int) -> None:
     entries, faulty = generate(count)
     folder = project_with(naseem, "app", entries)
     before = (folder / "naseem" / "memory.md").read_bytes()
-    with timed(naseem, f"First tidy-up of {len(entries):,} entries"):
+    with reported(naseem, f"First tidy-up of {len(entries):,} entries"):
         found = naseem.json("tidy", cwd=folder)
-    with timed(naseem, "Second tidy-up"):
+    with reported(naseem, "Second tidy-up"):
         naseem("tidy", cwd=folder)
     right = sum(any(f"“{entry}”" in each["summary"] for entry in faulty) for each in found)
     print(f"Found {right} of {len(faulty)} planted faults, and proposed {len(found) - right} other things")
-    with timed(naseem, f"Applying {len(found[:APPLIED])}"):
+    with reported(naseem, f"Applying {len(found[:APPLIED])}"):
         naseem("approve", *(each["id"] for each in found[:APPLIED]))
     newest = naseem.json("changes", "--top", "1")[0]["id"]
-    with timed(naseem, "Undoing them all"):
+    with reported(naseem, "Undoing them all"):
         naseem("undo", newest, "--all")
     print("Byte-identical after Undo:", (folder / "naseem" / "memory.md").read_bytes() == before)
 
@@ -92,9 +91,9 @@ def measure_first_minute(naseem: Naseem, messages: int) -> None:
     for (year, rule), day in product(rules.items(), (1, 2, 3)):
         at = min(datetime(year, 1, day, tzinfo=UTC), datetime.now(UTC) - timedelta(days=day))
         naseem.conversation(naseem.home / "project-0").write(rule, at=at)
-    with timed(naseem, f"Ingest of {messages:,} messages"):
+    with reported(naseem, f"Ingest of {messages:,} messages"):
         naseem("ingest")
-    with timed(naseem, "Waiting for the first minute"):
+    with reported(naseem, "Waiting for the first minute"):
         naseem("wait")
     print(naseem("inbox"))
 
