@@ -65,20 +65,28 @@ def fill(root: Path) -> int:
         project = root / turn["project"]
         if not project.exists():
             subprocess.run(["git", "init", "--quiet", project], check=True)
-        session = str(uuid.uuid4())
-        transcript = root / ".claude" / "projects" / project.name / f"{session}.jsonl"
-        event = {"session_id": session, "cwd": str(project), "transcript_path": str(transcript)}
-        _send(folder, "hook", ["claude"], {**event, "hook_event_name": "SessionStart"})
-        if not turn["days_ago"]:
-            prompt = {"hook_event_name": "UserPromptSubmit", "prompt": turn["said"]}
-            _send(folder, "hook", ["claude"], event | prompt)
-        _write_transcript(transcript, turn, project)
-        _send(folder, "hook", ["claude"], {**event, "hook_event_name": "Stop"})
-        _send(folder, "run", ["wait"])
+        _play(turn, project, root)
     with chdir(root / "bookshop"):
         for command in _AFTER:
             _send(folder, "run", command)
     return port
+
+
+def _play(turn: dict[str, Any], project: Path, root: Path) -> None:
+    folder, agent, session = str(root / "data"), turn["agent"], str(uuid.uuid4())
+    place, records = _TRANSCRIPTS[agent]
+    transcript = root / place.format(project=project.name, session=session)
+    event = {"session_id": session, "cwd": str(project), "transcript_path": str(transcript)}
+    _send(folder, "hook", [agent], event | {"hook_event_name": "SessionStart"})
+    if not turn["days_ago"]:
+        _send(
+            folder, "hook", [agent], event | {"hook_event_name": "UserPromptSubmit", "prompt": turn["said"]}
+        )
+    at = {"timestamp": (datetime.now(UTC) - timedelta(days=turn["days_ago"])).isoformat()}
+    transcript.parent.mkdir(parents=True, exist_ok=True)
+    transcript.write_text("".join(json.dumps(each | at) + "\n" for each in records(turn, session, project)))
+    _send(folder, "hook", [agent], event | {"hook_event_name": "Stop"})
+    _send(folder, "run", ["wait"])
 
 
 def _send(folder: str, route: str, arguments: list[str], event: dict[str, str] | None = None) -> None:
@@ -88,7 +96,7 @@ def _send(folder: str, route: str, arguments: list[str], event: dict[str, str] |
         raise wire.DaemonError(f"The demo could not run `{arguments[0]}`: {frames[0][1:].decode().strip()}")
 
 
-def _write_transcript(path: Path, turn: dict[str, Any], project: Path) -> None:
+def _claude_records(turn: dict[str, Any], session: str, project: Path) -> Iterator[dict[str, object]]:
     messages: list[tuple[str, object]] = [("user", turn["said"])]
     for number, (command, output, *failed) in enumerate(turn.get("calls", [])):
         use = {"type": "tool_use", "id": f"call{number}", "name": "Bash", "input": {"command": command}}
@@ -100,14 +108,23 @@ def _write_transcript(path: Path, turn: dict[str, Any], project: Path) -> None:
         }
         messages += [("assistant", [use]), ("user", [result])]
     messages.append(("assistant", [{"type": "text", "text": turn["reply"]}]))
-    at = datetime.now(UTC) - timedelta(days=turn["days_ago"])
-    place = {"sessionId": path.stem, "cwd": str(project), "timestamp": at.isoformat()}
-    records = (
-        {"type": role, "uuid": str(uuid.uuid4()), **place, "message": {"role": role, "content": content}}
-        for role, content in messages
-    )
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    place = {"sessionId": session, "cwd": str(project)}
+    for role, content in messages:
+        message = {"role": role, "content": content}
+        yield {"type": role, "uuid": str(uuid.uuid4()), **place, "message": message}
+
+
+def _codex_records(turn: dict[str, Any], session: str, project: Path) -> Iterator[dict[str, object]]:
+    """Its turns in the demo make no calls."""
+    yield {"type": "session_meta", "payload": {"id": session, "cwd": str(project)}}
+    for kind, text in (("user_message", turn["said"]), ("agent_message", turn["reply"])):
+        yield {"type": "event_msg", "payload": {"type": kind, "message": text}}
+
+
+_TRANSCRIPTS = {
+    "claude": (".claude/projects/{project}/{session}.jsonl", _claude_records),
+    "codex": (".codex/sessions/rollout-{session}.jsonl", _codex_records),
+}
 
 
 @contextmanager

@@ -126,7 +126,7 @@ def test_the_toy_is_found_and_reaches_history(naseem):
 
 
 def test_no_code_outside_names_an_agent():
-    """The demo plays one agent, and is the exception."""
+    """The demo plays two agents, and is the exception."""
     names = {text for kind in catalog.kinds().values() for text in (kind.name, *kind.shell_marks)}
     names |= {each for kind in catalog.kinds().values() for each in kind.variables if "XDG" not in each}
     naming = set()
