@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from core.files import read_bytes
+from core.text import front_matter
 from core.text.words import phrases
 from memory.judgement.facts import read_fact
 from memory.store.blocks import Block
@@ -15,7 +16,6 @@ from memory.store.entries import Entry
 
 LONGEST_RULE = 600
 LONGEST_MEMORY = 2000
-_FRONT_MATTER = re.compile(r"---\s*\n(.*?)\n---\s*\n", re.DOTALL)
 _FIELD = re.compile(r"^\s*(\w+):[ \t]*[\"']?(.*?)[\"']?\s*$", re.MULTILINE)
 _PATHS = re.compile(r"^(?:paths|globs|applyTo):(.*(?:\n\s*- .*)*)", re.MULTILINE)
 _NO_RULE = re.compile(
@@ -56,7 +56,7 @@ def rules_of(markdown: str) -> tuple[Rule, ...]:
 @lru_cache(maxsize=64)
 def _rules(name: str, content: bytes | None, is_memory: bool) -> tuple[Rule, ...]:
     document = Document(name, content)
-    front = found[1].replace("\r", "") if (found := _FRONT_MATTER.match(document.text)) else ""
+    front = (front_matter.split(document.text)[0] or "").replace("\r", "")
     fields = dict(_FIELD.findall(front))
     if is_memory and fields.keys() & {"type", "description"}:
         whole = " ".join(" ".join(entry.text for entry in document.entries).split())
@@ -89,15 +89,15 @@ def _qualified(document: Document) -> Iterator[tuple[str, list[str]]]:
         if block.kind == "paragraph" and (is_lead_in or follows_a_list):
             lead_in = _plain(block.text) if is_lead_in else ""
         for entry in (each for line in range(block.start, block.end) for each in starting_in.get(line, ())):
-            words = entry.text.removeprefix(f"{entry.section}: ") if entry.form == "headed" else entry.text
-            # A passage under a heading takes in the lead-in of the list after it.
-            words = (
-                words.rpartition("\n")[0].strip()
-                if _LEADS_IN.search(words) and entry.form != "item"
-                else words
-            )
+            words = _words_of(entry)
             if not (is_lead_in or words.endswith(":")):
                 yield words, above + [lead_in] * bool(lead_in)
+
+
+def _words_of(entry: Entry) -> str:
+    words = entry.text.removeprefix(f"{entry.section}: ") if entry.form == "headed" else entry.text
+    # A passage under a heading takes in the lead-in of the list after it.
+    return words.rpartition("\n")[0].strip() if _LEADS_IN.search(words) and entry.form != "item" else words
 
 
 def _leads_in(paragraph: str, before_a_list: bool) -> bool:
