@@ -61,12 +61,32 @@ class Switch(Fields):
     )
 
 
+class Tick(Fields):
+    """A switch or a box that sends nothing when it is off."""
+
+    on = forms.BooleanField(required=False)
+
+
+class Value(Fields):
+    value = Text()
+
+
 class Edited(Fields):
     """What memory/_editor.html sends: the text as it was shown, and as it is now."""
 
     key = forms.CharField(strip=False)
     base = Text(strip=False)
     text = Text(strip=False)
+
+
+class _Seen(Fields):
+    seen = Text()
+
+
+class _Unconfirmed(Exception):
+    def __init__(self, question: str, button: str) -> None:
+        super().__init__(question)
+        self.button = button
 
 
 def action(view: View[Arguments]) -> View[Arguments]:
@@ -83,6 +103,8 @@ def fragment(view: View[Arguments]) -> View[Arguments]:
             return view(request, *args, **kwargs)
         except Conflict as conflict:
             return _offer_both(request, conflict)
+        except _Unconfirmed as unconfirmed:
+            return ask(str(unconfirmed), unconfirmed.button, f"{request.path}?confirmed")
         except NaseemError as error:
             return _tell("failed", message=redact(str(error))[:1000])
 
@@ -110,6 +132,12 @@ def ask(question: str, button: str, url: str) -> HttpResponse:
     return _tell("ask", question=question, choices={button: url})
 
 
+def confirm(request: HttpRequest, question: str, button: str) -> None:
+    """Returns once the person has pressed `button`. Until then the action ends here, and asks."""
+    if "confirmed" not in request.GET:
+        raise _Unconfirmed(question, button)
+
+
 def go_to(url: str, then: HttpResponse | None = None) -> HttpResponse:
     """`then` is a `done`, which the next page shows."""
     return HttpResponseClientRedirect(url, headers={"HX-Trigger": then["HX-Trigger"]} if then else None)
@@ -117,7 +145,7 @@ def go_to(url: str, then: HttpResponse | None = None) -> HttpResponse:
 
 def require_seen(request: HttpRequest, now: object, what: str) -> None:
     """For an action on many things: its `seen` field says what the page showed of them."""
-    if (request.POST.get("seen") or request.GET.get("seen", str(now))) != str(now):
+    if _Seen.of(request)["seen"] not in ("", str(now)):
         raise Stale(f"{what} changed just now, so nothing was done. Look again.")
 
 
@@ -138,6 +166,12 @@ def merged(request: HttpRequest, edited: dict[str, Any], current: str) -> str:
     message = f"Conflict: these lines of {edited['key']} were changed elsewhere too. Nothing is saved yet."
     keep = chosen_side(request, Conflict(message, mine, theirs))
     return merge_lines(edited["base"], edited["text"], current, keep).text
+
+
+def number_in(request: HttpRequest, name: str) -> int:
+    """A page's number or the like, from the address. What is no such number counts as 1."""
+    typed = request.GET.get(name, "")
+    return max(int(typed), 1) if typed.isdecimal() and len(typed) < 9 else 1
 
 
 def page_of(request: HttpRequest, items: Sequence[Item] | QuerySet[Any], size: int = 40) -> Page[Any]:

@@ -14,7 +14,7 @@ from django.views.static import serve
 from assistant.connect.views import is_first_run
 from core import config, health, meaning
 from core.home import home
-from core.web import Switch, action, done
+from core.web import Switch, Value, action, done
 from memory import privacy, proposals
 from memory.projects import all_projects, listed_projects
 
@@ -48,7 +48,7 @@ def general_settings(request: HttpRequest) -> HttpResponse:
 
 @action
 def change_setting(request: HttpRequest, name: str) -> HttpResponse:
-    config.change_setting(name, request.POST.get("value", ""))
+    config.change_setting(name, Value.of(request)["value"])
     return done("Saved.")
 
 

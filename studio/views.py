@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django_htmx.http import trigger_client_event
 
-from core.web import Fields, Switch, Text, action, changed, done, page_of
+from core.web import Fields, Switch, Text, Value, action, changed, done, page_of
 from memory.models import By
 from memory.store import places, reading
 from studio import guests, notes, policies
@@ -16,10 +16,6 @@ class NewNote(Fields):
     kind = forms.ChoiceField(choices=[(kind, kind) for kind in notes.KINDS])
     summary = Text()
     detail = Text()
-
-
-class Policy(Fields):
-    value = Text()
 
 
 class Guest(Fields):
@@ -49,7 +45,7 @@ def add_note(request: HttpRequest) -> HttpResponse:
 
 @action
 def set_policy(request: HttpRequest, name: str) -> HttpResponse:
-    policies.set_policy(name, Policy.of(request)["value"])
+    policies.set_policy(name, Value.of(request)["value"])
     return done("Saved.")
 
 

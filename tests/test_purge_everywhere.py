@@ -157,7 +157,7 @@ def test_deleting_a_chat_takes_what_a_model_made_of_it(naseem, model):
 
     (session,) = (each["id"] for each in naseem.json("sessions") if "Zanzibar" in each["title"])
     with naseem.web() as web:
-        web.post(f"/chat/{session}/delete/?sure")
+        web.post(f"/chat/{session}/delete/?confirmed")
     assert holding(naseem, "zanzibar") == []
     assert all(words in naseem.read("personas/Editor.md") for words in ("spring newsletter", "autumn poster"))
 

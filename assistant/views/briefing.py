@@ -12,7 +12,7 @@ from assistant.briefing.compose import BUDGET_TOKENS, compose
 from assistant.briefing.sections import Audience
 from assistant.models import Receipt
 from assistant.recall import telling
-from core.web import action, done, page_of
+from core.web import Tick, action, done, page_of
 from memory.views.choosing import chosen_project
 
 
@@ -45,4 +45,4 @@ def preview(request: HttpRequest) -> HttpResponse:
 
 @action
 def unhelpful(request: HttpRequest, pk: int) -> HttpResponse:
-    return done(telling.mark_unhelpful(pk, request.POST.get("on") == "true"))
+    return done(telling.mark_unhelpful(pk, Tick.of(request)["on"]))

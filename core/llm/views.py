@@ -15,6 +15,7 @@ class Model(Fields):
     name = Text()
     url = Text(label="Address")
     key = Text()
+    test = forms.BooleanField(required=False)
 
 
 class Cap(Fields):
@@ -42,13 +43,13 @@ def model_settings(request: HttpRequest) -> HttpResponse:
 
 @action
 def save(request: HttpRequest) -> HttpResponse:
-    provider, name, url, key = Model.of(request).values()
+    provider, name, url, key, test = Model.of(request).values()
     if not name:
         raise NaseemError("Give the model's name, as its provider writes it.")
     model = f"{provider}:{name.removeprefix(f'{provider}:')}"
     if key or (model, url) != setup.chosen():
         setup.save(model, url, key)
-    if "test" in request.POST:
+    if test:
         return done(probe.test_model())
     is_stranded = setup.key_saved_at() and not setup.has_key()
     return done("Saved." + " The stored key was for another address, so it is not used." * bool(is_stranded))

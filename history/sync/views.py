@@ -4,9 +4,8 @@ from pathlib import Path
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import reverse
 
-from core.web import Fields, Text, action, ask, done
+from core.web import Fields, Text, action, confirm, done
 from history.sync import remotes, run
 from history.sync.models import Remote
 
@@ -31,9 +30,8 @@ def add(request: HttpRequest) -> HttpResponse:
 
 @action
 def remove(request: HttpRequest, name: str) -> HttpResponse:
-    if "sure" not in request.GET:
-        question = f"Stop syncing with {name}? The repository and this machine both keep what they have."
-        return ask(question, "Remove", reverse("remove_remote", args=[name], query={"sure": 1}))
+    question = f"Stop syncing with {name}? The repository and this machine both keep what they have."
+    confirm(request, question, "Remove")
     remotes.remove_remote(name)
     return done(f"Removed {name}.")
 

@@ -5,7 +5,7 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from core.errors import NaseemError
-from core.web import action, ask, done, go_to, page_of
+from core.web import action, confirm, done, go_to, page_of
 from history import commits, forgetting, reading, scope
 from history.conversations import find_conversation
 from memory.views.choosing import chosen_project
@@ -35,7 +35,5 @@ def commit(request: HttpRequest, hash: str) -> HttpResponse:
 @action
 def delete(request: HttpRequest, hash: str) -> HttpResponse:
     found = commits.read_commit(hash)
-    if "sure" not in request.GET:
-        question = "Delete this commit for good? The conversation that it came from stays."
-        return ask(question, "Delete it", f"{request.path}?sure")
+    confirm(request, "Delete this commit for good? The conversation that it came from stays.", "Delete it")
     return go_to(reverse("commits"), done(f"The commit is deleted. {forgetting.purge_commits(found.hash)}"))

@@ -12,7 +12,7 @@ from django.urls import reverse
 from agents.messages import Message, message_id, message_number
 from agents.resuming import resume_command
 from core.text.excerpts import excerpt
-from core.web import Fields, Text, action, ask, done, go_to, page_of
+from core.web import Fields, Text, action, confirm, done, go_to, page_of
 from history import commits, forgetting, reply_lines, scope, staging
 from history.conversations import conversation_of, fetch_messages, find_conversation, outline
 
@@ -115,8 +115,7 @@ def commit_range(request: HttpRequest, session: str) -> HttpResponse:
 @action
 def forget(request: HttpRequest, session: str) -> HttpResponse:
     found = scope.conversation_named(session)
-    if "sure" not in request.GET:
-        question = "Forget this conversation for good, with its commits and quotes? This cannot be undone."
-        return ask(question, "Forget it", f"{reverse('forget_conversation', args=[session])}?sure")
+    question = "Forget this conversation for good, with its commits and quotes? This cannot be undone."
+    confirm(request, question, "Forget it")
     purged = forgetting.purge_conversations([found.session])
     return go_to(reverse("history"), done(f"Forgotten for good. {purged}"))

@@ -9,7 +9,7 @@ from django.shortcuts import render
 from agents.services import services
 from core.errors import NaseemError
 from core.text.excerpts import excerpt
-from core.web import page_of
+from core.web import number_in, page_of
 from history import scope, sweep
 from history.conversations import agents_heard, conversations_in, newest_numbers
 from history.search.filters import CONVERSATION, ROLE_CHOICES, Filters, between
@@ -43,8 +43,7 @@ def history(request: HttpRequest) -> HttpResponse:
 
 
 def _hits(request: HttpRequest, query: str, filters: Filters) -> dict[str, Any]:
-    asked = request.GET.get("page", "")
-    wanted = HITS * (int(asked) if asked.isdecimal() and len(asked) < 9 else 1)
+    wanted = HITS * number_in(request, "page")
     found: dict[str, MessageMatch] = {}
     for depth in DEPTHS:
         hits, elsewhere = search_history(query, filters, depth, as_typed=True)

@@ -3,7 +3,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from core.web import action, ask, done
+from core.web import action, confirm, done
 from memory import backups
 
 
@@ -14,7 +14,7 @@ def listing(request: HttpRequest) -> HttpResponse:
 
 @action
 def restore(request: HttpRequest, name: str) -> HttpResponse:
-    if "confirmed" not in request.GET and (effect := backups.effect_of_restoring(name)):
-        return ask(f"{effect} You can undo it.", "Restore", f"{request.path}?confirmed")
+    if effect := backups.effect_of_restoring(name):
+        confirm(request, f"{effect} You can undo it.", "Restore")
     restored = backups.restore_backup(name)
     return done(str(restored), restored.change)

@@ -24,6 +24,14 @@ class Marked(Fields):
     choice = forms.ChoiceField(choices=Proposal.Choice, required=False)
 
 
+class Marks(Fields):
+    """Each field is named by a proposal's id, and holds its choice."""
+
+    def __init__(self, sent: dict[str, str]) -> None:
+        super().__init__(sent)
+        self.fields = {pk: Marked.base_fields["choice"] for pk in sent if pk.isdecimal()}
+
+
 @dataclass(frozen=True)
 class Row:
     proposal: Proposal
@@ -94,11 +102,10 @@ def _filtered(request: HttpRequest) -> QuerySet[Proposal]:
 
 @action
 def mark(request: HttpRequest) -> HttpResponse:
-    """Each field is a proposal's id, with its choice."""
-    chosen = {pk: request.POST[pk] for pk in request.POST if pk.isdecimal()}
+    chosen = Marks.of(request)
     for choice in set(chosen.values()):
         ids = [pk for pk in chosen if chosen[pk] == choice]
-        proposals.mark(proposals.pending().filter(pk__in=ids), str(choice))
+        proposals.mark(proposals.pending().filter(pk__in=ids), choice)
     return done()
 
 

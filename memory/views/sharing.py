@@ -5,11 +5,15 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
 from core.errors import NaseemError
-from core.web import action, ask, changed, done, go_to, page_of
+from core.web import Fields, Text, Tick, action, changed, confirm, done, go_to, page_of
 from memory import sharing
 from memory.models import Project
 from memory.sensitive import sensitivity
 from memory.store.layers import in_context
+
+
+class Previewed(Fields):
+    version = Text()
 
 
 def preview(request: HttpRequest, pk: int) -> HttpResponse:
@@ -24,7 +28,7 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
 
 @action
 def share_project(request: HttpRequest, pk: int) -> HttpResponse:
-    sharing.share_project(get_object_or_404(Project, pk=pk), request.POST.get("version") or "none")
+    sharing.share_project(get_object_or_404(Project, pk=pk), Previewed.of(request)["version"] or "none")
     return go_to(reverse("project", args=[pk]), done("Shared. Commit the naseem/ folder when you are ready."))
 
 
@@ -32,7 +36,7 @@ def share_project(request: HttpRequest, pk: int) -> HttpResponse:
 def keep_out_of_git(request: HttpRequest, pk: int) -> HttpResponse:
     """The switch in the project's menu. Turning it off only leads to the preview."""
     project = get_object_or_404(Project, pk=pk)
-    if request.POST.get("on") == "true":
+    if Tick.of(request)["on"]:
         return done(sharing.keep_out_of_git(project))
     return go_to(reverse("share_preview", args=[pk]))
 
@@ -40,9 +44,9 @@ def keep_out_of_git(request: HttpRequest, pk: int) -> HttpResponse:
 @action
 def share_entry(request: HttpRequest, entry_id: str) -> HttpResponse:
     entry = sharing.entry_named(entry_id)
-    if (about := sensitivity(in_context(entry))) and "confirmed" not in request.GET:
+    if about := sensitivity(in_context(entry)):
         question = f"This seems to be about {about}. Once it is committed, git's history keeps it for good."
-        return ask(question, "Share anyway", f"{request.path}?confirmed")
+        confirm(request, question, "Share anyway")
     return changed(sharing.share_entry(entry))
 
 

@@ -12,7 +12,7 @@ from django.urls import reverse
 
 from core import llm
 from core.errors import NaseemError, Stale
-from core.web import Fields, Text, action, ask, done, go_to, page_of
+from core.web import Fields, Text, action, confirm, done, go_to, number_in, page_of
 from history.forgetting import purge_conversations
 from memory import proposals
 from memory.caller import Caller
@@ -74,8 +74,8 @@ def chat(request: HttpRequest, session: str) -> HttpResponse:
     found = _in_view().filter(pk=session).first()
     if found is None:
         return redirect("chats")
-    pages = int(asked) if (asked := request.GET.get("pages", "")[:3]).isdecimal() else 1
-    most = max(pages, 1) * RUNS_A_PAGE
+    pages = number_in(request, "pages")
+    most = pages * RUNS_A_PAGE
     latest = runs_of(found, most + 1)
     shown = {
         "chat": found,
@@ -167,10 +167,7 @@ def set_mode(request: HttpRequest, session: str) -> HttpResponse:
 @action
 def delete(request: HttpRequest, session: str) -> HttpResponse:
     found = get_object_or_404(Chat, pk=session)
-    if "sure" not in request.GET:
-        question = (
-            "Delete this chat, here and in History? What was filed from it stays. This cannot be undone."
-        )
-        return ask(question, "Delete it", f"{request.path}?sure")
+    question = "Delete this chat, here and in History? What was filed from it stays. This cannot be undone."
+    confirm(request, question, "Delete it")
     purge_conversations([found.session], keep_commits=True)
     return go_to(reverse("chats"), done("The chat is deleted."))
