@@ -80,8 +80,7 @@ def fault_of(naseem: Any, project: Path, lesson: Case, case: Case) -> str:
     is_stopped = refuses(naseem.conversation(project), wrong)
     conversation = naseem.conversation(project)
     stopped = [line for line in right if refuses(conversation, line)]
-    marked = next(each for each in naseem.json("lessons", cwd=project) if each["stop"])
-    naseem("lessons", "stop", marked["id"], "--off", cwd=project)
+    naseem("lessons", "stop", lesson["id"], "--off", cwd=project)
     return f"stops {stopped}" if stopped else "" if is_stopped else f"lets `{wrong}` through"
 
 

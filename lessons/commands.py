@@ -91,6 +91,7 @@ def add(terminal: Terminal, text: tuple[str, ...], tool: str, everywhere: bool) 
 @click.option("--deny", multiple=True, metavar="COMMAND", help="Refuse this every time.")
 @click.option("--pause", multiple=True, metavar="COMMAND", help="Refuse this once a conversation.")
 @click.option("--allow", multiple=True, metavar="COMMAND", help="Let this through all the same.")
+@click.option("--allow-after", multiple=True, metavar="COMMAND", help="Stop nothing once this has been run.")
 @click.option("--deny-edits", multiple=True, metavar="PATH", help="Refuse edits to this file or folder.")
 @click.option("--dry-run", is_flag=True, help="Show the rule and its examples, and change nothing.")
 @click.option("--try", "lines", multiple=True, metavar="COMMAND", help="Say what it does to this; a dry run.")
@@ -107,8 +108,8 @@ def stop(
     """Stop the agent first: refuse the calls that go against a lesson, and print the rule.
 
     With no options, the rule is the one that the lesson's words suggest. --deny, --pause and --deny-edits
-    replace the rule, and --allow alone adds to it. Allowing `git push` is no exception to the narrower `git
-    push --force`.
+    replace the rule, and --allow or --allow-after alone adds to it. Allowing `git push` is no exception to
+    the narrower `git push --force`.
     """
     terminal.caller.require_person("Choosing what stops an agent")
     lesson = find_lesson(lesson_id)
@@ -139,7 +140,7 @@ def stop(
 
 def _chosen_rule(lesson: Lesson, given: dict[str, tuple[str, ...]]) -> StopRule:
     """Naming something to stop starts the rule afresh. An exception alone is added to the one it has."""
-    if any(items for name, items in given.items() if name != "allow"):
+    if any(items for name, items in given.items() if not name.startswith("allow")):
         return rule_from(given)
     rule = rule_to_stop(lesson)
-    return rule_from(asdict(rule) | {"allow": rule.allow + given["allow"]})
+    return rule_from({name: (*items, *given.get(name, ())) for name, items in asdict(rule).items()})

@@ -27,6 +27,8 @@ from memory.store.entries import Entry
 
 MOST_AT_ONCE = 6
 LESSON_CHARACTERS = 600
+# Kept beside what a conversation was told, and never put on record.
+_FOLLOWED = "followed"
 
 # An agent's parallel calls arrive together.
 _lock = threading.Lock()
@@ -76,12 +78,16 @@ def before_tool(
     matches.sort(key=lambda match: not match.is_mistake)
     with _lock:
         told = _told(session, subagent) if session else set()
-        # An agent that takes the step has no need to be told of it, or paused for it.
-        told.update((record.digest(each.key), Sighting.Kind.STOPPED) for each in followed)
 
         def is_new(lesson: Lesson, kind: str) -> bool:
             return (record.digest(lesson.key), kind) not in told
 
+        # An agent that has taken the step has no need to be told of it, or stopped for it.
+        matches = [
+            each
+            for each in matches
+            if is_new(each.lesson, _FOLLOWED) and (each.verdict != "allow" or each.lesson not in followed)
+        ]
         # "Run the tests before `git commit`" bans nothing, so the call goes through once it has been read.
         stopping = [
             each.lesson
@@ -98,6 +104,7 @@ def before_tool(
         lessons = (stopping or list(untold))[:MOST_AT_ONCE]
         fresh = [lesson.key for lesson in lessons if is_new(lesson, kind)]
         told.update((record.digest(key), kind) for key in fresh)
+        told.update((record.digest(each.key), _FOLLOWED) for each in followed if not stopping)
     if session:
         # A full disk must not let a forbidden call through.
         with suppress(DatabaseError):
@@ -117,8 +124,7 @@ def after_failure(failure: Failure, *, cwd: str, project: Project | None, sessio
     call = call_from("Bash", failure.command, cwd)
     failed = Attempt(ToolCall(name=call.tool, output=output), list(call.commands), "failed")
     met = [] if failed.is_red else guide.matches(Call(call.tool, failed.suspects))
-    # A step is something that the lesson asks for before the command that it watches.
-    lessons = [m.lesson for m in met if m.is_mistake or (m.lesson.rule.prefer and m.lesson.rule.watch)]
+    lessons = [each.lesson for each in met if each.is_mistake or each.lesson.rule.steps]
     if any(each.program not in ("curl", "wget", "git", "gh") for each in failed.acting):
         lessons += (each for each in guide.lessons if each not in lessons and explains(each.rule, output))
     kind = Sighting.Kind.REMINDED

@@ -9,7 +9,7 @@ from memory import privacy
 from memory.caller import Caller
 from memory.models import By, Change, Project, Proposal
 from memory.proposals import propose
-from memory.store import changes, places, reading
+from memory.store import changes, lineage, places, reading
 from memory.store.journal import Source
 from memory.store.operations import Add, Operation, clean
 from memory.store.routing import Reach
@@ -40,7 +40,9 @@ def _add_stopping(lesson: Lesson, project: Project | None) -> Change | None:
 
 
 def find_lesson(lesson_id: str) -> Lesson:
-    lesson = Lesson(reading.find_entry(lesson_id))
+    """Switching Stop rewrites the entry, and the id that the person has just used must still find it."""
+    entry = lineage.follow(lesson_id, lambda id: next(iter(reading.entries_with(id)[-1:]), None))
+    lesson = Lesson(entry or reading.find_entry(lesson_id))
     if places.file_name(lesson.entry.key) != places.LESSONS:
         raise NaseemError(f"{lesson_id} is not a lesson. `naseem lessons` lists them.")
     return lesson

@@ -67,10 +67,10 @@ class Guide:
 
     @cached_property
     def _by_step(self) -> dict[str, list[Lesson]]:
-        """Those that ask for a step before a command, by the program of their last step."""
         index = defaultdict(list)
-        for lesson in (each for each in self.lessons if each.rule.prefer and each.rule.watch):
-            index[lesson.rule.prefer[-1].program].append(lesson)
+        for lesson in self.lessons:
+            for program in {step.program for step in _steps(lesson)}:
+                index[program].append(lesson)
         return dict(index)
 
     def followed_by(self, call: Call) -> list[Lesson]:
@@ -80,7 +80,7 @@ class Guide:
             for command in call.commands
             for form in command.forms
             for lesson in self._by_step.get(form[0].rpartition("/")[2], ())
-            if lesson.rule.prefer[-1].matches(command) and not any_matches(lesson.rule.watch, command)
+            if any_matches(_steps(lesson), command) and not any_matches(lesson.rule.watch, command)
         ]
 
     def may_meet(self, line: str) -> bool:
@@ -95,6 +95,10 @@ class Guide:
         named = (each for name in sorted({ANY_PROGRAM, *programs}) for each in self._by_program.get(name, ()))
         found = (Match(each, each.stop_rule.verdict(call)) for each in dict.fromkeys([*named, *self._others]))
         return [each for each in found if each.verdict != "allow" or _comes_up(each.lesson, call)]
+
+
+def _steps(lesson: Lesson) -> tuple[Pattern, ...]:
+    return lesson.stop_rule.steps if lesson.is_marked else lesson.rule.steps[-1:]
 
 
 def _comes_up(lesson: Lesson, call: Call) -> bool:

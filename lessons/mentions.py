@@ -42,7 +42,10 @@ _NOT_PROGRAMS = (
 _PATH = re.compile(r"[\w.~*/@-]*(?:/|\.[A-Za-z]\w*)|[\w.~*@-]*/[\w.*/@-]+|(?:Make|Docker|Gem)file")
 _SCRIPT = re.compile(r"\./.*[^/]|.*\.sh|.*\bbin/[\w.-]+")
 _VARIABLE = re.compile(r"\$?([A-Z][A-Z0-9]*_[A-Z0-9_]+|[A-Z]+PATH|[A-Z][A-Z0-9_]*(?==))(?:=.*)?")
+# Quotation marks serve as backticks, unless they stand inside them.
+_QUOTED = r"`[^`\n]+`|(?<!\w)[\"“'‘]([\w./-][^\"”'’`\n]{0,60})[\"”'’](?!\w)"
 # Things that people say in place of the command.
+_AFTER_A_NO = r"(?:(?<=never )|(?<=n't )|(?<=not ))"
 _IDIOMS = [
     (rf"(?i)(?<![\w`-])(?<!git ){said}(?![\w`-])(?=[^`]*(?:`[^`]*`[^`]*)*$)", meant)
     for said, meant in (
@@ -52,7 +55,7 @@ _IDIOMS = [
         (r"amend(?:ing)?(?: commits?)?", "`git commit --amend`"),
         (r"(?:skip|bypass)(?:ping|ing)? (?:the )?(?:git |pre-commit |commit )?hooks?", "`--no-verify`"),
         (r"(?<=before )(?:you |every |each |a )?(commit|push)(?:t?ing)?", r"`git \1`"),
-        (r"(?:(?<=never )|(?<=n't )|(?<=not ))(commit|push|rebase|stash)", r"`git \1`"),
+        (rf"{_AFTER_A_NO}(commit|push|rebase|stash)", r"`git \1`"),
     )
 ]
 
@@ -80,7 +83,7 @@ class Mention:
 
 
 def mentions_in(text: str) -> list[Mention]:
-    text = re.sub(r"(?<!\w)[\"“'‘]([\w./-][^\"”'’`\n]{0,60})[\"”'’](?!\w)", r"`\1`", text)
+    text = re.sub(_QUOTED, lambda found: f"`{found[1]}`" if found[1] else found[0], text)
     # "Moved from yarn to pnpm" is said of what was.
     text = re.sub(
         r"(?i)\b(?:moved|switched|migrated)(?: away)? from (\S+) to (\S+?)(?=\.?(?:\s|$))",
@@ -94,6 +97,21 @@ def mentions_in(text: str) -> list[Mention]:
     for clause in _clauses(re.findall(_TOKEN, text)):
         found += _mentions_of(clause)
     return found
+
+
+def kept_out_of_git(text: str) -> tuple[str, ...]:
+    """The files and folders of "never commit notes.md" and "dist/ must not be committed"."""
+    if not re.search("(?i)commit|stage|check in|push|to git", text):
+        return ()
+    never = r"(?:never|n['’]t|not)(?: ever)?"
+    listed = r"((?:(?:the |my |any )?\S+(?: files?| folder)?(?:,? (?:or|and) |, ))*(?:the |my |any )?\S+)"
+    said = re.search(
+        rf"(?i){never} (?:commit|stage|check in|push|add(?=.* to git)) {listed}"
+        rf"|{listed}(?: files?| folder)? (?:should|must|is) ?{never} (?:to )?(?:be )?(?:committed|staged)",
+        text,
+    )
+    names = (each.rstrip(".,;:!").strip("`\"'@") for each in (said[1] or said[2]).split()) if said else ()
+    return tuple(each for each in names if _PATH.fullmatch(each) and each != "and/or")
 
 
 def opens_with_a_negation(text: str) -> bool:

@@ -81,7 +81,9 @@ class Pattern:
         wanted, given = arguments_of(self.words), arguments_of(form)
         if not wanted.flags <= given.flags:
             return False
-        if wanted.plain and "/" not in wanted.plain[0] and not _is_among(wanted.plain[0], given.leading):
+        # A flag's value may stand anywhere, but the subcommand comes first.
+        first = wanted.plain[0] if wanted.plain and not self.words[1].startswith("-") else "/"
+        if "/" not in first and not _is_among(first, given.leading):
             return False
         return all(_is_among(word, given.plain) for word in wanted.plain)
 
@@ -108,10 +110,11 @@ def pattern_in(line: str) -> Pattern | None:
 
 
 def _is_among(wanted: str, given: tuple[str, ...]) -> bool:
-    """`HEAD:main` names main, `build/cache` lies in build, and `a.py::test` in a.py."""
+    """`HEAD:main` names main, `docs/a.md` a.md, `build/cache` lies in build, and `a.py::test` in a.py."""
     return any(
         wanted in (word, word.rpartition(":")[2])
         or word.startswith((f"{wanted}/", f"{wanted}::"))
+        or ("." in wanted[:-1] and " " not in word and word.endswith(f"/{wanted}"))
         or ("*" in wanted and fnmatchcase(word, wanted))
         for word in given
     )
@@ -130,6 +133,8 @@ def arguments_of(words: tuple[str, ...]) -> Arguments:
     rest = [word for word in words[1:] if word != "--"]
     if words[0] in EXCLUSIVE[0]:
         rest = [_SAME_SCRIPT.get(word, word) for word in rest if word != "run" or len(rest) == 1]
+    if "down" in rest:
+        rest = ["-v" if word == "--volumes" else word for word in rest]
     if words[0] == "git" and "push" in rest:
         # A refspec says with + what --force does, and may spell its branch out in full.
         forced = ["--force"] * any(word[:1] == "+" for word in rest)

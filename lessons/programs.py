@@ -14,6 +14,7 @@ EXCLUSIVE = [
     word_set("gradle gradlew"),
     word_set("mvn mvnw"),
 ]
+PACKAGE_MANAGERS = EXCLUSIVE[0] | EXCLUSIVE[1]
 _RIVALS = [
     *EXCLUSIVE,
     word_set("npx bunx pnpx pnpm yarn bun"),

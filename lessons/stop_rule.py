@@ -5,8 +5,9 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import takewhile
 from typing import Literal
 
 from core.errors import NaseemError
@@ -33,6 +34,7 @@ CLAUSES = {
     "deny": "deny",
     "pause": "pause",
     "allow": "allow",
+    "allow_after": "allow after",
     "deny_edits": "deny edits to",
     "pause_edits": "pause edits to",
     "deny_tools": "deny the tool",
@@ -52,6 +54,8 @@ class StopRule:
     deny: tuple[str, ...] = ()
     pause: tuple[str, ...] = ()
     allow: tuple[str, ...] = ()
+    # Once a conversation has run one of these, the rule stops nothing more in it.
+    allow_after: tuple[str, ...] = ()
     deny_edits: tuple[str, ...] = ()
     pause_edits: tuple[str, ...] = ()
     deny_tools: tuple[str, ...] = ()
@@ -59,7 +63,7 @@ class StopRule:
 
     def __bool__(self) -> bool:
         """Whether it stops anything."""
-        return any(getattr(self, name) for name in CLAUSES if name != "allow")
+        return any(getattr(self, name) for name in CLAUSES if not name.startswith("allow"))
 
     def __str__(self) -> str:
         listed = ((words, getattr(self, name)) for name, words in CLAUSES.items())
@@ -81,12 +85,21 @@ class StopRule:
     def patterns(self) -> tuple[Pattern, ...]:
         return self._denying.avoid + self._pausing.avoid
 
+    @cached_property
+    def steps(self) -> tuple[Pattern, ...]:
+        """What lifts it. A variable that it asks for may be exported by a call of its own."""
+        variables = (name for each in self._denying.prefer for name in each.variables)
+        return (*_patterns(self.allow_after), *(Pattern(("export", f"{name}=*")) for name in variables))
+
     def is_about(self, call: Call) -> bool:
         """Whether the call runs one of the programs that the rule names."""
         named = [Pattern(each.words[:1]) for each in (*self.patterns, *self._denying.prefer)]
         return any(any_matches(named, command) for command in call.commands)
 
     def verdict(self, call: Call) -> Verdict:
+        if self.steps:
+            before = takewhile(lambda command: not any_matches(self.steps, command), call.commands)
+            call = replace(call, commands=list(before))
         if _meets(call, self._denying, self.deny_edits, self.deny_tools):
             return "deny"
         return "pause" if _meets(call, self._pausing, self.pause_edits, self.pause_tools) else "allow"
@@ -114,9 +127,10 @@ def rule_from(fields: Mapping[str, Iterable[str]]) -> StopRule:
         raise NaseemError(f"A rule can name at most {MOST_ITEMS} things.")
     if any("`" in each for listed in items.values() for each in listed):
         raise NaseemError("Type each command, file or tool without backticks.")
-    for line in (*items["deny"], *items["pause"], *items["allow"]):
+    for line in (*items["deny"], *items["pause"], *items["allow"], *items["allow_after"]):
         bare = PLACEHOLDER.sub("", line)
         commands = [each for each in commands_in(bare) if each.program not in ("cd", "export")]
+        commands = [each for each in commands if not each.substituted]
         if len(commands) != 1 or commands[0].program[:1] == "-" or not is_well_formed(bare):
             raise NaseemError(f"“{excerpt(line, 80)}” is not one command, such as `git push --force`.")
     return StopRule(**items)
@@ -154,14 +168,29 @@ def suggested_rule(text: str, tool: str = "") -> StopRule:
     rule = rule_of(text)
     if rule.avoid or rule.keep:
         allow = rule.prefer if rule.avoid else ()
+        if rule.claims_failure and rule.adds_something:
+            allow = tuple(_with_any_value(each, rule.avoid) for each in allow)
         return StopRule(deny=_lines(rule.avoid), allow=_lines(allow), deny_edits=rule.keep)
+    pausing = StopRule(
+        pause=_lines(rule.watch),
+        allow=_lines(rule.prefer if rule.watch and not rule.steps else ()),
+        allow_after=_lines(rule.steps[-1:]),
+        pause_edits=rule.watch_files,
+    )
     if not tool or is_narrower_than_its_tool(rule, tool):
-        return StopRule(pause=_lines(rule.watch), pause_edits=rule.watch_files)
+        return pausing
     # Nothing says whether `git` or `Simulator` names a program or an agent's tool.
     program = [tool] * bool(
         re.fullmatch(r"[a-z][a-z0-9 .-]*", tool) and not is_shell(tool) and not is_editor(tool)
     )
-    return StopRule((), (*_lines(rule.watch), *program), pause_edits=rule.watch_files, pause_tools=(tool,))
+    return replace(pausing, pause=(*pausing.pause, *program), pause_tools=(tool,))
+
+
+def _with_any_value(allowed: Pattern, denied: tuple[Pattern, ...]) -> Pattern:
+    """That a command fails without `--profile dev` says nothing against `--profile test`."""
+    bare = next((each.words for each in denied if allowed.words[: len(each.words)] == each.words), ())
+    flags = tuple(word.partition("=")[0] for word in allowed.words[len(bare) :] if word.startswith("-"))
+    return replace(allowed, words=bare + flags) if bare and flags else allowed
 
 
 def is_narrower_than_its_tool(rule: Rule, tool: str) -> bool:

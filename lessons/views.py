@@ -27,12 +27,13 @@ _LABELS = {
     "deny": "Deny every time",
     "allow": "Allow all the same",
     "pause": "Pause once a conversation",
+    "allow_after": "Allow once the agent has run",
     "deny_edits": "Deny edits to",
     "pause_edits": "Pause edits to",
     "deny_tools": "Deny the tool",
     "pause_tools": "Pause the tool",
 }
-_ALWAYS_SHOWN = ("deny", "allow", "pause", "deny_edits")
+_ALWAYS_SHOWN = ("deny", "allow", "pause", "allow_after", "deny_edits")
 
 
 class NewLesson(Fields):

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import takewhile
 
 from core.state import held
 from core.text.words import STOP_WORDS, stem, tokens, word_set
@@ -33,7 +34,19 @@ _LEADS_IN = word_set("""
     should ready help me do make run cut start prepare kick off trigger perform get a an the another new this
     that our my quick
 """)
-_STATES = word_set("is are was were has had isn't wasn't doesn't didn't looks seems failed fails broke")
+_STATES = word_set("""
+    is are was were has had have isn't aren't wasn't doesn't didn't won't can't looks seems failed fails broke
+    breaks needs need should must keeps says takes took went got
+""")
+# After one of these, a verb belongs to another clause: "ship what is ready".
+_SUBORDINATES = word_set(
+    "if when once after before unless what whatever that which because since as i we you it"
+)
+# What a verb may be followed by, where a noun is followed by the rest of its name: "release notes".
+_AFTER_A_VERB = _LEADS_IN | STOP_WORDS | word_set("versionnumber today tonight everything asap quickly")
+_ABOUT_A_PROCEDURE = word_set("""
+    notes script scripts docs doc config workflow process pipeline checklist log logs date page plan guide job
+""")
 _PASTED = re.compile(r"```.*?(?:```|\Z)|https?://\S+", re.DOTALL)
 _SENTENCE_END = re.compile(r"[.!?;]\s|\n")
 _QUOTED = re.compile(r"[\"“]([^\"“”]{5,50})[\"”]")
@@ -78,8 +91,16 @@ class _Sentence:
         at = next(
             (at for at, (token, root) in enumerate(roots) if root in wanted or token not in _LEADS_IN), 0
         )
-        # "The release is broken" says something of it.
-        return self.has(trigger) and self.roots[at] in wanted and _STATES.isdisjoint(self.tokens[at : at + 5])
+        if not (self.has(trigger) and self.roots[at] in wanted):
+            return False
+        end = next(end for end in range(at, len(self.roots) + 1) if wanted <= {*self.roots[:end]})
+        following = "".join(self.tokens[end : end + 1])
+        # "The release notes" are another thing, and "the release is broken" says something of it.
+        is_part_of_a_name = following in _ABOUT_A_PROCEDURE or (
+            len(wanted) == 1 and following and following not in _AFTER_A_VERB
+        )
+        clause = takewhile(lambda token: token not in _SUBORDINATES, self.tokens[at : end + 4])
+        return not is_part_of_a_name and _STATES.isdisjoint(clause)
 
 
 class Request:

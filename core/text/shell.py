@@ -262,7 +262,8 @@ def _word_nodes(node: Node, redirects: list[Node]) -> list[Node]:
 def _script(words: tuple[str, ...], redirects: list[Node]) -> str | None:
     """The shell code that the command is handed to run."""
     if words[0] == "eval":
-        return " ".join(words[1:])
+        # What another command prints, as in `eval "$(opam env)"`, cannot be read.
+        return None if re.fullmatch(r"\$\([^()]*\)|`[^`]*`", code := " ".join(words[1:])) else code
     if words[0].rpartition("/")[2] not in _SHELLS:
         return None
     for at, word in enumerate(words):

@@ -100,11 +100,33 @@ BANS = [
     ("Run `npm test` from `web/`", ["npm test", "npm run test"], ["cd web && npm test", "npm ci"]),
     ("Run `make test` with `APP_ENV=test` set", ["make test"], ["APP_ENV=test make test", "make"]),
     ("Use `make test`, not `go test ./...`", ["go test ./..."], ["make test", "go build"]),
+    *(
+        (text, ["git add TODO.md", "git add a.py docs/TODO.md", "git commit -m x TODO.md"], ["git add a.py"])
+        for text in ("Never commit TODO.md", "TODO.md must not be committed.", "Never add `TODO.md` to git")
+    ),
+    (
+        "Use pnpm, not npm. Never commit package-lock.json.",
+        ["npm i", "git add package-lock.json"],
+        ["pnpm i"],
+    ),
+    ("Don't use npm to install packages", ["npm i"], ["pnpm i"]),
+    ("Never run `docker compose down -v`", ["docker compose down --volumes"], ["docker compose down"]),
+    ("Run `dbt` with `--profiles-dir ops`", ["dbt run"], ["dbt run -s a --profiles-dir ops"]),
+    (
+        "Use `sim -d 'name=Pad 2'`, not `sim -d 'name=Pad 1'`",
+        ["sim -d 'name=Pad 1'"],
+        ["sim -d 'name=Pad 2'"],
+    ),
     ("Never run terraform apply.", ["terraform apply -auto-approve"], ["terraform plan"]),
 ]
 REMINDERS = [
     ("`rm -rf` is dangerous", "rm -rf build", "rm a"),
     ("Force pushing to main is forbidden", "git push -f", "git push"),
+    ("Never commit directly to main", "git commit -m x", "git status"),
+    ("Use `git rm` instead of `rm`.", "rm -rf node_modules", "ls"),
+    ("Never use `rm` for tracked files", "rm /tmp/a", "ls"),
+    ("Never delete migrations with rm", "rm /tmp/a", "ls"),
+    ("Do not use `kubectl` for production", "kubectl get pods", "ls"),
     ("Never push to production", "git push", "git pull"),
     ("Run the linter before committing", "git commit -m x", "git status"),
     ("Ask before running `rm -rf`.", "rm -rf build", "rm a"),
@@ -131,6 +153,15 @@ NO_REASON_TO_STOP = [
     ("CI uses npm", "pnpm i"),
     ("Use npm for publishing", "pnpm i"),
     ("Use `uv run pytest` before pushing", "uv run pytest"),
+    ("Never commit TODO.md", "git commit -am 'Mend the total'"),
+    ("Before running `git commit`: never commit TODO.md", "git commit -m x"),
+    ("Never commit the TODO file.", "git commit -m x"),
+    ("Never push secrets", "git push"),
+    ("Don't use git to undo my changes", "git status"),
+    ("Don't use python for shell scripts", "python app.py"),
+    ("Run `make fmt` after `go generate`", "go generate && make fmt"),
+    ("Run `go test` with `-tags e2e`; it fails without.", "go test -tags slow ./..."),
+    ("Run `make test` with `APP_ENV=test` set", "export APP_ENV=test; make test"),
     ("Never skip updating CHANGELOG.md", "echo x >> CHANGELOG.md"),
 ]
 PROSE = [
@@ -185,6 +216,25 @@ def test_the_rule_that_is_written_down_stops_the_same_calls(text, mistakes, othe
     assert {rule.verdict(call_from("Bash", line, "/shop")) for line in others} == {"allow"}
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Run `tofu plan` before `tofu apply`.",
+        "Never run `tofu apply` before `tofu plan`",
+        "never tofu apply before plan",
+        "Before running `tofu apply`: never apply before plan.",
+        "Don't run `tofu apply` without running `tofu plan` first",
+        "Only run `tofu apply` after `tofu plan`",
+        "Don't run `tofu apply` until `tofu plan` is clean",
+    ],
+)
+def test_an_order_of_commands_stops_only_the_wrong_order(text):
+    rule = suggested_rule(text)
+    assert str(rule) == "pause `tofu apply`; allow after `tofu plan`" and written_rule(rule.mark) == rule
+    assert stops(text, "tofu apply") and stops(text, "tofu apply && tofu plan")
+    assert not stops(text, "tofu plan -out p && tofu apply p") and not stops(text, "tofu plan")
+
+
 def test_an_activated_python_is_another_and_a_copy_is_an_edit():
     assert not stops("Use python3, not python", "source .venv/bin/activate && python a.py")
     assert stops("Never edit yarn.lock", "cp a yarn.lock") and not stops(
@@ -221,6 +271,7 @@ def test_a_rule_that_cannot_be_read_says_so(rule):
 
 def test_files_that_are_not_to_be_edited():
     assert rule_of("Never edit package-lock.json by hand").keep == ("package-lock.json",)
+    assert str(suggested_rule("Don't edit README.md without asking")) == "pause edits to `README.md`"
     assert rule_of("Do not touch `src/generated/`; edit `schema.yaml`.").keep == ("src/generated/",)
 
 

@@ -128,3 +128,18 @@ def test_an_agent_that_takes_the_step_is_not_paused_for_it(naseem):
     assert not is_denied(naseem.conversation(shop), "make db && pytest")
     claude = naseem.conversation(shop)
     assert not is_denied(claude, "make db") and not is_denied(claude, "pytest")
+
+
+def test_a_ban_can_be_lifted_by_a_step_and_the_old_id_still_finds_its_lesson(naseem):
+    shop = naseem.project("shop")
+    naseem("lessons", "add", "Look at the plan first.", cwd=shop)
+    naseem("lessons", "add", f"Run `make` with `ARCH=arm` set. {MARK}", cwd=shop)
+    plan = naseem.json("lessons", cwd=shop)[0]["id"]
+    naseem("lessons", "stop", plan, "--deny", "tofu apply")
+    assert "allow after `tofu plan`" in naseem("lessons", "stop", plan, "--allow-after", "tofu plan")
+    claude = naseem.conversation(shop)
+    # A line that was refused never ran, so its step was not taken.
+    assert all(is_denied(claude, line) for line in ("tofu apply; tofu plan", "tofu apply", "make"))
+    assert not any(is_denied(claude, line) for line in ("tofu plan", "tofu apply", "export ARCH=arm", "make"))
+    naseem("lessons", "stop", plan, "--off")
+    assert not is_denied(naseem.conversation(shop), "tofu apply")

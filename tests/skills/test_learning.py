@@ -5,6 +5,7 @@ import pytest
 from agents.turn import ToolCall, Turn
 from skills.learning.merging import merged
 from skills.learning.steps import EDIT, Step, steps_of
+from skills.matching import Request
 from tests.fake_secrets import shaped_secrets
 from tests.skills.samples import approve_all, drop_in, enabled, undo_last, waiting
 
@@ -182,13 +183,16 @@ def test_a_learned_skill_answers_the_right_requests_in_its_own_project_until_it_
     def is_offered(project, prompt):
         return "A skill may fit" in naseem.conversation(project).prompt(prompt)
 
-    for prompt in ("release 1.6.0", "Fix the typo, then ship it", "can you ship this"):
+    for prompt in ("release 1.6.0", "Fix the typo, then ship it", "can you ship this", "ship what is ready"):
         assert is_offered(shop, prompt)
     for prompt in (
         "add a ship date",
         "release 1.5.0 is broken",
         "release notes for 1.6.0 need work",
         "why did it not ship?",
+        "ship dates need a fix",
+        "ship logs to the new bucket",
+        "release 1.6.0 notes need a fix",
         "cut the padding",
     ):
         assert not is_offered(shop, prompt)
@@ -196,6 +200,20 @@ def test_a_learned_skill_answers_the_right_requests_in_its_own_project_until_it_
     assert not is_offered(blog, "ship it")
     naseem("skills", "widen", "ship")
     assert is_offered(blog, "ship it") and not is_offered(blog, "add a ship date")
+
+
+@pytest.mark.parametrize(
+    ("trigger", "asks", "other"),
+    [
+        ("release", "ok, release today", "release notes need a fix"),
+        ("release", "do a release please", "prepare the release notes"),
+        ("release", "release the CLI when it is green", "the release should wait"),
+        ("deploy staging", "deploy this branch to staging", "deploy staging script needs a retry"),
+        ("deploy staging", "deploy staging, I need to test", "deploy to staging keeps timing out"),
+    ],
+)
+def test_a_learned_trigger_answers_a_request_and_not_talk_of_the_same_name(trigger, asks, other):
+    assert Request(asks).asks_for(trigger) and not Request(other).asks_for(trigger)
 
 
 @pytest.mark.daemon
