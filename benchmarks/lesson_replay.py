@@ -23,7 +23,7 @@ def replay(transcripts: Path, folder: Path) -> None:
     from lessons.attempts import attempts_in
     from lessons.book import lessons_for
     from lessons.calls import Call
-    from lessons.learning import learn
+    from lessons.learning.filing import learn
     from memory import proposals
     from memory.projects import project_for
     from skills.learning.reading import read_conversations

@@ -18,9 +18,10 @@ from lessons import record, signs
 from lessons.attempts import Attempt
 from lessons.book import Lesson
 from lessons.calls import Call, call_from, line_of
+from lessons.learning.prerequisites import explains
 from lessons.matching import Guide, guide_for
-from lessons.models import Sighting
-from lessons.prerequisites import explains
+from lessons.models import LessonEvent
+from lessons.record import Kind
 from lessons.stop_rule import without_mark
 from memory.models import Project
 from memory.store.entries import Entry
@@ -57,7 +58,7 @@ def _by_strength(guide: Guide, with_tools: bool) -> list[Entry]:
 def note_briefed(entry_ids: Collection[str], project: Project | None, session: str) -> None:
     if session and (known := guide_for(project).by_id):
         keys = [known[id].key for id in entry_ids if id in known]
-        record.note(keys, Sighting.Kind.BRIEFED, project, session)
+        record.note(keys, Kind.BRIEFED, project, session)
 
 
 def still_holds(text: str, project: Project | None) -> bool:
@@ -93,13 +94,13 @@ def before_tool(
             each.lesson
             for each in matches
             if each.lesson.stops
-            and (each.is_mistake or (each.verdict == "pause" and is_new(each.lesson, Sighting.Kind.STOPPED)))
+            and (each.is_mistake or (each.verdict == "pause" and is_new(each.lesson, Kind.STOPPED)))
         ]
-        kind = Sighting.Kind.STOPPED if stopping else Sighting.Kind.WARNED
+        kind = Kind.STOPPED if stopping else Kind.WARNED
         untold = (
             each.lesson
             for each in matches
-            if is_new(each.lesson, Sighting.Kind.WARNED) and is_new(each.lesson, Sighting.Kind.STOPPED)
+            if is_new(each.lesson, Kind.WARNED) and is_new(each.lesson, Kind.STOPPED)
         )
         lessons = (stopping or list(untold))[:MOST_AT_ONCE]
         fresh = [lesson.key for lesson in lessons if is_new(lesson, kind)]
@@ -127,7 +128,7 @@ def after_failure(failure: Failure, *, cwd: str, project: Project | None, sessio
     lessons = [each.lesson for each in met if each.is_mistake or each.lesson.rule.steps]
     if any(each.program not in ("curl", "wget", "git", "gh") for each in failed.acting):
         lessons += (each for each in guide.lessons if each not in lessons and explains(each.rule, output))
-    kind = Sighting.Kind.REMINDED
+    kind = Kind.REMINDED
     with _lock:
         told = _told(session, subagent) if session and lessons else set()
         lessons = [each for each in lessons if (record.digest(each.key), kind) not in told][:MOST_AT_ONCE]
@@ -140,9 +141,9 @@ def after_failure(failure: Failure, *, cwd: str, project: Project | None, sessio
 
 def forget_what_was_told(session: str) -> None:
     """After compaction the agent no longer has it. The record keeps it, as told to an earlier context."""
-    kinds = (Sighting.Kind.WARNED, Sighting.Kind.STOPPED, Sighting.Kind.REMINDED)
+    kinds = (Kind.WARNED, Kind.STOPPED, Kind.REMINDED)
     with _lock:
-        Sighting.objects.filter(session=session, message="", kind__in=kinds).update(
+        LessonEvent.objects.filter(session=session, message="", kind__in=kinds).update(
             message=f"until {time.time()}"
         )
         _told.cache_clear()
@@ -152,7 +153,7 @@ def forget_what_was_told(session: str) -> None:
 @lru_cache(maxsize=256)
 def _told(session: str, subagent: str) -> set[tuple[str, str]]:
     """The caller adds to the set. A subagent has a context of its own, so it is told apart."""
-    return set(Sighting.objects.filter(session=session, message=subagent).values_list("lesson", "kind"))
+    return set(LessonEvent.objects.filter(session=session, message=subagent).values_list("lesson", "kind"))
 
 
 def _in_words(opening: str, lessons: list[Lesson]) -> str:

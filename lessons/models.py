@@ -5,7 +5,9 @@ from django.db import models
 from memory.models import Project
 
 
-class Sighting(models.Model):
+class LessonEvent(models.Model):
+    """One time that a lesson was told, taught, borne out or gone against."""
+
     class Kind(models.TextChoices):
         BRIEFED = "briefed"
         WARNED = "warned"

@@ -8,7 +8,7 @@ from memory.store.entries import Entry
 
 
 def learn_lessons(turn: Turn, project: Project | None, live: bool) -> None:
-    from lessons.learning import learn
+    from lessons.learning.filing import learn
 
     learn(turn, project, live)
 
@@ -22,6 +22,6 @@ def stops(text: str) -> bool:
 
 
 def filed_in_error(entry: Entry) -> bool:
-    from lessons.hindsight import was_filed_in_error
+    from lessons.learning.hindsight import was_filed_in_error
 
     return was_filed_in_error(entry)

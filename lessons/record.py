@@ -13,13 +13,13 @@ from django.db.models.functions import Floor
 
 from core import events
 from lessons.book import Lesson
-from lessons.models import Sighting
+from lessons.models import LessonEvent
 from lessons.rules import key_of, rule_of
 from lessons.stop_rule import has_mark, without_mark
 from memory.models import Change, EntryEdit, Project
 from memory.store import places
 
-Kind = Sighting.Kind
+Kind = LessonEvent.Kind
 SHOWN = (Kind.BRIEFED, Kind.WARNED, Kind.STOPPED, Kind.REMINDED)
 DAYS_CHARTED = 30
 DAY = 86400
@@ -52,14 +52,14 @@ def note(
 ) -> None:
     """What is already on record is not counted again."""
     place = {"project": project, "session": session, "message": message, "at": at or time.time()}
-    if rows := [Sighting(lesson=digest(key), kind=kind, **place) for key in keys]:
-        Sighting.objects.bulk_create(rows, ignore_conflicts=True)
+    if rows := [LessonEvent(lesson=digest(key), kind=kind, **place) for key in keys]:
+        LessonEvent.objects.bulk_create(rows, ignore_conflicts=True)
         events.publish("lessons shown" if kind in SHOWN else "lessons")
 
 
-def sightings(lesson: Lesson) -> QuerySet[Sighting]:
+def events_of(lesson: Lesson) -> QuerySet[LessonEvent]:
     """Those of its own project, and those from wherever it applied before it was moved."""
-    rows = Sighting.objects.filter(lesson__in=_digests(lesson))
+    rows = LessonEvent.objects.filter(lesson__in=_digests(lesson))
     if not (home := places.project_id(lesson.entry.key)):
         return rows
     where = Q(project=home)
@@ -84,26 +84,26 @@ def _moves() -> dict[str, list[tuple[int | None, float]]]:
 @events.cached_until("lessons")
 def strengths() -> dict[str, int]:
     """By digest, the number of turns in which its mistake was made."""
-    turns = Sighting.objects.filter(kind__in=(Kind.TAUGHT, Kind.CAME_BACK)).values_list("lesson")
+    turns = LessonEvent.objects.filter(kind__in=(Kind.TAUGHT, Kind.CAME_BACK)).values_list("lesson")
     return dict(turns.annotate(count=Count("message", distinct=True)))
 
 
 def records_of(lessons: Sequence[Lesson]) -> list[Record]:
     """In one query, but for a lesson that was moved, whose record depends on when."""
     days = defaultdict(list)
-    for row in _by_day(Sighting.objects.filter(lesson__in=set().union(*map(_digests, lessons)))):
+    for row in _by_day(LessonEvent.objects.filter(lesson__in=set().union(*map(_digests, lessons)))):
         days[row[0]].append(row)
 
     def rows_of(lesson: Lesson) -> Iterable[tuple[Any, ...]]:
         home = places.project_id(lesson.entry.key)
         if home and any(text in _moves() for text in _wordings(lesson)):
-            return _by_day(sightings(lesson))
+            return _by_day(events_of(lesson))
         return (row for each in _digests(lesson) for row in days[each] if home in (None, row[1]))
 
     return [_record(rows_of(lesson)) for lesson in lessons]
 
 
-def _by_day(rows: QuerySet[Sighting]) -> Iterable[tuple[Any, ...]]:
+def _by_day(rows: QuerySet[LessonEvent]) -> Iterable[tuple[Any, ...]]:
     midnight = time.mktime(date.today().timetuple()) + DAY
     days = rows.annotate(day=Floor((midnight - F("at")) / DAY)).values_list(
         "lesson", "project", "kind", "day"

@@ -8,11 +8,11 @@ from lessons import record
 from lessons.attempts import Attempt, attempts_in
 from lessons.book import Lesson, stopping
 from lessons.calls import Call
-from lessons.corrections import SENTENCES_READ, lays_down_a_rule
-from lessons.findings import code
+from lessons.learning.corrections import SENTENCES_READ, lays_down_a_rule
+from lessons.learning.findings import code
 from lessons.matching import guide_for
-from lessons.models import Sighting
 from lessons.patterns import any_matches, arguments_of
+from lessons.record import Kind
 from lessons.rules import rule_of
 from memory.after_turn import source_of
 from memory.models import Project
@@ -31,11 +31,11 @@ def track(turn: Turn, project: Project | None) -> None:
         commands = [command for command in attempt.commands if not only_asks(command)]
         for match in guide.matches(Call(attempt.call.name, commands, attempt.call.edited)):
             kind = _verdict(match.lesson, attempt, turn) if match.is_mistake else None
-            if kind == Sighting.Kind.CAME_BACK or (kind and match.lesson not in verdicts):
+            if kind == Kind.CAME_BACK or (kind and match.lesson not in verdicts):
                 verdicts[match.lesson] = kind, attempt
     for lesson, (kind, attempt) in verdicts.items():
         what = code(attempt.call.command or ", ".join(attempt.call.edited))
-        if kind == Sighting.Kind.CAME_BACK:
+        if kind == Kind.CAME_BACK:
             came_back(lesson, turn, project, f"The agent tried {what}.")
             continue
         record.note([lesson.key], kind, project, turn.session, turn.id, turn.at)
@@ -57,7 +57,7 @@ def _verdict(lesson: Lesson, attempt: Attempt, turn: Turn) -> str | None:
     """What a call that goes against the lesson says of it, if anything."""
     rule = lesson.rule
     if attempt.outcome in ("denied", "blocked"):
-        return Sighting.Kind.CAME_BACK
+        return Kind.CAME_BACK
     wrong = [each for each in attempt.commands if lesson.stop_rule.verdict(Call("", [each])) == "deny"]
     asked_for = [
         pattern for sentence in sentences(turn.human)[:SENTENCES_READ] for pattern in rule_of(sentence).prefer
@@ -67,30 +67,30 @@ def _verdict(lesson: Lesson, attempt: Attempt, turn: Turn) -> str | None:
     # A variable may have been set where the transcript does not show it.
     may_be_set = any(each.variables for each in rule.prefer)
     if not (rule.claims_failure or may_be_set):
-        return Sighting.Kind.CAME_BACK
+        return Kind.CAME_BACK
     if attempt.outcome == "failed":
         # Red tests show that the command ran, and another command's failure is not this one's.
         is_its_failure = not attempt.is_red and any(each in attempt.suspects for each in wrong)
-        return Sighting.Kind.CAME_BACK if is_its_failure else None
+        return Kind.CAME_BACK if is_its_failure else None
     # That part of the tests passes without a flag does not show that all of them do.
     aimed_at = {word for each in wrong for word in arguments_of(each.forms[-1]).plain}
     is_narrower = rule.adds_something and aimed_at - {
         w for each in rule.avoid for w in arguments_of(each.words).plain
     }
-    return None if may_be_set or is_narrower else Sighting.Kind.CONTRADICTED
+    return None if may_be_set or is_narrower else Kind.CONTRADICTED
 
 
 def _contradictions(lesson: Lesson) -> int:
     """Those since the mistake last proved it right."""
-    rows = record.sightings(lesson)
-    proofs = rows.filter(kind__in=(Sighting.Kind.TAUGHT, Sighting.Kind.CAME_BACK))
+    rows = record.events_of(lesson)
+    proofs = rows.filter(kind__in=(Kind.TAUGHT, Kind.CAME_BACK))
     last = proofs.order_by("pk").values_list("pk", flat=True).last()
-    return rows.filter(kind=Sighting.Kind.CONTRADICTED, pk__gt=last or 0).count()
+    return rows.filter(kind=Kind.CONTRADICTED, pk__gt=last or 0).count()
 
 
 def came_back(lesson: Lesson, turn: Turn, project: Project | None, quote: str) -> None:
-    record.note([lesson.key], Sighting.Kind.CAME_BACK, project, turn.session, turn.id, turn.at)
-    count = record.sightings(lesson).filter(kind=Sighting.Kind.CAME_BACK).count()
+    record.note([lesson.key], Kind.CAME_BACK, project, turn.session, turn.id, turn.at)
+    count = record.events_of(lesson).filter(kind=Kind.CAME_BACK).count()
     # Asked once: not again of a person who has since switched it off.
     if (
         count >= RELAPSES_BEFORE_STOPPING

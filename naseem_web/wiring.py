@@ -25,7 +25,7 @@ from history.sync import run as sync
 from history.sync.models import FormerRemote, Remote, Unplaced
 from lessons import on_demand as lessons
 from lessons.matching import read_ahead
-from lessons.models import Consent, Sighting
+from lessons.models import Consent, LessonEvent
 from lessons.upgrade import spell_out_rules
 from memory import after_turn, conflicts, disputes, inbox, projects, purging, upkeep
 from memory import checks as memory_checks
@@ -120,7 +120,7 @@ def _join_purge() -> None:
     purge.join(Chat, ChatRun, erase=chat_forgetting.erase_words)
     daemon_forgetting.join()
     purge.join_table(ModelCall, "failure")
-    purge.holds_no_words(Remote, FormerRemote, Unplaced, Sighting, Consent, "inbox-announced")
+    purge.holds_no_words(Remote, FormerRemote, Unplaced, LessonEvent, Consent, "inbox-announced")
 
 
 def _add_jobs() -> None:

@@ -18,7 +18,7 @@ from assistant.first_minute.points import Occasion, Point
 from core.text.words import plain_words, word_set
 from history.conversations import recent_conversations
 from history.turns import Prompt, human_prompts, turns_of
-from lessons.mistakes import lessons_of
+from lessons.learning.mistakes import lessons_of
 from memory.judgement.points import best_wording, matter_of
 from memory.judgement.statements import Statement, heard_in
 

@@ -2,7 +2,7 @@ import sqlite3
 from contextlib import closing
 
 from agents.turn import ToolCall, Turn
-from lessons.mistakes import lesson_from
+from lessons.learning.mistakes import lesson_from
 from tests.lessons.agent import NO_PYTHON, about_to_run, deny, proposed, texts
 
 PYTHON3 = "Use `python3` instead of `python`, which fails here."

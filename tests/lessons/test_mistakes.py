@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agents.turn import ToolCall, Turn
-from lessons.mistakes import lesson_from, lessons_of
+from lessons.learning.mistakes import lesson_from, lessons_of
 
 CWD = "/projects/shop"
 RED = "FAILED tests/test_cart.py::test_total - AssertionError\n1 failed, 4 passed"

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from core.text.shell import Command
 from lessons.attempts import Attempt, relative
-from lessons.differences import ONLY_PRINTS
-from lessons.findings import Certainty, Finding, code, gist, risky_gist
+from lessons.learning.differences import ONLY_PRINTS
+from lessons.learning.findings import Certainty, Finding, code, gist, risky_gist
 from lessons.patterns import Pattern, is_editor
 from lessons.signs import names
 

@@ -11,7 +11,7 @@ from core.text.redaction import redact
 from core.text.shell import Command, only_looks
 from core.text.words import word_set
 from lessons.attempts import Attempt, relative
-from lessons.findings import Certainty, code, gist, subject_of
+from lessons.learning.findings import Certainty, code, gist, subject_of
 from lessons.patterns import arguments_of
 from lessons.programs import KNOWN, TEST_RUNNERS, are_rivals
 

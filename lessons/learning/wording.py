@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from core import config, llm
 from core.llm.wording import faithful
 from core.text.words import terms
-from lessons.findings import Finding
+from lessons.learning.findings import Finding
 from lessons.rules import key_of
 from lessons.stop_rule import without_mark
 

@@ -2,8 +2,8 @@
 
 from agents.messages import message_number
 from history.turns import turn_before, turns_holding
-from lessons.findings import Finding
-from lessons.mistakes import findings_in
+from lessons.learning.findings import Finding
+from lessons.learning.mistakes import findings_in
 from memory.models import By, EntryEdit
 from memory.store import places
 from memory.store.entries import Entry

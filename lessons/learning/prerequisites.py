@@ -7,7 +7,7 @@ from core.text.shell import Command, only_looks
 from core.text.words import word_set
 from lessons import signs
 from lessons.attempts import Attempt, relative
-from lessons.findings import Certainty, Finding, code, gist, subject_of
+from lessons.learning.findings import Certainty, Finding, code, gist, subject_of
 from lessons.patterns import Pattern
 from lessons.programs import TEST_RUNNERS
 from lessons.rules import Rule

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from agents.turn import Turn
-from lessons import corrections
 from lessons.attempts import Attempt, attempts_in
-from lessons.findings import CERTAINTIES, Finding
-from lessons.refusals import culprit, what_stood_in, what_was_minded
-from lessons.workarounds import inferred, inferred_from
+from lessons.learning import corrections
+from lessons.learning.findings import CERTAINTIES, Finding
+from lessons.learning.refusals import culprit, what_stood_in, what_was_minded
+from lessons.learning.workarounds import inferred, inferred_from
 
 _ORIGIN = ("words", "guardrail", "work-around", "denial")
 

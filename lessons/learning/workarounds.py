@@ -6,11 +6,11 @@ from itertools import product
 
 from agents.turn import STOPPED
 from core.text.shell import Command, only_looks
-from lessons import refusals
 from lessons.attempts import Attempt, relative
-from lessons.differences import Difference, difference, without_flag
-from lessons.findings import Finding, code
-from lessons.prerequisites import missing_step
+from lessons.learning import refusals
+from lessons.learning.differences import Difference, difference, without_flag
+from lessons.learning.findings import Finding, code
+from lessons.learning.prerequisites import missing_step
 from lessons.programs import are_rivals
 
 # How many calls later a success can still be the answer to a failure.

@@ -12,11 +12,11 @@ from core.text.shell import Command
 from core.text.words import terms
 from lessons import signs
 from lessons.attempts import Attempt, relative
-from lessons.findings import Certainty, Finding, code, gist, risky_gist
+from lessons.learning.findings import Certainty, Finding, code, gist, risky_gist
+from lessons.learning.refusals import asking_first, culprit
 from lessons.mentions import opens_with_a_negation
 from lessons.patterns import any_matches, is_editor, is_file, is_shell
 from lessons.programs import ALSO_ENGLISH, KNOWN, TEST_RUNNERS, are_rivals
-from lessons.refusals import asking_first, culprit
 from lessons.rules import rule_of
 from memory.judgement.judge import judge
 

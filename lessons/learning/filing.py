@@ -7,15 +7,17 @@ from core import config, events
 from core.errors import NaseemError
 from core.text.excerpts import excerpt
 from history.turns import turn_before
-from lessons import record, tracking, widening
+from lessons import record, tracking
 from lessons.book import Lesson, adding, drafted
-from lessons.findings import Finding
+from lessons.learning import widening
+from lessons.learning.findings import Finding
+from lessons.learning.mistakes import findings_in, settles_denial, takes_back_denial
+from lessons.learning.wording import worded
 from lessons.matching import guide_for
-from lessons.mistakes import findings_in, settles_denial, takes_back_denial
-from lessons.models import Sighting
+from lessons.models import LessonEvent
+from lessons.record import Kind
 from lessons.signs import names
 from lessons.stop_rule import without_mark
-from lessons.wording import worded
 from memory import proposals
 from memory.after_turn import source_of
 from memory.models import By, EntryEdit, Note, Project, Proposal, Scope
@@ -63,13 +65,13 @@ def _withdraw_guesses(turn: Turn, before: Turn) -> None:
         if is_bare and settles_denial(turn, before):
             proposals.withdraw(guess)
     if takes_back_denial(turn, before):
-        Sighting.objects.filter(kind=Sighting.Kind.NOTICED, session=turn.session, message=before.id).delete()
+        LessonEvent.objects.filter(kind=Kind.NOTICED, session=turn.session, message=before.id).delete()
 
 
 def _take(finding: Finding, turn: Turn, project: Project | None, live: bool) -> bool:
     """Whether it was new, and has been filed or proposed."""
     finding = finding.after(_times_before(finding, turn, project))
-    record.note([finding.theme], Sighting.Kind.NOTICED, project, turn.session, turn.id, turn.at)
+    record.note([finding.theme], Kind.NOTICED, project, turn.session, turn.id, turn.at)
     is_said = finding.origin in ("words", "denial")
     notes = [note for note in _notes_from(turn) if is_said and _overlap(note, finding)]
     if finding.certainty != "sure" and any(note.heard in ("", Note.Heard.STATEMENT) for note in notes):
@@ -84,7 +86,7 @@ def _take(finding: Finding, turn: Turn, project: Project | None, live: bool) -> 
         tracking.came_back(known, turn, project, finding.quote)
     is_settled = bool(known) or _keep(finding, opposed, turn, project, live)
     if is_settled:
-        record.note([(known or finding).key], Sighting.Kind.TAUGHT, project, turn.session, turn.id, turn.at)
+        record.note([(known or finding).key], Kind.TAUGHT, project, turn.session, turn.id, turn.at)
         # The filer saw the same sentence, which would otherwise become a fact as well.
         Note.objects.filter(pk__in=[note.pk for note in notes]).update(
             outcome=Note.Outcome.KNOWN,
@@ -96,7 +98,7 @@ def _take(finding: Finding, turn: Turn, project: Project | None, live: bool) -> 
 
 def _times_before(finding: Finding, turn: Turn, project: Project | None) -> int:
     """In how many other conversations it has happened. The person's refusals count within one as well."""
-    earlier = Sighting.objects.filter(lesson=record.digest(finding.theme), project=project)
+    earlier = LessonEvent.objects.filter(lesson=record.digest(finding.theme), project=project)
     turns = set(earlier.values_list("session", "message")) - {(turn.session, turn.id)}
     elsewhere = len({session for session, _ in turns} - {turn.session})
     # An edit is mostly refused for what it says, and is tried again at once.
@@ -122,14 +124,14 @@ def _says_as_much(lesson: Lesson, finding: Finding) -> bool:
         return False
     if lesson.rule.forbids(finding.wrong):
         return bool(finding.rule.prefer) or not lesson.rule.adds_something
-    taught = Sighting.objects.filter(kind=Sighting.Kind.TAUGHT, lesson=record.digest(lesson.key))
-    minded = Sighting.objects.filter(kind=Sighting.Kind.NOTICED, lesson=record.digest(finding.theme))
+    taught = LessonEvent.objects.filter(kind=Kind.TAUGHT, lesson=record.digest(lesson.key))
+    minded = LessonEvent.objects.filter(kind=Kind.NOTICED, lesson=record.digest(finding.theme))
     return taught.filter(message__in=minded.values("message")).exists()
 
 
 def _is_spent(turn: Turn) -> bool:
     """A turn teaches once, whatever the person then does with its lesson."""
-    taught = Sighting.objects.filter(kind=Sighting.Kind.TAUGHT, session=turn.session, message=turn.id)
+    taught = LessonEvent.objects.filter(kind=Kind.TAUGHT, session=turn.session, message=turn.id)
     return bool(turn.id) and taught.exists()
 
 
