@@ -1,18 +1,13 @@
 """Masks secrets in prose, code and tool output. `core.text.secrets` finds them.
 
-Every pattern is bounded or possessive, which keeps the time linear, and runs only on text that holds one of
-its cue words, which keeps clean text cheap.
+Every pattern is bounded or possessive, which keeps the time linear.
 """
 
 import re
 from collections import Counter
 from functools import lru_cache
 
-from core.text.secrets import Span
-from core.text.secrets.labels import labelled_secrets
-from core.text.secrets.places import placed_secrets
-from core.text.secrets.shapes import shaped_secrets
-from core.text.secrets.unlabelled import unlabelled_secrets
+from core.text.secrets import Span, secrets_in
 
 PLACEHOLDER = re.compile(r"\[redacted: [a-z-]+\]")
 
@@ -66,16 +61,8 @@ def _find(text: str, strict: bool) -> list[Span]:
     if has_placeholder(text):
         # A placeholder's own words are no label.
         lowered = PLACEHOLDER.sub(lambda found: "\0" * len(found[0]), lowered)
-    secrets = [
-        *shaped_secrets(text, strict),
-        *placed_secrets(text, lowered),
-        *labelled_secrets(text, lowered),
-        *unlabelled_secrets(text, lowered),
-    ]
-    secrets = [
-        (start, end, kind) for start, end, kind in secrets if not _is_masked(text, lowered, start, end)
-    ]
-    return sorted(secrets, key=lambda secret: (secret[0], secret[2] == "random"))
+    secrets = (each for each in secrets_in(text, lowered, strict) if not _is_masked(text, lowered, *each[:2]))
+    return sorted(secrets, key=lambda secret: secret[0])
 
 
 def _is_masked(text: str, lowered: str, start: int, end: int) -> bool:

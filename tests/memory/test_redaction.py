@@ -102,6 +102,13 @@ ORDINARY = [
     "docker run -p 8080:80 app && mkdir -p build2/out",
     "session_id: 550e8400-e29b-41d4-a716-446655440000",
     "The password reset page broke in Release2Candidate.tsx",
+    "We use ResNet50 for the admin image classifier",
+    "SSH to gpuserver01 before training, and log in as deploybot2",
+    "Staging credentials live in the bucket config-2024",
+    "The API token limit for claude-sonnet-4-5 is 200k",
+    "Perfect! See shop-web#125, or mail root@localhost",
+    "return hash_password(password1)",
+    '{"key": "address1", "model": "MobileNet50"}',
     "name,password_hash,role\nops,none,admin",
 ]
 
@@ -165,8 +172,8 @@ def test_an_id_stays_in_memory_but_nothing_random_leaves_the_machine():
 def test_masks_hex_and_base64_only_beside_their_label():
     rng = random.Random(1)
     digits, aws = rng.randbytes(20).hex(), f"{password(rng)}/{password(rng)[:17]}"
-    assert redact(f"wandb login {digits}") == "wandb login [redacted: wandb-key]"
-    assert redact(f"aws_secret_access_key = {aws}") == "aws_secret_access_key = [redacted: aws-secret]"
+    assert redact(f"wandb login {digits}") == "wandb login [redacted: secret]"
+    assert redact(f"aws_secret_access_key = {aws}") == "aws_secret_access_key = [redacted: secret]"
     assert redact(f"see {digits}") == f"see {digits}"
 
 
@@ -248,6 +255,12 @@ def test_no_secret_survives_and_a_second_pass_changes_nothing(pieces, seed):
         "creds a:",
         "cookie: a=",
         "recovery codes 1",
+        "a1",
+        "1",
+        "Ab1-",
+        "password=a",
+        "pw: A1#",
+        "echo a",
     ],
 )
 def test_gets_through_long_repetitive_input(unit):

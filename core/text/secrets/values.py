@@ -3,55 +3,73 @@
 import re
 from enum import IntEnum
 from functools import lru_cache
+from typing import NamedTuple
+
+# Start, end and kind.
+Span = tuple[int, int, str]
 
 
-class Looks(IntEnum):
-    # `$TOKEN`, `<your key>`
-    STAND_IN = 0
-    # Code, a place or a term: `settings.SECRET_KEY`, `~/.ssh/id_ed25519`, `argon2`
-    CODE = 1
-    # swordfish
-    WORDS = 2
-    # hunter2, 4821
-    ODD = 3
-    # Tr0ub4dor&3, winter2031
-    CHOSEN = 4
-    RANDOM = 5
+class Look(IntEnum):
+    STAND_IN = 0  # $TOKEN, <your key>
+    CODE = 1  # settings.SECRET_KEY, ~/.ssh/id_ed25519, argon2
+    WORDS = 2  # swordfish
+    ODD = 3  # hunter2, 4821, plum-otter-canyon
+    NUMBERED = 4  # marmalade1, OnionLayers5, plum-otter-71: as often a name as a password
+    HASH = 5  # 32 hex digits or more, a UUID
+    CHOSEN = 6  # Stapler99, s3gfaultSally
+    RANDOM = 7
+    PASSWORD = 8  # Harbour#22, which could be nothing else
 
 
-_STAND_IN = r"""
-    \$[A-Z_]+\d? | \$[a-z_]+ | \$env:.*
-      | [$#]?\{.* | \$\(.* | %[(A-Z_s].*[%s] | %s | <.* | \[redacted.* | \[.*\]
-    | (?:[A-Za-z]{1,8}[-_]){0,3}(?:[*xX.…•_#-]{3,}|0{6,}) | .*(?:\.\.\.|…) | (?i:\[?redacted\]?)
-    | (?i:(?:your|my|the|some|insert|enter|replace)[-_ ]?(?:[a-z]+[-_ ]){0,4}(?:key|token|secret
-      |password|here))
-    | (?i:.*[-_ ](?:goes[-_ ])?here | placeholder | example | todo | tbd | n/a)
-    | (?i:true|false|none|null|nil|undefined|yes|no|on|off|str|string|int|bool|boolean|number|bytes|any|text)
-    | (?i:password|secret|token|key|value|required|optional)
-"""
-_CODE = r"""
-    (?:[A-Za-z_?$]+(?:\.|::|->))*_{0,2}[A-Z]?[a-z]{2,}(?:[A-Z_][a-z]*)*(?:32|64|4)?
-        (?:[(\[]|<[A-Za-z]+[>,])(?!\w*[)\]][\w!@#]).*
-    | [*&$@!]?[A-Za-z_]+(?:32|64)?(?:(?:\??\.|->|::)[A-Za-z_]+(?:32|64|256)?)+!?
-    | [A-Z][A-Z]+\d?(?:_[A-Z]+\d?)+ | [a-z_]+=[A-Za-z_.\"']*\d{0,4} | --?[a-z][a-z-]*(?:=.*)?
-      | Test\w*_[A-Za-z_]+(?:/.*)?
-    | Test[A-Z]\w+/.* | [A-Za-z]+=\{.*
-"""
-_PLACE = r"""
-    (?:~|\.{1,2}|\$\w+)?(?:/[a-z0-9_.@-]+|/[A-Z][a-z][\w.-]*)+/? | [A-Z]:\\.* | [a-z][\w+.-]*://.* | arn:.*
-    | [\w./@-]+\.(?:[cm]?[jt]sx?|py|go|rs|rb|md|txt|json|ya?ml|toml|pem|key|crt|env|sh|html|com|org|io
-      |net)(?::\d+)*
-    | [\w.+-]+@[a-z][a-z0-9-]*(?:\.[a-z0-9-]+)*\.[a-z]{2,} | \.env\S* | 1[Pp]assword
-"""
-_TERM = r"""(?i:
-    (?:sha|md|aes|rsa|utf|base|argon|pbkdf|ed|hs|rs|es|oauth|ipv|tls|[xp]|u?int|float|fido|pkcs
-      |wpa)-?\d+[a-z-]*\d{0,3}
-    | [~^<>=v$]*\d+(?:\.[\dx]+)+[\w.+-]* | \d{4}-\d\d-\d\d[\dtz:.+-]* | \d{1,4}(?:-[a-z]+)+
-      | [\d.,]{1,6}[a-z]{1,3}
-    | (?:ses|msg|prt)_[0-9a-f]{12}[a-z0-9]{14}
-)"""
-_IS_STAND_IN = re.compile(_STAND_IN, re.VERBOSE)
-_IS_CODE = re.compile("|".join([_CODE, _PLACE, _TERM]), re.VERBOSE)
+class Candidate(NamedTuple):
+    start: int
+    end: int
+    kind: str
+    # The least look that is a secret here.
+    enough: Look
+
+
+_STAND_IN = re.compile(r"""(?x)
+    \$[A-Z_]+\d? | \$[a-z_]+ | \$env:.* | [$#]?\{.* | \$\(.* | %[(A-Z_s].*[%s] | <.* | \[.*\] | \[redacted.*
+    | (?:[A-Za-z]{1,8}[-_]){0,3}(?:[*xX.…•_#-]{3,}|0{6,}) | .*(?:\.\.\.|…)
+    | (?i:(?:(?:my|the|some|insert|enter|replace)[-_ ])?(?:key|token|secret|password)s? | your[-_ ]\D*
+      | .*[-_ ]here | redacted|placeholder|example|todo|true|false|none|null|nil|undefined|yes|off|str|string
+      | int|bool|boolean|number|bytes|any|text|value|required|optional)""")
+_CODE = re.compile(r"""(?x)
+    [\w?$.:>]*[a-z]{2}\d*(?:[(\[]|<[A-Za-z]+[>,])(?!\w*[)\]][\w!@#]).* | --?[a-z][a-z-]*(?:=.*)?
+    | [*&$@!]?[A-Za-z_]+\d?(?:(?:\??\.|->|::)[A-Za-z_]+(?:\d(?=\.))?)+!? | (?:[a-z]+\.){2,}\w+ | \.[a-z]\S*
+    | (?:\w+\.)?[A-Z][A-Z\d]+(?:_[A-Z\d]+)+ | Test[A-Z]\w*[_/].* | [A-Za-z_]+=(?:[A-Za-z_."']*\d{0,4}|\{.*)
+    # Places, versions, dates, sizes, and the ids that APIs hand out
+    | (?:~|\.{1,2}|\$\w+|[a-z][a-z_.-]{2,})?(?:/[a-z\d_.@*-]+|/[A-Z][a-z][\w.-]*)+/? | [A-Z]:\\.* | arn:.*
+    | [a-z][\w+.-]*://.* | [\w./@+*-]+\.[a-z]{1,4}(?::\d+)* | [\w.+-]+@[a-z][a-z\d.-]*\.[a-z]+ | 1[Pp]assword
+    | (?:[\w./-]+@|\W*v?)\d+(?:\.[\dx]+)+\S* | \d{4}-\d\d-\d\d.* | \d{1,4}(?:-[a-z]+)+ | [\d.,]+[a-z]{1,3}
+    | (?:(?:srv)?toolu|ses|prt|msg|req|call|resp|chatcmpl|price|prod|cus|sub|acct|evt|pi|pk|sha\d+)[_-]\w+""")
+# Digits that belong to a term, and so do not show that somebody made the value up.
+_TERM = re.compile(
+    r"(?i:(?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|ipv|tls|int|float|fido|pkcs|wpa|hmac|crc|iso|rfc|http"
+    r"|arm|amd|python|node|java|sqlite|psycopg|boto|urllib|route|win|net|gpt|llama)-?\d{1,4}(?!\d)|e2e|office365|postgres\d\d\b|i18n|l10n|a11y|k8s"
+    r"|x509\w*|x86|ed25519|neo4j|log4j|auth0|(?:issue|pull|pr|bug|step|item)#\d+|\b(?:[hre]s|p|x)-?\d{2,3}\b)"
+    r"|(?:\b|_)(?:v|[sS]|ec|EC)\d\b|(?<=[a-z])V\d(?!\d)|%[0-9A-F]{2}|\$\d$|\*\d$"
+)
+_HASH = re.compile(r"(?i)[\w.-]*?(?:[0-9a-f]{32}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})[\w.~^-]*")
+_SYMBOLS = r"[A-Za-z\d][\w.+-]*(?:[!#$%&*^@]+[\w+-]+)*(?:[!#$%&*^@][\w+.-]+|[!$]+)"
+# For a value with a digit or a symbol in it. The first that fits counts.
+_GRADES = [
+    # user@host, a version, a sum, an issue, a ticket, a name in code
+    (
+        Look.ODD,
+        r"[a-z_.-]+@[a-z^].*|\w+@\d|[^A-Z]*\*.*|.*[*^]\d[+.].*|\d+[*+].*|[a-z]+(?:-\w+)+[#@].*|[A-Z]+-\d+",
+    ),
+    (Look.ODD, r"[a-z\d]+_[a-z\d_]+[a-z]|[a-z]\w*\.\w*[A-Z].*|\d{3,}[A-Z][a-z]+|[A-Za-z]+(?:2|64)[a-z]{3,}"),
+    (Look.ODD, r"[A-Z][A-Za-z]{0,2}\d+[A-Z][a-z]{2}[A-Za-z]+|\d+[#!].*"),
+    (Look.PASSWORD, rf"(?=.*\d)(?=.*[A-Za-z][a-z]{{2}})(?=.*[A-Z]|.*\d!)(?![A-Z][a-z]+#\d$){_SYMBOLS}"),
+    (
+        Look.CHOSEN,
+        rf"(?=.*[a-z]{{2}})(?=.*\d|.*[A-Z]\w*\W[A-Z]){_SYMBOLS}|\d?[A-Za-z]++(?:\d++[A-Za-z]++)+\d*",
+    ),
+    (Look.CHOSEN, r"(?=.*[a-z]{2})(?=.*[A-Z].*\d\d|.+[A-Z]|.*[A-Z].*\d[a-z])\w++(?:[.+-][A-Za-z\d]++){0,3}"),
+    (Look.NUMBERED, rf"\w+|{_SYMBOLS}|[A-Za-z]{{3,}}(?:[.-][A-Za-z]{{4,}})+[.-]\d+|[A-Z][a-z]+[.-]\d+"),
+]
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # After each letter, those that commonly follow it in words and names. Random letters soon leave these.
 _FOLLOWERS = """
@@ -63,33 +81,42 @@ _FOLLOWERS = """
 _PAIRS = {letters[0] + second for letters in _FOLLOWERS.split() for second in letters[1:]}
 
 
-@lru_cache(maxsize=4096)
-def looks(value: str) -> Looks:
-    if len(value) < 3 or _IS_STAND_IN.fullmatch(value):
-        return Looks.STAND_IN
-    if _IS_CODE.fullmatch(value):
-        return Looks.CODE
-    if is_random(value):
-        return Looks.RANDOM
-    has_digit, has_letter = re.search(r"\d", value), re.search(r"[^\W\d_]", value)
-    has_symbol = re.search(r"[!@#$%^&*+=~?]\w|\w[@#$%^&+=~]", value)
-    if " " in value or not (has_digit or has_symbol):
-        return Looks.WORDS if has_letter else Looks.STAND_IN
-    is_mixed = value not in (value.lower(), value.upper()) or re.search(r"[a-z]{4}-?\d{2,4}$", value)
-    signs = sum(map(bool, [has_digit, has_symbol or value[-1] in "!?*", is_mixed]))
-    return Looks.CHOSEN if has_letter and signs >= 2 and len(value) >= 8 else Looks.ODD
+@lru_cache(maxsize=8192)
+def look_of(value: str) -> Look:
+    if len(value) < 3 or _STAND_IN.fullmatch(value):
+        return Look.STAND_IN
+    if _CODE.fullmatch(value):
+        return Look.CODE
+    if len(value) < 200 and _HASH.fullmatch(value):
+        return Look.HASH
+    plain = _TERM.sub("", value)
+    if re.fullmatch(r"[\d -]+|(?:0x)?[a-f./?!^~-]*\d[\da-f./?!^~-]*", value):
+        return Look.NUMBERED if re.fullmatch(r"[\da-f]{20,}", value) else Look.ODD
+    if _is_random(plain):
+        return Look.RANDOM
+    if " " in value or not re.search(r"\d|[!#$%&*^@+=]\w", plain):
+        is_joined = re.fullmatch(r"[A-Za-z]+(?:-[A-Za-z]+){2,}", value)
+        return Look.CODE if plain != value else Look.ODD if is_joined else Look.WORDS
+    fits = (look for look, pattern in _GRADES if 8 <= len(plain) <= 40 and re.fullmatch(pattern, plain))
+    return next(fits, Look.ODD)
 
 
-def is_random(value: str) -> bool:
-    """Whether it was generated: long enough, and mostly not made of words."""
-    if len(value) < 12 or not value.isascii() or " " in value:
+def _is_random(value: str) -> bool:
+    """Long enough, and mostly not made of words."""
+    if len(value) < 10 or not value.isascii() or re.search(r" |0123456", value):
         return False
     pieces = _PIECE.findall(value)
     letters = sum(map(len, pieces))
+    # A name in code changes case less often than chance does.
+    if len(pieces) > 1 and letters > 3.3 * len(pieces) and not re.search(r"\d", value):
+        return False
     # Three letters make a word by chance too often to count in full.
     in_words = sum(len(piece) if len(piece) > 3 else 2 for piece in pieces if _is_word(piece.lower()))
     is_choppy = len(re.findall(r"[a-z](?=[A-Z\d])|\d(?=[A-Za-z])", value)) > len(value) / 4.5
-    return letters >= 4 and in_words < (0.7 if is_choppy else 0.5) * letters and len(set(value)) > 6
+    is_long = is_choppy or (len(value) >= 14 and re.search(r"[A-Za-z\d]{10}", value) is not None)
+    return (
+        is_long and letters >= 4 and in_words < (0.7 if is_choppy else 0.5) * letters and len(set(value)) > 6
+    )
 
 
 def _is_word(piece: str) -> bool:

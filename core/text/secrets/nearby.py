@@ -1,0 +1,96 @@
+"""Values that stand out from the words around them, weighed by what those words are about."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from core.text.secrets.labels import PASSWORD
+from core.text.secrets.values import Look, Span, look_of
+
+REACH = 120
+# How many hints make a value a secret.
+_NEEDS = {Look.NUMBERED: 2, Look.HASH: 1, Look.CHOSEN: 1, Look.RANDOM: 1, Look.PASSWORD: 0}
+
+# With a digit or a symbol in it, or a great many letters.
+_WORD = re.compile(
+    r"[A-Za-z\d](?<![A-Za-z\d].)(?=[A-Za-z_./+-]{0,200}+[\d!#-&*@^]|(?<=\d)|[A-Za-z_./+-]{15})"
+    r"[!#-&*+\--9?-Z^_a-z~]{7,}+(?:=+(?![\w\"'$%]))?",
+    re.ASCII,
+)
+_PASSWORD = re.compile(rf"(?:{PASSWORD}|assword|keystore)(?![a-z])(?<!words)(?!(?<=\bpass) [`\w]+[ =])")
+_LABEL = re.compile(r"(?:secret|cred(?:ential)?|token|key|salt|\bpat|wandb login|clave|clé|ключ)s?(?![a-z])")
+_SIGNING_IN = re.compile(
+    r"log(?:ging|ged)?.?[io]n|sign.?in|auth(?!or\b)|identify|account|passw|connect|bind|crypt|cipher|unlock"
+    r"|community|otp|ftp|smtp|ldap|sql|ssh|vpn|wi-?fi|wlan|wpa|ssid|hmac|jwt|cookie|keyspec|\w@[a-z-]+\.[a-z]"
+    r"|(?<![a-z])(?:user(?:name)?|superuser|admin|root|sudo|temp|pass)(?![a-z])|密钥"
+)
+# As a later argument of a call, after an option, or as the second half of `name:value`.
+_HANDED_OVER = re.compile(
+    r"""(?:[("].*, ?b?(?=["'])|" (?=")| with `?|\s[-/]r?[pwak] |[a-z]:|\w / |<<< |pass )["']?\Z"""
+)
+# Just before a value, these say that it is made to be seen.
+_DIGEST = re.compile(
+    r"(?:\b(?:sha-?\d*|md5|h1|etag|integrity|ssh-\w+|ecdsa-[\w-]+|base64,)|hash|sum|digest|fingerprint|commit"
+    r"|pub(?:lic)?.?key(?:token)?)[ \"'=:`-]{0,5}(?:is |of |was )?\W?\Z"
+)
+_AN_ID = re.compile(
+    r"(?:[\W_]id|uuid|[a-z]Id|ID|session|sheet|folder|doc|file|video|address)s?\b[^,\n]{0,25}\Z|/\S*\Z"
+)
+_A_NAME = re.compile(r"\b(?:in|on|at|under|from|for|of|as|an?|the|host|user|(?:in|connect|ssh) ?to) \W?\Z")
+_CODE = re.compile(r"\w\(|=\{|->|^\s*(?:import|from|return|def|class)\b")
+
+
+def standing_out(text: str, strict: bool) -> Iterator[Span]:
+    for found in _WORD.finditer(text):
+        # The letter of an escape, as in JSON's `\n`, is no part of the value.
+        at = found.start() + (text[found.start() - 1] == "\\")
+        for offset, value, look in _values_in(text[at : found.end()], text.startswith("=", found.end())):
+            if kind := _kind_of(value, look, text, at + offset, strict):
+                yield at + offset, at + offset + len(value), kind
+
+
+@lru_cache(maxsize=16384)
+def _values_in(word: str, before_a_sign: bool) -> list[tuple[int, str, Look]]:
+    """A path or a dotted name is judged part by part, unless it is random throughout."""
+    word = (re.sub(r"(?:^|&)\w{1,30}$", "", word) if before_a_sign else word).rstrip(".?*")
+    if not re.search(r"[\d!#$%&*@^]|[A-Za-z]{16}", word):
+        return []
+    if (look := look_of(word)) in _NEEDS and not re.search(r"(?:^|/)[a-z._-]{3,}/|\.[a-z]{2,5}$", word):
+        return [(0, word, look)]
+    parts = ((part.start(), part[0], look_of(part[0])) for part in re.finditer(r"[^/.?]{20,}", word))
+    return [part for part in parts if part[2] in (Look.HASH, Look.RANDOM) and not part[1].islower()]
+
+
+def _kind_of(value: str, look: Look, text: str, start: int, strict: bool) -> str:
+    """Empty for what is no secret."""
+    above, _, before = text[max(0, start - REACH) : start].rpartition("\n")
+    after = text[start + len(value) : start + len(value) + REACH // 2].partition("\n")[0]
+    # A label on a line of its own speaks for the next.
+    if len(before) < 12 and not above.endswith(","):
+        before = above.rstrip("`\n ").rpartition("\n")[2] + "\n" + before
+    if re.match(r"[(\[]| :?= ", after):
+        return ""
+    if look not in (Look.HASH, Look.RANDOM) or len(value) < 20:
+        is_bare = re.fullmatch(r"[\w.]+", value) and not re.search(r"[\"']\S*\Z", before)
+        is_name = (
+            (is_bare and _CODE.search(before + after)) or _A_NAME.search(before) or _AN_ID.search(before[-6:])
+        )
+        return "password" if (0 if is_name else _hints(before, after)) >= _NEEDS[look] else ""
+    if _DIGEST.search(before[-30:].lower()):
+        return ""
+    is_id = bool(_AN_ID.search(before))
+    if look == Look.HASH and not re.fullmatch(r"[\da-f]{32}(?:-\w+)?|[a-z]+[_-][\da-f]{32,}", value):
+        # Commits and UUIDs are everywhere, so only a label counts, and only just before them.
+        near = before.lower() if not after else before.rpartition("\n")[2].lower()
+        return "secret" if not is_id and (_LABEL.search(near) or _PASSWORD.search(near)) else ""
+    if not is_id and _hints(before, after):
+        return "secret"
+    is_mixed = all(re.search(kind, value) for kind in ("[a-z]", "[A-Z]", r"\d"))
+    is_mixed |= look == Look.HASH and not value.isalnum()
+    return "random" if (is_mixed and not is_id) or (strict and not (is_id and look == Look.HASH)) else ""
+
+
+def _hints(before: str, after: str) -> int:
+    near = f"{before} {after}".lower()
+    topic = _LABEL.search(near) or _SIGNING_IN.search(near)
+    return 2 * bool(_PASSWORD.search(near)) + bool(topic) + bool(_HANDED_OVER.search(before.lower()))
