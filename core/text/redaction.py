@@ -7,7 +7,8 @@ import re
 from collections import Counter
 from functools import lru_cache
 
-from core.text.secrets import Span, secrets_in
+from core.text.secrets import secrets_in
+from core.text.secrets.values import Span
 
 PLACEHOLDER = re.compile(r"\[redacted: [a-z-]+\]")
 
