@@ -52,12 +52,12 @@ class Agent:
     name: ClassVar[str]
     title: ClassVar[str]
     aliases: ClassVar[tuple[str, ...]] = ()
-    # Its command, when that is not its name.
+    # The name of its executable, when that is not `name`.
     program: ClassVar[str] = ""
     # The environment variables that move its folders. No other reaches `environment`.
     variables: ClassVar[tuple[str, ...]] = ()
 
-    # What it sets for the commands that it runs, and which of those hold the conversation's id.
+    # The variables that it sets for the commands that it runs, and those that hold the conversation's id.
     shell_marks: ClassVar[tuple[str, ...]] = ()
     session_variables: ClassVar[tuple[str, ...]] = ()
     # Marks that the person's own terminals may carry too. They count only where there is no terminal.
@@ -66,10 +66,10 @@ class Agent:
     private_prefixes: ClassVar[tuple[str, ...]] = ()
     # Whether a `cd` in one command still holds in the next.
     shell_keeps_folder: ClassVar[bool] = False
-    # Takes a conversation up again, given its id.
+    # The command that resumes a conversation, given its id.
     resume: ClassVar[str] = ""
 
-    # What `place_of_call` reads.
+    # The environment variables that `place_of_call` reads.
     call_variables: ClassVar[tuple[str, ...]] = ()
     dialect: ClassVar[Dialect | None] = None
     reads_comments: ClassVar[bool] = False  # in its JSON
@@ -85,6 +85,7 @@ class Agent:
         self._path = environment.get("PATH")
 
     def moved_by(self, variable: str, default: Path) -> Path:
+        """The folder that an environment variable names, or else the default."""
         chosen = self.environment.get(variable)
         return self.user / chosen.removeprefix("~/") if chosen else default
 
@@ -101,17 +102,17 @@ class Agent:
         return []
 
     def reader_for(self, path: Path) -> type[Reader]:
-        """By the file's name alone: a hook may name a transcript that lies anywhere."""
+        """The reader of a transcript, by its name alone: a hook may name one that lies anywhere."""
         stores = self.transcripts()
         fitting = (store for store in stores if fnmatch(path.name, os.path.basename(store.files)))
         return next(fitting, stores[0]).reader
 
     def transcript_of(self, session: str) -> str:
-        """For an agent whose hook events do not all name it."""
+        """The path of a conversation's transcript, for an agent whose hook events do not all name it."""
         return ""
 
     def instruction_files(self, workplace: Workplace) -> list[Path]:
-        """Those that it loads by itself when it works there, the person's own too. Some may not exist."""
+        """The files like AGENTS.md that it loads there, the person's own too. Some may not exist."""
         return []
 
     def own_memories(self) -> list[OwnMemory]:
@@ -157,7 +158,7 @@ class Agent:
 
     @property
     def allowances(self) -> list[Allowance]:
-        """Those that make a difference to it."""
+        """The choices of pre-allowed tools that change its settings."""
         choices: list[Allowance] = ["noting", "all"]
         return [allow for allow in choices if self.settings(allow) != self.settings("none")]
 
@@ -167,7 +168,7 @@ class Agent:
 
     @property
     def hook_command(self) -> str:
-        """A Naseem that is broken or gone must not block the agent."""
+        """The shell line that its hooks run. A Naseem that is broken or gone must not block the agent."""
         return shlex.join(self.hook_arguments) + " || true" * bool(
             self.dialect and self.dialect.blocks_on_error
         )
@@ -179,7 +180,7 @@ def first_of(paths: list[Path]) -> list[Path]:
 
 
 def allow_rules(allow: Allowance) -> tuple[str, ...]:
-    """In Claude Code's syntax, which others have taken up."""
+    """The permission rules for a choice, in Claude Code's syntax, which other agents have taken up."""
     rules = {"noting": tuple(f"mcp__naseem__{tool}" for tool in NOTING_TOOLS), "all": ("mcp__naseem",)}
     return rules.get(allow, ())
 

@@ -157,7 +157,7 @@ class Dialect:
 
 
 def _sender(sent: Sent) -> Sender:
-    """A timer's wake-up and an agent's task for its subagent arrive as prompts too."""
+    """Who sent the prompt. A timer's wake-up and an agent's task for its subagent arrive as prompts too."""
     if sent.agent_id or sent.source not in (None, "user", "sdk"):
         return "machine"
     return "script" if sent.source == "sdk" else "person"

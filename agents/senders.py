@@ -17,7 +17,10 @@ _COMMON_MARKS = ("NASEEM_CHAT", "AI_AGENT")
 
 
 def read_event(route: str, payload: bytes) -> tuple[type[Agent], Event] | None:
-    """`route` is the agent that the hook was installed for, which need not be the one that ran it."""
+    """The event, and the agent that sent it.
+
+    `route` is the agent that the hook was installed for, which need not be the one that ran it.
+    """
     try:
         sent = msgspec.json.decode(payload, type=dict)
     except (msgspec.DecodeError, UnicodeDecodeError):

@@ -8,8 +8,11 @@ from assistant.models import Conversation
 from memory.caller import Caller
 
 
-def placed(caller: Caller, client: str, meta: dict[str, Any]) -> Caller:
-    """`client` is the name that the client gives itself, and `meta` what it sent beside the arguments."""
+def locate_caller(caller: Caller, client: str, meta: dict[str, Any]) -> Caller:
+    """The caller with its agent, session and folder filled in.
+
+    `client` is the name that the MCP client gives itself, and `meta` is what it sent beside the arguments.
+    """
     if not (kind := agent_of_client(client)):
         return caller
     session, folder = kind.place_of_call(meta, caller.environment)

@@ -44,7 +44,7 @@ _history_seen = held(_Progress())
 
 
 def running_reply(caller: Caller) -> str:
-    """The conversation whose reply an agent's call belongs to. An MCP server's idea of it may be stale."""
+    """The session in whose running reply an agent makes this call. An MCP server may name an old one."""
     running = Conversation.objects.filter(replying=True, project=caller.project).order_by("-seen_at")
     if caller.agent:
         running = running.filter(agent=caller.agent)
@@ -53,6 +53,7 @@ def running_reply(caller: Caller) -> str:
 
 
 def follow_conversations(hurry: bool) -> float | None:
+    """The job: learns from the conversations that are due, then files the notes that are due."""
     waiting = Conversation.objects.filter(due_at__isnull=False)
     try:
         _adopt_unannounced_turns()
@@ -127,7 +128,7 @@ def _learn_from(conversation: Conversation, turns: list[Turn], prompts: list[tup
 
 
 def _attribute(turn: Turn, heard: list[str]) -> None:
-    """Applies, and uses up, what a hook told of this prompt."""
+    """Marks the turn as not the person's, or as learned from already, if a hook said so in `heard`."""
     if (digest := life.digest_of(turn.human, scripted=True)) in heard:
         heard.remove(digest)
         turn.scripted = True
@@ -137,7 +138,7 @@ def _attribute(turn: Turn, heard: list[str]) -> None:
 
 
 def _may_go_on_until(conversation: Conversation, turns: Sequence[Turn]) -> float | None:
-    """None once the last turn has ended: a hook said so, or it has been quiet for long enough."""
+    """When to look at the last turn again. None once a hook or a long silence has ended it."""
     if not conversation.replying and (conversation.prompts or not turns):
         return None
     last_written = conversation.seen_at
@@ -152,7 +153,7 @@ def _may_go_on_until(conversation: Conversation, turns: Sequence[Turn]) -> float
 def _missing_from(
     turns: Sequence[Turn], conversation: Conversation, prompts: list[tuple[str, float]]
 ) -> list[Turn]:
-    """Prompts that only the hook has told of: a transcript can lag, and Codex may keep none."""
+    """Turns for the prompts that only a hook has told of. A transcript can lag, and Codex may keep none."""
     return [
         Turn(
             agent=conversation.agent,
@@ -198,5 +199,5 @@ def _read_transcript(conversation: Conversation) -> None:
 
 
 def _is_same_prompt(from_transcript: str, from_hook: str) -> bool:
-    """The transcript's reader strips wrappers that the hook leaves on."""
+    """Whether the first is within the second, which may still have wrappers that a reader strips."""
     return bool(from_transcript) and " ".join(from_transcript.split())[:200] in " ".join(from_hook.split())

@@ -25,7 +25,7 @@ class Conversation(models.Model):
     due_at = models.FloatField(null=True, db_index=True)
     # Prompts that a hook brought and no turn has been learned from yet, each as [text, time].
     prompts = models.JSONField(default=list)
-    # Digests of prompts learned from the hook alone, to pass over if the transcript catches up.
+    # Digests of prompts to pass over in the transcript: learned from the hook alone, or not the person's.
     heard = models.JSONField(default=list)
 
     # The journal as of its last briefing or update; None when it has had none.

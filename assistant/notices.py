@@ -19,7 +19,7 @@ def notice(conversation: Conversation) -> str:
 
 
 def _inbox() -> str:
-    """At most once a day, whichever conversation comes first."""
+    """A line on the proposals that wait. It is given once a day, to whichever conversation comes first."""
     if not (waiting := _waiting()):
         return ""
     record = home() / "inbox-announced"

@@ -16,7 +16,10 @@ from memory.store.undo import undo
 
 
 def take_back(turn: Turn, _project: Project | None, _live: bool) -> None:
-    """Runs after the steps that learn. This turn goes too, as its reply may repeat the words."""
+    """Erases the turn before this one, and what was filed from it.
+
+    This turn goes too, since its reply may repeat the words. It must run after the steps that learn.
+    """
     if not takes_back_the_last(turn.human) or not (before := turn_before(turn)):
         return
     since = datetime.fromtimestamp(before.at, UTC)

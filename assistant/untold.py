@@ -11,6 +11,7 @@ _lock = threading.Lock()
 
 
 def to_tell(event: Event, found: list[str]) -> list[str]:
+    """What to tell the agent now: all that waits and `found`, or nothing if this hook takes no context."""
     with _lock:
         waiting = _waiting(event.session, event.subagent)
         if event.moment == "start" and any(map(_is_memory, found)):

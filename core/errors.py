@@ -31,3 +31,8 @@ class ModelError(NaseemError):
 
 class CapReached(ModelError):
     """Today's model calls or spend are used up."""
+
+
+def cause_in(stderr: bytes) -> str:
+    """Why a child process of ours failed: the last line that it wrote."""
+    return stderr.decode(errors="replace").strip().rpartition("\n")[2] or "it was stopped"

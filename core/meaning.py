@@ -13,7 +13,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from core.errors import Unavailable
+from core.errors import Unavailable, cause_in
 
 if TYPE_CHECKING:
     import numpy as np
@@ -96,7 +96,7 @@ def rest(_hurry: bool) -> float:
 
 
 def give_back_freed_memory() -> None:
-    """glibc keeps it until it is told otherwise."""
+    """Returns freed memory to the system. glibc keeps it until it is told to."""
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)
 
@@ -118,12 +118,10 @@ def download() -> None:
         env=os.environ | {"HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_XET": "1"},
         stdin=subprocess.DEVNULL,
         capture_output=True,
-        text=True,
         check=False,
     )
     if done.returncode:
-        cause = done.stderr.strip().rpartition("\n")[2]
-        raise DownloadError(f"Could not download {REPOSITORY}: {cause}")
+        raise DownloadError(f"Could not download {REPOSITORY}: {cause_in(done.stderr)}")
 
 
 def embed(texts: Sequence[str], tokens: int = MAX_TOKENS) -> Vectors:
@@ -136,7 +134,7 @@ def embed(texts: Sequence[str], tokens: int = MAX_TOKENS) -> Vectors:
 
 @lru_cache(maxsize=512)
 def vector_of(text: str) -> Vectors:
-    """For the filer, which comes back to the same few sentences."""
+    """One text's vector. It is cached for the filer, which comes back to the same few sentences."""
     row: Vectors = embed([text])[0]
     return row
 

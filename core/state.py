@@ -16,7 +16,10 @@ class Latest(Generic[Kept]):
 
 
 def held(kept: Kept) -> Kept:
-    """Marks a container, a cached function, or a dataclass whose defaults are its empty state."""
+    """Marks state for `release` to empty, and returns it.
+
+    It takes a container, a cached function, or a dataclass whose defaults are its empty state.
+    """
     thing: Any = kept
     _emptiers.append(getattr(thing, "cache_clear", None) or getattr(thing, "clear", None) or thing.__init__)
     return kept

@@ -90,7 +90,7 @@ def add_job(
     *,
     at_start: bool = True,
 ) -> Job:
-    """Most jobs also run when the daemon starts, for what was left waiting."""
+    """The job runs `settle` seconds after any of the topics, and at start-up for what was left waiting."""
     jobs.append(Job(name, step, wakes_on, settle, at_start))
     return jobs[-1]
 

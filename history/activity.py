@@ -5,7 +5,7 @@ from datetime import date, datetime, time, timedelta
 
 import numpy as np
 
-from history.conversations import agents_heard
+from history.conversations import agents_with_conversations
 from history.search import catalogue, index
 from history.search.engine import masks
 from history.search.filters import Filters
@@ -48,7 +48,7 @@ def activity(filters: Filters) -> Activity | None:
     """The ninety days up to the latest message, whatever dates are being filtered for."""
     with index.words.reading() as db:
         known = catalogue.current(db)
-    colours = {agent: place % COLOURS for place, agent in enumerate(agents_heard())}
+    colours = {agent: place % COLOURS for place, agent in enumerate(agents_with_conversations())}
     spoken = replace(filters, roles=("user", "assistant"), since=None, until=None)
     agents = [agent for agent in colours if filters.agent in ("", agent)]
     times = {agent: known.at[masks(known, replace(spoken, agent=agent))[0]] for agent in agents}

@@ -25,7 +25,11 @@ class Rules(msgspec.Struct):
     def admit(
         self, drafts: list[Draft], written: float, *, last: bool, followed: bool = False
     ) -> list[Draft]:
-        """`written` is when their file was last written. See `Batch` for `last` and `followed`."""
+        """The drafts that may be stored.
+
+        `written` is when their file was last written; `last` and `followed` are `Batch.ends_log` and
+        `Batch.followed`.
+        """
         drafts = [d for d in drafts if d.session not in self.sessions and d.cwd not in self.folders]
         for folder, periods in self.exclusions.items():
             for start, end in periods:
@@ -57,7 +61,7 @@ class Rules(msgspec.Struct):
 
 
 def conversation_mark(session: str) -> str:
-    """Kept with the marks of the conversation's messages."""
+    """The mark in `Rules.struck` which says that a purge has struck words from this conversation."""
     return mark_of(session, 0, "")
 
 
@@ -66,7 +70,10 @@ def bar_title(db: sqlite3.Connection, session: str) -> None:
 
 
 def may_be_titled(db: sqlite3.Connection, rules: Rules, session: str, written: float) -> bool:
-    """An agent's title sums up everything it has seen, on the record or off, and may be read many times."""
+    """Whether to store the agent's own title.
+
+    It sums up all that the agent has seen, so it is refused once anything was off the record or purged.
+    """
     if session in rules.sessions or rules.paused_at(written) or rules.struck_from(session):
         return False
     return not db.execute(
@@ -115,10 +122,13 @@ def _prompts(db: sqlite3.Connection, session: str) -> list[tuple[float, bool]]:
 
 
 def _latest(draft: Draft) -> float:
-    """A time in whole seconds was cut short."""
+    """The latest time at which it may have been said. A time in whole seconds may have been rounded down."""
     return draft.until or (draft.at if draft.at % 1 else draft.at + 0.999)
 
 
 def _earliest(draft: Draft, followed: bool) -> float:
-    """Files are read as a pause begins and ends, so what is new in a followed one is on its last side."""
+    """The earliest time at which it counts as said.
+
+    Files are read as a pause begins and ends, so what is new in a followed file was said after that.
+    """
     return draft.at if draft.until and not followed else _latest(draft)

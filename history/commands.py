@@ -10,10 +10,10 @@ from core import events
 from core.errors import NaseemError
 from core.terminal import Group
 from core.text.excerpts import excerpt
+from core.text.plurals import counted
 from history import commits, forgetting, reading, scope, staging, sweep
 from history.conversations import conversations_in, newest_numbers
 from history.exports import import_export
-from history.intake import counted
 from history.search.filters import AGENTS
 from history.sources import agent_folders
 from memory.models import Project

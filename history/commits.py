@@ -17,7 +17,7 @@ from core.text.excerpts import excerpt
 from core.text.redaction import redact, redact_counting, redact_strictly
 from history import store
 from history.conversations import Conversation
-from history.database import record
+from history.database import as_json, record
 
 # The agent of the conversation under which a commit's text is indexed.
 COMMIT_AGENT = "commit"
@@ -25,7 +25,7 @@ _STARTS_WITH = "hash >= ?1 AND hash < ?1 || 'g'"
 KINDS: dict[Role, Kind] = {"user": "prompt", "assistant": "reply", "reasoning": "thought", "tool": "result"}
 
 
-class Copy(msgspec.Struct, frozen=True):
+class CopiedMessage(msgspec.Struct, frozen=True):
     id: str
     role: Role
     content: str
@@ -41,12 +41,12 @@ class Commit(msgspec.Struct, frozen=True, kw_only=True):
     agent: str
     session: str
     title: str
-    messages: tuple[Copy, ...]
+    messages: tuple[CopiedMessage, ...]
     # How many secrets of each kind were masked.
     redacted: dict[str, int] = {}
 
 
-class Logged(msgspec.Struct):
+class LogLine(msgspec.Struct):
     """A commit's line in the log."""
 
     hash: str
@@ -76,8 +76,8 @@ def day(at: float) -> str:
     return f"{datetime.fromtimestamp(at):%Y-%m-%d}"
 
 
-def copy_of(message: Message, mask: Callable[[str], str] = redact) -> Copy:
-    return Copy(message.id, message.role, mask(message.labelled), timestamp(message.at))
+def copy_of(message: Message, mask: Callable[[str], str] = redact) -> CopiedMessage:
+    return CopiedMessage(message.id, message.role, mask(message.labelled), timestamp(message.at))
 
 
 def create_commit(conversation: Conversation, messages: list[Message], message: str) -> Commit:
@@ -102,7 +102,7 @@ def create_commit(conversation: Conversation, messages: list[Message], message: 
         redacted=dict(masked),
     )
     commit = msgspec.structs.replace(commit, hash=hash_of(commit))
-    numbers = [store.as_json(m.number for m in messages)]
+    numbers = [as_json(m.number for m in messages)]
     with record.writing() as db:
         _insert(db, commit, conversation.cwd)
         db.execute("INSERT OR IGNORE INTO committed SELECT value FROM json_each(?)", numbers)
@@ -164,13 +164,13 @@ def _insert(db: sqlite3.Connection, commit: Commit, cwd: str) -> bool:
     return bool(added)
 
 
-def list_commits() -> list[Logged]:
+def list_commits() -> list[LogLine]:
     """Every commit, newest first."""
     with record.reading() as db:
         rows = db.execute(
             "SELECT hash, message, at, session, cwd, size FROM commits ORDER BY at DESC, id DESC"
         )
-        return [Logged(*row) for row in rows]
+        return [LogLine(*row) for row in rows]
 
 
 def has_commit(prefix: str) -> bool:

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import msgspec
 
 from agents.messages import COLUMNS, Message
-from history.database import record
-from history.store import as_json
+from history.database import as_json, record
 
 # A commit is indexed as a conversation of its own, which is never listed as one.
 _SELECT = """SELECT id, session, agent, cwd, title, parent, started, ended, messages, last_message
@@ -51,7 +50,7 @@ def conversation_of(message: int) -> Conversation | None:
     return Conversation(*row) if row else None
 
 
-def agents_heard() -> list[str]:
+def agents_with_conversations() -> list[str]:
     with record.reading() as db:
         rows = db.execute("SELECT DISTINCT agent FROM conversations WHERE agent != 'commit' ORDER BY 1")
         return [agent for (agent,) in rows]

@@ -2,11 +2,12 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import msgspec
 from filelock import FileLock
 
 from core.errors import Unavailable
@@ -165,6 +166,11 @@ class Database:
             db.executescript("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL;")
         for number, script in enumerate(scripts[version:], version + 1):
             db.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT;")
+
+
+def as_json(values: Iterable[object]) -> str:
+    """A list as one parameter, for `IN (SELECT value FROM json_each(?))`."""
+    return msgspec.json.encode(list(values)).decode()
 
 
 def _means_damage(error: sqlite3.DatabaseError) -> bool:

@@ -121,7 +121,7 @@ class Follower:
             self._job.wake()
 
     def read_up_to_now(self, _topic: str) -> None:
-        """As a pause begins or ends, so that each line is judged by which side of it it was written on."""
+        """Reads all that is new as a pause begins or ends, so that each line falls on its own side of it."""
         since = privacy.pauses()[-1][0] - 60
         changed = changed_sources(agent_folders(os.environ))
         for source in originals_first([each for each in changed if each.modified > since]):

@@ -16,7 +16,7 @@ from core.text.traces import ERASED, Traces, mark_of
 from history import commits, store
 from history.admission import conversation_mark
 from history.conversations import conversations_in, find_conversation, newest_numbers
-from history.database import record
+from history.database import as_json, record
 from history.scope import folders_in_view, project_of
 from history.search import index
 from memory import choices
@@ -82,8 +82,8 @@ def withhold_turns(session: str, first: int, last: int) -> None:
     with index.words.writing() as words, record.writing() as db:
         index.remove(words, db, numbers)
         blank = "UPDATE messages SET text = ?, detail = NULL WHERE id " + _NAMED
-        db.execute(blank, [ERASED, store.as_json(numbers)])
-        db.execute(blank, [WITHHELD, store.as_json(prompts)])
+        db.execute(blank, [ERASED, as_json(numbers)])
+        db.execute(blank, [WITHHELD, as_json(prompts)])
         # The title may have been made from them.
         db.execute(
             "UPDATE conversations SET title = ? WHERE session = ?", [_first_prompt(db, session), session]
@@ -139,12 +139,12 @@ def _remove(sessions: list[str], hashes: list[str]) -> None:
     from history.search import vectors
 
     choices.forget(sessions=sessions, commits=hashes)
-    names = [store.as_json(sessions + hashes)]
+    names = [as_json(sessions + hashes)]
     owned = f"conversation IN (SELECT id FROM conversations WHERE session {_NAMED})"
     with index.words.writing() as words, record.writing() as db:
         numbers = [number for (number,) in db.execute(f"SELECT id FROM messages WHERE {owned}", names)]
         index.remove(words, db, numbers)
-        db.execute(f"DELETE FROM committed WHERE message {_NAMED}", [store.as_json(numbers)])
+        db.execute(f"DELETE FROM committed WHERE message {_NAMED}", [as_json(numbers)])
         db.execute(f"DELETE FROM staged WHERE {owned}", names)
         db.execute(f"DELETE FROM messages WHERE {owned}", names)
         db.execute(f"DELETE FROM conversations WHERE session {_NAMED}", names)
@@ -215,7 +215,7 @@ def _conversations_holding(db: sqlite3.Connection, words: Traces) -> list[tuple[
     return db.execute(
         """SELECT id, session, cwd, title FROM conversations c WHERE agent != 'commit' AND EXISTS (
                SELECT 1 FROM messages, json_each(?) cue WHERE conversation = c.id AND text LIKE cue.value)""",
-        [store.as_json(cues)],
+        [as_json(cues)],
     ).fetchall()
 
 

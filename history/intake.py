@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from core.text.plurals import counted
 from history import admission, store
 from history.admission import Rules
 from history.database import record
@@ -31,10 +32,6 @@ class Counts(msgspec.Struct):
         said = f"New: {counted(self.sessions, 'conversation')}, {counted(self.messages, 'message')}."
         skipped = f" Skipped {counted(self.skipped_lines, 'bad line')}; `naseem doctor` says where."
         return said + skipped * bool(self.skipped_lines)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def unread(path: Path, agent: str) -> Iterator[Batch]:

@@ -8,7 +8,7 @@ from agents.messages import message_number
 from core.errors import NaseemError
 from core.text.excerpts import excerpt
 from history import commits
-from history.commits import Copy, Logged, copy_of
+from history.commits import CopiedMessage, LogLine, copy_of
 from history.conversations import Conversation, conversation_of, fetch_messages, outline
 from history.scope import conversation_named, seen_from
 from memory.models import Project
@@ -22,7 +22,7 @@ class Reading:
     title: str
     session: str
     cwd: str
-    messages: list[Copy]
+    messages: list[CopiedMessage]
     hash: str | None = None
     # The conversation that this one was forked or resumed from, which holds the earlier messages.
     continues: str = ""
@@ -43,7 +43,7 @@ class Reading:
         yield from (f"{message.role}: {message.content}" for message in self.messages)
 
 
-def log_of(project: Project | None, *, everywhere: bool = False, cwd: str | None = None) -> list[Logged]:
+def log_of(project: Project | None, *, everywhere: bool = False, cwd: str | None = None) -> list[LogLine]:
     in_view = seen_from(project, everywhere=everywhere, cwd=cwd)
     return [commit for commit in commits.list_commits() if in_view(commit.cwd)]
 

@@ -14,7 +14,7 @@ from memory.projects import all_projects
 
 
 def follow_moves(_hurry: bool) -> None:
-    """Left under the old path, they would pass to whichever project is next made there."""
+    """Gives conversations their project's new path, or they would pass to the next project at the old one."""
     vacated = [
         (path, each) for each in all_projects() for path in each.other_paths if not os.path.exists(path)
     ]
@@ -34,7 +34,7 @@ def follow_moves(_hurry: bool) -> None:
 def make_way(project: Project, path: str) -> None:
     """Another repository has taken the project's path. What was said there before it came is not its own."""
     # A repository that was moved here is older than its stay, which began when its folder was renamed.
-    born = max(int(repository.birthmark(path) or 0), _arrival(path)) / 1e9
+    born = max(int(repository.creation_stamp(path) or 0), _arrival(path)) / 1e9
     nested = [each.path for each in all_projects() if each.path.startswith(f"{path}/") and each.available]
     moves = [
         (project.path, cwd, born)
@@ -48,7 +48,7 @@ def make_way(project: Project, path: str) -> None:
 
 
 def _arrival(path: str) -> int:
-    """A rename stamps both the folder and its parent, so it was no later than either stamp."""
+    """The latest that the folder can have come to this path: a rename stamps both it and its parent."""
     try:
         return min(os.stat(path).st_ctime_ns, os.stat(os.path.dirname(path)).st_mtime_ns)
     except OSError:

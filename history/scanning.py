@@ -66,7 +66,7 @@ def changed_sources(places: Iterable[Place]) -> list[Source]:
 
 
 def _transcripts(place: Place) -> Iterable[str]:
-    """Real paths."""
+    """The real paths of the transcript files in a place."""
     top = os.path.realpath(place.path)
     if place.files.startswith("**/"):
         return _at_any_depth(top, place.files.removeprefix("**/"), set())

@@ -17,7 +17,7 @@ _projects: dict[str, Project | None] = held({})
 
 
 def project_of(cwd: str) -> Project | None:
-    """Remembered, since a search asks it of every folder in History."""
+    """The folder's project. It is cached, since a search asks it of every folder in History."""
     try:
         return _projects[cwd]
     except KeyError:
@@ -34,7 +34,11 @@ def project_path(cwd: str) -> str | None:
 
 
 def current_rules(cwds: set[str]) -> Rules:
-    """Looking each folder up now also ties a worktree to its project before the worktree is removed."""
+    """What may be stored from these folders now.
+
+    Looking each one up also ties a worktree to its project, which cannot be done once the worktree is
+    removed.
+    """
     excluded = {cwd for cwd in cwds if (project := project_of(cwd)) and not project.keep_history}
     pauses = [(start, min(end, YEAR_3000)) for start, end in privacy.paused_periods()]
     forgotten = choices.saved()
@@ -82,7 +86,7 @@ def conversation_named(session: str) -> Conversation:
 
 
 def active_conversation(caller: Caller) -> Conversation | None:
-    """The one that the caller runs in, or else the newest in this project. Never another agent's."""
+    """The conversation that the caller runs in, or else its agent's newest in this project."""
     if caller.session:
         return find_conversation(caller.session)
     if not (caller.is_person or caller.agent):

@@ -3,10 +3,9 @@
 from agents.messages import message_number
 from core.errors import NaseemError
 from core.text.excerpts import excerpt
-from history import store
 from history.commits import Commit, create_commit
 from history.conversations import Conversation, conversations_in, fetch_messages, outline
-from history.database import record
+from history.database import as_json, record
 
 
 def last_messages(conversation: Conversation, count: int) -> list[int]:
@@ -33,7 +32,7 @@ def stage(conversation: Conversation, numbers: list[int], *, afresh: bool = Fals
             db.execute("DELETE FROM staged WHERE conversation = ?", [conversation.number])
         db.execute(
             "INSERT OR IGNORE INTO staged SELECT value, ? FROM json_each(?)",
-            [conversation.number, store.as_json(numbers)],
+            [conversation.number, as_json(numbers)],
         )
     return len(staged_numbers(conversation))
 

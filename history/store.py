@@ -2,21 +2,16 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable
 
 import msgspec
 
 from agents.readers.base import Draft
+from history.database import as_json
 
 # A title is redacted before it is shortened for display, so more is kept than is shown.
 TITLE_LENGTH = 2000
 LATELY = 20_000
 _encode = msgspec.json.Encoder().encode
-
-
-def as_json(values: Iterable[object]) -> str:
-    """A list as one parameter, for `IN (SELECT value FROM json_each(?))`."""
-    return _encode(list(values)).decode()
 
 
 def unseen(db: sqlite3.Connection, drafts: list[Draft]) -> list[Draft]:

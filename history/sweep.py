@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from core import events, locks, work
-from core.errors import NaseemError, Unavailable
+from core.errors import NaseemError, Unavailable, cause_in
 from core.state import held
 from history.admission import Rules
 from history.database import record
@@ -107,7 +107,7 @@ def _import_apart(sources: list[Source], current: Import, show: Callable[[str], 
                     events.publish("import progress")
         if child.returncode:
             errors.seek(0)
-            cause = errors.read().decode(errors="replace").strip().rpartition("\n")[2] or "it was stopped"
+            cause = cause_in(errors.read())
             raise NaseemError(f"The import did not finish ({cause}). `naseem ingest` goes on from there.")
 
 
@@ -123,7 +123,11 @@ def rebuild_index(show: Callable[[str], None]) -> None:
 
 
 def drop_if_ahead_of_record() -> None:
-    """A record that was moved away, or restored from a copy, would give its numbers out a second time."""
+    """Discards the indexes if they know messages that the record lacks.
+
+    That happens when the record was moved away or restored from a copy, and its numbers must not be given out
+    again.
+    """
     with suppress(Unavailable):
         if not index.words.path.exists():
             return

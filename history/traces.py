@@ -10,10 +10,9 @@ import msgspec
 from agents.messages import COLUMNS, ROLES, Detail, Kind, Message
 from agents.turn import Turn
 from history.conversations import Conversation
-from history.database import record
+from history.database import as_json, record
 from history.search import index
 from history.search.query import Term, words_of
-from history.store import as_json
 from history.turns import turns_of
 
 # Words that more messages hold than this are looked for only in the newest of them.

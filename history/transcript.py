@@ -69,14 +69,14 @@ class Batch(msgspec.Struct):
     followed: bool = False
 
 
-class State(NamedTuple):
+class FileState(NamedTuple):
     size: int
     written: float
     # Changes with every write.
     stamp: str
 
 
-def state_of(path: str | Path) -> State:
+def state_of(path: str | Path) -> FileState:
     status = os.stat(path)
     written, stamp = status.st_mtime, f"{status.st_size}:{status.st_mtime_ns}"
     if not os.fspath(path).endswith(".jsonl"):
@@ -84,7 +84,7 @@ def state_of(path: str | Path) -> State:
         with suppress(OSError):
             log = os.stat(f"{path}-wal")
             written, stamp = max(written, log.st_mtime), f"{stamp}:{log.st_size}:{log.st_mtime_ns}"
-    return State(status.st_size, written, stamp)
+    return FileState(status.st_size, written, stamp)
 
 
 def reader_for(path: Path, agent: str) -> type[Reader]:
@@ -117,7 +117,9 @@ def batches(path: Path, agent: str, mark: Bookmark) -> Iterator[Batch]:
         yield from _appended(path, agent, kind, mark, state)
 
 
-def _reread(path: Path, agent: str, kind: type[WholeReader], mark: Bookmark, state: State) -> Iterator[Batch]:
+def _reread(
+    path: Path, agent: str, kind: type[WholeReader], mark: Bookmark, state: FileState
+) -> Iterator[Batch]:
     """A batch for each conversation that changed, then one for the bookmark."""
     kept = msgspec.json.decode(mark.reader or b"{}", type=Rereading)
     to_read, read, bad = abs(state.size - mark.offset), 0, 0
@@ -141,7 +143,9 @@ def _reread(path: Path, agent: str, kind: type[WholeReader], mark: Bookmark, sta
     yield Batch(path, agent, [], mark, to_read - read, state.written, new_bad)
 
 
-def _appended(path: Path, agent: str, kind: type[Reader], mark: Bookmark, state: State) -> Iterator[Batch]:
+def _appended(
+    path: Path, agent: str, kind: type[Reader], mark: Bookmark, state: FileState
+) -> Iterator[Batch]:
     with open_transcript(path) as file:
         tail = _resume(file, mark)
         if tail is None:
@@ -165,7 +169,7 @@ def _appended(path: Path, agent: str, kind: type[Reader], mark: Bookmark, state:
             yield Batch(path, agent, drafts, mark, size, state.written, skipped, *_about(reader), finished)
 
 
-def _completed(drafts: list[Draft], state: State) -> list[Draft]:
+def _completed(drafts: list[Draft], state: FileState) -> list[Draft]:
     for draft in drafts:
         draft.at, draft.text = draft.at or state.written, within_limit(draft.text)
         if draft.until:

@@ -22,11 +22,11 @@ MANIFEST = "backup.json"
 _NAME = "%Y-%m-%d_%H-%M-%S_%f"
 
 
-class Owner(msgspec.Struct):
+class ProjectIdentity(msgspec.Struct):
     """What a project is known by. Its number means another project in a new database."""
 
     path: str
-    birthmark: str = ""
+    creation_stamp: str = msgspec.field(default="", name="birthmark")
     origin: str = ""
     first_commit: str = ""
 
@@ -38,7 +38,7 @@ class Manifest(msgspec.Struct):
     # Files that were about to be created, which a restore takes away again.
     absent: list[str] = []
     # By the number in their files' keys.
-    projects: dict[int, Owner] = {}
+    projects: dict[int, ProjectIdentity] = {}
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Backup:
     reason: str
     files: dict[str, str]
     absent: list[str]
-    projects: dict[int, Owner]
+    projects: dict[int, ProjectIdentity]
 
     @property
     def when(self) -> str:
@@ -70,7 +70,7 @@ class Restored:
 
 
 def take_backup(about_to_change: set[str], reason: str) -> Path:
-    """Of the files that are about to change, those that are no documents, such as a skill's, go along."""
+    """Copies every document, and any other file in `about_to_change`, such as a skill's."""
     manifest, contents = Manifest(reason), {}
     for key, project in {**dict.fromkeys(about_to_change), **dict(places.all_documents())}.items():
         try:
@@ -80,8 +80,8 @@ def take_backup(about_to_change: set[str], reason: str) -> Path:
             # What cannot be read cannot be changed either.
             continue
         if project:
-            manifest.projects[project.pk] = Owner(
-                project.path, project.birthmark, project.origin, project.first_commit
+            manifest.projects[project.pk] = ProjectIdentity(
+                project.path, project.creation_stamp, project.origin, project.first_commit
             )
         if content is not None:
             contents[key], manifest.files[key] = content, str(path)
@@ -128,7 +128,7 @@ def restore_backup(name: str) -> Restored:
 
 
 def effect_of_restoring(name: str) -> str:
-    """In words; empty when the files are already as in the backup."""
+    """What a restore would change, in words. Empty when the files are already as in the backup."""
     with journal.lock:
         drafts = changes.plan(_writes_of(_named(name))[0])
     edits = [edit for d in drafts if d.old and d.new for edit in journal.entry_edits(d.old, d.new)]
@@ -150,7 +150,7 @@ def _named(name: str) -> Backup:
 
 
 def _writes_of(backup: Backup) -> tuple[list[Write], list[str]]:
-    """With the reason for each file that is left out."""
+    """The writes that restore the backup, and the reason for each file that is left out."""
     writes, left_out = [], []
     # The private layer first, since writing the shared one may add to it.
     for key in sorted((*backup.files, *backup.absent), key=lambda key: not places.is_private(key)):
@@ -162,7 +162,7 @@ def _writes_of(backup: Backup) -> tuple[list[Write], list[str]]:
 
 
 def key_now(backup: Backup, key: str) -> str:
-    """A project's number may have changed since."""
+    """What a key in the backup is called today: its project may have another number since."""
     number = places.project_id(key)
     return key.replace(f"@{number}", f"@{_project_now(backup, number).pk}", 1) if number else key
 
@@ -183,13 +183,13 @@ def _project_now(backup: Backup, number: int) -> Project:
     paths = (
         Path(path).parent.parent for key, path in backup.files.items() if places.project_id(key) == number
     )
-    owner = backup.projects.get(number) or Owner(str(next(paths, "")))
+    owner = backup.projects.get(number) or ProjectIdentity(str(next(paths, "")))
     here = project_for(owner.path)
     for project in all_projects():
-        if owner.birthmark and project.birthmark == owner.birthmark:
+        if owner.creation_stamp and project.creation_stamp == owner.creation_stamp:
             return project
     if here and owner.path in (here.path, *here.other_paths):
-        is_same = not owner.birthmark or has_lineage(here.folder, owner.origin, owner.first_commit)
+        is_same = not owner.creation_stamp or has_lineage(here.folder, owner.origin, owner.first_commit)
         if is_same:
             return here
     raise Unavailable(f"The project that was at {owner.path or 'an unknown place'} cannot be found.")

@@ -23,7 +23,7 @@ def general_entries(name: str = places.MEMORY) -> list[Entry]:
 
 
 def project_entries(project: Project | None, name: str = places.MEMORY) -> list[Entry]:
-    """Those under the project's heading in the general file, then those in its own."""
+    """A project's entries: those under its heading in the general file, then those in its own files."""
     if project is None:
         return []
     general = reading.read(name).entries
@@ -73,7 +73,7 @@ def entry_seen_as(row: str) -> Entry:
 
 
 def entry_now(entry_id: str) -> Entry | None:
-    """Through any moves and rewordings."""
+    """The entry that once had this id, followed through any moves and rewordings."""
     return lineage.follow(entry_id, lambda id: next(reversed(reading.entries_with(id)), None))
 
 
@@ -93,7 +93,10 @@ def scopes_for(entry: Entry) -> list[Scope]:
 
 
 def moving(entry: Entry, project: Project | None, scope: str = "") -> list[Operation]:
-    """To a project, or with None to the general file or the profile of this scope. A heading goes along."""
+    """The operations that move an entry, with its heading.
+
+    It goes to `project` or, with None, to the general file or the profile of `scope`.
+    """
     name = places.LESSONS if places.file_name(entry.key) == places.LESSONS else places.MEMORY
     profiles: dict[str, str] = {Scope.USER: places.USER, Scope.PRINCIPLE: places.AGENT}
     key = profiles.get(scope) or places.key_in(project, name)
@@ -118,7 +121,7 @@ def delete_line(entry: Entry) -> Change | None:
 
 
 def forget_entry(entry: Entry, *, by: str = By.YOU, source: Source | None = None) -> Change | None:
-    """With its copies, since each would go on saying it."""
+    """Removes the entry with all its copies, since each would go on saying it."""
     copies = [each for each in reading.read(entry.key).entries if each.id == entry.id]
     reach = Reach.EDITED if by == By.YOU else Reach.FILED
     return changes.apply([removing(each) for each in copies], by=by, source=source, reach=reach)

@@ -14,8 +14,8 @@ class Project(models.Model):
     path = models.TextField(unique=True)
     # Worktrees and earlier locations, so that their conversations still belong here once they are gone.
     other_paths = models.JSONField(default=list)
-    # Survives a move of the repository; see repository.birthmark.
-    birthmark = models.TextField(blank=True)
+    # When git made the repository. It survives a move, and tells it from another at the same path.
+    creation_stamp = models.TextField(blank=True, db_column="birthmark")
     # Its origin and first commit, by which a fresh clone in the same place is known for the same repository.
     origin = models.TextField(blank=True)
     first_commit = models.TextField(blank=True)
@@ -38,9 +38,9 @@ class Project(models.Model):
 
     @property
     def available(self) -> bool:
-        """False, too, when another repository has taken its place."""
-        if self.birthmark:
-            return repository.birthmark(self.path) == self.birthmark
+        """Whether its folder is there, and has not been taken by another repository."""
+        if self.creation_stamp:
+            return repository.creation_stamp(self.path) == self.creation_stamp
         return self.loose or os.path.isdir(self.path)
 
 

@@ -22,7 +22,10 @@ _replies: dict[str, tuple[int | None, bool, float]] = held({})
 
 
 def reply_began(session: str, caller: Caller, prompt: str) -> bool:
-    """Whether the turn is off the record. What the agent asks to keep during it is then refused."""
+    """Notes that a reply is under way, and returns whether it is off the record.
+
+    If so, what the agent asks to keep during it is refused.
+    """
     is_off = caller.off_record or session in off_record_sessions() or asks_not_to_keep(prompt)
     _replies[session] = (caller.project.pk if caller.project else None, is_off, time.monotonic())
     return is_off
@@ -46,18 +49,22 @@ def require_on_record(caller: Caller) -> None:
 
 
 def was_withheld(note: Note, turns: Sequence[Turn]) -> bool:
-    """For an agent without hooks, only its transcript says in what kind of turn a note was made."""
+    """Whether the note was made in an off-the-record turn. Without hooks, only the transcript can tell."""
     turn = turn_of(note, turns)
     return turn is not None and asks_not_to_keep(turn.human)
 
 
 def turn_of(note: Note, turns: Sequence[Turn]) -> Turn | None:
-    """The one that was under way when the note was made."""
+    """The turn that was under way when the note was made."""
     return next((turn for turn in reversed(turns) if turn.at <= note.said_at.timestamp()), None)
 
 
 def _replies_off_record(caller: Caller) -> bool:
-    """An MCP server may not know its conversation, nor NASEEM_OFF. Then any in the project may be its own."""
+    """Whether the caller may be in an off-the-record reply.
+
+    An MCP server may know neither its conversation nor NASEEM_OFF, so then any such reply in the project
+    counts.
+    """
     replies = _replies.copy()
     if caller.session in replies:
         return replies[caller.session][1]

@@ -28,13 +28,16 @@ def all_projects() -> list[Project]:
 
 
 def listed_projects() -> list[Project]:
-    """Without those that were removed, and the folders in which nothing has been kept."""
+    """The projects for the sidebar: not those that were removed, nor folders in which nothing is kept."""
     shown = (each for each in all_projects() if not each.removed)
     return [each for each in shown if not each.loose or loose_folder(each.path).is_dir()]
 
 
 def set_removed(project: Project, removed: bool) -> None:
-    """Nothing is deleted. Its row stays, since the journal names its files by its number."""
+    """Hides the project, or shows it again.
+
+    Its row stays, since the journal names its files by its number.
+    """
     if Project.objects.filter(pk=project.pk, removed=not removed).update(removed=removed):
         project.removed = removed
         events.publish("projects")
@@ -51,7 +54,7 @@ def project_for(cwd: str | Path) -> Project | None:
     for candidate in folders:
         if os.path.exists(f"{candidate}/.git"):
             return _register(repository.root_of(candidate), seen_at=candidate)
-    added = {project.path for project in all_projects() if not project.loose and not project.birthmark}
+    added = {project.path for project in all_projects() if not project.loose and not project.creation_stamp}
     for candidate in folders:
         if str(candidate) in added or _holds_our_folder(candidate) or repository.is_repository(candidate):
             return _register(repository.root_of(candidate), seen_at=candidate)
@@ -116,7 +119,7 @@ def _holds_our_folder(folder: Path) -> bool:
 
 
 def _last_known_at(folders: list[Path]) -> Project | None:
-    """For a folder that is gone. A project that was since replaced by another has no claim to it."""
+    """The project that a folder which is now gone belonged to, unless another has replaced it since."""
     projects = [
         each for each in all_projects() if not each.loose and (each.available or not each.folder.exists())
     ]
@@ -129,9 +132,9 @@ def _last_known_at(folders: list[Path]) -> Project | None:
 def _register(root: Path, seen_at: Path, loose: bool = False) -> Project:
     with _registering:
         project = next((each for each in all_projects() if each.path == str(root)), None)
-        birthmark = "" if loose else repository.birthmark(root)
-        if project is None or (project.birthmark, project.loose) != (birthmark, loose):
-            project = _identify(root, project, birthmark, loose)
+        creation_stamp = "" if loose else repository.creation_stamp(root)
+        if project is None or (project.creation_stamp, project.loose) != (creation_stamp, loose):
+            project = _identify(root, project, creation_stamp, loose)
         if seen_at != root and str(seen_at) not in project.other_paths:
             _take_path(project, str(seen_at))
             project.other_paths.append(str(seen_at))
@@ -139,9 +142,9 @@ def _register(root: Path, seen_at: Path, loose: bool = False) -> Project:
         return project
 
 
-def _identify(root: Path, last_here: Project | None, birthmark: str, loose: bool) -> Project:
+def _identify(root: Path, last_here: Project | None, creation_stamp: str, loose: bool) -> Project:
     """Who is at this path now: the project that was, one that has moved here, or a new one."""
-    known = None if loose else identity.recognise(root, birthmark, last_here)
+    known = None if loose else identity.recognise(root, creation_stamp, last_here)
     project = known or Project(loose=loose)
     if last_here and last_here != project:
         # Wrongly hidden conversations can be shown again, but wrongly kept ones may have been told on.
@@ -152,7 +155,7 @@ def _identify(root: Path, last_here: Project | None, birthmark: str, loose: bool
     if project.path and project.path != str(root):
         project.other_paths.append(project.path)
     project.path, project.name = str(root), root.name or str(root)
-    project.birthmark, project.loose = birthmark, loose
+    project.creation_stamp, project.loose = creation_stamp, loose
     project.origin = repository.origin(root) or project.origin
     project.save()
     _take_path(project, project.path)
@@ -161,7 +164,7 @@ def _identify(root: Path, last_here: Project | None, birthmark: str, loose: bool
 
 
 def _take_path(project: Project, path: str) -> None:
-    """It may once have been another project's folder, or its worktree."""
+    """Takes the path from any other project that lists it as an earlier folder or a worktree."""
     for other in Project.objects.exclude(pk=project.pk):
         if path in other.other_paths:
             other.other_paths = [each for each in other.other_paths if each != path]
@@ -172,7 +175,10 @@ def _take_path(project: Project, path: str) -> None:
 
 
 def _displace(project: Project) -> None:
-    """It keeps its memory and conversations under a path that no folder has, until it turns up again."""
+    """Frees the project's path for another.
+
+    It keeps its memory and conversations under a path that no folder has, until it turns up again.
+    """
     path = project.path
     project.path, project.name = f"{path} (earlier {project.pk})", f"{project.name} (earlier)"
     if project.loose and loose_folder(path).is_dir():

@@ -62,8 +62,12 @@ def worktrees_of(root: Path) -> list[Path]:
     return [each.parent for each in found if os.path.isfile(each)]
 
 
-def birthmark(root: Path | str) -> str:
-    """Git writes `description` once, and a move keeps its time. Inode numbers get reused."""
+def creation_stamp(root: Path | str) -> str:
+    """When git made the repository, which tells it from another at the same path.
+
+    It is the time of the file `description`, which git writes once and a move keeps. An inode number would
+    get reused.
+    """
     shared = f"{root}/.git" if os.path.isdir(f"{root}/.git") else git_folder(Path(root))
     try:
         return str(os.stat(f"{shared}/description").st_mtime_ns)
@@ -98,7 +102,7 @@ def _is_bare(folder: Path) -> bool:
 
 
 def _text(path: Path) -> str:
-    """Empty when it cannot be read: a broken repository must not stop the others."""
+    """The file's text, or "" when it cannot be read: a broken repository must not stop the others."""
     try:
         return os.fsdecode(path.read_bytes()).replace("\0", "").strip()
     except OSError:

@@ -12,7 +12,7 @@ import msgspec
 from django.db import DatabaseError
 
 from agents.senders import in_agent_shell
-from assistant.calling import placed
+from assistant.calling import locate_caller
 from assistant.tools import call_tool
 from core.errors import NaseemError
 from core.home import home
@@ -65,7 +65,7 @@ def run_tool(caller: Caller, arguments: list[str], payload: bytes, emit: Emit) -
     try:
         name, *about = arguments
         if about:
-            caller = placed(caller, about[0], msgspec.json.decode(readable(about[1].encode())))
+            caller = locate_caller(caller, about[0], msgspec.json.decode(readable(about[1].encode())))
         answer = call_tool(name, msgspec.json.decode(readable(payload)), caller)
         emit(b"o" + answer.encode(errors="replace"))
     except Exception as error:

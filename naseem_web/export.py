@@ -39,7 +39,7 @@ def export_to(folder: Path) -> dict[str, int]:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         rows: dict[str, Iterable[Any]] = {
             **{
-                name: table._default_manager.order_by("pk").values().iterator()
+                name: map(_columns, table._default_manager.order_by("pk").iterator())
                 for name, table in _TABLES.items()
             },
             "proposals": map(_proposal, Proposal.objects.order_by("pk").iterator()),
@@ -92,8 +92,11 @@ def _proposal(proposal: Proposal) -> dict[str, Any]:
         else each
         for each in proposals.operations_of(proposal)
     ]
-    fields = {field.attname: getattr(proposal, field.attname) for field in Proposal._meta.fields}
-    return fields | {"operations": operations}
+    return _columns(proposal) | {"operations": operations}
+
+
+def _columns(row: Model) -> dict[str, Any]:
+    return {str(field.column): getattr(row, field.attname) for field in row._meta.fields}
 
 
 def _conversations() -> Iterator[dict[str, Any]]:

@@ -24,14 +24,14 @@ _SURROGATE = re.compile(rb"(?i)(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\
 
 
 def readable(payload: bytes) -> bytes:
-    """JavaScript cuts an emoji in half when it shortens a text, and no UTF-8 can hold the half."""
+    """The payload as valid UTF-8, which cannot hold the half emoji that JavaScript leaves in a cut text."""
     if b"\\ud" in payload or b"\\uD" in payload:
         payload = _SURROGATE.sub(lambda found: found[1] or rb"\ufffd", payload)
     return payload if payload.isascii() else payload.decode(errors="replace").encode()
 
 
 def _shortened(payload: bytes) -> bytes:
-    """No step after this one should pay for a huge prompt."""
+    """The payload with a huge prompt cut down, so that no later step pays for its length."""
     if len(payload) > LONGEST_MESSAGE:
         with suppress(msgspec.DecodeError):
             event = msgspec.json.decode(payload, type=dict)

@@ -10,7 +10,7 @@ from core import events, work
 
 GROUP = "dashboards"
 # These come just before a change. Fetching the page for each at once would hold up the change itself.
-LEADS_UP: set[events.Topic] = {"conversations", "history", "notes", "files", "turn for skills"}
+DELAYED_TOPICS: set[events.Topic] = {"conversations", "history", "notes", "files", "turn for skills"}
 HELD_BACK = 0.4
 
 
@@ -34,7 +34,7 @@ def relay_events(loop: asyncio.AbstractEventLoop) -> None:
     queued: set[str] = set()
 
     async def broadcast(topic: events.Topic) -> None:
-        await asyncio.sleep(HELD_BACK if topic in LEADS_UP else work.SETTLE)
+        await asyncio.sleep(HELD_BACK if topic in DELAYED_TOPICS else work.SETTLE)
         queued.discard(topic)
         await get_channel_layer().group_send(GROUP, {"type": "changed", "topic": topic})
 

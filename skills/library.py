@@ -204,7 +204,7 @@ def text_of(content: bytes) -> str | None:
 
 
 def _present(names: Iterable[str]) -> list[Skill]:
-    """Costs one `stat` a skill, since a file is parsed again only when it has changed."""
+    """The skills of these names that exist. It costs one `stat` each: only a changed file is parsed again."""
     base, skills = str(root()), []
     for name in names:
         if not name or name[0] == "." or "/" in name or not name.isprintable():

@@ -40,7 +40,7 @@ def keep_in_step(_topic: str = "") -> None:
 
 
 def note_folders() -> None:
-    """At start-up, since the very first command may disconnect an agent."""
+    """Records the agents' folders at start-up, since the very first command may disconnect an agent."""
     _folders_served.update(connections.skills_folders().values())
 
 

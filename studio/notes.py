@@ -78,7 +78,10 @@ def add_note(kind: Kind, summary: str, detail: str, by: str) -> Change | None:
 
 
 def keep(drafts: Sequence[Draft], *, by: str, source: Source | None = None) -> Change | None:
-    """The notes that make room go in the same change, so one Undo brings them back."""
+    """Adds the drafts that are new.
+
+    Notes that make room go in the same change, so one Undo brings them back.
+    """
     with journal.lock:
         entries = reading.read_strictly(places.STUDIO).entries
         pinned = facts.pinned_ids()

@@ -11,17 +11,18 @@ from typing import Any, Self
 
 from agents.adapter import Agent
 from agents.messages import Detail
-from agents.readers.base import YEAR_3000, Store, Unreadable, fingerprint, names
+from agents.readers.base import YEAR_3000, Store, Unreadable, fingerprint
 from agents.readers.whole import WholeReader, contents_of
 from core.errors import NaseemError
 from core.git import Repository
+from core.text.words import word_set
 
 HISTORY_FILE = ".aider.chat.history.md"
 _STARTED = re.compile(r"^# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)\s*$", re.MULTILINE)
 _THINKING = re.compile(r"<(thinking-content-\w+)>(.*?)(?:</\1>|\Z)", re.DOTALL)
 _ONE_OFF = re.compile(r" (?:-m|--msg|--message(?:-file)?)[ =]")
-_ASKING = names("/ask /code /architect /context /help")
-_RUNNING = names("/run /test")
+_ASKING = word_set("/ask /code /architect /context /help")
+_RUNNING = word_set("/run /test")
 # Aider logs these as it logs a person's.
 _OWN_PROMPTS = (
     "<blank>",
@@ -33,8 +34,8 @@ _OWN_PROMPTS = (
 
 
 class AiderReader(WholeReader):
-    shell_tools = names("run")
-    editing_tools = names("edit")
+    shell_tools = word_set("run")
+    editing_tools = word_set("edit")
     counts_repeats = True
 
     @classmethod

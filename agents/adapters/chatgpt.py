@@ -3,12 +3,13 @@
 import re
 from typing import Any
 
-from agents.readers.base import names, text_of
+from agents.readers.base import text_of
 from agents.readers.exports import ExportReader
 from agents.services import Service
+from core.text.words import word_set
 
 # Custom instructions and memories, which are sent with each conversation, and progress reports.
-_CONTEXT = names("user_editable_context model_editable_context app_pairing_content reasoning_recap")
+_CONTEXT = word_set("user_editable_context model_editable_context app_pairing_content reasoning_recap")
 _CITATION = re.compile("\ue200[^\ue201]*\ue201|【[^】]*†[^】]*】")
 # A name that the page turns into a link.
 _ENTITY = re.compile('\ue200entity\ue202\\["[^"]*", ?"([^"]*)"[^\ue201]*\ue201')

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from agents.readers.base import names
 from agents.readers.exports import ExportReader
 from agents.readers.records import blocks_of, failed_if
 from agents.services import Service
+from core.text.words import word_set
 
 
 class ClaudeAiReader(ExportReader):
@@ -47,7 +47,7 @@ class ClaudeAiReader(ExportReader):
                 call = block.get("tool_use_id") or self.last_call
                 self.result(call, block.get("content"), failed_if(block.get("is_error")))
             case kind:
-                self.pass_over(kind, names("token_budget flag image"))
+                self.pass_over(kind, word_set("token_budget flag image"))
 
 
 class ClaudeAi(Service):

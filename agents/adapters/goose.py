@@ -5,19 +5,20 @@ from pathlib import Path
 from typing import Any
 
 from agents.adapter import Agent, Workplace
-from agents.readers.base import Store, decoded, names, text_of
+from agents.readers.base import Store, decoded, text_of
 from agents.readers.records import blocks_of, failed_if
 from agents.readers.whole import DatabaseReader, rows_of
+from core.text.words import word_set
 
-_BOOKKEEPING = names("""
+_BOOKKEEPING = word_set("""
     actionRequired contextLengthExceeded conversationCompacted error frontendToolRequest image
     redactedThinking summarizationRequested systemNotification toolConfirmationRequest
 """)
 
 
 class GooseReader(DatabaseReader):
-    shell_tools = names("shell developer__shell")
-    editing_tools = names("write edit developer__write developer__edit")
+    shell_tools = word_set("shell developer__shell")
+    editing_tools = word_set("write edit developer__write developer__edit")
     listing = "SELECT session_id, count(*), max(id) FROM messages GROUP BY 1 ORDER BY min(id)"
 
     def select(self, db: sqlite3.Connection) -> None:

@@ -7,15 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from agents.adapter import Agent, Workplace
-from agents.readers.base import Store, decoded, names, text_of
+from agents.readers.base import Store, decoded, text_of
 from agents.readers.records import failed_if
 from agents.readers.whole import DatabaseReader, rows_of
+from core.text.words import word_set
 
 Row = dict[str, Any]
 
 # On a messaging platform, other people may speak.
-_OWN_SOURCES = names("cli tui desktop acp webui")
-_SCRIPTED_SOURCES = names("cron tool subagent")
+_OWN_SOURCES = word_set("cli tui desktop acp webui")
+_SCRIPTED_SOURCES = word_set("cron tool subagent")
 _SUMMARY = re.compile(r"\[CONTEXT (?:COMPACTION|SUMMARY)")
 _NOTICE = re.compile(
     r"\[(?:System|SYSTEM|IMPORTANT|Your active task list)\b|You've reached the maximum number"
@@ -30,8 +31,8 @@ _STRUCTURED = "\0json:"
 
 
 class HermesReader(DatabaseReader):
-    shell_tools = names("terminal")
-    editing_tools = names("write_file patch")
+    shell_tools = word_set("terminal")
+    editing_tools = word_set("write_file patch")
     # A retry writes all the rows anew, and their times may change.
     counts_repeats = True
     listing = "SELECT session_id, count(*), max(id) FROM messages GROUP BY 1 ORDER BY min(id)"
@@ -70,7 +71,7 @@ class HermesReader(DatabaseReader):
         elif record["role"] == "tool":
             self._take_result(record.get("tool_call_id"), text)
         else:
-            self.pass_over(record["role"], names("system session_meta"))
+            self.pass_over(record["role"], word_set("system session_meta"))
 
     def _take_prompt(self, text: str) -> None:
         if skill := _SKILL.match(text):

@@ -9,15 +9,16 @@ from urllib.parse import unquote, urlsplit
 from agents.adapter import Agent, Workplace
 from agents.editors import VS_CODE, editor_folder
 from agents.hooks import COMMON_HOOKS, Dialect, Hook, Json
-from agents.readers.base import Store, names, text_of
+from agents.readers.base import Store, text_of
 from agents.readers.records import failed_if
 from agents.readers.whole import WholeReader, document_in, lines_in, notes_in
+from core.text.words import word_set
 
 SNAPSHOT, SET, PUSH, DELETE = range(4)
 # Of a reply's `modelState`.
 COMPLETE, CANCELLED, FAILED = 1, 2, 3
 _PROSE = (None, "markdownContent", "inlineReference")
-_BOOKKEEPING = names("""
+_BOOKKEEPING = word_set("""
     autoModeResolution clearToPreviousToolInvocation codeblockUri command confirmation elicitation
     elicitationSerialized extensions hook info markdownVuln mcpServersStarting multiDiffData notebookEditGroup
     planReview prepareToolInvocation progressMessage progressTask progressTaskSerialized pullRequest
@@ -27,8 +28,8 @@ _PARTICIPANT = re.compile(r"\A@(?:agent|workspace|vscode|terminal) ")
 
 
 class ChatReader(WholeReader):
-    shell_tools = names("run_in_terminal")
-    editing_tools = names("edit")
+    shell_tools = word_set("run_in_terminal")
+    editing_tools = word_set("edit")
 
     chat: dict[str, Any] = {}
 
@@ -110,7 +111,7 @@ def _prose(item: dict[str, Any]) -> str:
 class VsCodeHooks(Dialect):
     hooks = {**COMMON_HOOKS, "UserPromptSubmit": Hook("prompt", takes_context=False)}
     shell_tools = ChatReader.shell_tools
-    editing_tools = names("create_file replace_string_in_file insert_edit_into_file apply_patch")
+    editing_tools = word_set("create_file replace_string_in_file insert_edit_into_file apply_patch")
     borrows = ("claude", "copilot")
 
     def is_sender(self, sent: Json) -> bool:

@@ -141,10 +141,6 @@ def decoded(text: bytes | str) -> Any:
         return msgspec.json.decode(json.dumps(json.loads(text), ensure_ascii=False).encode(errors="replace"))
 
 
-def names(listed: str) -> frozenset[str]:
-    return frozenset(listed.split())
-
-
 def fingerprint(text: str) -> int:
     return int.from_bytes(sha256(text.encode()).digest()[:8], signed=True)
 

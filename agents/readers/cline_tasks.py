@@ -4,9 +4,10 @@ import re
 from typing import Any
 
 from agents.messages import Detail
-from agents.readers.base import names, text_of
+from agents.readers.base import text_of
 from agents.readers.records import blocks_of, failed_if
 from agents.readers.whole import WholeReader
+from core.text.words import word_set
 
 _OWN_WORDS = re.compile(r"<(task|user_input|user_message|feedback|answer)(?: [^<>]*)?>(.*?)</\1>", re.DOTALL)
 # What stands before the person's words. Anywhere else, such a tag is part of a file or of some output.
@@ -24,12 +25,12 @@ _THINKING = re.compile(r"<thinking>(.*?)</thinking>", re.DOTALL)
 _WRITTEN_CALL = re.compile(r"^<([a-z]+(?:_[a-z]+)+)>\s*(<.*)</\1>", re.DOTALL | re.MULTILINE)
 _ARGUMENT = re.compile(r"<(\w+)>(.*?)</\1>", re.DOTALL)
 # These tools speak to the person, whose answer comes back as their result.
-_SPEAKING = names("attempt_completion ask_followup_question plan_mode_respond act_mode_respond")
+_SPEAKING = word_set("attempt_completion ask_followup_question plan_mode_respond act_mode_respond")
 
 
 class TaskReader(WholeReader):
-    shell_tools = names("execute_command run_commands bash")
-    editing_tools = names(
+    shell_tools = word_set("execute_command run_commands bash")
+    editing_tools = word_set(
         "write_to_file replace_in_file apply_diff insert_content search_and_replace"
         " editor apply_patch edit_file"
     )
@@ -57,7 +58,7 @@ class TaskReader(WholeReader):
         elif record.get("role") == "user":
             self._take_user(blocks_of(record.get("content")))
         else:
-            self.pass_over(record.get("role") or record.get("type"), names("system reasoning"))
+            self.pass_over(record.get("role") or record.get("type"), word_set("system reasoning"))
 
     def take_untagged(self, text: str) -> None:
         """Text on the person's side that nothing marks as theirs."""
@@ -93,7 +94,7 @@ class TaskReader(WholeReader):
             if block.get("type") == "tool_result":
                 self._take_result(str(block.get("tool_use_id")), block.get("content"), block.get("is_error"))
             else:
-                self.pass_over(block.get("type"), names("text image file document"))
+                self.pass_over(block.get("type"), word_set("text image file document"))
         if texts and _RESULT.match(texts[0]):
             # The heading may be a block of its own.
             length = 2 if _RESULT.fullmatch(texts[0]) else 1

@@ -3,9 +3,10 @@
 import re
 from typing import Any
 
-from agents.readers.base import names, text_of
+from agents.readers.base import text_of
 from agents.readers.records import RecordReader, blocks_of, failed_if
 from agents.turn import Outcome
+from core.text.words import word_set
 
 _EXIT_CODE = re.compile(r"^Exit Code: (-?\d+)$", re.MULTILINE)
 _FRAME = re.compile(
@@ -25,8 +26,8 @@ def command_output(result: str) -> tuple[str, bool]:
 
 
 class PartsReader(RecordReader):
-    shell_tools = names("run_shell_command")
-    editing_tools = names("write_file replace edit")
+    shell_tools = word_set("run_shell_command")
+    editing_tools = word_set("write_file replace edit")
 
     def take_prompt(self, content: Any) -> None:
         own = []

@@ -57,7 +57,7 @@ class WholeReader(RecordReader):
         return fingerprint(f"{words}/{self.repeats[words]}")
 
     def blur_times(self, until: float = YEAR_3000) -> None:
-        """For drafts whose time is only one before which they were not said."""
+        """Marks each draft's time as only the earliest at which it can have been said."""
         for place, draft in enumerate(self.drafts):
             # Set apart by a little, which keeps them in order.
             draft.at, draft.until = draft.at and draft.at + place / 1000, until
@@ -90,7 +90,7 @@ class DatabaseReader(WholeReader):
 
 
 def rows_of(db: sqlite3.Connection, query: str, *values: object) -> list[dict[str, Any]]:
-    """All at once, so that the agent never waits for a reader."""
+    """The query's rows, fetched all at once so that the agent never waits for a reader."""
     return [dict(row) for row in db.execute(query, values)]
 
 
@@ -132,7 +132,7 @@ def document_in(path: Path) -> Any:
 
 
 def lines_in(path: Path) -> list[bytes]:
-    """Without a half-written last line."""
+    """The file's lines, without a half-written last one."""
     *lines, last = contents_of(path).split(b"\n")
     with suppress(*BAD_RECORD):
         decoded(last)
@@ -141,7 +141,7 @@ def lines_in(path: Path) -> list[bytes]:
 
 
 def notes_in(path: Path) -> dict[str, Any]:
-    """A small file beside a transcript, which may be missing."""
+    """The JSON object in a small file beside a transcript. Empty if that is missing or damaged."""
     with suppress(OSError, Unreadable):
         if isinstance(notes := document_in(path), dict):
             return notes

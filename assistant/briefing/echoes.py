@@ -17,7 +17,10 @@ _BULLET_AND_HEADING = re.compile(r"(?:- )?(\([^()]*\) )?")
 
 
 def echoes_among(texts: Iterable[str], project: Project | None) -> set[str]:
-    """One plain fact is not counted: the filer finds that it is known, and says where."""
+    """The texts that only repeat a briefing or a recall.
+
+    One plain fact is left to the filer, which finds that it is known, and says where.
+    """
     sections = sections_for(Audience(project, agent="mcp"))
     held = {entry.text: entry for section in sections for entry in section.entries}
 

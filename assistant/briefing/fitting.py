@@ -22,7 +22,7 @@ LATEST_EDITS = 200
 
 
 def line_for(entry: Entry, longest: int | None = None) -> str:
-    """With its heading, which may be all that tells "port 80" of staging from that of production."""
+    """The entry as a briefing's line. Its heading may be all that tells staging's port from production's."""
     plain = entry.form == "headed" or entry.section in (
         "",
         DEFAULT_SECTION,

@@ -10,7 +10,7 @@ TITLE = "Skills; when one fits the request, `read` its id and follow it"
 
 
 def offered(agent: str, project: Project | None) -> list[str]:
-    """When not all fit, the most used come first."""
+    """A line for each skill that the agent's own folder lacks. When not all fit, the most used are given."""
     skills = links.not_served(agent, project)
     if len(skills) > MOST_LISTED:
         usage = runs.usage()
@@ -25,7 +25,7 @@ def offered(agent: str, project: Project | None) -> list[str]:
 
 
 def pointer(prompt: str, project: Project | None) -> str:
-    """One line, or nothing."""
+    """A line that names the skill which the prompt asks for. Empty if it asks for none."""
     if skill := matching.match(prompt, project):
         about = excerpt(skill.description, DESCRIPTION_CHARACTERS)
         return f"A skill may fit: {about} If it does, `read` skill:{skill.name} with Naseem and follow it."

@@ -32,7 +32,7 @@ def remove_hooks(settings: JsonText) -> None:
 
 
 def add_keys(settings: JsonText, wanted: Mapping[str, Any], keys: Keys) -> None:
-    """Keys that the person added to the entry stay."""
+    """Writes `wanted` under `keys`. Other keys that the person added there stay."""
     for key, value in wanted.items():
         if isinstance(value, dict):
             add_keys(settings, value, (*keys, key))
@@ -64,7 +64,7 @@ def restore_containers(settings: JsonText, before: JsonText, found_empty: dict[s
 
 
 def _containers(settings: JsonText) -> list[Keys]:
-    """Innermost first, the order in which they empty."""
+    """The lists and objects that may hold Naseem's settings, innermost first, as they empty."""
     lists = [("hooks", event) for event in _events(settings)]
     return [*lists, ("hooks",), ALLOWED, ("permissions",), ("mcpServers",), ()]
 
@@ -79,7 +79,7 @@ def _label(keys: Keys) -> str:
 
 
 def _own_hooks(settings: JsonText, event: str) -> list[Keys]:
-    """An item of an event's list is a hook, or a group of them."""
+    """Where Naseem's hooks stand in an event's list, each item of which is a hook or a group of hooks."""
     places: list[Keys] = []
     for number, item in enumerate(settings.items("hooks", event)):
         if isinstance(item, dict):

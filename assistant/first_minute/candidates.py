@@ -64,7 +64,7 @@ def is_candidate(entry: Entry) -> bool:
 
 
 def news(candidates: Sequence[Entry], said_at: dict[str, float]) -> list[Group]:
-    """Grouped, without what memory holds or contradicts, and without what was removed from it."""
+    """The candidates, grouped, without those that memory holds, contradicts or has had removed."""
     if not candidates:
         return []
     names = {*PROFILES, places.MEMORY, places.LESSONS}

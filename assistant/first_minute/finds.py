@@ -103,7 +103,7 @@ def _evidence(points: Sequence[Point]) -> dict[Entry, Evidence]:
 
 
 def _as_one(repeats: list[Point]) -> Point:
-    """In the person's own words, if they gave any. Inferred from one run, it is no find."""
+    """Joins a lesson's repeats, in the person's words if they gave any. An inferred one is never sure."""
     best = max(repeats, key=lambda each: (each.kind == "words", each.sure))
     best.occasions = [occasion for each in repeats for occasion in each.occasions]
     best.sure = best.sure and best.kind == "words"

@@ -32,7 +32,7 @@ GROWTH = 1.2
 _one_at_a_time = locks.Lock("first minute")
 
 
-class Looked(msgspec.Struct):
+class LastLook(msgspec.Struct):
     """History as it was at the last look."""
 
     messages: int = 0
@@ -122,15 +122,15 @@ def _old_conversations() -> list[Conversation]:
     ]
 
 
-def _state(old: list[Conversation]) -> Looked:
+def _state(old: list[Conversation]) -> LastLook:
     excluded = Project.objects.filter(keep_history=False).order_by("pk").values_list("pk", flat=True)
-    return Looked(sum(each.messages for each in old), len(old), list(excluded), judge=JUDGE)
+    return LastLook(sum(each.messages for each in old), len(old), list(excluded), judge=JUDGE)
 
 
-def _last_look() -> Looked:
+def _last_look() -> LastLook:
     with suppress(OSError, msgspec.DecodeError):
-        return msgspec.json.decode(_record().read_bytes(), type=Looked)
-    return Looked()
+        return msgspec.json.decode(_record().read_bytes(), type=LastLook)
+    return LastLook()
 
 
 def _record() -> Path:

@@ -5,7 +5,7 @@ import sys
 
 import msgspec
 
-from core.errors import NaseemError
+from core.errors import NaseemError, cause_in
 
 
 class Occasion(msgspec.Struct, frozen=True):
@@ -35,6 +35,6 @@ def scan_apart(sessions: set[str]) -> list[Point]:
     command = [sys.executable, "-PE", "-m", "assistant.first_minute.scan"]
     done = subprocess.run(command, input=msgspec.json.encode(sessions), capture_output=True, check=False)
     if done.returncode:
-        cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "it was stopped"
+        cause = cause_in(done.stderr)
         raise NaseemError(f"Earlier conversations could not be looked through ({cause}).")
     return msgspec.json.decode(done.stdout, type=list[Point])

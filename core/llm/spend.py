@@ -10,6 +10,7 @@ from core import config, events
 from core.errors import CapReached
 from core.llm.models import ModelCall
 from core.llm.setup import Setup
+from core.text.plurals import counted
 
 DAYS_SHOWN = 30
 _TOTALS = {
@@ -39,7 +40,7 @@ class Spend:
         return f"at least {amount}" if self.dollars else "price unknown"
 
     def __str__(self) -> str:
-        return f"{self.calls} call{'s' * (self.calls != 1)}, {self.total_tokens:,} tokens, {self.price}"
+        return f"{counted(self.calls, 'call')}, {self.total_tokens:,} tokens, {self.price}"
 
 
 def today() -> Spend:
@@ -62,7 +63,7 @@ def check_cap(used: Spend) -> None:
 
 
 def begin(setup: Setup, purpose: str) -> int:
-    """Counted before it is sent, so that calls side by side cannot pass the cap together."""
+    """Records a call before it is sent, so that calls side by side cannot pass the cap. Returns its id."""
     with transaction.atomic():
         check_cap(today())
         return ModelCall.objects.create(day=date.today(), purpose=purpose, setup=setup.fingerprint).pk

@@ -21,7 +21,7 @@ SPOKEN = np.array([kind in ("prompt", "feedback", "reply") for kind in KINDS])
 
 @dataclass(frozen=True)
 class Catalogue:
-    """Number 0 stands for no message, and belongs to no conversation."""
+    """Each array is indexed by message number. Number 0 stands for no message, in no conversation."""
 
     edition: int
     conversation: Numbers
@@ -48,7 +48,7 @@ _latest: Latest[Catalogue] = held(Latest())
 
 
 def current(db: sqlite3.Connection) -> Catalogue:
-    """A catalogue is never changed, only replaced, so threads need no lock."""
+    """The catalogue as the index has it now. It is replaced and never changed, so threads need no lock."""
     (edition,) = db.execute("SELECT id FROM edition").fetchone()
     known = _latest.value
     if known is None or known.edition != edition:

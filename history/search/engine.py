@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from agents.messages import ROLES, Message
-from history import store
-from history.database import record
+from history.database import as_json, record
 from history.search import catalogue, index, ranking
 from history.search.catalogue import Catalogue, Mask, Numbers, Scores
 from history.search.filters import Filters
@@ -73,7 +72,7 @@ def _candidates(numbers: Numbers, scores: Scores) -> list[Candidate]:
             """SELECT m.id, kind, thread, at, detail, text, session, agent, cwd, title
                FROM messages m JOIN conversations c ON c.id = m.conversation
                WHERE m.id IN (SELECT value FROM json_each(?))""",
-            [store.as_json(score_of)],
+            [as_json(score_of)],
         ).fetchall()
     return [
         Candidate(Message.from_row(row[:6]), row[6], row[7], row[8], row[9], score_of[row[0]]) for row in rows

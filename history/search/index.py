@@ -7,8 +7,7 @@ from collections.abc import Iterator
 
 from agents.messages import ROLES, Kind, Role
 from core.text.words import UNSPACED, fold
-from history import store
-from history.database import Database, record
+from history.database import Database, as_json, record
 
 TOKENIZER = "porter unicode61 remove_diacritics 0 categories 'L* N* Co M*'"
 # Tool text is most of a history and is seldom searched, so it has a table of its own.
@@ -97,7 +96,10 @@ def _index_step(db: sqlite3.Connection, source: sqlite3.Connection) -> None:
 
 
 def remove(db: sqlite3.Connection, source: sqlite3.Connection, numbers: list[int]) -> None:
-    """Call while the record still holds them: the index keeps no text, and must be told it again."""
+    """Takes messages out of the index.
+
+    Call it while the record still holds them: the index keeps no text, and needs it to find their words.
+    """
     for table, number, text in _indexed_texts(db, source, numbers):
         db.execute(f"INSERT INTO {table} ({table}, rowid, text) VALUES ('delete', ?, ?)", [number, text])
 
@@ -113,7 +115,7 @@ def _indexed_texts(
 ) -> Iterator[tuple[str, int, str]]:
     rows = source.execute(
         "SELECT id, kind, text FROM messages WHERE id <= ? AND id IN (SELECT value FROM json_each(?))",
-        [last_indexed(db), store.as_json(numbers)],
+        [last_indexed(db), as_json(numbers)],
     )
     return ((table_for(ROLES[kind]), number, indexable(text)) for number, kind, text in rows)
 

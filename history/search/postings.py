@@ -55,7 +55,7 @@ def holding_all(db: sqlite3.Connection, tables: Sequence[str], terms: list[Term]
 
 
 def holding_if_rare(db: sqlite3.Connection, table: str, term: Term, size: int) -> Numbers | None:
-    """None for a common term, which costs no more to ask about than a rare one."""
+    """The messages that hold the term, or None if it is common. Either answer is quick."""
     most = max(RARE, size // 100)
     found = _numbers(
         db.execute(

@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from core import meaning
 from core.state import Latest, held
-from history import store
-from history.database import Database, record
+from history.database import Database, as_json, record
 from history.search import catalogue, index
 from history.search.catalogue import Mask, Numbers, Scores
 
@@ -46,7 +45,7 @@ class Backlog:
         with record.reading() as source:
             rows = source.execute(
                 "SELECT id, substr(text, 1, 2000) FROM messages WHERE id IN (SELECT value FROM json_each(?))",
-                [store.as_json(numbers)],
+                [as_json(numbers)],
             ).fetchall()
         if rows:
             embedded = meaning.embed([text for _, text in rows], tokens)
@@ -92,15 +91,15 @@ def _add(numbers: list[int], embedded: Scores, edition: int) -> None:
 
 def remove(numbers: list[int]) -> None:
     with vectors.writing() as db:
-        db.execute(
-            "DELETE FROM vectors WHERE number IN (SELECT value FROM json_each(?))", [store.as_json(numbers)]
-        )
+        db.execute("DELETE FROM vectors WHERE number IN (SELECT value FROM json_each(?))", [as_json(numbers)])
         db.execute("UPDATE edition SET id = random()")
     vectors.scrub()
 
 
 @dataclass(frozen=True)
 class Signs:
+    """The sign of each component of every vector: enough for a rough search, and small enough for memory."""
+
     edition: int
     numbers: Numbers
     # A row for each 64 dimensions, a column for each message.
@@ -121,7 +120,7 @@ _changing = threading.Lock()
 
 
 def signs() -> Signs:
-    """Read once for each edition, and from then on kept up by whoever adds vectors."""
+    """The signs of all stored vectors. They are read once for each edition, and `_add` keeps them up."""
     with vectors.reading() as db:
         (edition,) = db.execute("SELECT id FROM edition").fetchone()
         if (known := _signs.value) and known.edition == edition:
@@ -143,7 +142,7 @@ def stored(numbers: Numbers) -> Scores:
     with vectors.reading() as db:
         rows = db.execute(
             "SELECT number, vector FROM vectors WHERE number IN (SELECT value FROM json_each(?))",
-            [store.as_json(wanted.tolist())],
+            [as_json(wanted.tolist())],
         ).fetchall()
     found, packed = _unpack(rows)
     matrix = np.zeros((len(wanted), meaning.DIMENSIONS), np.float32)

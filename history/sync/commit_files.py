@@ -100,7 +100,7 @@ def place_commits(hurry: bool = False) -> None:
 
 
 def _purged_here() -> set[str]:
-    """History's own list goes with its database."""
+    """The hashes of purged commits. privacy.json has them too, in case History's database was lost."""
     return commits.purged_commits() | choices.saved().commits
 
 

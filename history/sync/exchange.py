@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from core.files import MAX_FILE_BYTES
 from core.git import Repository, TreeFile
+from core.text.plurals import counted
 from history.sync.mirror import Blob, Head
 from history.sync.models import Remote
 
@@ -82,7 +83,3 @@ class Exchange:
     def warn(self, message: str) -> None:
         if message not in self.report.warnings:
             self.report.warnings.append(message)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -18,7 +18,10 @@ _ENTRY = re.compile(r"purged/entries/[0-9a-f]{64}")
 
 
 def note_shared_entries(purge: Purge) -> None:
-    """A short sentence can be guessed from its digest, so only those that may have left are told of."""
+    """Lists for sync the purged entries that may be on another machine.
+
+    No others are listed, since a short sentence can be guessed from its digest.
+    """
     last_sync = Remote.objects.aggregate(at=Max("synced_at"))["at"]
     for key, text in purge.entries if last_sync else ():
         first = EntryEdit.objects.filter(key=key, after=text).order_by("pk").first()
@@ -29,7 +32,7 @@ def note_shared_entries(purge: Purge) -> None:
 
 
 def pull(exchange: Exchange) -> None:
-    """Call after the merge, which has taken the entry out of its file."""
+    """Purges here what another machine has purged. Call it after the merge has taken the entries out."""
     fresh = {path.rpartition("/")[2] for path in exchange.theirs(_ENTRY)} - choices.saved().shared
     removed = set(EntryEdit.objects.exclude(before="").values_list("key", "before")) if fresh else set()
     for key, text in removed:
@@ -49,7 +52,7 @@ def export(exchange: Exchange) -> None:
 
 
 def leave_no_history(exchange: Exchange) -> None:
-    """Call once both sides agree."""
+    """Drops the mirror's git history, if that may hold something purged. Call it once both sides agree."""
     forgotten = choices.saved()
     if exchange.report.purged_entries or exchange.report.purged_commits:
         mirror.discard()

@@ -12,6 +12,7 @@ from django.urls import reverse
 from agents.messages import Message, message_id, message_number
 from agents.resuming import resume_command
 from core.text.excerpts import excerpt
+from core.text.plurals import counted
 from core.web import Fields, Text, action, confirm, done, go_to, page_of
 from history import commits, forgetting, reply_lines, scope, staging
 from history.conversations import conversation_of, fetch_messages, find_conversation, outline
@@ -50,7 +51,7 @@ class Block:
         parts = ["Subagent"] * bool(self.first.thread)
         parts += ["Reasoning"] * any(message.kind == "thought" for message in self.messages)
         if tools:
-            parts.append(f"{len(tools)} tool call{'s' * (len(tools) > 1)}: {', '.join(dict.fromkeys(tools))}")
+            parts.append(f"{counted(len(tools), 'tool call')}: {', '.join(dict.fromkeys(tools))}")
         return " · ".join(parts) or excerpt(self.first.labelled) or "Tool output"
 
     @property

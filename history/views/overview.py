@@ -11,7 +11,7 @@ from core.errors import NaseemError
 from core.text.excerpts import excerpt
 from core.web import number_in, page_of
 from history import scope, sweep
-from history.conversations import agents_heard, conversations_in, newest_numbers
+from history.conversations import agents_with_conversations, conversations_in, newest_numbers
 from history.search.filters import CONVERSATION, ROLE_CHOICES, Filters, between
 from history.search.hits import MessageMatch, search_history
 from memory.views.choosing import chosen_project
@@ -34,7 +34,7 @@ def history(request: HttpRequest) -> HttpResponse:
     context = _hits(request, query, filters) if query.strip() else _conversations(request, filters)
     context |= {
         "chosen": chosen,
-        "agents": agents_heard(),
+        "agents": agents_with_conversations(),
         "services": " or ".join(kind.title for kind in services()),
         "importing": sweep.imports.running,
         "filtered": any(asked.values()),

@@ -48,7 +48,7 @@ class Migration(migrations.Migration):
                 ("name", models.TextField()),
                 ("path", models.TextField(unique=True)),
                 ("other_paths", models.JSONField(default=list)),
-                ("birthmark", models.TextField(blank=True)),
+                ("creation_stamp", models.TextField(blank=True, db_column="birthmark")),
                 ("learn_lessons", models.BooleanField(default=True)),
                 ("keep_history", models.BooleanField(default=True)),
             ],

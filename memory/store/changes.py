@@ -28,7 +28,7 @@ ATTEMPTS_AGAINST_AN_EDITOR = 20
 
 
 @dataclass
-class Draft:
+class PlannedFile:
     key: str
     path: Path
     before: bytes | None
@@ -103,7 +103,7 @@ def apply_together(requests: Sequence[Request], *, by: str, batch: str = "") -> 
 
 
 def _attempt(requests: Sequence[Request], by: str, batch: str) -> list[Outcome]:
-    files: dict[str, Draft] = {}
+    files: dict[str, PlannedFile] = {}
     steps: list[_Step] = []
     outcomes: list[Outcome] = []
     router = Router()
@@ -127,12 +127,12 @@ def _attempt(requests: Sequence[Request], by: str, batch: str) -> list[Outcome]:
 
 def plan(
     operations: Iterable[Operation],
-    unwritten: Mapping[str, Draft] | None = None,
+    unwritten: Mapping[str, PlannedFile] | None = None,
     router: Router | None = None,
     reach: Reach = Reach.FILED,
-) -> list[Draft]:
+) -> list[PlannedFile]:
     """What each file would become. Writes nothing; raises Stale when an operation no longer fits."""
-    drafts: dict[str, Draft] = {}
+    drafts: dict[str, PlannedFile] = {}
     router = router or Router()
     for operation in operations:
         keys = places.layers_of(operation.key)
@@ -161,7 +161,7 @@ def plan(
     return _in_writing_order(drafts.values())
 
 
-def _in_writing_order(drafts: Iterable[Draft]) -> list[Draft]:
+def _in_writing_order(drafts: Iterable[PlannedFile]) -> list[PlannedFile]:
     changed = [draft for draft in drafts if draft.after != draft.before]
     # Files that grow go first, so that an entry on the move is never in neither.
     return sorted(changed, key=lambda draft: len(draft.after or b"") < len(draft.before or b""))
@@ -173,16 +173,18 @@ def roll_back_unfinished() -> None:
         _roll_back(change)
 
 
-def _open_draft(key: str) -> Draft:
+def _open_draft(key: str) -> PlannedFile:
     path = places.path_of(key)
     if places.is_document(key):
         document = reading.read_strictly(key)
-        return Draft(key, path, document.content, document.content, document, document)
+        return PlannedFile(key, path, document.content, document.content, document, document)
     content = read_bytes(path)
-    return Draft(key, path, content, content, executable=content is not None and os.access(path, os.X_OK))
+    return PlannedFile(
+        key, path, content, content, executable=content is not None and os.access(path, os.X_OK)
+    )
 
 
-def _overwrite(draft: Draft, write: Write) -> None:
+def _overwrite(draft: PlannedFile, write: Write) -> None:
     if write.expect is not None and write.expect != journal.digest(draft.after):
         raise Stale(f"{places.label(draft.key)} has changed since.")
     content = write.content
@@ -194,7 +196,7 @@ def _overwrite(draft: Draft, write: Write) -> None:
         draft.new = Document(draft.key, content, like=draft.new)
 
 
-def _commit(steps: list[_Step], drafts: list[Draft]) -> None:
+def _commit(steps: list[_Step], drafts: list[PlannedFile]) -> None:
     for draft in drafts:
         if (
             draft.after is not None
@@ -228,7 +230,7 @@ def _commit(steps: list[_Step], drafts: list[Draft]) -> None:
             _rescue_late_entries(old, read_again())
 
 
-def _step(request: Request, drafts: list[Draft], by: str, batch: str) -> _Step:
+def _step(request: Request, drafts: list[PlannedFile], by: str, batch: str) -> _Step:
     edits = [e for d in drafts if d.old and d.new for e in journal.entry_edits(d.old, d.new)]
     edits = journal.as_served(edits)
     summary = redact(request.summary) or journal.describe(edits, [draft.key for draft in drafts])
@@ -248,7 +250,7 @@ def _journal(steps: list[_Step]) -> None:
         EntryEdit.objects.bulk_create(edit for step in steps for edit in step.entry_edits)
 
 
-def _replace_files(drafts: list[Draft], stack: ExitStack) -> list[tuple[Document, Callable[[], bytes]]]:
+def _replace_files(drafts: list[PlannedFile], stack: ExitStack) -> list[tuple[Document, Callable[[], bytes]]]:
     """Returns each replaced document with a way to read the old, now nameless, file once more."""
     siblings = {
         draft.key: stack.enter_context(staged(draft.path, draft.after, _mode(draft.key, draft.executable)))

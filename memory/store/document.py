@@ -102,7 +102,7 @@ class Document:
         return []
 
     def extended(self, entries: Sequence[tuple[str, str]]) -> "Document":
-        """With many entries, each a section and its words, at the cost of two for each section."""
+        """The document with many entries added, each a section and its words. It parses twice a section."""
         sections: dict[str, list[str]] = {}
         for section, text in entries:
             sections.setdefault(section, []).append(text)
@@ -151,7 +151,7 @@ class Document:
         return self._splice(start, end, [], "", entry)
 
     def restore(self, text: str, typed: str, section: str, followed: str) -> "Document":
-        """Put a removed entry back as it was typed, under the entry that it followed."""
+        """Puts a removed entry back as it was typed, under the entry whose words are `followed`."""
         lines = [line.rstrip("\r\n") for line in io.StringIO(typed, newline="")]
         peers = [entry for entry in self.entries if entry.section == section]
         above = self.find(followed, section if peers else None)

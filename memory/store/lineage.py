@@ -75,7 +75,7 @@ def carry_marks(edits: Sequence[EntryEdit]) -> None:
 
 
 def _departures(edits: Sequence[EntryEdit]) -> Iterator[EntryEdit]:
-    """With the cuts that these edits may be the pastes of."""
+    """The edits in which an entry left its place, and any recent cuts that these may be the pastes of."""
     if edits and edits[0].change.outside:
         pasted = {edit.after for edit in edits if not edit.before}
         yield from (cut for cut in _by_hand_around(edits[0]).filter(after="") if cut.before in pasted)
@@ -83,6 +83,7 @@ def _departures(edits: Sequence[EntryEdit]) -> Iterator[EntryEdit]:
 
 
 def _successor(departure: EntryEdit) -> EntryEdit | None:
+    """The edit in which a departed entry arrived again: reworded, moved, or pasted in an editor."""
     if departure.after:
         return departure
     together = pairs(list(EntryEdit.objects.filter(change=departure.change_id).order_by("pk")))

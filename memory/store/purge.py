@@ -116,7 +116,7 @@ def fingerprint(text: str, project_id: int | None = None) -> str:
     words = " ".join(text.casefold().split()).rstrip(".")
     # Not by its number, which a new database would give to another project.
     if project := places.project_of(f"@{project_id}/") if project_id else None:
-        words = f"{project.birthmark or project.path}\n{words}"
+        words = f"{project.creation_stamp or project.path}\n{words}"
     return hashlib.sha256(words.encode()).hexdigest()
 
 

@@ -142,7 +142,10 @@ class _Reversal:
         return {key: content for key, (_, content) in found.items() if key not in unsure}
 
     def _only_takes_back(self, key: str, earlier: bytes | None) -> bool:
-        """An Undo in between may have done more or less than cancel its change."""
+        """Whether going back to `earlier` would undo these edits and nothing else.
+
+        An Undo in between may have done more or less than cancel its own change.
+        """
         if not places.is_document(key) or journal.digest(self.contents[key]) == self.files[key][0].after_hash:
             return True
         now = reading.read_strictly(key)
@@ -202,6 +205,7 @@ class _Reversal:
             yield Restore(went.key, went.before, went.before_lines, went.section, went.followed)
 
     def _as_it_is_now(self, came: EntryEdit) -> Entry | None:
+        """The entry that the edit wrote, wherever it is now. Asks first if it has changed since."""
         entry = lineage.follow(
             came.after_id, lambda id: next(reversed(self.served.get(id, ())), None), came.pk
         )

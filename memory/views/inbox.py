@@ -11,6 +11,7 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
 from core.errors import NaseemError
+from core.text.plurals import counted
 from core.web import Fields, action, done, page_of, require_seen
 from memory import diffs, proposals
 from memory.models import Proposal
@@ -119,7 +120,7 @@ def mark_all(request: HttpRequest, newest: int) -> HttpResponse:
         return done()
     proposals.mark(found.exclude(kind__in=proposals.kinds_to_review()), choice)
     return done(
-        f"Left unmarked: {left} skill{'s' * (left > 1)}. Each is approved by itself, once you have read it."
+        f"Left unmarked: {counted(left, 'skill')}. Each is approved by itself, once you have read it."
     )
 
 

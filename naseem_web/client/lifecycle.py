@@ -42,7 +42,7 @@ def daemon_environment(folder: str) -> dict[str, str]:
 
 
 def in_agent_shell() -> bool:
-    """For the commands that the daemon does not run. Imported late, since the hook comes here too."""
+    """Whether an agent runs this local command. The import is late, since the hook loads this module too."""
     from agents import senders
 
     return senders.in_agent_shell({**os.environ, **wire.terminal_variables()})

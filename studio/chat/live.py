@@ -49,7 +49,7 @@ class Live:
 
     @property
     def caller(self) -> Caller:
-        """The model, as the memory tools and the programs that it runs know it."""
+        """The caller that the model's tool calls and commands run as."""
         environment = {"NASEEM_CHAT": "1", "NASEEM_SESSION": self.chat.session}
         return Caller(self.chat.cwd, environment | ({"NASEEM_OFF": "1"} if self.off_record else {}))
 
@@ -64,7 +64,7 @@ class Live:
         events.publish("chat")
 
     def grew(self) -> None:
-        """Only a step's text is longer, which the stream carries without a new page."""
+        """Tells the followers that a step's text is longer. The stream shows that without a new page."""
         for follower in list(followers.get(self.chat.session, ())):
             follower()
 
@@ -163,7 +163,7 @@ def following_chat(session: str, follower: Callable[[], object]) -> Iterator[Non
 
 
 def runs_of(chat: Chat, most: int) -> list[Run]:
-    """The latest, oldest first, wherever each is held."""
+    """A chat's latest runs, oldest first, whether they are stored, under way or only in memory."""
     live = running.get(chat.session)
     stored = chat.runs.order_by("-started")[:most]
     runs = {run.pk: run for run in (*stored, *unkept.get(chat.session, ()), *([live.run] if live else []))}

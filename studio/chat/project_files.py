@@ -99,7 +99,7 @@ def search_files(root: Path, text: str, path: str = ".", glob: str = "*") -> str
 
 
 def plan_edit(root: Path, path: str, new: str, old: str = "") -> Edit:
-    """Writes nothing."""
+    """Checks an edit and works out the new text. It writes nothing."""
     real = inside(root, path)
     name = real.relative_to(root).as_posix()
     if name.lower() in _MEMORY_FILES:

@@ -11,6 +11,7 @@ from assistant.tool_specs import ToolSpec, text
 from core.errors import NaseemError
 from core.llm import setup
 from core.text.excerpts import excerpt
+from core.text.plurals import counted
 from memory.git_setup import arrange_for_review
 from skills.review.findings import REPORT, Finding
 from skills.review.plan import DEPTHS, Plan, plan_review
@@ -25,7 +26,7 @@ _WORST_FIRST = {"high": 0, "medium": 1, "low": 2}
 
 
 def on_request(live: Live, depth: str) -> None:
-    """The person chose a review themselves, so no main model is needed: the report is the reply."""
+    """Runs a review that the person chose themselves. No main model is needed: the report is the reply."""
     step = Step("call", TOOL.spec.name)
     live.run.steps.append(step)
     carry_out(live, step, [Tool(TOOL.spec, lambda *_: _review(live, step, live.run.prompt, depth))])
@@ -43,7 +44,7 @@ def _on_call(live: Live, step: Step, focus: str = "", depth: str = "") -> str:
 def _review(live: Live, step: Step, focus: str, depth: str) -> str:
     plan = plan_review(live.chat.root, depth or "full")
     arrange_for_review(live.chat.project)
-    step.preview = f"{_some(len(plan.sources), 'source file')}, {_some(plan.lines, 'line')}."
+    step.preview = f"{counted(len(plan.sources), 'source file')}, {counted(plan.lines, 'line')}."
     if live.run.scripted:
         raise Refused("unasked", "Not done: only the user starts a review.")
     if not (depth or live.autonomous):
@@ -78,7 +79,7 @@ def _side_by_side(work: Callable[[Reading], None], readings: list[Reading]) -> N
 
 def _summary(plan: Plan, readings: list[Reading], findings: Iterable[Finding], report: Path) -> str:
     lines = [f"- **{excerpt(f.title, 160)}** ({f.severity}), `{f.file}:{f.line}`" for f in findings]
-    opening = f"{_some(len(lines), 'finding')}."
+    opening = f"{counted(len(lines), 'finding')}."
     if plan.depth == "full":
         miscited, refuted = sum(each.miscited for each in readings), sum(each.refuted for each in readings)
         opening += (
@@ -87,18 +88,13 @@ def _summary(plan: Plan, readings: list[Reading], findings: Iterable[Finding], r
     else:
         opening += " They are unverified, so some may be wrong."
     opened = len({path for each in readings for path in each.opened} & plan.sources.keys())
-    closing = (
-        f"The reviewers opened {opened:,} of {_some(len(plan.sources), 'source file')}. Details: `{report}`."
-    )
+    sources = counted(len(plan.sources), "source file")
+    closing = f"The reviewers opened {opened:,} of {sources}. Details: `{report}`."
     return "\n\n".join(filter(None, [opening, "\n".join(lines), closing]))
 
 
 def _size(plan: Plan, depth: str) -> str:
-    return f"{_some(len(plan.reviewers(depth)), 'reviewer')}, about {plan.calls(depth)} model calls"
-
-
-def _some(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'s' * (number != 1)}"
+    return f"{counted(len(plan.reviewers(depth)), 'reviewer')}, about {plan.calls(depth)} model calls"
 
 
 TOOL = Tool(

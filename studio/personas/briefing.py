@@ -27,7 +27,10 @@ class PersonaRole:
         ]
 
     def concerns(self, key: str, section: str, audience: Audience) -> bool:
-        """Its summary is left out: that changes with every turn, and the conversation knows what it did."""
+        """Whether an entry is part of the persona that the conversation runs as.
+
+        Its summary does not count: that changes with every turn, and the conversation knows what it did.
+        """
         persona = personas.find(audience.persona) if audience.persona else None
         return (
             persona is not None and key == persona.key and personas.part_headed(section) != personas.SUMMARY

@@ -9,13 +9,14 @@ import msgspec
 
 from agents.messages import Detail, Kind
 from agents.prompts import accepted_plan, typed
-from agents.readers.base import Draft, Reader, clip, fingerprint, names, spell_out, text_of
+from agents.readers.base import Draft, Reader, clip, fingerprint, spell_out, text_of
 from agents.turn import Outcome
+from core.text.words import word_set
 
 Part = tuple[Kind, str, Detail | None]
 
 EDITING_TOOLS = {"Edit", "MultiEdit", "Write", "NotebookEdit"}
-_BOOKKEEPING = names("""
+_BOOKKEEPING = word_set("""
     agent-color agent-name agent-setting ai-title api-request api-request-blob api-request-route
     api-request-shape atis-latch attachment attribution-snapshot bridge-session call-started cost-state
     content-replacement custom-title file-history-delta file-history-snapshot frame-link last-prompt mode

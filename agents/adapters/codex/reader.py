@@ -9,12 +9,13 @@ import msgspec
 from agents.adapters.codex.tools import arguments_of, describe_call, read_output
 from agents.messages import Detail, Kind
 from agents.prompts import typed
-from agents.readers.base import Draft, Reader, clip, fingerprint, names, text_of
+from agents.readers.base import Draft, Reader, clip, fingerprint, text_of
 from agents.turn import Outcome
+from core.text.words import word_set
 
 CALLS = {"function_call", "custom_tool_call", "local_shell_call", "web_search_call", "tool_search_call"}
 OUTPUTS = {"function_call_output", "custom_tool_call_output", "local_shell_call_output"}
-_BOOKKEEPING = names("""
+_BOOKKEEPING = word_set("""
     agent_message compacted compaction ghost_snapshot image_generation_call inter_agent_communication
     inter_agent_communication_metadata state token_usage_record tool_search_output world_state
 """)

@@ -5,24 +5,25 @@ from pathlib import Path
 from typing import Any, Self
 
 from agents.messages import Detail
-from agents.readers.base import names, text_of
+from agents.readers.base import text_of
 from agents.readers.records import RecordReader, failed_if
 from agents.turn import Outcome
+from core.text.words import word_set
 
 _EXIT_CODE = re.compile(r"<[^<>]*?(?:completed|exited) with exit code (-?\d+)>")
 _GUIDANCE = re.compile(r'\n\nTool "[^"]+" \w+\. Additional guidance from ')
 _REFUSALS: dict[object, Outcome] = {"denied": "blocked", "rejected": "denied"}
 _UNATTENDED = re.compile(rb'"content": ?"You are [^"\\]{0,200} running in non-interactive mode')
 # Whole families of events, which tell of the client's workings.
-_BOOKKEEPING = names("""
+_BOOKKEEPING = word_set("""
     assistant auto_mode_switch capabilities command commands elicitation exit_plan_mode external_tool hook mcp
     model pending_messages permission sampling session skill subagent system tool user_input
 """)
 
 
 class CopilotReader(RecordReader):
-    shell_tools = names("bash powershell")
-    editing_tools = names("create edit apply_patch str_replace_editor")
+    shell_tools = word_set("bash powershell")
+    editing_tools = word_set("create edit apply_patch str_replace_editor")
 
     @classmethod
     def for_file(cls, path: Path) -> Self:

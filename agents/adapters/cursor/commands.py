@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from agents.editors import editor_folder
-from agents.readers.base import BAD_RECORD, decoded, names, text_of
+from agents.readers.base import BAD_RECORD, decoded, text_of
 from agents.readers.records import blocks_of
 from agents.readers.whole import read_only, rows_of
+from core.text.words import word_set
 
-SHELL_TOOLS = names("Shell run_terminal_cmd run_terminal_command_v2")
+SHELL_TOOLS = word_set("Shell run_terminal_cmd run_terminal_command_v2")
 _FRAMED = re.compile(r"Exit code: (-?\d+)\s+Command output:\s+```\n(.*)```", re.DOTALL)
 
 

@@ -10,14 +10,17 @@ from pathlib import Path
 from typing import Any, Self
 
 from agents.adapters.cursor.commands import SHELL_TOOLS, Ending, ending_of, endings_by_command
-from agents.readers.base import decoded, names, text_of
+from agents.readers.base import decoded, text_of
 from agents.readers.records import blocks_of, failed_if
 from agents.readers.whole import DatabaseReader, WholeReader, lines_in, notes_in, rows_of
+from core.text.words import word_set
 
 # The last one, and on a line of its own: attached files come first, and may hold anything.
 _QUERY = re.compile(r"(?s:.*)^<user_query>((?s:.*))</user_query>", re.MULTILINE)
 _TIMESTAMP = re.compile(r"<timestamp>\w+, (.+?) \(UTC(?:([+-])(\d+)(?::(\d+))?)?\)</timestamp>\s*")
-_EDITING_TOOLS = names("Write StrReplace Edit Delete ApplyPatch edit_file edit_file_v2 search_replace write")
+_EDITING_TOOLS = word_set(
+    "Write StrReplace Edit Delete ApplyPatch edit_file edit_file_v2 search_replace write"
+)
 
 
 class CursorReader(WholeReader):
@@ -59,7 +62,7 @@ class CursorReader(WholeReader):
         elif record.get("status") == "aborted":
             self.interrupt()
         else:
-            self.pass_over(record.get("type") or record.get("role"), names("turn_ended"))
+            self.pass_over(record.get("type") or record.get("role"), word_set("turn_ended"))
 
     def _take_call(self, tool: object, arguments: Any) -> None:
         call = f"{self.key_of(f'{tool} {arguments}'):x}"

@@ -5,10 +5,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
-from agents.readers.base import names, text_of
+from agents.readers.base import text_of
 from agents.readers.gemini_parts import PartsReader
 from agents.readers.records import blocks_of
 from agents.readers.whole import WholeReader, document_in, notes_in
+from core.text.words import word_set
 
 # A copy is written in one go.
 COPY_SECONDS = 2.0
@@ -57,7 +58,7 @@ class GeminiReader(PartsReader):
         elif "type" in record:
             self._take_message(record)
         else:
-            self.pass_over(next(iter(record), None), names("$rewindTo"))
+            self.pass_over(next(iter(record), None), word_set("$rewindTo"))
 
     def take_header(self, header: dict[str, Any]) -> None:
         if not self.thread:
@@ -88,7 +89,7 @@ class GeminiReader(PartsReader):
         elif kind == "info" and text_of(content).startswith("Request cancelled"):
             self.interrupt()
         else:
-            self.pass_over(kind, names("info error warning"))
+            self.pass_over(kind, word_set("info error warning"))
 
     def _take_answer(self, message: dict[str, Any]) -> None:
         for thought in message.get("thoughts") or ():

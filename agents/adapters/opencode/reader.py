@@ -5,11 +5,12 @@ from contextlib import suppress
 from typing import Any
 
 from agents.messages import Detail
-from agents.readers.base import decoded, names, text_of
+from agents.readers.base import decoded, text_of
 from agents.readers.records import failed_if
 from agents.readers.whole import DatabaseReader, rows_of
+from core.text.words import word_set
 
-_BOOKKEEPING = names("agent compaction file patch retry snapshot step-finish step-start subtask")
+_BOOKKEEPING = word_set("agent compaction file patch retry snapshot step-finish step-start subtask")
 # Its own commands, /init and /review, are stored as if their long prompts had been typed.
 _COMMAND_PROMPTS = (
     "Please analyze this codebase and create an AGENTS.md",
@@ -22,8 +23,8 @@ _UNFINISHED = ("pending", "running")
 
 
 class OpenCodeReader(DatabaseReader):
-    shell_tools = names("bash shell")
-    editing_tools = names("edit write multiedit patch apply_patch")
+    shell_tools = word_set("bash shell")
+    editing_tools = word_set("edit write multiedit patch apply_patch")
     # Rows change only at the end of a recent conversation: its running reply, and prompts that wait for it.
     listing = """
         SELECT s.id, s.time_updated, (SELECT count(*) FROM message WHERE session_id = s.id),

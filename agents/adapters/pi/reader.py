@@ -4,21 +4,22 @@ import re
 from pathlib import Path
 from typing import Any
 
-from agents.readers.base import names, text_of
+from agents.readers.base import text_of
 from agents.readers.records import RecordReader, blocks_of, failed_if
+from core.text.words import word_set
 
-_BOOKKEEPING = names("""
+_BOOKKEEPING = word_set("""
     branch_summary compaction context_edit custom custom_message label model_change
     thinking_level_change usage
 """)
-_OTHER_ROLES = names("system bashExecution custom hookMessage branchSummary compactionSummary")
+_OTHER_ROLES = word_set("system bashExecution custom hookMessage branchSummary compactionSummary")
 _SKILL = re.compile(r'<skill name="([^"]+)"')
 _ATTACHED = re.compile(r'<file name="[^"]*">.*?</file>', re.DOTALL)
 
 
 class PiReader(RecordReader):
-    shell_tools = names("bash powershell")
-    editing_tools = names("edit write")
+    shell_tools = word_set("bash powershell")
+    editing_tools = word_set("edit write")
 
     @classmethod
     def copy_rank(cls, path: Path, head: bytes) -> int:

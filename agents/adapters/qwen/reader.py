@@ -3,12 +3,13 @@
 from pathlib import Path
 from typing import Any, Self
 
-from agents.readers.base import names, text_of
+from agents.readers.base import text_of
 from agents.readers.gemini_parts import PartsReader
 from agents.readers.records import blocks_of
+from core.text.words import word_set
 
 # What else arrives on the person's side, from timers, goals and background work.
-_MACHINE_TURNS = names("notification cron goal_runtime realtime_message")
+_MACHINE_TURNS = word_set("notification cron goal_runtime realtime_message")
 
 
 class QwenReader(PartsReader):
@@ -45,7 +46,7 @@ class QwenReader(PartsReader):
         elif record.get("subtype") == "custom_title":
             self.set_title(payload.get("customTitle"), 3)
         else:
-            self.pass_over(kind, names("system"))
+            self.pass_over(kind, word_set("system"))
 
     def _take_user(self, record: dict[str, Any], content: Any) -> None:
         if record.get("subtype") not in (None, "mid_turn_user_message"):
