@@ -73,12 +73,7 @@ def is_on() -> bool:
 
 def consult(note: Note, turns: Sequence[Turn]) -> Ruling | None:
     """None leaves the note to local judgement. It waits for the model, so hold no lock."""
-    # `remember` must be quick, a caller that names what it replaces has decided, a doubtful note goes to
-    # the person anyway, and one that is being retried has had its call.
-    if note.insisted or note.replaces or note.doubt or note.reason or not is_on():
-        return None
-    is_faint = note.heard == Note.Heard.REMARK and not invitations(note.quote)
-    if is_faint or purged_at(note.text, places.key_in(note.project, places.MEMORY)):
+    if not _is_for_the_model(note):
         return None
     exchange = exchange_behind(note, turns) if note.heard else None
     known = facts.visible_entries(note.project)
@@ -97,6 +92,24 @@ def consult(note: Note, turns: Sequence[Turn]) -> Ruling | None:
     replaced = numbered.get(decision.replaces or 0)
     if exchange is None:
         return Ruling(_verdict(decision, note), replaced)
+    return (
+        Ruling(verdict, replaced) if (verdict := _take_its_wording(decision, note, exchange, turns)) else None
+    )
+
+
+def _is_for_the_model(note: Note) -> bool:
+    # `remember` must be quick, a caller that names what it replaces has decided, a doubtful note goes to
+    # the person anyway, and one that is being retried has had its call.
+    if note.insisted or note.replaces or note.doubt or note.reason or not is_on():
+        return False
+    is_faint = note.heard == Note.Heard.REMARK and not invitations(note.quote)
+    return not (is_faint or purged_at(note.text, places.key_in(note.project, places.MEMORY)))
+
+
+def _take_its_wording(
+    decision: Decision, note: Note, exchange: Exchange, turns: Sequence[Turn]
+) -> Verdict | None:
+    """None when the model made nothing of a remark that could not be filed as it was said."""
     wording = excerpt(decision.wording or "", LONGEST_ENTRY)
     is_written = (
         bool(wording) and exchange.supports(wording, note.text) and not repeats_an_instruction(wording, turns)
@@ -107,7 +120,7 @@ def consult(note: Note, turns: Sequence[Turn]) -> Ruling | None:
     verdict = _verdict(decision, note)
     # Its scope and wording were only local judgement's.
     note.asked_scope = ""
-    return Ruling(verdict, replaced)
+    return verdict
 
 
 def _question(note: Note, shown: list[Entry], exchange: Exchange | None) -> str:

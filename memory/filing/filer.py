@@ -25,7 +25,7 @@ from memory.projects import project_or_folder
 from memory.proposals import USUAL_RANK, WEAK_RANK, propose
 from memory.store import changes, journal, places
 from memory.store.journal import Source
-from memory.store.operations import Add, Replace, removing
+from memory.store.operations import Add, Keep, Replace, removing
 from memory.store.purge import purged_at
 
 log = logging.getLogger(__name__)
@@ -137,12 +137,15 @@ def _file(note: Note, plan: Merge, backed: bool, turns: Sequence[Turn]) -> None:
         close(note, outcome)
 
     by = (By.YOU if note.from_person else By.ASSISTANT) if note.insisted else By.FILER
-    if changes.apply(plan.operations, by=by, source=Source.of(note), then=link) is None:
+    change = changes.apply(plan.operations, by=by, source=Source.of(note), then=link)
+    if change is None:
         return close(note, Note.Outcome.KNOWN)
     repeats.gather_earlier_tellings(note)
     if plan.rival:
         summary = f"Remove “{excerpt(plan.rival.text)}”, now that “{excerpt(note.text)}” is filed"
-        disputes.raise_dispute(plan.rival, note, summary, [removing(plan.rival)])
+        # With the newer entry gone, nothing speaks against the older one.
+        newer = [Keep(edit.key, edit.after) for edit in change.entry_edits.exclude(after="")]
+        disputes.raise_dispute(plan.rival, note, summary, [removing(plan.rival), *newer])
     return None
 
 

@@ -10,7 +10,7 @@ from memory.filing.parts import corrected
 from memory.judgement.facts import announces_change
 from memory.judgement.nearest import nearest
 from memory.judgement.profile import assistant_values, beyond_values, profile_values, updated_value
-from memory.judgement.relation import compare
+from memory.judgement.relation import Relation, compare
 from memory.judgement.scope import classify
 from memory.models import Project, Scope
 from memory.profiles import PRINCIPLES
@@ -78,15 +78,7 @@ def _among(known: list[Entry], text: str, scope: str, project: Project | None, p
     outdated, rivals = [], []
     package *= scope == Scope.PROJECT
     for entry in closest(text, known):
-        relation = compare(text, entry.text)
-        if package_of(entry) != package and (package_of(entry) or relation != "same"):
-            # Packages differ from each other and from their project, unless a change is announced.
-            is_disputed = (
-                relation in ("replaces", "unsure")
-                and not (package and package_of(entry))
-                and announces_change(text)
-            )
-            relation = "unsure" if is_disputed else "distinct"
+        relation = _relation_in(package, text, entry)
         # What one project knows is still news to general memory.
         if relation == "same" and (scope == Scope.PROJECT or scope_of(entry) != Scope.PROJECT):
             return Merge(scope)
@@ -104,6 +96,17 @@ def _among(known: list[Entry], text: str, scope: str, project: Project | None, p
         key = places.key_in(project if scope == Scope.PROJECT else None, places.MEMORY)
         addition = Add(key, text, heading_for(package))
     return Merge(scope, [addition], rival=next(iter(outdated + rivals), None))
+
+
+def _relation_in(package: str, text: str, entry: Entry) -> Relation:
+    """Packages differ from each other and from their project, unless a change is announced."""
+    relation, its_package = compare(text, entry.text), package_of(entry)
+    if its_package == package or (relation == "same" and not its_package):
+        return relation
+    is_disputed = (
+        relation in ("replaces", "unsure") and not (package and its_package) and announces_change(text)
+    )
+    return "unsure" if is_disputed else "distinct"
 
 
 def _with_the_rest(lines: Merge, text: str, values: dict[str, str], project: Project | None) -> Merge:

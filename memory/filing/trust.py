@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from agents.turn import Turn
 from core.text.words import terms
+from memory.facts import visible_entries
 from memory.judgement.backing import backing
 from memory.judgement.exchange import Exchange
 from memory.judgement.statements import worth_asking
@@ -31,7 +32,9 @@ _PARAPHRASES_AT = 0.35
 def was_invited(note: Note, turns: Sequence[Turn]) -> bool:
     """Whether an agent made the note in reply to a prompt that seemed to hold something lasting."""
     turn = turn_of(note, turns)
-    return turn is not None and not (note.from_person or turn.scripted) and worth_asking(turn.human)
+    if turn is None or note.from_person or turn.scripted:
+        return False
+    return worth_asking(turn.human, lambda: [entry.text for entry in visible_entries(note.project)])
 
 
 def backing_words(text: str, turns: Sequence[Turn]) -> tuple[Turn, str] | None:

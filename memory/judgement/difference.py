@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 from itertools import pairwise, takewhile
 
+from core.text.overlap import share_held
 from core.text.words import either, fold, stem, tokens, word_set
 from memory.judgement.cues import has_cue
 from memory.judgement.facts import (
@@ -82,8 +83,8 @@ class Difference:
         new, old = self.new, self.old
         # Agents write long entries, often with a "rather than". One word in common proves little.
         mentioned = (new.terms | new.given_up) - vocabulary().vague
-        self.share_of_old = _share(old.terms - vocabulary().vague, mentioned)
-        self.share_of_new = _share(mentioned, old.terms | old.given_up)
+        self.share_of_old = share_held(old.terms - vocabulary().vague, mentioned)
+        self.share_of_new = share_held(mentioned, old.terms | old.given_up)
         # "Not on main" agrees with "on a branch, not on main".
         both_turn_from_it = bool(old.given_up & new.terms) and new.denied
         turns = new.given_up & old.terms or (old.given_up & new.terms and not both_turn_from_it)
@@ -334,10 +335,6 @@ def _only_in(fact: Fact, other: Fact) -> list[Word]:
 def _kinds_that_clash(new_values: list[Word], old_values: list[Word]) -> set[str]:
     rivals = [(new.kind, old.kind) for new in new_values for old in old_values if _are_rivals(new, old)]
     return {"mixed" if new != old and {new, old} & _OPEN_KINDS else str(new) for new, old in rivals}
-
-
-def _share(terms: set[str], among: set[str] | frozenset[str]) -> float:
-    return len(terms & among) / max(len(terms), 1)
 
 
 def _names_one_version(fact: Fact, text: str) -> bool:

@@ -121,7 +121,7 @@ def _leans_on_the_reply(sentence: str) -> bool:
 
 def _plain(reply: str) -> list[str]:
     found = sentences(_MARKUP.sub("", reply[-REPLY_CHARACTERS:]))
-    return [as_sentence(_ACKNOWLEDGES.sub("", each).rstrip(".")) for each in found if each[-1] not in ":?"]
+    return [as_sentence(bare(_ACKNOWLEDGES.sub("", each))) for each in found if each[-1] not in ":?"]
 
 
 def _is_finding(sentence: str) -> bool:

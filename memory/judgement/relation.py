@@ -117,8 +117,12 @@ def _rules_out_old(it: Difference) -> bool:
         return not (it.other_modifier or (it.narrowed and it.lost) or it.other_purpose)
     if it.narrowed or it.other_subject or it.other_purpose or it.other_holder or it.one_of_several:
         return False
-    if not (it.clashes or it.opposed):
-        return _denial_rules_out(it) if it.flipped else _change_rules_out(it)
+    if it.clashes or it.opposed:
+        return _rival_value_rules_out(it)
+    return _denial_rules_out(it) if it.flipped else _change_rules_out(it)
+
+
+def _rival_value_rules_out(it: Difference) -> bool:
     if it.announces_change:
         products = it.clashes - QUANTITIES - {"mixed"}
         anchored = it.shares_predicate or it.shared_values or it.opposed or products

@@ -15,7 +15,6 @@ from memory.tidy.relations import is_lesson, profile_line, relation_of
 
 # The entries that are served together: a project's id or heading, and a package's or a tool's heading.
 Audience = tuple[int | str, str]
-EVERYONE: Audience = ("", "")
 
 
 @dataclass

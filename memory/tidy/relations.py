@@ -26,17 +26,21 @@ def relation_of(new: Entry, old: Entry, dated: bool) -> str:
         return "distinct"
     relation: str = compare(new.text, old.text, by_meaning=False)
     only_values_differ = difference.conflicts and not (difference.added or difference.lost)
-    if relation == "unsure" and (only_values_differ or difference.announces_change):
-        relation = "replaces"
-    # One situation can call for many lessons, so another name in one is no contradiction.
-    if relation == "replaces" and is_lesson(new) and not _reverses(difference):
-        return "distinct"
-    if relation == "replaces" and not dated:
-        # With no dates to go by, "now" says more than a place in the file.
-        backwards = CHANGE.search(fold(old.text)) and not difference.announces_change
-        return "replaced" if backwards else relation
+    if relation == "replaces" or (
+        relation == "unsure" and (only_values_differ or difference.announces_change)
+    ):
+        return _which_gives_way(new, old, difference, dated)
     adds_detail = relation == "distinct" and not any(word.in_subject for word in difference.added)
     return "same" if adds_detail and compare(old.text, new.text, by_meaning=False) == "same" else relation
+
+
+def _which_gives_way(new: Entry, old: Entry, difference: Difference, dated: bool) -> str:
+    # One situation can call for many lessons, so another name in one is no contradiction.
+    if is_lesson(new) and not _reverses(difference):
+        return "distinct"
+    # With no dates to go by, "now" says more than a place in the file.
+    is_backwards = not dated and CHANGE.search(fold(old.text)) and not difference.announces_change
+    return "replaced" if is_backwards else "replaces"
 
 
 def profile_line(entry: Entry) -> tuple[str, str] | None:

@@ -192,3 +192,14 @@ def test_a_loose_correction_brings_an_invitation(naseem):
     assert "<naseem-ask>" not in naseem.conversation(app).prompt(prompt)
     naseem("remember", "The nightly dump is copied to Backblaze.", "--scope", "project", cwd=app)
     assert "<naseem-ask>" in naseem.conversation(app).prompt(prompt)
+
+
+def test_forgetting_the_newer_entry_ends_its_dispute_with_the_older(naseem):
+    app = naseem.project()
+    newer = "Receipts are now sent on Mondays."
+    for fact in ("Receipts are sent as HTML.", newer):
+        naseem("remember", fact, "--scope", "project", cwd=app)
+    assert "Disputed" in naseem.context(app)
+    naseem("forget", newer, cwd=app)
+    naseem("wait")
+    assert naseem.json("inbox") == [] and "Disputed" not in naseem.context(app)
