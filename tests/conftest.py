@@ -1,15 +1,18 @@
+import gc
 import os
 import shutil
 import signal
 import sqlite3
-import subprocess
-import sys
 from contextlib import closing
+from unittest import mock
 
 import pytest
 from django.apps import apps
-from playwright.sync_api import expect, sync_playwright
+from filelock import FileLock
 
+from core import meaning
+from tests.chromium import Chromium
+from tests.forked import DaemonParent, Forked
 from tests.harness import Naseem
 from tests.in_process import InProcess
 from tests.model_server import ModelServer
@@ -21,6 +24,14 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 def pytest_itemcollected(item):
     if "page" in item.fixturenames:
         item.add_marker("daemon")
+
+
+def pytest_collection_modifyitems(items):
+    """One worker gets the browser and the daemons, and the quick tests even out the end."""
+    items.sort(key=lambda item: ("browser" not in item.fixturenames, not item.get_closest_marker("daemon")))
+    # Every full collection would go through all that was imported.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)
@@ -45,13 +56,26 @@ def migrated_database(tmp_path_factory, django_db_blocker):
     return first.data / "naseem.sqlite3"
 
 
+@pytest.fixture(scope="session")
+def daemon_parent(tmp_path_factory):
+    parent = DaemonParent(Naseem(tmp_path_factory.mktemp("parent")).env)
+    yield parent
+    parent.end()
+
+
 @pytest.fixture
-def make_naseem(request, tmp_path, migrated_database, django_db_blocker, _no_real_folders):
-    needs_daemon = request.node.get_closest_marker("daemon")
+def make_naseem(request, tmp_path, migrated_database, daemon_parent, django_db_blocker, _no_real_folders):
+    daemon = request.node.get_closest_marker("daemon")
     made = []
 
     def make(embeddings=None):
-        made.append((Naseem if needs_daemon else InProcess)(tmp_path / f"machine-{len(made)}", embeddings))
+        root = tmp_path / f"machine-{len(made)}"
+        if not daemon:
+            made.append(InProcess(root, embeddings))
+        elif daemon.kwargs.get("cold"):
+            made.append(Naseem(root, embeddings))
+        else:
+            made.append(Forked(root, embeddings, daemon_parent, "model" in request.fixturenames and "openai"))
         # A hook that gave up on a busy machine would fail a test that is about something else.
         made[-1].env["NASEEM_HOOK_SECONDS"] = "4"
         shutil.copy(migrated_database, made[-1].data)
@@ -60,7 +84,7 @@ def make_naseem(request, tmp_path, migrated_database, django_db_blocker, _no_rea
     with django_db_blocker.unblock():
         yield make
         for each in made:
-            each("stop")
+            each.kill()
 
 
 @pytest.fixture
@@ -80,37 +104,36 @@ def model():
 
 
 @pytest.fixture(scope="session")
-def embeddings(tmp_path_factory):
+def embeddings(pytestconfig):
     """A Hugging Face cache that holds the embedding model, for `make_naseem(embeddings)`."""
-    cache = tmp_path_factory.mktemp("hub")
-    script = "from core import meaning; meaning.download()"
-    done = subprocess.run([sys.executable, "-c", script], env=os.environ | {"HF_HUB_CACHE": str(cache)})
-    if done.returncode:
-        pytest.skip("The embedding model could not be downloaded.")
+    cache = pytestconfig.cache.mkdir("hub")
+    with FileLock(cache / "lock"), mock.patch.dict(os.environ, HF_HUB_CACHE=str(cache)):
+        try:
+            meaning.download()
+        except meaning.DownloadError as error:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
     return cache
 
 
-@pytest.fixture(scope="module")
-def browser():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
-    with sync_playwright() as playwright:
-        if not (path or os.path.exists(playwright.chromium.executable_path) or os.environ.get("CI")):
-            pytest.skip("No Chromium found. Put one on PATH, or set CHROMIUM.")
-        expect.set_options(timeout=15_000)
-        yield playwright.chromium.launch(executable_path=path)
+@pytest.fixture(scope="session")
+def chromium():
+    with closing(Chromium()) as chromium:
+        yield chromium
+
+
+@pytest.fixture(autouse=True)
+def _no_idle_browser(request, chromium):
+    if "browser" not in request.fixturenames:
+        chromium.close()
 
 
 @pytest.fixture
-def page(browser, naseem):
-    """The signed-in dashboard. A script error or a CSP refusal fails the test."""
-    url = naseem.sign_in_url()
-    context = browser.new_context(base_url=url, viewport={"width": 1280, "height": 860})
-    page = context.new_page()
-    errors = []
-    page.on("pageerror", lambda error: errors.append(str(error)))
-    page.on("console", lambda line: "Content Security" in line.text and errors.append(line.text))
-    page.goto(url)
-    yield page
-    context.close()
-    assert not errors
+def browser(chromium):
+    return chromium.context().browser
+
+
+@pytest.fixture
+def page(chromium, browser, naseem):
+    """The signed-in dashboard."""
+    with chromium.tab(naseem.sign_in_url()) as page:
+        yield page

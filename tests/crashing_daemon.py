@@ -1,4 +1,4 @@
-"""Runs the daemon. Once N is written to `crash-at`, it dies before a command's Nth write to disk."""
+"""Imported by a daemon. Once N is written to `crash-at`, it dies before a command's Nth write to disk."""
 
 import os
 import signal
@@ -6,8 +6,6 @@ import threading
 from pathlib import Path
 
 from django.db.backends.base.base import BaseDatabaseWrapper
-
-from naseem_web.daemon import main
 
 CRASH_AT = Path(os.environ["NASEEM_HOME"], "crash-at")
 steps = 0
@@ -27,4 +25,3 @@ def counted(function):
 
 os.fsync, os.replace, os.rename = counted(os.fsync), counted(os.replace), counted(os.rename)
 BaseDatabaseWrapper.commit = counted(BaseDatabaseWrapper.commit)
-main("--announce")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -13,9 +14,30 @@ from pathlib import Path
 import httpx2
 import psutil
 
+from naseem_web.client.wire import is_running
+
 COMMAND = str(Path(sys.executable).with_name("naseem"))
 # Only what a process needs to run and to fetch the embedding model: no key or agent setting gets through.
 _INHERITED = ("PATH", "LANG", "TMPDIR", "SSL_CERT", "REQUESTS_CA", "HF_HUB_", "HF_ENDPOINT", "HTTPS_PROXY")
+# Seconds before a wait counts as a failure. No test passes or fails by being quicker than this.
+PATIENCE = 60
+
+
+def eventually(condition):
+    deadline = time.monotonic() + PATIENCE
+    pause = 0.005
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(pause := min(pause * 1.2, 0.2))
+    return result
+
+
+def is_gone(pid):
+    try:
+        process = psutil.Process(pid)
+        return process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
+    except psutil.NoSuchProcess:
+        return True
 
 
 class Naseem:
@@ -60,11 +82,11 @@ class Naseem:
 
     def kill(self):
         """End the daemon as a crash would, and return once it is gone."""
-        with suppress(psutil.NoSuchProcess):
-            daemon = psutil.Process(int(self.read("run/daemon.lock")))
-            daemon.kill()
-            while daemon.status() != psutil.STATUS_ZOMBIE or daemon.num_threads() > 1:
-                time.sleep(0.005)
+        if is_running(str(self.data)):
+            pid = int(eventually(lambda: self.read("run/daemon.lock")))
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+            eventually(lambda: is_gone(pid))
 
     def context(self, cwd=None):
         return self.json("context", cwd=cwd)["text"]

@@ -23,6 +23,22 @@ from naseem_web.startup import open_data_folder
 from tests.harness import Naseem
 
 
+@contextmanager
+def _environment(variables):
+    """Sets only what differs, which takes a fraction of the time of `mock.patch.dict`."""
+
+    def change(old, new):
+        for name in old.keys() - new.keys():
+            del os.environ[name]
+        os.environ.update(new.items() - old.items())
+
+    change(before := os.environ.copy(), variables)
+    try:
+        yield
+    finally:
+        change(os.environ.copy(), before)
+
+
 class InProcess(Naseem):
     # A process has one data folder open. Turning to another closes it, as stopping its daemon would.
     _open_one = None
@@ -33,13 +49,13 @@ class InProcess(Naseem):
             return
         if InProcess._open_one:
             InProcess._open_one.close()
-        with mock.patch.dict(os.environ, self.env, clear=True):
+        with _environment(self.env):
             environment = lifecycle.daemon_environment(str(self.data))
         # Playwright keeps an event loop in this thread, which Django takes for asynchronous code.
         environment["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
         self._closing = ExitStack()
         InProcess._open_one = self
-        self._closing.enter_context(mock.patch.dict(os.environ, environment, clear=True))
+        self._closing.enter_context(_environment(environment))
         self._closing.enter_context(
             mock.patch.dict(connection.settings_dict, NAME=self.data / "naseem.sqlite3")
         )
@@ -56,6 +72,8 @@ class InProcess(Naseem):
             connections.close_all()
             state.release()
             self._closing.close()
+
+    kill = close
 
     def run(self, *arguments, cwd=None, stdin="", env=None, check=True):
         arguments = [*map(str, arguments)]
@@ -82,8 +100,8 @@ class InProcess(Naseem):
     def _call(self, handler, arguments, stdin, cwd, env, emit):
         self.open()
         with (
-            mock.patch.dict(os.environ, self.env | (env or {}), clear=True),
-            mock.patch("os.isatty", return_value=False),
+            _environment(self.env | (env or {})),
+            mock.patch.object(os, "isatty", lambda _: False),
             chdir(cwd or self.home),
         ):
             request = wire.pack(arguments, stdin.encode())

@@ -1,10 +1,12 @@
 """Files that are damaged or vanish under a running product."""
 
+import os
 import shutil
-import time
+import signal
 
-import psutil
 import pytest
+
+from tests.harness import eventually, is_gone
 
 
 def said(naseem, query):
@@ -47,17 +49,13 @@ def test_a_damaged_history_is_named_stops_no_filing_and_recovers(naseem):
 def test_a_daemon_ends_with_its_data_folder(make_naseem, vanish):
     naseem = make_naseem()
     naseem("wait")
-    daemon = psutil.Process(naseem.json("status")["pid"])
+    pid = naseem.json("status")["pid"]
     vanish(naseem.data)
-    deadline = time.monotonic() + 20
     try:
-        while daemon.status() != psutil.STATUS_ZOMBIE:
-            if time.monotonic() > deadline:
-                daemon.kill()
-                pytest.fail("The daemon outlived its folder.")
-            time.sleep(0.05)
-    except psutil.NoSuchProcess:
-        pass
+        eventually(lambda: is_gone(pid))
+    except AssertionError:
+        os.kill(pid, signal.SIGKILL)
+        pytest.fail("The daemon outlived its folder.")
     naseem.data.mkdir(exist_ok=True)
     (naseem.data / "config.toml").write_text("download_embeddings = false\n")
     naseem("remember", "My shell is fish")

@@ -4,10 +4,12 @@ import psutil
 import pytest
 
 from core import meaning
+from tests.harness import is_gone
 
 
 def processes():
-    return [each for each in psutil.Process().children() if "core.meaning_process" in each.cmdline()]
+    living = [each for each in psutil.Process().children() if not is_gone(each.pid)]
+    return [each for each in living if "core.meaning_process" in each.cmdline()]
 
 
 def test_it_survives_a_kill_and_ends_when_idle(embeddings, monkeypatch):

@@ -1,31 +1,27 @@
 import itertools
 import resource
-import subprocess
 import sys
-from pathlib import Path
 
 import psutil
 import pytest
 
 from benchmarks.crashes import run_trial
 
-CRASHING_DAEMON = [sys.executable, "-P", Path(__file__).with_name("crashing_daemon.py")]
-
 
 def crash_at_each_step(naseem, act):
     """Yields after each crash, and ends when `act` gets through with none."""
+    naseem.kill()
+    naseem.start(prelude="tests.crashing_daemon")
     for step in itertools.count(1):
-        naseem("stop")
-        with subprocess.Popen(CRASHING_DAEMON, env=naseem.env, stdout=subprocess.PIPE) as daemon:
-            daemon.stdout.readline()
-            naseem("wait")
-            (naseem.data / "crash-at").write_text(str(step))
-            survived = act().returncode == 0
-            (naseem.data / "crash-at").unlink()
-            daemon.kill()
+        naseem("wait")
+        (naseem.data / "crash-at").write_text(str(step))
+        survived = act().returncode == 0
+        (naseem.data / "crash-at").unlink()
+        naseem.kill()
         if survived:
             assert step > 5
             return
+        naseem.start(prelude="tests.crashing_daemon")
         naseem("wait")
         assert not list(naseem.root.rglob(".naseem-staged-*"))
         yield

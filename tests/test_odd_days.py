@@ -131,7 +131,7 @@ def test_a_damaged_table_is_named_and_agents_are_still_briefed(make_naseem):
     assert "fish" in naseem.conversation().start()
 
 
-@pytest.mark.daemon
+@pytest.mark.daemon(cold=True)
 def test_nothing_is_imported_from_a_project_on_pythonpath(naseem):
     project = naseem.project()
     for name in ("memory", "assistant", "history", "core", "click", "signal", "subprocess", "mcp"):

@@ -107,7 +107,7 @@ def test_an_agent_commits_its_own_conversation_or_none(naseem, shop):
     assert "Dramatiq" in naseem("read", "HEAD", cwd=shop)
 
 
-@pytest.mark.daemon
+@pytest.mark.daemon(cold=True)
 def test_the_first_command_already_knows_an_agent_from_the_person(naseem):
     assert "not an agent" in naseem.fails("approve", "1", env={"CURSOR_AGENT": "1"})
     assert "not an agent" in naseem.fails("open", "--print", env={"GEMINI_CLI": "1"})

@@ -1,8 +1,6 @@
-import time
-
-import psutil
 from playwright.sync_api import expect
 
+from tests.harness import eventually
 from tests.model_server import Reply
 
 
@@ -36,8 +34,7 @@ def begin(page, text, **choices):
     for name, label in choices.items():
         page.locator(f"#composer [name={name}]").select_option(label=label)
     say(page, text)
-    # A daemon's first run loads the model's library.
-    expect(page.locator(".prose, .call, .approval, .plan").first).to_be_visible(timeout=60_000)
+    expect(page.locator(".prose, .call, .approval, .plan").first).to_be_visible()
     page.wait_for_selector("body[data-live]")
 
 
@@ -50,16 +47,8 @@ def say(page, text):
 def ended(page, number, state="done"):
     """The chat's `number`th exchange, once it has ended that way."""
     exchange = page.locator(".exchange").nth(number - 1)
-    expect(exchange).to_have_attribute("data-state", state, timeout=60_000)
+    expect(exchange).to_have_attribute("data-state", state)
     return exchange
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 30
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return result
 
 
 def sleeper(folder):
@@ -68,13 +57,6 @@ def sleeper(folder):
     pid = eventually(lambda: file.exists() and file.read_text().strip())
     file.unlink()
     return int(pid)
-
-
-def is_gone(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 SLEEP = "echo warming up; sleep 300 & echo $! > pid; wait"

@@ -4,8 +4,8 @@ import threading
 
 import pytest
 
-from tests.chat.steps import SLEEP, call, configure, eventually, is_gone, known_project, sleeper
-from tests.harness import COMMAND
+from tests.chat.steps import SLEEP, call, configure, known_project, sleeper
+from tests.harness import COMMAND, eventually, is_gone
 from tests.model_server import Reply
 
 AGENT_SHELL = {"CLAUDECODE": "1"}

@@ -2,7 +2,8 @@ import threading
 
 from playwright.sync_api import expect
 
-from tests.chat.steps import SLEEP, begin, call, ended, eventually, is_gone, known_project, say, sleeper
+from tests.chat.steps import SLEEP, begin, call, ended, known_project, say, sleeper
+from tests.harness import eventually, is_gone
 from tests.model_server import Reply
 
 

@@ -3,8 +3,8 @@ import secrets
 
 import pytest
 
-from tests.chat.steps import SLEEP, configure, eventually, is_gone, known_project, sleeper
-from tests.harness import COMMAND
+from tests.chat.steps import SLEEP, configure, known_project, sleeper
+from tests.harness import COMMAND, eventually, is_gone
 from tests.model_server import Reply
 
 

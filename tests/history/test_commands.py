@@ -6,7 +6,7 @@ import json
 import random
 import shutil
 import sqlite3
-import time
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 
 import psutil
@@ -15,7 +15,7 @@ from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 from tests.fake_secrets import shaped_secrets
-from tests.harness import COMMAND
+from tests.harness import COMMAND, eventually, is_gone
 from tests.history.lines import call, header, result, said, user, write
 
 
@@ -25,13 +25,6 @@ def found(naseem, query, *options, cwd=None):
 
 def on_disk(naseem):
     return b"".join(path.read_bytes() for path in naseem.data.rglob("*") if path.is_file()).lower()
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.2)
 
 
 def test_ingest_search_and_outlive_the_transcripts(naseem, talk):
@@ -210,9 +203,7 @@ def test_nothing_off_the_record_is_stored(naseem, talk):
 
 @pytest.mark.daemon
 def test_the_daemon_follows_folders_that_appear_later(naseem, talk):
-    naseem("start")
     naseem("wait")
-    time.sleep(2.5)
     talk("s1", "First words")
     eventually(lambda: found(naseem, "first"))
     talk("s1", "Second thoughts")
@@ -235,19 +226,22 @@ def test_a_huge_torn_transcript_survives_an_interrupted_import(naseem):
     with path.open("a") as file:
         file.write(torn[:40])
     assert path.stat().st_size > 250 * 2**20
-    daemon, peak = psutil.Process(naseem.json("status")["pid"]), 0
+    daemon, sizes = psutil.Process(naseem.json("status")["pid"]), {}
 
     def stored():
-        with sqlite3.connect(naseem.data / "history.sqlite3") as db:
+        with closing(sqlite3.connect(naseem.data / "history.sqlite3")) as db:
             return db.execute("SELECT count(*) FROM messages").fetchone()[0]
 
-    while stored() < 5000:
-        peak = max([peak, *(child.memory_info().rss for child in daemon.children())])
-        time.sleep(0.02)
-    daemon.kill()
-    eventually(lambda: not daemon.is_running() or daemon.status() == psutil.STATUS_ZOMBIE)
-    time.sleep(0.3)
-    assert 0 < peak < 100 * 2**20
+    def is_halfway():
+        for child in daemon.children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                sizes[child.pid] = max(sizes.get(child.pid, 0), child.memory_info().rss)
+        return stored() >= 5000
+
+    eventually(is_halfway)
+    naseem.kill()
+    eventually(lambda: all(map(is_gone, sizes)))
+    assert 0 < max(sizes.values()) < 100 * 2**20
     naseem("ingest")
     assert stored() == 10_000
     write(path, torn[40:])

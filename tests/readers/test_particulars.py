@@ -8,7 +8,7 @@ import pytest
 
 from history.conversations import recent_conversations
 from history.turns import turns_of
-from tests.chat.steps import eventually
+from tests.harness import eventually
 from tests.readers import formats
 from tests.readers.conftest import NEW_YEAR, stored
 from tests.readers.formats import Chat, Said, database, iso, ms, save, save_lines, text

@@ -1,11 +1,11 @@
 import json
 import random
 import threading
-import time
 
 import pytest
 
 from tests.fake_secrets import password, shaped_secrets
+from tests.harness import eventually
 from tests.model_server import Reply
 
 KEEP = {"scope": "project"}
@@ -126,8 +126,7 @@ def test_hooks_and_remember_do_not_wait_for_the_model(naseem, model):
     app, release = naseem.project(), threading.Event()
     model.script(Reply(json.dumps(KEEP), hold=release))
     naseem("note", "The API is written in Go", cwd=app)
-    while not model.requests:
-        time.sleep(0.05)
+    eventually(lambda: model.requests)
     assert naseem.json("remember", "The queue is RabbitMQ", cwd=app)["outcome"] == "added"
     assert "RabbitMQ" in naseem.conversation(app).start()
     assert "written in Go" not in naseem.context(app)

@@ -13,6 +13,9 @@ import pytest
 
 from tests.harness import COMMAND
 
+# For a hook that is meant to run out of time.
+HASTY = {"NASEEM_HOOK_SECONDS": ""}
+
 
 def daemons(naseem):
     found = psutil.process_iter(["cmdline", "cwd"])
@@ -21,7 +24,7 @@ def daemons(naseem):
     ]
 
 
-@pytest.mark.daemon
+@pytest.mark.daemon(cold=True)
 def test_twenty_clients_start_one_daemon_and_a_killed_one_is_replaced(naseem):
     seen = []
     for _ in range(2):
@@ -33,7 +36,7 @@ def test_twenty_clients_start_one_daemon_and_a_killed_one_is_replaced(naseem):
     assert seen[0] != seen[1]
 
 
-@pytest.mark.daemon
+@pytest.mark.daemon(cold=True)
 def test_the_hook_ends_quietly_whatever_is_wrong_and_the_turn_is_filed_later(naseem):
     down = naseem.conversation()
     down.write("My name is Dana.")
@@ -42,7 +45,7 @@ def test_the_hook_ends_quietly_whatever_is_wrong_and_the_turn_is_filed_later(nas
 
     pid = naseem.json("status")["pid"]
     os.kill(pid, signal.SIGSTOP)
-    hung = naseem.conversation(agent="codex")
+    hung = naseem.conversation(agent="codex", env=HASTY)
     hung.write("I live in Leeds.")
     assert hung.hook("Stop") == {}
     naseem.kill()
@@ -50,7 +53,7 @@ def test_the_hook_ends_quietly_whatever_is_wrong_and_the_turn_is_filed_later(nas
 
     with closing(sqlite3.connect(naseem.data / "naseem.sqlite3")) as locker:
         locker.execute("BEGIN IMMEDIATE")
-        locked = naseem.conversation()
+        locked = naseem.conversation(env=HASTY)
         locked.write("I speak French.")
         assert locked.hook("Stop") == {}
     naseem("wait")
@@ -69,12 +72,12 @@ def test_the_hook_ends_quietly_whatever_is_wrong_and_the_turn_is_filed_later(nas
     unusable = naseem.run("hook", "--agent", "claude", stdin="{}", env={"NASEEM_HOME": "/dev/null/data"})
     assert unusable.stdout + unusable.stderr == ""
     with subprocess.Popen(
-        [COMMAND, "hook", "--agent", "claude"], env=naseem.env, stdin=subprocess.PIPE
+        [COMMAND, "hook", "--agent", "claude"], env=naseem.env | HASTY, stdin=subprocess.PIPE
     ) as hook:
         assert hook.wait(timeout=30) == 0
 
 
-@pytest.mark.daemon
+@pytest.mark.daemon(cold=True)
 def test_an_older_daemon_is_replaced(naseem):
     pid = naseem.json("status")["pid"]
     address = naseem.data / "run/address"
@@ -88,14 +91,14 @@ def test_nothing_is_imported_from_the_project(naseem):
     assert naseem.json("status", cwd=project, env={"PYTHONPATH": "."})["project"] == str(project)
 
 
-@pytest.mark.daemon
+@pytest.mark.daemon(cold=True)
 def test_a_busy_port_is_named(naseem):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = str(taken.getsockname()[1])
         assert f"Port {port} is in use" in naseem.fails("start", env={"NASEEM_PORT": port})
 
 
-@pytest.mark.daemon
+@pytest.mark.daemon(cold=True)
 def test_a_data_folder_from_a_newer_release_is_refused_untouched(naseem):
     (naseem.data / "format-version").write_text("99\n")
     before = sorted(naseem.data.rglob("*"))
@@ -116,7 +119,7 @@ def test_the_database_is_backed_up_before_a_migration(naseem):
         assert database.execute("SELECT count(*) FROM memory_change").fetchone() == (1,)
 
 
-@pytest.mark.daemon
+@pytest.mark.daemon(cold=True)
 def test_serve_runs_in_the_foreground_and_a_second_one_only_points_to_it(naseem):
     with subprocess.Popen(
         [COMMAND, "--no-browser"], env=naseem.env, stdout=subprocess.PIPE, text=True

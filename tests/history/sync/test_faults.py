@@ -2,11 +2,11 @@
 
 import itertools
 import shutil
-import time
 
 import pytest
 
 from naseem_web.client.wire import is_running
+from tests.harness import eventually
 from tests.history.sync.steps import edit, inbox, sync, write
 
 
@@ -118,8 +118,8 @@ def test_a_daemon_killed_at_any_step_loses_nothing(laptop, desktop, tmp_path):
         countdown.write_text(str(step))
         survived = laptop.run("sync", check=False).returncode == 0
         countdown.write_text("0")
-        while not survived and is_running(str(laptop.data)):
-            time.sleep(0.01)
+        if not survived:
+            eventually(lambda: not is_running(str(laptop.data)))
         # Whether or not the push arrived, what is deleted now must stay deleted.
         edit(laptop, "memory.md", "- regretted\n", "")
         sync(laptop, desktop)
