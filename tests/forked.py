@@ -55,7 +55,7 @@ class Forked(Naseem):
                 eventually(lambda: wire.address(folder) or is_gone(pid))
 
     def run(self, *arguments, env=None, **options):
-        if not str(arguments[0]).startswith(_NEED_NO_DAEMON) and "--help" not in arguments:
+        if arguments and not str(arguments[0]).startswith(_NEED_NO_DAEMON) and "--help" not in arguments:
             self.start(env)
         return super().run(*arguments, env=env, **options)
 
