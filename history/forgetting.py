@@ -1,7 +1,8 @@
 """Removing conversations, commits and words from History, its indexes included."""
 
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import takewhile
 
@@ -28,6 +29,8 @@ from memory.store.purge import Purge
 session_erasers: list[Callable[[list[str]], None]] = held([])
 _NAMED = "IN (SELECT value FROM json_each(?))"
 _TYPED = ("prompt", "feedback")
+# By a message's number, its text and detail.
+_Texts = dict[int, tuple[str, bytes | None]]
 
 
 def join() -> None:
@@ -64,8 +67,6 @@ def forget_conversations(sessions: list[str]) -> None:
 
 def withhold_turns(session: str, first: int, last: int) -> None:
     """The turns that open at these positions, and all between, become as if said off the record."""
-    from history.search import vectors
-
     with record.reading() as db:
         rows = db.execute(
             f"""SELECT {COLUMNS} FROM messages
@@ -77,20 +78,27 @@ def withhold_turns(session: str, first: int, last: int) -> None:
             takewhile(lambda m: m.number <= last or not _opens_a_turn(m), map(Message.from_row, rows))
         )
     choices.forget(messages=[conversation_mark(session), *(mark_of(session, m.at, m.text) for m in messages)])
-    numbers = [message.number for message in messages]
-    prompts = [message.number for message in messages if _opens_a_turn(message)]
+    blanks: _Texts = {m.number: (WITHHELD if _opens_a_turn(m) else ERASED, None) for m in messages}
+    with _rewriting(blanks) as db:
+        # The title may have been made from them.
+        title = _first_prompt(db, session)
+        db.execute("UPDATE conversations SET title = ? WHERE session = ?", [title, session])
+    _leave_no_trace()
+
+
+@contextmanager
+def _rewriting(texts: _Texts) -> Iterator[sqlite3.Connection]:
+    """Gives messages new words, in the indexes too. The body shares the transaction."""
+    from history.search import vectors
+
+    numbers = list(texts)
     with index.words.writing() as words, record.writing() as db:
         index.remove(words, db, numbers)
-        blank = "UPDATE messages SET text = ?, detail = NULL WHERE id " + _NAMED
-        db.execute(blank, [ERASED, as_json(numbers)])
-        db.execute(blank, [WITHHELD, as_json(prompts)])
-        # The title may have been made from them.
-        db.execute(
-            "UPDATE conversations SET title = ? WHERE session = ?", [_first_prompt(db, session), session]
-        )
+        rows = [(*new, number) for number, new in texts.items()]
+        db.executemany("UPDATE messages SET text = ?, detail = ? WHERE id = ?", rows)
+        yield db
         index.restore(words, db, numbers)
     vectors.remove(numbers)
-    _leave_no_trace()
 
 
 def _opens_a_turn(message: Message) -> bool:
@@ -176,9 +184,7 @@ def _rewrite_commits(purge: Purge) -> None:
 
 
 def _strike_words(purge: Purge) -> None:
-    from history.search import vectors
-
-    changed: dict[int, tuple[str, bytes]] = {}
+    changed: _Texts = {}
     titles = []
     marks: list[str] = []
     with record.reading() as db:
@@ -200,13 +206,8 @@ def _strike_words(purge: Purge) -> None:
                     marks += (mark_of(session, message.at, message.text), conversation_mark(session))
         titles.append((purge.words.without_echoes(title, answers_it=said_here), number))
     choices.forget(messages=marks)
-    with index.words.writing() as words, record.writing() as db:
-        index.remove(words, db, list(changed))
-        rows_changed = [(*new, number) for number, new in changed.items()]
-        db.executemany("UPDATE messages SET text = ?, detail = ? WHERE id = ?", rows_changed)
+    with _rewriting(changed) as db:
         db.executemany("UPDATE conversations SET title = ? WHERE id = ?", titles)
-        index.restore(words, db, list(changed))
-    vectors.remove(list(changed))
 
 
 def _conversations_holding(db: sqlite3.Connection, words: Traces) -> list[tuple[int, str, str, str]]:
