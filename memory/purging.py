@@ -1,5 +1,6 @@
 """Purging an entry, and what a purge does to the journal, notes, proposals and backups."""
 
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
@@ -58,6 +59,18 @@ def purge_entry(key: str, text: str, *, for_good: bool = True) -> Purge:
                 Purged.objects.update_or_create(digest=digest, defaults={"at": timezone.now()})
     spared = (twins - {places.project_id(key)}) | others
     return purge.run(Purge(Traces(wordings | quotes | parts), entries, spared=spared))
+
+
+def without_purged(texts: dict[str, str]) -> dict[str, str]:
+    """For texts that were out of a purge's reach at the time, such as a browser's drafts."""
+    digests = set(Purged.objects.values_list("digest", flat=True))
+    homes = [None, *(project.pk for project in all_projects())]
+    pieces = set(texts.values())
+    for text in texts.values():
+        pieces.update(re.split(r"\n|(?<=[.!?]) ", text))
+        pieces.update(entry.text for entry in Document(places.MEMORY, text.encode()).entries)
+    purged = [each for each in pieces if any(purge.fingerprint(each, pk) in digests for pk in homes)]
+    return dict(Traces(purged).struck(texts))
 
 
 def take_out(purge: Purge, derived: list[Entry]) -> None:

@@ -8,6 +8,7 @@ urlpatterns = [
     path("settings/", views.general_settings, name="settings"),
     path("settings/set/<slug:name>/", views.change_setting, name="change_setting"),
     path("settings/pause/", views.switch_pause, name="switch_pause"),
+    path("drafts/purge/", views.purge_draft),
     path("settings/sync/", include("history.sync.urls")),
     path("", include("memory.urls")),
     path("lessons/", include("lessons.urls")),

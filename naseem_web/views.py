@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from django.conf import settings as django_settings
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import cache_control
 from django.views.static import serve
@@ -15,7 +15,7 @@ from assistant.connect.views import is_first_run
 from core import config, health, meaning
 from core.home import home
 from core.web import Switch, Value, action, done
-from memory import privacy, proposals
+from memory import choices, privacy, proposals, purging
 from memory.projects import all_projects, listed_projects
 
 
@@ -35,6 +35,7 @@ def sidebar(request: HttpRequest) -> dict[str, Any]:
         "paused": cache(privacy.paused),
         "warnings": lambda: health.warnings(os.environ),
         "settings": config.settings,
+        "last_purge": lambda: max(choices.saved().purged.values(), default=""),
     }
 
 
@@ -59,6 +60,11 @@ def switch_pause(request: HttpRequest) -> HttpResponse:
         return done("Off the record.")
     privacy.resume()
     return done("Back on the record.")
+
+
+@action
+def purge_draft(request: HttpRequest) -> HttpResponse:
+    return JsonResponse(purging.without_purged(request.POST.dict()))
 
 
 @cache_control(private=True, max_age=300)

@@ -15,6 +15,7 @@ const fieldsOf = (form) => [...form.querySelectorAll("input[name], textarea[name
 const valueOf = (field) => (field.type === "checkbox" ? field.checked : field.value);
 const valuesOf = (form) => Object.fromEntries(fieldsOf(form).map((field) => [field.name, valueOf(field)]));
 const stored = (key) => JSON.parse(localStorage.getItem(key));
+const draftKeys = () => Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
 const isTyped = (field) => field.matches("textarea, input:not([type=hidden], [type=checkbox], [type=file])");
 
 function remember(form, open = true) {
@@ -22,7 +23,8 @@ function remember(form, open = true) {
   const { base, text } = form.elements;
   const differs = base ? base.value !== text.value : fieldsOf(form).some((f) => isTyped(f) && f.value !== f.defaultValue);
   const reopen = open && form.dataset.inline && { url: form.dataset.inline, page: location.pathname, row: form.closest(".row").id };
-  if (differs) localStorage.setItem(keyOf(form), JSON.stringify({ values: valuesOf(form), at: Date.now(), reopen }));
+  const entry = form.dataset.inline && text?.defaultValue;
+  if (differs) localStorage.setItem(keyOf(form), JSON.stringify({ values: valuesOf(form), at: Date.now(), reopen, entry }));
   else localStorage.removeItem(keyOf(form));
   return differs;
 }
@@ -94,6 +96,34 @@ function open({ url, row: id }) {
   htmx.ajax("GET", url, { source: row, target: row, swap: "innerHTML" });
 }
 
+// A purge cannot reach this browser, so the drafts are shown to the daemon after each one.
+let purgeSeen = "";
+async function followPurge() {
+  const last = document.getElementById("app")?.dataset.lastPurge ?? "";
+  if (last === purgeSeen) return;
+  const done = await Promise.all(draftKeys().map((key) => purge(key).catch(() => false)));
+  if (done.every(Boolean)) purgeSeen = last;
+}
+
+async function purge(key) {
+  const [asStored, draft] = [localStorage.getItem(key), stored(key)];
+  const texts = Object.entries({ ...draft.values, entry: draft.entry }).filter(([, value]) => typeof value === "string");
+  const headers = JSON.parse(document.body.getAttribute("hx-headers"));
+  const response = await fetch("/drafts/purge/", { method: "POST", headers, body: new URLSearchParams(texts) });
+  const { entry, ...left } = await response.json();
+  if (localStorage.getItem(key) !== asStored) return false;
+  const form = [...document.forms].find((each) => keepsDraft(each) && keyOf(each) === key);
+  if (entry !== draft.entry) {
+    localStorage.removeItem(key);
+    form?.closest(".row").remove();
+  } else if (Object.keys(left).some((name) => left[name] !== draft.values[name])) {
+    localStorage.setItem(key, JSON.stringify({ ...draft, values: { ...draft.values, ...left } }));
+    if (form) fill(form, left);
+  }
+  return true;
+}
+
+document.addEventListener("naseem:refreshed", followPurge);
 document.addEventListener("input", ({ target: { form } }) => {
   if (!form || "filter" in form.dataset) return;
   form.dataset.dirty = "";
@@ -105,8 +135,10 @@ document.addEventListener("click", ({ target }) => {
 for (const name of ["htmx:afterSwap", "naseem:refreshed"]) document.addEventListener(name, restore);
 
 restore();
-for (const key of Object.keys(localStorage).filter((key) => key.startsWith(PREFIX))) {
-  const { at, reopen } = stored(key);
-  if (Date.now() - at > KEPT_FOR) localStorage.removeItem(key);
-  else if (reopen?.page === location.pathname) open(reopen);
-}
+followPurge().then(() => {
+  for (const key of draftKeys()) {
+    const { at, reopen } = stored(key);
+    if (Date.now() - at > KEPT_FOR) localStorage.removeItem(key);
+    else if (reopen?.page === location.pathname) open(reopen);
+  }
+});

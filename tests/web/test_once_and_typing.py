@@ -176,6 +176,20 @@ def test_a_draft_survives_leaving_escape_and_a_change_to_its_entry(naseem, page,
     assert page.evaluate("localStorage.length") == 0
 
 
+def test_a_purge_reaches_drafts_and_takes_nothing_else_of_them(naseem, page):
+    naseem("remember", "The queue is Zanzibar", "--scope", "general")
+    visit(page, "/memory/")
+    page.get_by_label("USER.md").fill("- Name: Dana\n- The queue is Zanzibar\n")
+    page.get_by_label("USER.md").blur()
+    page.keyboard.type("je")
+    page.get_by_label("Entry").fill("The queue was Zanzibar once")
+    naseem("forget", naseem.json("search", "Zanzibar")["hits"][0]["id"], "--purge")
+    expect(page.get_by_label("Entry")).to_have_count(0)
+    expect(page.get_by_label("USER.md")).to_have_value("- Name: Dana\n- [forgotten]\n")
+    stored = page.evaluate("JSON.stringify(localStorage)")
+    assert "Dana" in stored and "Zanzibar" not in stored
+
+
 def test_saving_twice_while_typing_on_is_no_conflict(naseem, page):
     visit(page, "/memory/")
     held = []
