@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -15,10 +16,11 @@ from core.errors import Unavailable
 from core.files import write_atomically
 from core.home import home
 from core.state import held
-from memory.models import OffRecordSession, Pause, Project, Purged
-from memory.projects import project_or_folder
+from memory.models import OffRecordSession, Pause, Project, Purged, Withheld
 
 NAME = "privacy.json"
+# Off is the more private way for each.
+_SWITCHES = ("shared", "keep_history", "recall", "learn_lessons")
 
 
 class Choices(msgspec.Struct, frozen=True):
@@ -31,6 +33,10 @@ class Choices(msgspec.Struct, frozen=True):
     exclusions: dict[str, list[tuple[float, float | None]]] = {}
     # By the digest of an entry, when it was purged.
     purged: dict[str, float] = {}
+    # Each project's row, for its switches and what it is known by. Ids of entries take in its number.
+    projects: list[dict[str, Any]] = []
+    # The ids of entries that are kept private in a shared project.
+    withheld: frozenset[str] = frozenset()
     # What History has forgotten, and must not take from a transcript or a remote again.
     sessions: frozenset[str] = frozenset()
     commits: frozenset[str] = frozenset()
@@ -74,7 +80,20 @@ def keep_in_step(_topic: str = "") -> None:
             excluded=excluded,
             exclusions=_exclusions_with(excluded),
             purged={each.digest: each.at.timestamp() for each in Purged.objects.all()},
+            projects=list(map(dict, Project.objects.order_by("pk").values())),
+            withheld=_withheld(),
         )
+
+
+def _follow_withheld(_topic: str) -> None:
+    """Rewording an entry gives it a new id."""
+    if saved().withheld:
+        with _lock:
+            _save(withheld=_withheld())
+
+
+def _withheld() -> frozenset[str]:
+    return frozenset(Withheld.objects.values_list("entry_id", flat=True))
 
 
 def _exclusions_with(excluded: frozenset[str]) -> dict[str, list[tuple[float, float | None]]]:
@@ -100,14 +119,31 @@ def restore() -> None:
     OffRecordSession.objects.bulk_create(map(OffRecordSession, was.off_record), ignore_conflicts=True)
     purged = (Purged(digest, moment(at)) for digest, at in was.purged.items())
     Purged.objects.bulk_create(purged, ignore_conflicts=True)
-    for path in was.excluded:
-        project = Project.objects.filter(path=path).first() or project_or_folder(path)
-        if project is None or project.path != path:
-            project = Project.objects.create(path=path, name=Path(path).name)
-        Project.objects.filter(pk=project.pk).update(keep_history=False)
+    Withheld.objects.bulk_create(map(Withheld, was.withheld), ignore_conflicts=True)
+    _restore_projects(was.projects)
+    events.subscribe("changes", _follow_withheld)
     for topic in ("privacy", "projects"):
         events.subscribe(topic, keep_in_step)
         events.publish(topic)
+
+
+def _restore_projects(rows: list[dict[str, Any]]) -> None:
+    """Where the database and this file disagree, the more private choice holds."""
+    known = list(Project.objects.all())
+    for row in rows:
+        same = [each for each in known if each.path == row["path"]]
+        same += [
+            each
+            for each in known
+            if (each.pk, each.creation_stamp) == (row["id"], row["creation_stamp"] or None)
+        ]
+        if same:
+            Project.objects.filter(pk=same[0].pk).update(
+                **{name: False for name in _SWITCHES if row[name] is False}
+            )
+        else:
+            is_taken = Project.objects.filter(pk=row["id"]).exists()
+            Project.objects.create(**row | {"id": None if is_taken else row["id"]})
 
 
 def _save(**changes: object) -> None:

@@ -55,6 +55,34 @@ def test_privacy_choices_outlive_both_databases(naseem):
     assert [hit["text"] for hit in hits] == ["Why is the heron slow?"]
 
 
+def test_a_projects_switches_and_withheld_entries_outlive_the_database(naseem):
+    quiet, shared = naseem.project("quiet"), naseem.project("shared")
+    naseem("exclude", cwd=quiet)
+    for fact in ("The logo is stolen", "The queue is RabbitMQ"):
+        naseem("remember", fact, "--scope", "project", cwd=shared)
+    naseem("unshare", naseem.json("search", "logo", cwd=shared)["hits"][0]["id"])
+    naseem("share", "--yes", cwd=shared)
+    private = shared / "naseem/memory.local.md"
+    private.write_text(private.read_text().replace("stolen", "stolen from a museum"))
+    naseem.context(shared)
+    with naseem.web() as web:
+        for name in ("recall", "learn_lessons"):
+            web.post(f"/projects/1/switch/{name}/", data={"value": "false"})
+    naseem("stop")
+    for database in naseem.data.glob("naseem.sqlite3*"):
+        database.unlink()
+    quiet = quiet.rename(quiet.with_name("moved"))
+
+    preview = naseem.json("share", cwd=shared)
+    assert preview["shared"] and "logo" not in str(preview["would_share"])
+    assert [each["text"] for each in preview["stays_private"]] == ["The logo is stolen from a museum"]
+    naseem.conversation(quiet).say("Why is the walrus slow?")
+    assert naseem.json("search", "walrus", "--everywhere")["hits"] == []
+    with closing(sqlite3.connect(naseem.data / "naseem.sqlite3")) as db:
+        switches = db.execute("SELECT recall, learn_lessons FROM memory_project WHERE path = ?", [str(quiet)])
+        assert switches.fetchall() == [(0, 0)]
+
+
 def test_a_pause_holds_when_the_clock_goes_back(naseem):
     talk = naseem.conversation()
     naseem("pause")
