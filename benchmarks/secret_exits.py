@@ -6,6 +6,7 @@ FORMS is a list of {"text", "secret"}. Each text is remembered, noted, typed as 
 printed by a command and asked in the chat. A word planted beside it shows which exits it reached.
 """
 
+import asyncio
 import html
 import json
 import random
@@ -14,7 +15,9 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from tests.harness import Naseem
+from mcp import Client, StdioServerParameters
+
+from tests.harness import COMMAND, Naseem
 from tests.history.sync.steps import every_object
 from tests.model_server import ModelServer
 
@@ -31,14 +34,19 @@ class Trial:
         self.exits: dict[str, list[str]] = defaultdict(list)
         self.sessions: list[str] = []
 
-    def run(self, exit: str, *arguments: str, stdin: str = "") -> None:
-        done = self.naseem.run(*arguments, cwd=self.project, stdin=stdin, check=False)
+    def run(self, exit: str, *arguments: str) -> None:
+        done = self.naseem.run(*arguments, cwd=self.project, check=False)
         self.exits[exit] += [done.stdout, done.stderr]
 
-    def use_tool(self, name: str, **arguments: str) -> None:
-        call = {"name": name, "arguments": arguments}
-        request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
-        self.run("MCP tools", "mcp", stdin=json.dumps(request) + "\n")
+    async def use_tools(self, words: list[str]) -> None:
+        calls = [("context", {}), *(("search", {"query": word}) for word in words)]
+        calls += [("read", {"id": f"session:{each}"}) for each in self.sessions]
+        server = StdioServerParameters(command=COMMAND, args=["mcp"], env=self.naseem.env, cwd=self.project)
+        async with Client(server) as client:
+            for name, arguments in calls:
+                self.exits["MCP tools"] += [
+                    part.text for part in (await client.call_tool(name, arguments)).content
+                ]
 
     def send_in(self, word: str, text: str) -> None:
         text = f"The {word} job failed on the {word[::-1]} runner.\n{text}"
@@ -52,8 +60,6 @@ class Trial:
         self.run("terminal", "ask", text)
         self.run("terminal", "read", f"session:{talk.session}")
         self.run("terminal", "search", word, "--role", "all")
-        self.use_tool("search", query=word)
-        self.use_tool("read", id=f"session:{talk.session}")
         later = self.naseem.conversation(self.project)
         self.exits["briefing"].append(later.start())
         self.exits["recall"].append(later.prompt(f"Why did the {word} job fail on the {word[::-1]} runner?"))
@@ -63,6 +69,7 @@ class Trial:
         naseem("wait")
         for command in ("context", "notes", "changes", "inbox", "sessions", "log", "status", "doctor"):
             self.run("terminal", command)
+        asyncio.run(self.use_tools(words))
         naseem.git(root, "init", "-q", "--bare", "remote.git")
         naseem("remote", "add", "origin", root / "remote.git")
         naseem("sync")
