@@ -31,7 +31,7 @@ def run_trial(naseem: Naseem, kills: int) -> dict[str, int]:
     files = [
         general,
         project / "naseem/memory.md",
-        shared / "naseem/memory.md",
+        shared / "naseem/memory.local.md",
         team / "naseem/memory.local.md",
     ]
     numbers, acknowledged = itertools.count(), []

@@ -3,7 +3,8 @@
 uv run python -m benchmarks.git_trial [RUNS] [STEPS] [FIRST_SEED]
 
 Each run is a project that is private, a team's clone, or shared, in turn. Naseem runs in this process and
-is often not told to look between two commands, as when its daemon is down.
+is often not told to look between two commands, as when its daemon is down. Every command that git refuses
+because of a file of Naseem's is counted.
 """
 
 import json
@@ -17,7 +18,7 @@ from pathlib import Path
 
 KINDS = ("private", "team", "shared")
 SENSITIVE = ("{} has chemo on Wednesdays", "The salary of {} is 91k", "{} is sloppy with reviews")
-_REFUSALS = ("would be overwritten", "unstaged changes", "uncommitted changes")
+_REFUSALS = ("would be", "unstaged changes", "uncommitted changes", "local changes", "already exists, no")
 
 
 class Run:
@@ -41,6 +42,7 @@ class Run:
         self.file()
         if self.kind == "shared":
             sharing.share_project(self.project)
+            self.private.clear()
             self.commit()
 
     def git(self, *arguments: str, at: Path | None = None) -> subprocess.CompletedProcess[str]:
@@ -64,8 +66,7 @@ class Run:
         self.log.append(f"filed {text}")
         self.counts["facts"] += 1
         self.true.append(text)
-        if sensitive or self.kind != "shared":
-            self.private.append(text)
+        self.private.append(text)
 
     def correct(self) -> None:
         from memory.models import By
@@ -78,7 +79,26 @@ class Run:
             self.log.append(f"corrected {entry.text} ({entry.key}) to {new!r}")
             self.untrue.append(entry.text)
             self.true = [text for text in (*self.true, new) if text and text != entry.text]
-            self.private += [new] * bool(new and self.kind != "shared")
+            self.private += [new] * bool(new)
+
+    def share(self) -> None:
+        """Approves some of what the Inbox offers, and then commits that or has git take it back."""
+        from memory import proposals, share_offers
+
+        share_offers.keep_current(True)
+        offers = proposals.pending().filter(kind=share_offers.KIND.name)
+        chosen = [each for each in offers if self.chance.random() < 0.7]
+        self.counts["shared"] += len(proposals.settle([each.pk for each in chosen]).applied)
+        self.log += [each.summary for each in chosen]
+        self.private = [text for text in self.private if not any(text in each.summary for each in chosen)]
+        if self.chance.random() < 0.2 and "Saved" in self.git("stash", "-u").stdout:
+            self.file()
+            self.pop()
+        if self.chance.random() < 0.8:
+            self.commit()
+        else:
+            self.git("reset", "--hard")
+            self.git("clean", "-fd")
 
     def served(self) -> list:
         from memory import facts
@@ -97,23 +117,29 @@ class Run:
                 file.write("# Memory\n\n" * (not file.tell()) + f"- {self.word()} lives in the cloud\n")
         self.commit(self.mate)
 
-    def attempt(self, *arguments: str) -> None:
+    def attempt(self, *arguments: str) -> bool:
         """A command that git may refuse. Whatever it leaves half done is given up."""
         done = self.git(*arguments)
         if done.returncode and any(words in done.stderr for words in _REFUSALS):
             status = self.git("status", "--porcelain").stdout.splitlines()
-            if "naseem/" in done.stderr or all("naseem/" in line for line in status):
-                self.counts[f"blocked ({self.kind})"] += 1
+            if "naseem" in done.stderr or all("naseem/" in line for line in status):
+                self.counts[f"refused: {arguments[0]} ({self.kind})"] += 1
                 self.log.append(f"BLOCKED {status}")
-        elif done.returncode or self.git("ls-files", "--unmerged").stdout:
+        if done.returncode or self.git("ls-files", "--unmerged").stdout:
             if self.chance.random() < 0.5:
                 self.served()
             self.git("rebase", "--abort")
             self.git("reset", "--hard")
+        return not done.returncode
+
+    def pop(self) -> None:
+        if not self.attempt("stash", "pop"):
+            self.git("stash", "drop")
 
     def step(self) -> None:
         pick = self.chance.choice
-        branch = pick(self.git("branch", "--format=%(refname:short)").stdout.split())
+        branch = pick(self.git("for-each-ref", "--format=%(refname:short)", "refs/heads").stdout.split())
+        old = f"{branch}~{pick([0, 1, 2, 3])}"
         actions = {
             "file": self.file,
             "file again": self.file,
@@ -123,7 +149,12 @@ class Run:
             "commit": self.commit,
             "commit again": self.commit,
             "stash": lambda: self.git("stash", *pick([(), ("-u",), ("--all",)])),
-            "pop": lambda: self.git("stash", "pop").returncode and self.git("reset", "--hard"),
+            "pop": self.pop,
+            "share": self.share,
+            "share more": self.share,
+            "go back": lambda: self.attempt("checkout", "--detach", old),
+            "revert": lambda: self.attempt("revert", "--no-edit", pick(["HEAD", "HEAD~1"])),
+            "cherry-pick": lambda: self.attempt("cherry-pick", old),
             "reset": lambda: self.git("reset", "--hard", pick(["HEAD", "HEAD~1", branch])),
             "clean": lambda: self.git("clean", pick(["-fd", "-fdx", "-fdX"])),
             "restore": lambda: self.git(*pick([("checkout", "."), ("restore", "."), ("checkout", "-f")])),
@@ -155,7 +186,6 @@ class Run:
         from memory.store import reading
 
         reading._seen.clear()
-        reading._stashed.clear()
 
     def faults(self) -> list[str]:
         served = Counter(entry.text for entry in self.served())
@@ -173,6 +203,8 @@ class Run:
 
 
 def trial(root: Path, seeds: range, steps: int) -> dict[str, object]:
+    from core import events
+
     counts: Counter[str] = Counter()
     faults = {}
     for seed in seeds:
@@ -184,6 +216,8 @@ def trial(root: Path, seeds: range, steps: int) -> dict[str, object]:
                 faults[seed] = found
                 break
         counts += run.counts
+        run.project.delete()
+        events.publish("projects")
         if seed in faults or any("BLOCKED" in line for line in run.log) or os.environ.get("SHOW_STEPS"):
             print(f"Seed {seed}, {run.kind}: {faults.get(seed)}", *run.log, sep="\n  ", file=sys.stderr)
     return {"runs": len(seeds), **counts, "faults": faults}

@@ -25,11 +25,6 @@ class Indexed(NamedTuple):
     modified: int
 
 
-class Branch(NamedTuple):
-    ref: str
-    committed_at: int
-
-
 @dataclass(frozen=True)
 class Checkout:
     folder: Path
@@ -54,15 +49,9 @@ class Checkout:
                 found.setdefault(path.decode(errors="replace").partition("/")[2], []).append(row)
         return found
 
-    def branches(self) -> list[Branch]:
+    def branches(self) -> list[str]:
         """Local and remote."""
-        layout = "--format=%(refname) %(committerdate:unix)"
-        rows = self.ask("for-each-ref", layout, "refs/heads", "refs/remotes").splitlines()
-        return [Branch(ref, int(at or 0)) for ref, _, at in (row.partition(" ") for row in rows)]
-
-    def stashes(self, since: float) -> list[str]:
-        rows = self.ask("rev-list", "--walk-reflogs", "--timestamp", "refs/stash").splitlines()
-        return [sha for at, sha in map(str.split, rows) if int(at) > since]
+        return self.ask("for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes").split()
 
     def shas(self, revisions: Iterable[str], name: str = "") -> dict[str, str]:
         """What each revision holds under this name in naseem/, or as that folder. Empty for nothing."""
@@ -74,16 +63,19 @@ class Checkout:
     def versions(self, name: str) -> list[bytes]:
         """The file on every branch, and wherever HEAD has lately been."""
         visited = self.ask("rev-list", "--walk-reflogs", "--max-count=30", "HEAD").split()
-        shas = self.shas(["HEAD", *visited, *(branch.ref for branch in self.branches())], name)
+        shas = self.shas(["HEAD", *visited, *self.branches()], name)
         return list(self.git.read(filter(None, shas.values())).values())
 
-    def has_stashed(self, name: str) -> bool:
-        """Whether the newest stash is one of `git stash --all` that holds this file."""
+    def stashed(self) -> frozenset[str]:
+        """The paths of the untracked files that some stash holds, of those at the top and in naseem/."""
         try:
             stamp = (repository.git_folder(self.folder) / "logs/refs/stash").stat()
         except OSError:
-            return False
-        return _is_stashed(self, name, (stamp.st_mtime_ns, stamp.st_size))
+            return frozenset()
+        return _stashed(self, (stamp.st_mtime_ns, stamp.st_size))
+
+    def committed(self, name: str) -> bytes:
+        return self.ask("cat-file", "blob", f"HEAD:{PROJECT_FOLDER}/{name}").encode(errors="replace")
 
     def lines_removed(self, name: str, since: int) -> dict[str, int]:
         """Each line that a commit behind HEAD took out of the file on purpose, with when it last did."""
@@ -119,5 +111,10 @@ class Checkout:
 
 
 @lru_cache(maxsize=64)
-def _is_stashed(checkout: Checkout, name: str, _stamp: object) -> bool:
-    return any(checkout.shas(["refs/stash^3"], name).values())
+def _stashed(checkout: Checkout, _stamp: object) -> frozenset[str]:
+    stashes = checkout.ask("rev-list", "--walk-reflogs", "refs/stash").split()
+    listings = (
+        checkout.ask("ls-tree", "-z", "--name-only", f"{each}^3", "--", ".", f"{PROJECT_FOLDER}/")
+        for each in stashes
+    )
+    return frozenset(path for listing in listings for path in listing.split("\0"))

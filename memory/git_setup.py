@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 import sys
-import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -18,8 +18,6 @@ from memory.projects import OWN_FILES
 
 SHARED_FILES = ("memory.md", "lessons.md")
 PRIVATE_FILES = ("memory.local.md", "lessons.local.md")
-# A branch that nobody has committed to for this long is not one that the person is about to switch to.
-BRANCH_IN_USE_SECONDS = 30 * 86400
 
 # The comment tells our lines from those that the person wrote.
 _HEADING = "# Added by Naseem\n"
@@ -35,7 +33,6 @@ _BY_ENTRY = [f"/{PROJECT_FOLDER}/{name} merge=naseem" for name in SHARED_FILES]
 # Release 0.1.0 wrote the first of these, which also hid `src/naseem/`.
 _LINES = "|".join(map(re.escape, [f"{PROJECT_FOLDER}/", *_WHOLE, *_PRIVATE_ONLY, *_BY_ENTRY]))
 _OUR_BLOCK = re.compile(f"{_HEADING}(?:(?:{_LINES})\n)+".encode())
-_STASHING = ("rebase.autoStash", "merge.autoStash")
 
 
 @dataclass(frozen=True)
@@ -60,31 +57,7 @@ def standing_of(project: Project) -> Standing:
     return Standing(tracked, lasting and not (in_git or project.shared) and _is_ours(checkout.folder), in_git)
 
 
-def obstacle(project: Project, name: str) -> str:
-    """Why an uncommitted change to this shared file would be in git's way just now; empty if it would not."""
-    if not (checkout := Checkout.of(project)):
-        return "the repository has no worktree"
-    if repository.is_between_branches(checkout.folder):
-        return "git is in the middle of a merge or rebase, or on no branch"
-    if not (checkout.folder / PROJECT_FOLDER / name).exists():
-        return f"this branch has no {name}, and a new file could stop a pull"
-    since = time.time() - BRANCH_IN_USE_SECONDS
-    stashes = checkout.stashes(since)
-    held = checkout.shas([*stashes, *(f"{each}^" for each in stashes)], name)
-    if any(held[each] != held[f"{each}^"] for each in stashes):
-        return "git would then refuse to pop a stash"
-    # A pull stashes by itself, and nobody switches to a remote branch that is merged.
-    passed = checkout.ask("for-each-ref", "--merged=HEAD", "--format=%(refname)", "refs/remotes").split()
-    passed += checkout.ask("rev-parse", "--symbolic-full-name", "@{upstream}").split()
-    in_use = [
-        ref for ref, at in checkout.branches() if at > since and ref not in passed and ref[-5:] != "/HEAD"
-    ]
-    shas = checkout.shas(["HEAD", *in_use], name)
-    other = next((ref for ref, sha in shas.items() if sha != shas["HEAD"]), "")
-    return other and f"git would then refuse to switch to {other.split('/', 2)[2]}"
-
-
-def arrange(project: Project, *writing: str) -> None:
+def arrange(project: Project, *writing: str, leaving_shelter: bool = False) -> None:
     """Call before writing files in naseem/, so that git can at no moment stage what is private."""
     standing = standing_of(project)
     if exposed := sorted(standing.tracked.intersection(PRIVATE_FILES, writing)):
@@ -97,7 +70,8 @@ def arrange(project: Project, *writing: str) -> None:
         if standing.in_git or project.shared:
             _set_lines(_info(project, "attributes"), _BY_ENTRY)
             _configure(checkout, "merge.naseem.driver", _driver())
-    if not project.loose and not repository.is_bare(project.folder):
+    is_in_place = leaving_shelter or not is_sheltering(project)
+    if is_in_place and not project.loose and not repository.is_bare(project.folder):
         _guard(project, standing, checkout)
 
 
@@ -161,6 +135,26 @@ def place_witness(project: Project) -> None:
     os.utime(path, (_WITNESS_TIME, _WITNESS_TIME), follow_symlinks=False)
 
 
+def is_stashed(project: Project, names: Iterable[str]) -> bool:
+    """Whether a `git stash --all` holds the witness, or one of these files of naseem/."""
+    paths = (_WITNESS, *(f"{PROJECT_FOLDER}/{name}" for name in names))
+    return not Checkout(project.folder).stashed().isdisjoint(paths)
+
+
+def shelter_of(project: Project) -> str:
+    """Git will not pop a stash over a file that is back, so private files stay here while one holds them."""
+    return _shelter(project.path, project.creation_stamp)
+
+
+@lru_cache(maxsize=256)
+def _shelter(path: str, _creation_stamp: str) -> str:
+    return f"{repository.own_git_folder(Path(path))}/naseem-while-stashed"
+
+
+def is_sheltering(project: Project) -> bool:
+    return os.path.isdir(shelter_of(project))
+
+
 def clear_up(folder: Path) -> None:
     """The guard and the witness go with the last of the files that they were there for."""
     guard = folder / ".gitignore"
@@ -168,18 +162,6 @@ def clear_up(folder: Path) -> None:
         guard.unlink()
     if not os.listdir(folder) and read_bytes(witness := folder.parent / _WITNESS) == _WITNESS_TEXT:
         witness.unlink()
-
-
-def set_stashing(checkout: Checkout, on: bool) -> None:
-    """With it, an uncommitted entry stops no pull, merge or rebase. A setting of the person's own stays."""
-    for name in _STASHING:
-        ours = f"naseem.{name.replace('.', '-')}"
-        if on and not checkout.ask("config", "--get", name):
-            checkout.git.run("config", "--local", ours, "true")
-            checkout.git.run("config", "--local", name, "true")
-        elif not on and checkout.ask("config", "--local", "--get", ours):
-            checkout.ask("config", "--local", "--unset", name)
-            checkout.ask("config", "--local", "--unset", ours)
 
 
 def _guard(project: Project, standing: Standing, checkout: Checkout | None) -> None:
@@ -213,7 +195,7 @@ def _stamp(checkout: Checkout) -> tuple[tuple[int, int], ...]:
 @lru_cache(maxsize=256)
 def _known_to_git(checkout: Checkout, _stamp: object) -> tuple[frozenset[str], bool]:
     tracked = frozenset(checkout.indexed())
-    return tracked, bool(tracked) or any(checkout.shas(each.ref for each in checkout.branches()).values())
+    return tracked, bool(tracked) or any(checkout.shas(checkout.branches()).values())
 
 
 @lru_cache(maxsize=256)

@@ -22,6 +22,7 @@ from memory.models import By, Change, Proposal
 from memory.store import changes, journal, undo
 from memory.store.journal import Source
 from memory.store.operations import Keep, Operation, Remove, Replace
+from memory.store.routing import Reach
 
 # A rank is how likely a proposal is to be wanted. One below the usual is weak, and lapses if left alone.
 WEAK_RANK, USUAL_RANK, URGENT_RANK = 0.5, 0.6, 0.9
@@ -43,6 +44,7 @@ class Kind:
     needs_review: bool = False
     # What `on_settled` does cannot be taken back by returning it to the Inbox.
     final: bool = False
+    reach: Reach = Reach.FILED
 
 
 @dataclass(frozen=True)
@@ -316,7 +318,8 @@ def _pending_with(ids: Iterable[int]) -> list[Proposal]:
 def _request(proposal: Proposal) -> changes.Request:
     summary = proposal.details.get("change_summary", "")
     close = partial(_close, [proposal], Proposal.State.APPLIED)
-    return changes.Request(operations_of(proposal), summary, Source.of(proposal), close)
+    reach = kind_named(proposal.kind).reach
+    return changes.Request(operations_of(proposal), summary, Source.of(proposal), close, reach)
 
 
 def _close(proposals: list[Proposal], state: str, change: Change | None = None) -> None:

@@ -7,7 +7,6 @@ from pathlib import Path
 _BARE = re.compile(r"^\s*bare\s*=\s*true\s*$", re.MULTILINE | re.IGNORECASE)
 _ORIGIN = re.compile(r'^\[remote "origin"\][^\[]*?^\s*url\s*=\s*(.+?)\s*$', re.MULTILINE)
 _ADDRESS = re.compile(r"(?:\w+://(?:[^/]*@)?([^/:]*)(?::\d+)?|(?:[^/@]*@)?([^/:]+):)(.*)")
-_UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG", "rebase-merge", "rebase-apply")
 
 
 def is_repository(folder: Path) -> bool:
@@ -89,12 +88,6 @@ def address_name(url: str) -> str:
 
 def was_cloned(root: Path) -> bool:
     return "\tclone: " in _text(git_folder(root) / "logs/HEAD").partition("\n")[0]
-
-
-def is_between_branches(worktree: Path) -> bool:
-    """In the middle of a merge, a rebase or the like, or on no branch."""
-    own = own_git_folder(worktree)
-    return not _text(own / "HEAD").startswith("ref:") or any((own / name).exists() for name in _UNDER_WAY)
 
 
 def _is_bare(folder: Path) -> bool:

@@ -71,10 +71,8 @@ def status(project: Project) -> Status:
         )
     elif source := _ignored_by(checkout, standing):
         sentence = f"You chose to share, but {source} makes git ignore naseem/. Remove that rule."
-    elif why := git_setup.obstacle(project, places.MEMORY):
-        sentence = f"Shared. For now new entries stay private until you share them, because {why}."
     else:
-        sentence = "Shared: new entries go to files that git sees, unless they are sensitive."
+        sentence = "Shared: each new entry is offered in the Inbox, and stays private until you approve it."
     return Status(
         True, bool(project.shared), bool(project.shared) or standing.in_git, sentence, count, bool(exposed)
     )
@@ -104,13 +102,24 @@ def preview(project: Project) -> Preview:
     )
 
 
+def ready_to_share(project: Project) -> list[Entry]:
+    """The private entries of a shared project, but for those that are sensitive or were kept back."""
+    if not (project.shared and project.available and (checkout := Checkout.of(project))):
+        return []
+    chosen = set(Withheld.objects.values_list("entry_id", flat=True))
+    files = [pair for pair in _files(project) if not pair.shared.sides]
+    private = (entry for pair in files for entry in pair.private.entries if entry.id not in chosen)
+    ready = [entry for entry in private if not sensitivity(layers.in_context(entry))]
+    return [] if ready and _ignored_by(checkout, git_setup.standing_of(project)) else ready
+
+
 def share_project(project: Project, version: str = "") -> Change | None:
     """`version` is that of the preview which the person saw."""
     with journal.lock:
         seen = preview(project)
         if version and version != seen.version:
             raise Stale("This project's memory has changed since the preview. Look it over again.")
-        _refuse_if_ignored(project)
+        _refuse_if_out_of_sight(project)
         down = [entry for entry, _ in seen.held if not places.is_private(entry.key)]
         up = [entry for entry in seen.shared if places.is_private(entry.key)]
         # Both files are made now, to be committed together: an untracked one can stop a later pull.
@@ -126,15 +135,13 @@ def start_sharing(project: Project) -> None:
     _choose(project, True)
     git_setup.uncover(project)
     git_setup.arrange(project)
-    git_setup.set_stashing(_checkout(project), True)
 
 
 def keep_out_of_git(project: Project) -> str:
     """Returns what git will now do."""
-    checkout = _checkout(project)
+    _checkout(project)
     with journal.lock:
         _choose(project, False)
-        git_setup.set_stashing(checkout, False)
         if not git_setup.standing_of(project).tracked:
             git_setup.cover(project)
             git_setup.arrange(project)
@@ -157,7 +164,7 @@ def share_entry(entry: Entry) -> Change | None:
             raise NaseemError(
                 "Nothing of this project is in git yet. Share its memory first: `naseem share`."
             )
-        _refuse_if_ignored(project)
+        _refuse_if_out_of_sight(project)
         if git_setup.is_covered(project):
             # Git is about to see files that it has so far been kept from.
             hidden = [
@@ -166,15 +173,19 @@ def share_entry(entry: Entry) -> Change | None:
             _move(hidden, f"Moved the private entries of {project.name} to their own file")
             git_setup.uncover(project)
         Withheld.objects.filter(entry_id=entry.id).delete()
-        return _move([*_struck_for(entry), entry], f"Shared “{excerpt(entry.text)}”")
+        return _move([*struck_for(entry), entry], f"Shared “{excerpt(entry.text)}”")
 
 
 def keep_entry_private(entry: Entry) -> Change | None:
     """It then stays behind when the rest is shared."""
     _project_of(entry)
-    Withheld.objects.get_or_create(entry_id=entry.id)
-    events.publish("projects")
+    withhold([entry.id])
     return None if places.is_private(entry.key) else _move([entry], f"Kept “{excerpt(entry.text)}” private")
+
+
+def withhold(entry_ids: list[str]) -> None:
+    Withheld.objects.bulk_create(map(Withheld, entry_ids), ignore_conflicts=True)
+    events.publish("projects")
 
 
 def entry_named(entry_id: str) -> Entry:
@@ -190,13 +201,12 @@ def uncommitted(project: Project) -> list[Entry]:
     """The entries of the shared files that HEAD does not have."""
     checkout, found = _checkout(project), []
     for pair in _files(project):
-        committed = checkout.ask("cat-file", "blob", f"HEAD:naseem/{_name(pair)}").encode(errors="replace")
-        known = {entry.text for entry in Document(pair.shared.key, committed).entries}
+        known = {entry.text for entry in Document(pair.shared.key, checkout.committed(_name(pair))).entries}
         found += [entry for entry in pair.shared.entries if entry.text not in known]
     return found
 
 
-def _struck_for(entry: Entry) -> list[Entry]:
+def struck_for(entry: Entry) -> list[Entry]:
     """The lines that strike out what this entry corrects. Without them the team would be told both."""
     ids, earlier = {entry.id}, set[str]()
     while fresh := set(EntryEdit.objects.filter(after_id__in=ids).values_list("before_id", "before")):
@@ -219,7 +229,10 @@ def _choose(project: Project, shared: bool) -> None:
     events.publish("projects")
 
 
-def _refuse_if_ignored(project: Project) -> None:
+def _refuse_if_out_of_sight(project: Project) -> None:
+    keys = (places.key_in(project, name) for name in git_setup.SHARED_FILES)
+    if any(places.sheltered_path(key, project).exists() for key in keys):
+        raise NaseemError("A git stash holds an older copy of naseem/. Pop or drop it, then share.")
     if source := _ignored_by(_checkout(project), git_setup.standing_of(project)):
         raise NaseemError(f"A rule of yours in {source} makes git ignore naseem/. Remove it, then share.")
 

@@ -16,7 +16,7 @@ commands = Group()
 
 @commands.command()
 @click.argument("ids", metavar="[ID]...", nargs=-1)
-@click.option("--yes", is_flag=True, help="Share what the preview shows, and what is filed from now on.")
+@click.option("--yes", is_flag=True, help="Share what the preview shows, and offer later entries.")
 @pass_terminal
 def share(terminal: Terminal, ids: tuple[str, ...], yes: bool) -> None:
     """Preview sharing this project's memory through git, or share single entries."""
@@ -54,10 +54,8 @@ def _show_preview(terminal: Terminal, preview: sharing.Preview) -> None:
     }
     lists = ("\n".join([title, *lines]) for title, lines in parts.items() if lines)
     advice = (
-        "Nothing has changed. `naseem share --yes` shares that and what is filed from now on, and turns on "
-        "git's autostash here so that no new entry stops a pull or rebase."
-        + " `naseem share ID` shares one entry."
-        * status.has_shared_file
+        "Nothing has changed. `naseem share --yes` shares that, and has the Inbox offer each later entry."
+        + " `naseem share ID` shares one entry." * status.has_shared_file
     )
     data = {
         "shared": status.shared,

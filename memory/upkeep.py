@@ -10,7 +10,6 @@ from memory import git_setup, identity, repository, sharing
 from memory.checkout import PROJECT_FOLDER, Checkout
 from memory.models import By, FileEdit, Project
 from memory.projects import all_projects, project_for
-from memory.sensitive import sensitivity
 from memory.store import changes, journal, layers, places, reading
 from memory.store.document import Document
 from memory.store.operations import Add, Operation
@@ -68,11 +67,7 @@ def _upgrade(project: Project) -> None:
         # A file that Naseem made here and git now tracks is one that the person committed. A clone's is not.
         made_here = FileEdit.objects.filter(key__in=tracked, before_hash="", change__outside=False).exists()
         if not standing.private and Checkout.of(project):
-            unseen = [
-                entry
-                for entry in sharing.uncommitted(project)
-                if not made_here or sensitivity(layers.in_context(entry))
-            ]
+            unseen = sharing.uncommitted(project)
             moves: list[Operation] = [each for entry in unseen for each in layers.moving_between(entry)]
             summary = f"Moved what was private in {project.name} out of git's sight"
             changes.apply(moves, by=By.FILER, summary=summary, reach=Reach.SHARED)

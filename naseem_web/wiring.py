@@ -27,7 +27,7 @@ from lessons import on_demand as lessons
 from lessons.matching import read_ahead
 from lessons.models import Consent, LessonEvent
 from lessons.upgrade import spell_out_rules
-from memory import after_turn, conflicts, disputes, inbox, projects, purging, upkeep
+from memory import after_turn, conflicts, disputes, inbox, projects, purging, share_offers, upkeep
 from memory import checks as memory_checks
 from memory.filing import capture
 from memory.proposals import Kind, register_kind
@@ -93,6 +93,7 @@ def _name_proposals() -> None:
         Kind("merge", "Merge"),
         Kind("project", "Project memory"),
         Kind(conflicts.KIND, "Git conflict", on_settled=conflicts.on_settled, final=True),
+        share_offers.KIND,
         sync_conflicts.KIND,
         Kind(skill_folders.KIND.name, skill_folders.KIND.label, skill_row, needs_review=True),
         Kind("lesson", "Lesson"),
@@ -129,6 +130,7 @@ def _add_jobs() -> None:
     add_job("outside edits", watching.catch_up, ["files", "projects", "changes"], UNHURRIED / 2)
     add_job("projects", upkeep.look_after_projects, ["files", "projects"], UNHURRIED)
     add_job("inbox", inbox.keep_current, ["changes", "proposals"], UNHURRIED)
+    add_job("sharing", share_offers.keep_current, ["changes", "projects"], UNHURRIED)
     add_job("undo", undo.complete_waiting_undos, ["undo waiting", "projects"])
     add_job("embedding download", Download(), ["settings"])
     add_job("indexing", Warming(), ["changes", "projects"], UNHURRIED)

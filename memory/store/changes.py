@@ -204,6 +204,8 @@ def _commit(steps: list[_Step], drafts: list[PlannedFile]) -> None:
             and (project := places.project_of(draft.key))
         ):
             reading.prepare(project, draft.path.name)
+            if places.path_of(draft.key) != draft.path:
+                raise _Overtaken
             if project.removed:
                 set_removed(project, False)
     _journal(steps)

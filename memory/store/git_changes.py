@@ -57,6 +57,10 @@ class ChangedFile:
     def versions(self) -> list[bytes]:
         return self.checkout.versions(self.name)
 
+    @cached_property
+    def records(self) -> dict[str, Record]:
+        return _records(self.after.key)
+
     def was_cleaned(self) -> bool:
         """`git clean -x` and `git stash --all` take even excluded files, of which git keeps no other copy."""
         if self.after.content is not None or self.indexed or not git_setup.lacks_witness(self.project):
@@ -68,13 +72,13 @@ class ChangedFile:
     def revived(self) -> Document:
         """An excluded file that a stash brought back may be an old copy. This is it, up to date."""
         is_back = git_setup.witness_was_stashed(self.project) or (
-            self.before.content is None and self.checkout.has_stashed(self.name)
+            places.sheltered_path(self.after.key, self.project).exists()
+            and places.path_of(self.after.key) != places.sheltered_path(self.after.key, self.project)
         )
         if self.after.content is None or self.after.sides or not is_back or self.indexed:
             return self.after
-        records, there = _records(self.after.key), {entry.text for entry in self.after.entries}
-        known = {entry.text for entry in self.before.entries}
-        old = [e for e in self.after.entries if e.text not in known and records[e.id].is_forgotten]
+        known, there = ({entry.text for entry in each.entries} for each in (self.before, self.after))
+        old = self._forgotten([entry for entry in self.after.entries if entry.text not in known])
         missing = [entry for entry in self.before.entries if entry.text not in there]
         return self.after.reduced(old).extended([(layers.heading(entry), entry.text) for entry in missing])
 
@@ -93,47 +97,48 @@ class ChangedFile:
 
     def keeping(self, private: Document) -> Document:
         """The private layer with what git took of the person's, and striking out what they had removed."""
-        records = _records(self.after.key)
         was_served = layers.served(Layers(self.before, private))
         present = set(map(mark, (*self.after.entries, *self.after.disputed)))
-        # What the index still has was taken out of the file by hand, after git wrote it.
-        by_hand = set() if self.indexed and self.indexed[0].stage else self._marks_in(self.staged)
-        is_settled_by_hand = self.before.sides and self.after.content not in self.versions + self.staged
-        disputed = [entry for entry in self.before.disputed if not records[entry.id].is_forgotten]
-        candidates = [*was_served.shared.entries, *(() if is_settled_by_hand else disputed)]
-        # One that is now under another heading has only moved.
-        was_there = set(map(mark, self.before.entries))
-        moved = {
-            entry.text
-            for entry in (*self.after.entries, *self.after.disputed)
-            if mark(entry) not in was_there
-        }
-        gone = [
-            e for e in candidates if mark(e) not in present and mark(e) not in by_hand and e.text not in moved
-        ]
-        # A teammate's entry follows the branch. Kept, a stranger's pull request would outstay its checkout.
-        safe = self._marks_in(self.versions) if any(not records[e.id].added_in for e in gone) else set()
-        mine = [entry for entry in gone if records[entry.id].added_in or mark(entry) not in safe]
+        mine = self._persons_own(self._taken_by_git(was_served.shared, present))
         kept_before = [entry for entry in was_served.private.entries if mark(entry) not in present]
-        retired = self._retired([*mine, *kept_before], records)
+        retired = self._retired([*mine, *kept_before])
 
         private = private.reduced([entry for entry in kept_before if entry.id in retired])
         known = set(map(mark, private.entries))
         lines = [mark(entry) for entry in mine if entry.id not in retired and mark(entry) not in known]
         known |= set(map(mark, self.before.entries))
-        # A purge has taken the entry's record with it.
-        purged = set(Purged.objects.values_list("digest", flat=True))
-        back = [
-            entry
-            for entry in self.after.entries
-            if mark(entry) not in known
-            and (
-                records[entry.id].is_forgotten
-                or (fingerprint(entry.text, self.project.pk) in purged and not records[entry.id].added_in)
-            )
-        ]
+        back = self._forgotten([entry for entry in self.after.entries if mark(entry) not in known])
         lines += [(layers.heading(entry), f"~~{entry.text}~~") for entry in back]
         return layers.started(private).extended(lines) if lines else private
+
+    def _taken_by_git(self, was_served: Document, present: set[Mark]) -> list[Entry]:
+        # What the index still has was taken out of the file by hand, after git wrote it.
+        by_hand = set() if self.indexed and self.indexed[0].stage else self._marks_in(self.staged)
+        is_settled_by_hand = self.before.sides and self.after.content not in self.versions + self.staged
+        disputed = [entry for entry in self.before.disputed if not self.records[entry.id].is_forgotten]
+        # One that is now under another heading has only moved.
+        moved = {text for _, text in present - set(map(mark, self.before.entries))}
+        return [
+            entry
+            for entry in (*was_served.entries, *(() if is_settled_by_hand else disputed))
+            if mark(entry) not in present and mark(entry) not in by_hand and entry.text not in moved
+        ]
+
+    def _persons_own(self, gone: list[Entry]) -> list[Entry]:
+        """A teammate's entry follows the branch, or a stranger's pull request would outstay its checkout."""
+        is_all_own = all(self.records[entry.id].added_in for entry in gone)
+        safe = set() if is_all_own else self._marks_in(self.versions)
+        return [entry for entry in gone if self.records[entry.id].added_in or mark(entry) not in safe]
+
+    def _forgotten(self, entries: list[Entry]) -> list[Entry]:
+        # A purge has taken the entry's record with it.
+        purged = set(Purged.objects.values_list("digest", flat=True))
+        return [
+            entry
+            for entry in entries
+            if self.records[entry.id].is_forgotten
+            or (fingerprint(entry.text, self.project.pk) in purged and not self.records[entry.id].added_in)
+        ]
 
     def news(self, before: Layers, after: Layers) -> list[EntryEdit]:
         """How what is served has changed. Going to and fro between two branches is news only once."""
@@ -151,9 +156,9 @@ class ChangedFile:
         known = set(told.values_list("before_id", "after_id")) if edits else set()
         return [edit for edit in edits if (edit.before_id, edit.after_id) not in known]
 
-    def _retired(self, entries: list[Entry], records: dict[str, Record]) -> set[str]:
+    def _retired(self, entries: list[Entry]) -> set[str]:
         """The ids of those that somebody removed in a commit, after the person had shared them."""
-        shared = [(e, r) for e in entries if (r := records[e.id]).added_in and not r.added_privately]
+        shared = [(e, r) for e in entries if (r := self.records[e.id]).added_in and not r.added_privately]
         if not shared:
             return set()
         removed = self.checkout.lines_removed(self.name, min(record.added_at for _, record in shared) - 1)

@@ -4,9 +4,11 @@ It writes only a whole merge. When both sides changed one entry it fails, and gi
 """
 
 import sys
+from collections import Counter
 from pathlib import Path
 
 from memory.store.document import Document
+from memory.store.entries import DEFAULT_SECTION, Entry
 from memory.store.merge import merge
 
 
@@ -17,8 +19,17 @@ def main(*paths: str) -> int:
     text, clashes = merge(base, ours, theirs)
     if clashes:
         return 1
-    Path(paths[1]).write_bytes(ours.encode(text))
+    merged = Document(ours.key, ours.encode(text))
+    # Both may have added one entry, one of them at the top and the other under "Notes".
+    here, there, both = (Counter(map(_mark, each.entries)) for each in (ours, theirs, merged))
+    last = {_mark(entry): entry for entry in merged.entries}
+    copies = [last[each] for each in both - (here | there) if both[each] > 1]
+    Path(paths[1]).write_bytes(merged.reduced(copies).content or b"")
     return 0
+
+
+def _mark(entry: Entry) -> tuple[str, str]:
+    return entry.section or DEFAULT_SECTION, entry.text
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from core.errors import NaseemError, Unavailable
 from core.home import home
-from memory import repository
+from memory import git_setup, repository
 from memory.models import Project
 from memory.projects import PROJECT_FOLDER, all_projects, loose_folder
 
@@ -94,7 +94,14 @@ def path_of(key: str, project: Project | None = None) -> Path:
         # A clone brings its links along, and one may lead to `.env` as well as out of the project.
         if os.path.islink(path := f"{path}/{part}"):
             raise Unavailable(f"{path} is a link, so it is neither read nor written.")
+    if is_layered(key) and git_setup.is_sheltering(project) and not os.path.exists(path):
+        sheltered = sheltered_path(key, project)
+        return sheltered if is_private(key) or sheltered.exists() else Path(path)
     return Path(path)
+
+
+def sheltered_path(key: str, project: Project) -> Path:
+    return Path(git_setup.shelter_of(project), name_on_disk(key))
 
 
 def all_documents() -> list[tuple[str, Project | None]]:

@@ -1,7 +1,10 @@
 """Reading documents. Every read looks at the disk, and journals an outside edit when it finds one."""
 
+import os
+import shutil
 import time
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from django.db import DatabaseError, transaction
@@ -11,7 +14,7 @@ from core.errors import NaseemError, Unavailable
 from core.files import read_bytes, write_atomically
 from core.state import held
 from memory import git_setup
-from memory.checkout import Checkout
+from memory.checkout import PROJECT_FOLDER, Checkout
 from memory.models import By, Change, EntryEdit, FileEdit, Project, Snapshot
 from memory.store import git_changes, journal, layers, lineage, places
 from memory.store.document import Document
@@ -22,8 +25,6 @@ from memory.store.layers import Layers
 SAVING = 0.15
 
 _seen: dict[str, Document] = held({})
-# Files that are away in a stash. They are served as last seen, since `git stash pop` fails if they are back.
-_stashed: dict[str, Checkout] = held({})
 # Projects that git has cleaned, whose other files and witness are still to be put back.
 _put_back: dict[int | None, Project] = held({})
 
@@ -38,6 +39,9 @@ def read(key: str, project: Project | None = None) -> Document:
 def read_layers(key: str, project: Project | None = None) -> Layers:
     """What a project's shared and private files serve."""
     pair = Layers(*(_read_file(each, project) for each in places.layers_of(key)))
+    if (project := project or places.project_of(key)) and git_setup.is_sheltering(project):
+        with suppress(Unavailable, OSError, DatabaseError):
+            _leave_shelter(project)
     # Not where the file is put back, since this reads the project's other files.
     if _put_back and (cleaned := _put_back.pop(places.project_id(key), None)):
         with journal.lock, suppress(Unavailable):
@@ -61,10 +65,10 @@ def read_strictly(key: str, project: Project | None = None) -> Document:
     # Comparing the bytes costs microseconds, and unlike a timestamp it cannot miss a quick edit.
     known = _seen.get(key)
     content = read_bytes(path)
-    if known and (known.content == content or (content is None and _is_stashed(key))):
+    if known and known.content == content:
         return known
     with journal.lock:
-        known = _seen.get(key) or _from_snapshot(key)
+        known = _seen.get(key) or _from_snapshot(key) or _from_shelter(key)
         content = _once_saved(path) if known and known.content else read_bytes(path)
         if known and known.content == content:
             _seen[key] = known
@@ -108,15 +112,34 @@ def read_all() -> list[Document]:
 
 def prepare(project: Project, *writing: str) -> None:
     """Make a project ready for these files of naseem/ to be written."""
-    git_setup.arrange(project, *writing)
-    if git_setup.lacks_witness(project):
+    if is_cleaned := git_setup.lacks_witness(project):
+        if git_setup.is_stashed(project, ()) and not git_setup.witness_was_stashed(project):
+            os.makedirs(git_setup.shelter_of(project), exist_ok=True)
         # With the witness back, a file that git cleaned away would look deleted on purpose.
         for name in git_setup.SHARED_FILES:
             read_layers(places.key_in(project, name), project)
-        for key in [key for key in _stashed if places.project_id(key) == project.pk]:
-            if _is_stashed(key) and _stashed.pop(key):
-                _put(project, _seen[key])
+    git_setup.arrange(project, *writing)
+    if git_setup.witness_was_stashed(project) or (is_cleaned and not git_setup.is_sheltering(project)):
         git_setup.place_witness(project)
+
+
+def _leave_shelter(project: Project) -> None:
+    """For the files that a stash has brought back, and for all once no stash holds any."""
+    with journal.lock:
+        is_over = not git_setup.is_stashed(project, os.listdir(git_setup.shelter_of(project)))
+        files = (places.layers_of(places.key_in(project, name)) for name in git_setup.SHARED_FILES)
+        for key in chain.from_iterable(files):
+            document, sheltered = read_strictly(key, project), places.sheltered_path(key, project)
+            if sheltered.exists() and is_over and places.path_of(key, project) == sheltered:
+                git_setup.arrange(project, sheltered.name, leaving_shelter=True)
+                write_atomically(
+                    project.folder / PROJECT_FOLDER / sheltered.name, document.content or b"", 0o644
+                )
+            if places.path_of(key, project) != sheltered:
+                sheltered.unlink(missing_ok=True)
+        if is_over:
+            shutil.rmtree(git_setup.shelter_of(project))
+            git_setup.place_witness(project)
 
 
 def conflicted() -> list[Document]:
@@ -155,6 +178,12 @@ def _from_snapshot(key: str) -> Document | None:
     return None
 
 
+def _from_shelter(key: str) -> Document | None:
+    project = places.project_of(key) if places.is_layered(key) else None
+    content = read_bytes(places.sheltered_path(key, project)) if project and not project.loose else None
+    return None if content is None else Document(key, content)
+
+
 def _take_in_from_project(project: Project, before: Document, after: Document) -> Document:
     """Returns the file as it is afterwards."""
     key = after.key
@@ -164,8 +193,8 @@ def _take_in_from_project(project: Project, before: Document, after: Document) -
     was_modified = Snapshot.objects.filter(key=key).values_list("modified", flat=True).first() or 0
     changed = git_changes.ChangedFile(project, checkout, before, after, was_modified, _modified(key))
     if changed.was_cleaned():
-        if checkout.has_stashed(changed.name):
-            _stashed[key] = checkout
+        if git_setup.is_stashed(project, [changed.name]):
+            write_atomically(places.sheltered_path(key, project), before.content or b"", 0o644)
         else:
             _put(project, before)
             _put_back[project.pk] = project
@@ -201,19 +230,10 @@ def _take_in_from_project(project: Project, before: Document, after: Document) -
 
 def _put(project: Project, document: Document) -> None:
     """Write what only keeps memory as it was, and so is no change."""
-    if not _is_stashed(document.key):
-        git_setup.arrange(project, places.name_on_disk(document.key))
-        write_atomically(places.path_of(document.key, project), document.content or b"", 0o644)
+    git_setup.arrange(project, places.name_on_disk(document.key))
+    write_atomically(places.path_of(document.key, project), document.content or b"", 0o644)
     save_snapshot(document)
     mark_seen(document)
-
-
-def _is_stashed(key: str) -> bool:
-    checkout = _stashed.get(key)
-    if checkout and checkout.has_stashed(places.name_on_disk(key)) and not places.path_of(key).exists():
-        return True
-    _stashed.pop(key, None)
-    return False
 
 
 def _take_in_edit(before: Document, after: Document) -> None:

@@ -60,9 +60,8 @@ def undo(change_id: int, *, force: bool = False, by: str = By.YOU, whole_batch: 
         what = change.summary if len(ids) == 1 else f"{len(ids)} changes that were applied together"
         summary = what.removeprefix("Undid: ") if what.startswith("Undid: ") else f"Undid: {what}"
         # Where entries have changed since, only the edits that are really made can say what happened.
-        made = changes.apply(
-            operations, by=by, summary="" if reversal.departs else summary, then=mark, reach=Reach.EDITED
-        )
+        summary = "" if reversal.departs else summary
+        made = changes.apply(operations, by=by, summary=summary, then=mark, reach=reversal.reach(by))
         if made is None:
             mark(None)
             events.publish("changes")
@@ -129,6 +128,13 @@ class _Reversal:
         for _, edits in groupby(self.edits, key=lambda edit: edit.change_id):
             for went, came in lineage.pairs(list(edits)):
                 yield from self._entry(went, came)
+
+    def reach(self, by: str) -> Reach:
+        """A file may have been private when the change was made, and be in git's sight now."""
+        crossed_layers = any(
+            places.is_private(key) and places.layers_of(key)[0] in self.files for key in self.files
+        )
+        return Reach.EDITED if crossed_layers and by == By.YOU else Reach.UNDONE
 
     def _exact_contents(self) -> dict[str, bytes | None]:
         found = {key: _bytes_without(edits, self.contents[key]) for key, edits in self.files.items()}

@@ -15,7 +15,8 @@ from core.text.plurals import counted
 from core.web import Fields, action, done, page_of, require_seen
 from memory import diffs, proposals
 from memory.models import Proposal
-from memory.store import journal
+from memory.store import journal, places
+from memory.store.routing import Reach
 from memory.views.recent import undoing
 
 SHOWN_PER_PROPOSAL = 12
@@ -43,7 +44,11 @@ class Row:
 
     @cached_property
     def differences(self) -> list[diffs.Difference]:
-        return list(diffs.of_operations(proposals.operations_of(self.proposal)))
+        found = diffs.of_operations(proposals.operations_of(self.proposal))
+        # Of sharing, what matters is what git would see.
+        return [
+            each for each in found if not (self.kind.reach is Reach.SHARED and places.is_private(each.key))
+        ]
 
     @property
     def diff_says_it(self) -> bool:

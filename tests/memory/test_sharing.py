@@ -32,6 +32,11 @@ def id_of(naseem, words, folder):
     return naseem.json("search", words, "--in", "memory", cwd=folder)["hits"][0]["id"]
 
 
+def approve_offers(naseem):
+    naseem("wait")
+    naseem("approve", *(each["id"] for each in naseem.json("inbox") if each["kind"] == "share"))
+
+
 def team_clone(naseem, memory="- The timeout is 30 seconds.\n- Builds run on Buildkite.\n"):
     origin = naseem.project("origin")
     (origin / "naseem").mkdir()
@@ -93,6 +98,8 @@ def test_sharing_shows_first_and_holds_back_what_is_sensitive(naseem):
     naseem("share", "--yes", cwd=project)
     remember(naseem, "Invoices are stored in S3", project)
     remember(naseem, "The test card is 4012 8888 8888 1881", project)
+    assert "S3" not in seen_by_git(naseem, project)
+    approve_offers(naseem)
     seen = seen_by_git(naseem, project)
     assert [word for word in ("RabbitMQ", "S3", "dialysis", "logo", "4012") if word in seen] == [
         "RabbitMQ",
@@ -102,9 +109,9 @@ def test_sharing_shows_first_and_holds_back_what_is_sensitive(naseem):
 
     commit(naseem, project)
     remember(naseem, "Thumbnails come from imgproxy", project)
+    approve_offers(naseem)
     assert "still tracks" in naseem("unshare", cwd=project)
     assert naseem.git(project, "status", "--porcelain") == "" and "imgproxy" in naseem.context(project)
-    assert "autoStash" not in (project / ".git/config").read_text()
 
 
 def test_a_rule_of_the_persons_own_is_named_and_left_alone(naseem):
@@ -147,10 +154,12 @@ def test_what_git_takes_back_can_still_be_undone_and_what_an_editor_removes_is_g
     commit(naseem, project)
     remember(naseem, "The queue is RabbitMQ", project)
     filed = naseem.json("changes")[0]["id"]
+    approve_offers(naseem)
     naseem.git(project, "reset", "--hard")
     assert "RabbitMQ" in naseem.context(project)
     naseem("undo", filed)
     remember(naseem, "Invoices are stored in S3", project)
+    approve_offers(naseem)
     path = project / "naseem/memory.md"
     path.write_text(path.read_text().replace("- Invoices are stored in S3\n", ""))
     assert not {"RabbitMQ", "S3"} & set(naseem.context(project).split())
@@ -160,12 +169,14 @@ def test_teammates_additions_merge_and_their_removals_hold(naseem):
     origin, project = team_clone(naseem)
     naseem("share", "--yes", cwd=project)
     remember(naseem, "The queue is RabbitMQ", project)
+    approve_offers(naseem)
     commit(naseem, project)
     with (origin / "naseem/memory.md").open("a") as file:
         file.write("\n## apps/web\n\n- Tests run on vitest.\n")
     commit(naseem, origin)
     remember(naseem, "Invoices are stored in S3", project)
     naseem.git(project, "pull", "--rebase")
+    approve_offers(naseem)
     merged = (project / "naseem/memory.md").read_text()
     assert merged.endswith(
         "- The queue is RabbitMQ\n- Invoices are stored in S3\n\n## apps/web\n\n- Tests run on vitest.\n"
@@ -238,7 +249,8 @@ def test_upgrading_excludes_what_was_untracked_and_leaves_shared_what_was_commit
     naseem("start")
     assert "Ingrid" not in seen_by_git(naseem, shop)
     remember(naseem, "The queue is RabbitMQ", shop)
-    assert all((words in seen_by_git(naseem, shop)) == committed for words in ("in cents", "RabbitMQ"))
+    naseem("wait")
+    assert ("in cents" in seen_by_git(naseem, shop)) == ("RabbitMQ" in naseem("inbox")) == committed
     assert all(words in naseem.context(shop) for words in ("in cents", "RabbitMQ", "Ingrid"))
 
 
@@ -303,18 +315,49 @@ def test_the_page_says_so_when_git_can_see_what_was_never_shared(naseem):
     assert seen_by_git(naseem, project) == ""
 
 
-def test_in_a_shared_project_filing_stops_neither_a_pop_nor_the_review_of_a_branch(naseem):
-    origin, project = team_clone(naseem)
+def test_in_a_shared_project_nothing_reaches_git_until_it_is_approved(naseem):
+    _, project = team_clone(naseem)
     naseem("share", "--yes", cwd=project)
     commit(naseem, project)
-    remember(naseem, "The queue is RabbitMQ", project)
-    naseem.git(project, "stash")
-    remember(naseem, "Invoices are stored in S3", project)
-    naseem.git(project, "stash", "pop")
+    # No check would know the second for a remark about somebody's health.
+    for fact in ("The timeout is 60 seconds.", "Mornings are slow since the drip", "Ingrid has dialysis"):
+        remember(naseem, fact, project)
+    naseem("wait")
+    assert naseem.git(project, "status", "--porcelain") == ""
+    correction, remark = naseem.json("inbox")
+    naseem("skip", remark["id"])
+    naseem("approve", correction["id"])
+    assert "60 seconds" in (seen := seen_by_git(naseem, project)) and "30 seconds" not in seen
+    naseem("share", "--yes", cwd=project)
+    naseem("wait")
+    assert "drip" not in seen_by_git(naseem, project) and naseem.json("inbox") == []
+
+
+def test_undo_does_not_publish_what_was_forgotten_while_the_project_was_private(naseem):
+    project = naseem.project()
+    for fact in ("The queue is RabbitMQ", "Mornings are slow since the drip"):
+        remember(naseem, fact, project)
+    naseem("forget", id_of(naseem, "drip", project), cwd=project)
+    forgetting = naseem.json("changes")[0]["id"]
+    naseem("share", "--yes", cwd=project)
+    naseem("undo", forgetting)
+    assert "drip" in naseem.context(project) and "drip" not in seen_by_git(naseem, project)
+
+
+@pytest.mark.parametrize("ending", ["pop", "drop"])
+@pytest.mark.parametrize("is_teams", [False, True])
+def test_filing_while_a_stash_holds_the_private_files_blocks_and_loses_nothing(naseem, ending, is_teams):
+    project = team_clone(naseem)[1] if is_teams else naseem.project()
     commit(naseem, project)
-    naseem.git(origin, "checkout", "-b", "review")
-    commit(naseem, origin)
-    naseem.git(project, "fetch")
+    for fact in ("The queue is RabbitMQ", "Invoices go to Zanzibar"):
+        remember(naseem, fact, project)
+    naseem.git(project, "stash", "--all")
     remember(naseem, "Thumbnails come from imgproxy", project)
-    naseem.git(project, "checkout", "review")
-    assert all(word in naseem.context(project) for word in ("RabbitMQ", "S3", "imgproxy"))
+    naseem("lessons", "add", "Use `pnpm` instead of `npm`", cwd=project)
+    naseem("forget", id_of(naseem, "Zanzibar", project), "--purge", cwd=project)
+    naseem("stop")
+    naseem.git(project, "stash", ending)
+    assert "pnpm" in naseem("lessons", cwd=project) and "imgproxy" in naseem.context(project)
+    kept = "".join(path.read_text() for path in (project / "naseem").iterdir())
+    assert all(word in kept for word in ("RabbitMQ", "imgproxy", "pnpm")) and "Zanzibar" not in kept
+    assert naseem.git(project, "status", "--porcelain") == "" and not list(project.glob(".git/naseem*"))
