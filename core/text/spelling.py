@@ -3,8 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import lru_cache
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
+from jellyfish import damerau_levenshtein_distance
 
 from core.text.words import fold, plain_words
 
@@ -15,8 +14,10 @@ def misspelled_as(typed: str, vocabulary: Iterable[str], most: int = 2) -> list[
     """The nearest words with the same first letter: one slip away, or two from seven letters."""
     slips = most if len(typed) > 6 else 1 if len(typed) > 3 else 0
     alike = [word for word in vocabulary if word[0] == typed[0] and word.isalpha()] if slips else []
-    close = process.extract(typed, alike, scorer=OSA.distance, score_cutoff=slips, limit=None)
-    return [word for word, distance, _ in close if distance == close[0][1]]
+    alike = [word for word in alike if abs(len(word) - len(typed)) <= slips]
+    apart = {word: damerau_levenshtein_distance(typed, word) for word in alike}
+    least = min([slips, *apart.values()])
+    return [word for word in apart if apart[word] == least]
 
 
 def forgiving(query: str, texts: Collection[str]) -> Callable[[str], bool]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
+from difflib import get_close_matches
 
 from django.db.models import QuerySet
-from rapidfuzz import fuzz
 
 from core.errors import Stale
 from core.text.excerpts import excerpt
@@ -14,9 +14,10 @@ from memory.store.entries import Entry
 
 # In an editor a move between files is two saves: a cut and a paste, in either order.
 CUT_AND_PASTE = timedelta(minutes=10)
-# Out of 100: how alike a line that went and one that came in the same save must be, to be one entry.
-REWORDING = 70
+# How alike a line that went and one that came in the same save must be, to be one entry.
+REWORDING = 0.7
 MOST_COMPARED = 50
+CHARACTERS_COMPARED = 400
 
 
 def pairs(edits: Sequence[EntryEdit]) -> list[tuple[EntryEdit | None, EntryEdit | None]]:
@@ -98,9 +99,9 @@ def _successor(departure: EntryEdit) -> EntryEdit | None:
 
 
 def _likest(departure: EntryEdit, arrivals: list[EntryEdit]) -> EntryEdit | None:
-    alike = {each: fuzz.ratio(departure.before, each.after) for each in arrivals[:MOST_COMPARED]}
-    likest = max(alike, key=alike.__getitem__, default=None)
-    return likest if likest and alike[likest] >= REWORDING else None
+    by_text = {each.after[:CHARACTERS_COMPARED]: each for each in reversed(arrivals[:MOST_COMPARED])}
+    likest = get_close_matches(departure.before[:CHARACTERS_COMPARED], by_text, n=1, cutoff=REWORDING)
+    return by_text[likest[0]] if likest else None
 
 
 def _by_hand_around(edit: EntryEdit) -> QuerySet[EntryEdit]:

@@ -133,6 +133,6 @@ def _call(folder: str, about: list[str], arguments: Json) -> bytes:
     try:
         calling.ready_port(folder)
         answer = b"".join(calling.call(folder, "tool", wire.pack(about, json.dumps(arguments).encode())))
-    except wire.DaemonError as error:
+    except (wire.DaemonError, OSError) as error:
         return f"e{error}".encode()
     return answer or b"eThe daemon stopped before it answered. Call the tool again."
