@@ -20,7 +20,8 @@ def test_it_survives_a_kill_and_ends_when_idle(embeddings, monkeypatch):
 
     (process,) = processes()
     process.kill()
-    assert (meaning.embed(texts) == before).all()
+    # The first process may date from a test with another environment, and so with other rounding.
+    assert meaning.embed(texts) == pytest.approx(before, abs=1e-6)
 
     meaning.rest(False)
     assert processes()
