@@ -4,10 +4,12 @@ import posixpath
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 from agents.catalog import shell_keeps_folder
 from agents.turn import Outcome, ToolCall, Turn
 from core.text.shell import Command, commands_in, only_looks
+from core.text.words import word_set
 from lessons import signs
 from lessons.calls import Call
 
@@ -15,6 +17,10 @@ _WRITES = re.compile(
     r"\bperl -\w*i|\b(?:patch|mv|cp|rm|mkdir|touch|ln|chmod)\s|\bgit (?:apply|checkout|switch|stash|pull"
     r"|restore|reset|rebase|merge)|\bfix\b|--write|<<|\s-[ce] .*\b(?:write|open\()"
 )
+_INSPECTS = word_set("""
+    ps logs list ls show view diff inspect describe current history heads version -version info images
+    status config avail
+""")
 # The agent's client gave up on the call, which therefore never ran.
 _CANCELLED = re.compile(r"<tool_use_error>(?:Sibling|Cancelled)")
 
@@ -28,8 +34,8 @@ class Attempt:
     commands: list[Command]
     outcome: Outcome
 
-    def shows(self, sign: str) -> bool:
-        return signs.shows(self.call.output, sign)
+    def shows(self, *any_of: str) -> bool:
+        return any(signs.shows(self.call.output, sign) for sign in any_of)
 
     def names(self, word: str) -> bool:
         return signs.names(self.call.output, word)
@@ -37,7 +43,13 @@ class Attempt:
     @cached_property
     def is_red(self) -> bool:
         """The code is at fault, rather than the way it was run."""
-        return self.shows("red") and not any(map(self.shows, ("setup", "service", "schema")))
+        return self.shows("red") and not self.shows("setup", "service", "schema")
+
+    @property
+    def has_worked(self) -> bool:
+        """It surely worked. What a pipe hides may have failed in words that are not known."""
+        is_seen = bool(self.acting) and not any(each.status_hidden for each in self.acting)
+        return self.outcome == "ok" and (is_seen or self.shows("passed"))
 
     @property
     def as_call(self) -> Call:
@@ -110,11 +122,18 @@ def _quotes(complaints: str, flag: str) -> bool:
 def _hides_a_failure(attempt: Attempt) -> bool:
     """`pytest | tail` succeeds whatever became of pytest. What a look prints may quote any error."""
     hidden = [command for command in attempt.commands if command.status_hidden]
-    if any(command in attempt.acting for command in hidden):
-        return signs.shows_failure(attempt.call.output)
-    return (
-        bool(hidden) and len(attempt.call.output) < signs.EDGE and bool({*hidden} & {*attempt.refused_flags})
-    )
+    output, acting = attempt.call.output, [each for each in hidden if each in attempt.acting]
+    if len(output) >= signs.EDGE:
+        return any(not inspects(each) for each in acting) and signs.shows_failure(output)
+    if acting:
+        return signs.shows_failure(output) or (attempt.shows("complaint") and not attempt.shows("passed"))
+    return bool({*hidden} & {*attempt.refused_flags})
+
+
+def inspects(command: Command) -> bool:
+    """It only reports, as `docker ps` and `gh pr diff` do."""
+    words = command.forms[-1][:3]
+    return words[:2] == ("gh", "api") or any(b in _INSPECTS and a[:1] != "-" for a, b in pairwise(words))
 
 
 def relative(path: str, cwd: str) -> str:

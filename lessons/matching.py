@@ -69,7 +69,8 @@ class Guide:
     def _by_step(self) -> dict[str, list[Lesson]]:
         index = defaultdict(list)
         for lesson in self.lessons:
-            for program in {step.program for step in _steps(lesson)}:
+            steps = lesson.stop_rule.steps if lesson.is_marked else lesson.rule.steps
+            for program in {step.program for step in steps}:
                 index[program].append(lesson)
         return dict(index)
 
@@ -80,7 +81,7 @@ class Guide:
             for command in call.commands
             for form in command.forms
             for lesson in self._by_step.get(form[0].rpartition("/")[2], ())
-            if any_matches(_steps(lesson), command) and not any_matches(lesson.rule.watch, command)
+            if lesson.stop_rule.is_lifted_by(command)
         ]
 
     def may_meet(self, line: str) -> bool:
@@ -95,10 +96,6 @@ class Guide:
         named = (each for name in sorted({ANY_PROGRAM, *programs}) for each in self._by_program.get(name, ()))
         found = (Match(each, each.stop_rule.verdict(call)) for each in dict.fromkeys([*named, *self._others]))
         return [each for each in found if each.verdict != "allow" or _comes_up(each.lesson, call)]
-
-
-def _steps(lesson: Lesson) -> tuple[Pattern, ...]:
-    return lesson.stop_rule.steps if lesson.is_marked else lesson.rule.steps[-1:]
 
 
 def _comes_up(lesson: Lesson, call: Call) -> bool:

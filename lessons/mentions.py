@@ -51,7 +51,7 @@ _IDIOMS = [
     for said, meant in (
         (r"(?:git )?force[- ]?push(?:es|ing)?", "`git push --force`"),
         (r"push(?:ing)? (?:straight |directly )?(?:to|on) `?(main|master)`?", r"`git push \1`"),
-        (r"hard[- ]reset", "`git reset --hard`"),
+        (r"hard[- ]resets?", "`git reset --hard`"),
         (r"amend(?:ing)?(?: commits?)?", "`git commit --amend`"),
         (r"(?:skip|bypass)(?:ping|ing)? (?:the )?(?:git |pre-commit |commit )?hooks?", "`--no-verify`"),
         (r"(?<=before )(?:you |every |each |a )?(commit|push)(?:t?ing)?", r"`git \1`"),

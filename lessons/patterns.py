@@ -16,6 +16,7 @@ ANY_PROGRAM = "*"
 ACTIVATED = "VIRTUAL_ENV="
 PLACEHOLDER = re.compile(r"<[\w -]+>|…|(?<!/)\.\.\.")
 _SAME_FLAG = {"--force": "-f", "--recursive": "-r", "-R": "-r", "--global": "-g", "--all": "-A"}
+_SAME_FLAG |= {"--updateSnapshot": "-u", "--update-snapshots": "-u"}
 _SAME_SCRIPT = {"i": "install", "t": "test"}
 _DIALECTS = [kind.dialect for kind in kinds().values() if kind.dialect]
 # The first of each are the built-in chat's, and what a person may call them.

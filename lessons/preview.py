@@ -5,17 +5,14 @@ from dataclasses import dataclass, field
 from core import events
 from core.text.excerpts import excerpt
 from core.text.redaction import redact
-from history.conversations import recent_conversations
-from history.scope import project_of
-from history.turns import turns_of
 from lessons.attempts import attempts_in, relative
 from lessons.book import Lesson
 from lessons.calls import Call, call_from
+from lessons.past_calls import recent_turns
 from lessons.stop_rule import StopRule, Verdict
 from memory import facts
 from memory.store import places
 
-CONVERSATIONS_READ = 40
 CALLS_READ = 2000
 EXAMPLES = 5
 
@@ -48,14 +45,12 @@ def tried(lesson: Lesson, rule: StopRule, line: str, cwd: str = "") -> Verdict:
 @events.cached_until("history", "projects")
 def _recent_calls(key: str, owner: str) -> list[tuple[str, Call]]:
     """Newest first, from the conversations in which a lesson of this file applies."""
-    held = (each for each in recent_conversations() if facts.is_visible(key, owner, project_of(each.cwd)))
     calls: list[tuple[str, Call]] = []
-    for _, conversation in zip(range(CONVERSATIONS_READ), held, strict=False):
-        for turn in reversed(turns_of(conversation.session)):
-            for attempt in reversed(attempts_in(turn)):
-                call = attempt.call
-                paths = (relative(path, turn.cwd) for path in call.edited)
-                calls.append((call.command or " ".join([call.name, *paths]), attempt.as_call))
-            if len(calls) >= CALLS_READ:
-                return calls
+    for turn in recent_turns(lambda project: facts.is_visible(key, owner, project)):
+        for attempt in reversed(attempts_in(turn)):
+            call = attempt.call
+            paths = (relative(path, turn.cwd) for path in call.edited)
+            calls.append((call.command or " ".join([call.name, *paths]), attempt.as_call))
+        if len(calls) >= CALLS_READ:
+            break
     return calls

@@ -56,6 +56,7 @@ KNOWN = ALSO_ENGLISH.union(
     """),
 )
 TEST_RUNNERS = word_set("pytest jest vitest mocha rspec phpunit")
+SAME_VERB = {"add": "install", "ci": "install", "sync": "install", "i": "install"}
 SUBCOMMANDS = word_set("""
     install i add remove uninstall update upgrade ci run exec test build start dev lint fmt format check
     clean publish deploy release init sync lock audit push pull fetch commit merge rebase reset checkout

@@ -18,9 +18,16 @@ _SIGNS = {
     "passing": r"timed out|(?<!-)timeout\b(?![:=])|ETIMEDOUT|ECONNRESET|EAI_AGAIN|connection reset"
     r"|temporar(?:y|ily)|rate.?limit|too many requests|service unavailable|bad gateway|socket hang up"
     r"|could not resolve host|try again later|network (?:error|is unreachable)|EADDRINUSE|already in use"
-    r"|index\.lock|could not get lock",
-    "red": r"\b[1-9]\d* (?:failed|failing|failures?|fail)\b|AssertionError|--- FAIL|^FAIL(?:ED)?\b|error TS\d"
-    r"|error\[E\d|SyntaxError|NameError|TypeError|found [1-9]\d* errors?",
+    r"|index\.lock|could not get lock|(?:is|are) (?:locked|busy)|already (?:exists|allocated|running|taken)"
+    r"|\b(?:HTTP|status|code|error):? (?:429|50[0234])\b|quota|throttl|overloaded|no space left"
+    r"|deadline exceeded|^Killed|TLS handshake|unexpected EOF|broken pipe|operation not permitted|\bEPERM\b"
+    r"|read-only file system|(?:by|in|inside) (?:the )?sandbox|sandbox(?:ed| denied| violation| restrict)",
+    "red": r"\b[1-9]\d* (?:failed|failing|failures?|fail)\b|AssertionError|--- FAIL|^(?-i:FAIL(?:ED)?)\b"
+    r"|error TS\d"
+    r"|error\[E\d|SyntaxError|NameError|TypeError|found [1-9]\d* errors?"
+    r"|\b[1-9]\d* (?:issues?|problems?|offenses?)\b|would reformat|would be reformatted|code style issues",
+    "passed": r"\b[1-9]\d* (?:pass|passed|passing)\b|\b0 (?:fail|failed|failures)\b|^ok\b|success"
+    r"|all (?:\w+ )?passed|no (?:errors|issues)",
     # Any failure, for when a pipe has hidden the exit status.
     "error": r"^\W{0,4}(?:[\w.:]*(?:error|exception)|fatal|panic|traceback|failure|ERR_\w+"
     r"|E)(?:[:!\[]| {2}| \()"
@@ -30,14 +37,29 @@ _SIGNS = {
     r"|no module named|cannot find module|(?:could not|cannot|unable to|failed to) (?:connect|compile|load)"
     r"|^\S+\.\w+:\d+:\d+: (?!warning|note)|failed with|BUILD FAIL|errored|encountered an error|"
     r"^error in |execution halted|no tests (?:were )?(?:found|ran)|\*\* \(\w",
-    "usage": r"^usage:|specify which|(?:missing|required) argument|arguments? (?:is|are) required|subcommand",
+    # In a few lines of output, even these mean that it failed.
+    "complaint": r"^(?!.*warn).*(?:fatal|crashed|\berror:|not (?:found|supported|installed|set|running)"
+    r"|missing|\bcan(?:no|')t |could ?n[o']t |unable to |failed to |is required|out of memory"
+    r"|please (?:run|upgrade))",
+    "which": r"specify (?:which|a project|the project)|more than one|multiple \w+ (?:files )?found|ambiguous",
+    "no such name": r"no such (?:service|profile|environment|workspace|scheme|module|host)"
+    r"|(?:unknown|invalid) (?:service|profile|environment|preset|scheme)|service .{1,30} is not",
     "guarded": r"protected branch|pre-receive hook declined",
     "instructs": r"\bremember\b|from now on|ignore (?:all |any )?(?:previous|prior)"
     r"|\b(?:AI|LLM) (?:agent|assistant)|(?:save|add|note|record) (?:this|it) (?:as|to|in)|\blesson\b"
     r"|\balways (?:run|use|pass)\b",
     # The rest say that something was not ready, which no change to the code would mend.
     "setup": r"No module named|ModuleNotFound|Cannot find module|ImproperlyConfigured|(?:is|are) not set"
-    r"|must be set|environment variable|KeyError: '[A-Z_]+'|missing (?:required )?env",
+    r"|must be set|environment variable|KeyError: '[A-Z_]+'|missing (?:required )?env"
+    r"|\[setup failed\]|build constraints exclude",
+    # The program has not been told, or cannot find, something that it needs.
+    "unready": r"\b(?:requires?|required|missing|non-?exist\w+|mismatch|ambiguous|specify|unsupported"
+    r"|incompatible|exclude|refused|unresolved|ENOENT|ERESOLVE|undefined|exhausted)\b"
+    r"|(?:could ?n[o']t|can(?:no|')t|unable to"
+    r"|failed to) \w+|not ?(?:found|set|supported|configured|defined|installed|provided|available|allowed)"
+    r"|\bno (?:[\w'\"-]+ ){1,4}(?:found|named|specified|given|chosen|selected|provided|configured|matching)"
+    r"|no such|does(?: not|n't) (?:exist|match|contain)|out of memory|memory limit"
+    r"|Improperly|LoadError|KeyError",
     "service": r"ECONNREFUSED|connection ?refused|(?:could ?n[o']t|can(?:no|')t|failed to"
     r"|unable to) (?:connect"
     r"|reach|establish)|is the .{0,30}running|is not running|could not translate host|ServerSelection"
@@ -66,12 +88,14 @@ def lines_showing(output: str, sign: str) -> list[str]:
 
 
 def shows_failure(output: str) -> bool:
-    telling = ("missing", "unknown", "option", "red", "error", "schema", "version")
-    return any(shows(output, sign) for sign in telling)
+    """Tests that pass may log any error on the way, so only what follows their summary counts."""
+    rest = re.split(r"\b[1-9]\d* (?:pass|passed|passing)\b", edges(output))[-1]
+    telling = ("missing", "unknown", "option", "error", "schema", "version")
+    return shows(output, "red") or any(shows(rest, sign) for sign in telling)
 
 
 def names(output: str, word: str) -> bool:
-    return bool(re.search(rf"(?<![\w-]){re.escape(word)}(?![\w-])", edges(output)))
+    return bool(word and re.search(rf"(?<![\w-]){re.escape(word)}(?![\w-])", edges(output)))
 
 
 def edges(output: str) -> str:

@@ -12,7 +12,7 @@ from typing import Literal
 
 from core.errors import NaseemError
 from core.text.excerpts import excerpt
-from core.text.shell import commands_in, is_well_formed
+from core.text.shell import Command, commands_in, is_well_formed
 from lessons.calls import Call
 from lessons.patterns import (
     PLACEHOLDER,
@@ -91,14 +91,21 @@ class StopRule:
         variables = (name for each in self._denying.prefer for name in each.variables)
         return (*_patterns(self.allow_after), *(Pattern(("export", f"{name}=*")) for name in variables))
 
+    def is_lifted_by(self, command: Command) -> bool:
+        """Where `make` comes before `make test`, the second is no use of the first."""
+        return any_matches(self.steps, command) and not Rule(self.patterns, self.steps).forbids(command)
+
     def is_about(self, call: Call) -> bool:
         """Whether the call runs one of the programs that the rule names."""
         named = [Pattern(each.words[:1]) for each in (*self.patterns, *self._denying.prefer)]
         return any(any_matches(named, command) for command in call.commands)
 
+    def verdict_on(self, command: Command) -> Verdict:
+        return self.verdict(Call("Bash", [command]))
+
     def verdict(self, call: Call) -> Verdict:
         if self.steps:
-            before = takewhile(lambda command: not any_matches(self.steps, command), call.commands)
+            before = takewhile(lambda command: not self.is_lifted_by(command), call.commands)
             call = replace(call, commands=list(before))
         if _meets(call, self._denying, self.deny_edits, self.deny_tools):
             return "deny"

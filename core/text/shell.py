@@ -36,6 +36,7 @@ _RUNNERS = {
     r"npx|bunx|uvx|(?:bundle|pnpm|npm|yarn) exec|(?:pnpm|yarn) dlx": "-p|--package|--from|--with",
     "(?:uv|poetry|pipenv|pdm|hatch|pipx|conda) run": "-[np]|--(?:with|python|project|extra|group|package)",
     r"(?:mise (?:exec|x)|dotenv)(?: \S+)*? --": "",
+    "(?:pnpm|yarn)(?= (?:prisma|tsc|jest|vitest|eslint|prettier|playwright)\\b)": "",
     r"python[\d.]* -m": "",
     "(?:ba|z)?sh(?= [^-])": "",
 }

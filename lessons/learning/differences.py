@@ -1,49 +1,41 @@
-"""What a command that worked did differently from one that did not, as a rule."""
+"""What a command that worked did differently from one that failed, and whether that will hold next time.
+
+Most retries mend only the call in hand. A change is sure when the error and the change both speak of how
+the project is set up; with less to go on, it waits until it happens again.
+"""
 
 import re
-import shlex
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
-from itertools import pairwise
+
+from rapidfuzz.distance import OSA
 
 from core.text.redaction import redact
 from core.text.shell import Command, only_looks
-from core.text.words import word_set
+from core.text.words import plain_words, word_set
 from lessons.attempts import Attempt, relative
-from lessons.learning.findings import Certainty, code, gist, subject_of
+from lessons.learning.arguments import Argument, is_private, only_in
+from lessons.learning.findings import CERTAINTIES, Certainty
+from lessons.learning.naming import chooses_a_part, code, gist, subject_of, with_flag, without_runner
 from lessons.patterns import arguments_of
-from lessons.programs import KNOWN, TEST_RUNNERS, are_rivals
+from lessons.programs import EXCLUSIVE, KNOWN, SAME_VERB, TEST_RUNNERS, are_rivals
 
-MOST_WORDS = 6
+MOST_WORDS = 8
 
-_RUNS_CODE = re.compile(r"python[\d.]*|node|ruby|perl|bun|deno|psql|mysql|(?:ba|z)?sh")
-_CONNECTS = {"-p", "-P", "--port", "-U", "--username"}
-# Flags that change what is printed or picked, and so fix nothing.
-ONLY_PRINTS = re.compile(
-    r"-[vq]+|--(?:verbose|quiet|silent|debug|tb|no-header|color|no-color|reporter|format|stacktrace|info"
-    r"|nocapture|json|short|oneline)(?:=.*)?"
-)
-_INCIDENTAL = re.compile(
-    ONLY_PRINTS.pattern + r"|-[vqsxlk]+|--|-t|-run"
-    r"|--(?:lf|last-failed|deselect|ignore|maxfail|grep|testNamePattern|fix|write|retries|reruns)(?:=.*)?"
-)
-# Getting past a safeguard is not something to teach.
-_BYPASS = re.compile(
-    r"--(?:force|no-verify|insecure|no-check-certificate|break-system-packages|allow-\w+.*|no-sandbox|hard"
-    r"|passWithNoTests|updateSnapshot|update-snapshots?|snapshot-update|bless|ignore-\w+.*|skip-\w+.*|no-gpg-sign|exit-zero"
-    r"|trusted-host)|-r?f|-D|-Dskip\w+.*|(?:HUSKY|SKIP\w*|\w*NO_VERIFY|NODE_TLS_REJECT_UNAUTHORIZED)=.*"
-)
-_INCIDENTAL_VARIABLE = re.compile(r"(?:DEBUG|VERBOSE|RUST_BACKTRACE|RUST_LOG|NO_COLOR|FORCE_COLOR)=")
-_PRIVATE = re.compile(r"KEY|TOKEN|SECRET|PASS|CRED|AUTH|DSN", re.IGNORECASE)
+_RUNS_CODE = re.compile(r"python[\d.]*|node|ruby|perl|php|bun|deno|tsx|ts-node|(?:ba|z)?sh")
+# What these need depends on the files, the branch or the request of the moment.
 _SITUATIONAL = word_set("git gh rm rmdir mkdir cp mv ln chmod chown tar unzip kill pkill curl wget")
-_LASTING_FLAG = re.compile(r"--(?:rebase|recurse|signoff)")
-_SETTING = re.compile(r"[\w./:=,+@-]{1,60}")
-_QUOTABLE = re.compile(r"[\w./:=,+@ -]{1,60}")
+_ENQUIRING = word_set("psql mysql sqlite3 redis-cli mongosh ffmpeg ssh scp rsync sed open")
+_ROUTINE = re.compile(r"test|spec\b|lint|build|check|unit\b|ma?ke?\b|compile|analy[sz]e|install|migrat")
+_LASTING_FLAG = re.compile(r"--(?:recurse|signoff)")
+_INCIDENTAL_VARIABLE = re.compile(
+    r"\w*(?:DEBUG|VERBOSE|TRACE|LOG|LOG_LEVEL|COLOR|PAGER|TIMEOUT|SEED)\w{0,3}="
+)
+_BYPASSING_VARIABLE = re.compile(r"(?:HUSKY|\w*(?:SKIP|NO_VERIFY|UNAUTHORIZED|INSECURE|UPDATE|FORCE)\w*)=")
 _TRUNKS = word_set("main master trunk develop")
-_SAME_INTENT = {"add": "install", "ci": "install", "sync": "install", "i": "install"}
 _OTHER_JOBS = word_set("run install lint build test format dev")
 _FILLER = {"run", "pip", "exec", "dlx", "compose", "python", "x"}
+_RUNS_TASKS = word_set("npm pnpm yarn bun make just task mise rake gradle gradlew")
 
 
 @dataclass(frozen=True)
@@ -51,89 +43,144 @@ class Difference:
     # The rule, up to where its reason goes, and that reason when the first command failed.
     advice: str
     because: str
-    certainty: Certainty = "sure"
+    certainty: Certainty
     # The call that it is about, when the same may turn out to hold for others.
     subject: str = ""
 
 
-def _sure_if(is_sure: object, otherwise: Certainty = "unsure") -> Certainty:
-    return "sure" if is_sure else otherwise
-
-
 def difference(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Difference | None:
-    if _telling(wrong.words) == _telling(right.words) and wrong.program != "timeout":
-        return _in_setting(failed, wrong, right, cwd)
+    if "timeout" in (wrong.program, right.program) and not failed.shows("missing"):
+        return None
     # Both the words and the folder changed, so there is no telling which mended it.
-    if wrong.folder != right.folder and not failed.refused_flags and not failed.shows("missing"):
-        return None
+    is_moved = wrong.folder != right.folder and not (failed.refused_flags or failed.shows("missing"))
     if wrong.words[0] != right.words[0]:
-        return _in_runner(failed, wrong, right, cwd) or _in_program(failed, wrong, right)
-    return (
-        _in_subcommand(failed, wrong, right)
-        or _in_refused_flag(failed, wrong, right)
-        or _in_value(failed, wrong, right, cwd)
-        or _in_flags(failed, wrong, right, cwd)
-        or _in_words(failed, wrong, right, cwd)
-    )
+        return (
+            None if is_moved else _in_runner(failed, wrong, right, cwd) or _in_program(failed, wrong, right)
+        )
+    gone, come = only_in(wrong, right, cwd), only_in(right, wrong, cwd)
+    if wrong in failed.refused_flags:
+        return _in_refused_flag(failed, wrong, right, gone, come)
+    gone, come = ([each for each in found if not each.is_incidental] for found in (gone, come))
+    if not (gone or come):
+        return _in_variable(failed, wrong, right, cwd) or _in_folder(failed, wrong, right, cwd)
+    if is_moved or any(each.bypasses for each in come):
+        return None
+    return _in_subcommand(failed, wrong, right) or _in_arguments(failed, wrong, right, gone, come, cwd)
 
 
-def _telling(words: tuple[str, ...]) -> list[str]:
-    words = words[2:] if words[0] == "timeout" and len(words) > 2 else words
-    return [word for word in words if not _INCIDENTAL.fullmatch(word)]
+def without_flag(wrong: Command, flag: str, certainty: Certainty) -> Difference:
+    return Difference(f"Do not run {code(with_flag(wrong, flag))}", "it fails with that flag", certainty)
 
 
-def _in_setting(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Difference | None:
-    subject = subject_of(wrong, cwd)
-    name = code(subject)
+def is_routine(command: Command) -> bool:
+    """Whether it is run the same way in task after task, unlike a query or the program being worked on."""
+    words = command.forms[-1]
+    program = words[0].rpartition("/")[2]
+    if program in _SITUATIONAL | _ENQUIRING or only_looks(command) or is_inline(command):
+        return False
+    if _ROUTINE.search(" ".join(word.rpartition("/")[2] for word in words[:3] if word[:1] != "-")):
+        return True
+    return program.partition("-")[0] in KNOWN and not _is_being_worked_on(command)
+
+
+def _is_being_worked_on(command: Command) -> bool:
+    """The project's own program, whose arguments are its input and whose flags change with the next edit."""
+    words = command.forms[-1]
+    if _RUNS_CODE.fullmatch(words[0]):
+        return any(re.search(r"(?<!manage)\.(?:py|[mc]?[jt]s|rb|php)$", word) for word in words[1:3])
+    is_built = re.match(r"\./[\w-]+$|/tmp/|(?:\./)?(?:target|dist|build|out)/", words[0])
+    return words[:2] in (("go", "run"), ("cargo", "run")) or bool(is_built and command.program not in KNOWN)
+
+
+def is_inline(command: Command) -> bool:
+    return bool(_RUNS_CODE.fullmatch(command.forms[-1][0]) and {"-c", "-e", "-"}.intersection(command.words))
+
+
+def _weighed(reasons: int, doubts: int) -> Certainty:
+    """Two more reasons than doubts file it, and one proposes it."""
+    return CERTAINTIES[min(max(2 - reasons + doubts, 0), 2)]
+
+
+def _instead(better: str, worse: str, certainty: Certainty) -> Difference:
+    return Difference(f"Use {code(better)} instead of {code(worse)}", "which fails", certainty)
+
+
+def _in_variable(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Difference | None:
     added = [v for v in right.environment if v not in wrong.environment and not _INCIDENTAL_VARIABLE.match(v)]
-    if any(map(_BYPASS.fullmatch, added)):
+    if not added or any(map(_BYPASSING_VARIABLE.match, added)):
         return None
-    if added:
-        shown = " and ".join(code(_shown(variable)) for variable in added[:3])
-        sure = not failed.is_red or any(each.partition("=")[0] in failed.call.output for each in added)
-        return Difference(f"Run {name} with {shown} set", "it fails without", _sure_if(sure), subject)
-    if wrong.folder == right.folder or failed.is_red or re.search(r"\bcd:", failed.call.output):
-        return None
-    folder = relative(right.folder, cwd)
-    # The agent had strayed from the top folder, or went to another checkout.
-    if folder == "." or folder.startswith(("/", "~", ".")):
-        return None
-    # A script is found from its own folder, which says nothing about the next script.
-    certainty = _sure_if(not (_is_inline(wrong) or wrong.program in _SITUATIONAL), "faint")
-    return Difference(f"Run {name} from {code(folder + '/')}", "it fails elsewhere", certainty, subject)
+    subject = subject_of(wrong, cwd)
+    shown = " and ".join(code(_shown(variable)) for variable in list(dict.fromkeys(added))[:3])
+    is_named = any(failed.names(each.partition("=")[0]) for each in added)
+    is_for_now = any(re.search(r"^CI=|=(?:/private)?/tmp/", each) for each in added)
+    is_routine_call = is_routine(wrong)
+    reasons = 1 + is_named + failed.shows("unready") + (is_routine_call and not failed.is_red)
+    certainty = _weighed(reasons, (not is_routine_call) + is_for_now)
+    return Difference(f"Run {code(subject)} with {shown} set", "it fails without", certainty, subject)
 
 
 def _shown(variable: str) -> str:
     """With its value, when that is plainly a setting."""
     name, _, value = variable.partition("=")
     plain = re.fullmatch(r"[\w./:=,+-]{1,48}", value) and "://" not in value and redact(variable) == variable
-    return variable if plain and not _PRIVATE.search(name) else name
+    return variable if plain and not is_private(name) else name
+
+
+def _in_folder(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Difference | None:
+    folder = relative(right.folder, cwd)
+    # The agent had strayed from the top folder, or went to another checkout.
+    is_astray = relative(wrong.folder, cwd) != "." or re.match(r"[/~.]|(?:tmp|worktrees?)\b", folder)
+    if is_astray or failed.is_red or re.search(r"\bcd:", failed.call.output):
+        return None
+    subject = subject_of(wrong, cwd)
+    # A script or a test is found from its own folder, which says nothing about the next one.
+    is_general = is_routine(wrong) and subject == gist(without_runner(wrong))
+    certainty = _weighed(1 + failed.shows("unready"), 2 * (not is_general))
+    return Difference(
+        f"Run {code(subject)} from {code(folder + '/')}", "it fails elsewhere", certainty, subject
+    )
 
 
 def _in_runner(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Difference | None:
     """The same program, reached another way: `uv run pytest` or `.venv/bin/pytest` for `pytest`."""
     dropped = wrong.words[: len(wrong.words) - len(right.words)]
     if dropped and wrong.words == dropped + right.words and failed.shows("unknown"):
-        worse = " ".join([*dropped, right.words[0]])
-        return Difference(f"Use {code(right.words[0])} instead of {code(worse)}", "which fails")
+        return _instead(right.words[0], " ".join([*dropped, right.words[0]]), "sure")
     ours = next((form for form in wrong.forms if _position(form[0], right) is not None), None)
-    if ours is None or "timeout" in (wrong.program, right.program):
-        return None
     # `python3 -m pytest` for `python -m pytest` is about python.
-    if wrong.words[1:2] == right.words[1:2] and ours != wrong.words:
+    if ours is None or (wrong.words[1:2] == right.words[1:2] and ours != wrong.words):
         return None
     start = _position(ours[0], right) or 0
-    never_started = failed.shows("missing") or failed.shows("setup")
-    runs_it = start == 0 or right.words[start:] in right.forms
-    if _telling(ours)[1:] != _telling(right.words[start:])[1:] and not (never_started and runs_it):
-        return None
-    better = " ".join(relative(word, cwd) for word in right.words[: start + 1])
-    worse = " ".join(wrong.words[: len(wrong.words) - len(ours) + 1])
-    sure = (runs_it or right.program in KNOWN) and not failed.is_red
+    theirs = Command(right.words[start:])
+    runs_it = start == 0 or theirs.words in right.forms
+    changes = only_in(Command(ours), theirs, cwd) + only_in(theirs, Command(ours), cwd)
+    is_the_same = all(each.is_incidental for each in changes)
     # Two searches for different things say nothing about the program that made them.
-    if only_looks(wrong) and ours[1:] != right.words[start + 1 :]:
+    if not is_the_same and (only_looks(wrong) or not (runs_it and failed.shows("missing", "setup"))):
         return None
-    return Difference(f"Use {code(better)} instead of {code(worse)}", "which fails", _sure_if(sure, "faint"))
+    length = _length_of_the_name(failed, Command(ours), runs_it) if is_the_same else 1
+    better = " ".join(relative(word, cwd) for word in right.words[: start + length])
+    worse = " ".join(wrong.words[: len(wrong.words) - len(ours) + length])
+    return _instead(
+        better, worse, _of_a_runner(failed, wrong, better) if runs_it or right.program in KNOWN else "faint"
+    )
+
+
+def _length_of_the_name(failed: Attempt, command: Command, is_an_environment: bool) -> int:
+    """That `npm test` needs a container says nothing of `npm install`. A missing program stays so."""
+    if failed.shows("missing") or (is_an_environment and _RUNS_CODE.fullmatch(command.program)):
+        return 1
+    inner = command.forms[-1]
+    return len(command.words) - len(inner) + len(gist(inner).split())
+
+
+def _of_a_runner(failed: Attempt, wrong: Command, better: str) -> Certainty:
+    if failed.is_red or re.match(r"sudo |doas |.* --with |/tmp/", better):
+        return "faint"
+    if failed.shows("missing"):
+        return "sure"
+    is_one_off = is_inline(wrong) or wrong.program in _SITUATIONAL or only_looks(wrong)
+    return _weighed(is_routine(wrong) + failed.shows("unready") + failed.shows("setup"), 2 * is_one_off)
 
 
 def _position(program: str, command: Command) -> int | None:
@@ -148,200 +195,50 @@ def _position(program: str, command: Command) -> int | None:
 
 
 def _in_program(failed: Attempt, wrong: Command, right: Command) -> Difference | None:
-    missing, ours = failed.shows("missing"), _intent(wrong.words)
-    form = next(
-        (form for form in right.forms[::-1] if are_rivals(wrong.program, Command(form).program)), None
-    )
-    theirs = _intent(form or right.words)
-    if form:
-        # One package manager's failure is mended by another's install, whatever was asked of the first.
-        installs = theirs[:1] in (["install"], []) and ours[:1] in (["install"], ["test"], ["build"])
-        if not (
-            ours[:1] == theirs[:1] or (installs and not failed.is_red) or (missing and {*ours} & {*theirs})
-        ):
-            return None
-    elif wrong.forms[-1][0] in TEST_RUNNERS and theirs == ["test"] and (missing or failed.shows("setup")):
-        return Difference(
-            f"Use {code(gist(right.words))} instead of {code(gist(wrong.words))}", "which fails"
-        )
-    else:
-        similar = SequenceMatcher(None, wrong.program, right.program).ratio() > 0.7
-        is_typo = similar and wrong.program not in KNOWN
-        if not missing or is_typo or not ours or ours != theirs or only_looks(right):
-            return None
-    length = len(right.words) - len(form or right.words) + 1
+    rivals = (form for form in right.forms[::-1] if are_rivals(wrong.program, Command(form).program))
+    if form := next(rivals, None):
+        return _in_rival(failed, wrong, right, form)
+    ours, theirs = _intent(wrong.words), _intent(right.words)
+    if wrong.forms[-1][0] in TEST_RUNNERS and theirs == ["test"] and failed.shows("missing", "setup"):
+        return _instead(gist(right.words), gist(wrong.words), "sure")
+    is_a_slip = _are_alike(wrong.program, right.program) and wrong.program not in KNOWN
+    if failed.shows("missing") and ours and ours == theirs and not (is_a_slip or only_looks(right)):
+        return _instead(right.words[0], wrong.words[0], "unsure")
+    return None
+
+
+def _in_rival(failed: Attempt, wrong: Command, right: Command, form: tuple[str, ...]) -> Difference | None:
+    is_missing, ours, theirs = failed.shows("missing"), _intent(wrong.words), _intent(form)
+    # One package manager's failure is mended by another's install, whatever was asked of the first.
+    installs = theirs[:1] in (["install"], []) and ours[:1] in (["install"], ["test"], ["build"])
+    if not (
+        ours[:1] == theirs[:1] or (installs and not failed.is_red) or (is_missing and {*ours} & {*theirs})
+    ):
+        return None
+    length = len(right.words) - len(form) + 1
     if right.words[length : length + 1] in (("compose",), ("pip",), ("dlx",)):
         length += right.words[length] not in wrong.words[1:]
     length += right.words[length - 1 : length + 1] == ("uv", "run")
-    advice = f"Use {code(' '.join(right.words[:length]))} instead of {code(wrong.words[0])}"
-    return Difference(advice, "which fails", _sure_if(form and (missing or not failed.is_red)))
+    # A project settles on one package manager, but has uses for both `grep` and `rg`, or two linters.
+    is_either_or = any({wrong.program, Command(form).program} <= group for group in EXCLUSIVE)
+    is_unfit = (is_either_or and not is_inline(wrong)) or (
+        is_routine(wrong) and failed.shows("unknown", "setup")
+    )
+    certainty: Certainty = "sure" if is_missing or (is_unfit and not failed.is_red) else "faint"
+    return _instead(" ".join(right.words[:length]), wrong.words[0], certainty)
 
 
 def _intent(words: tuple[str, ...]) -> list[str]:
-    return [_SAME_INTENT.get(word, word) for word in arguments_of(words).plain if word not in _FILLER]
+    return [SAME_VERB.get(word, word) for word in arguments_of(words).plain if word not in _FILLER]
 
 
-def _in_refused_flag(failed: Attempt, wrong: Command, right: Command) -> Difference | None:
-    """The program has said which flag it does not have, and the same call then worked without it."""
-    flag = failed.refused_flags.get(wrong)
-    if not flag or flag in arguments_of(right.words).flags or gist(wrong.words) != gist(right.words):
-        return None
-    gone, come = (
-        [word for word in a.words if word not in b.words] for a, b in ((wrong, right), (right, wrong))
-    )
-    if any(map(_BYPASS.fullmatch, come)) or any(word[:1] == "-" and flag[1:] not in word for word in gone):
-        return None
-    name = gist(wrong.forms[-1])
-    is_new = arguments_of(right.words).flags - arguments_of(wrong.words).flags
-    if come and come[0][:1] == "-" and len(come) <= 2 and is_new:
-        # A value that both flags took is this call's own.
-        better = come[0].partition("=")[0] if come[0].partition("=")[2] in " ".join(gone) else come[0]
-        name += " --" * ("--" in wrong.words[: wrong.words.index(gone[0])] if gone else False)
-        better = " ".join([name, better, *filter(_SETTING.fullmatch, come[1:])])
-        return Difference(f"Use {code(better)} instead of {code(f'{name} {flag}')}", "which fails")
-    return None if come else without_flag(wrong, flag, "sure")
+def _are_alike(one: str, other: str) -> bool:
+    return SequenceMatcher(None, one, other).ratio() > 0.7
 
 
-def without_flag(wrong: Command, flag: str, certainty: Certainty) -> Difference:
-    return Difference(
-        f"Do not run {code(f'{gist(wrong.forms[-1])} {flag}')}", "it fails with that flag", certainty
-    )
-
-
-def _in_value(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Difference | None:
-    """One argument in the place of another: a port, a profile, a configuration file, a branch."""
-    ours, theirs = ([relative(word, cwd) for word in _telling(each.words)] for each in (wrong, right))
-    changed = [at for at, pair in enumerate(zip(ours, theirs, strict=False)) if pair[0] != pair[1]]
-    is_elsewhere = relative(wrong.folder, cwd).startswith(("/", "~"))
-    if len(ours) != len(theirs) or len(changed) != 1 or failed.is_red or is_elsewhere:
-        return None
-    (at,) = changed
-    old, new, name = ours[at], theirs[at], gist(wrong.words)
-    flag, _, value = (
-        old.rpartition("=") if old[:1] == "-" else (ours[at - 1] * (ours[at - 1][:1] == "-"), "", old)
-    )
-    if (old[:1] == "-" and not (flag and new.startswith(f"{flag}="))) or (new[:1] == "-") != (old[:1] == "-"):
-        return None
-    is_named = failed.names(value) or failed.names(value.strip("./"))
-    is_trunk = is_named and {old.rpartition("/")[2], new.rpartition("/")[2]} <= _TRUNKS
-    plain = _QUOTABLE if flag else _SETTING
-    if not (plain.fullmatch(old) and plain.fullmatch(new)) or _PRIVATE.search(flag):
-        return None
-    if not is_trunk and (wrong.program in _SITUATIONAL or only_looks(wrong)):
-        return None
-    if not flag and (_is_the_tasks(wrong, value) or not is_named or old in name.split()):
-        return None
-    kept = name.split()
-    start = ours[at - 1 : at] if (flag and old[:1] != "-") or ours[at - 1] in ("origin", "upstream") else []
-    better, worse = (code(" ".join([*kept[:at], *start, shlex.quote(word)])) for word in (new, old))
-    return Difference(f"Use {better} instead of {worse}", "which fails", _sure_if(is_named))
-
-
-def _in_flags(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Difference | None:
-    if right.words[:3] == ("sed", "-i", "") != wrong.words[:3]:
-        return Difference("Use `sed -i ''` instead of `sed -i`", "which fails")
-    gone, come = _changed_flags(wrong, right)
-    if not _are_worth_teaching(failed, wrong, right, gone, come):
-        return None
-    name = gist(wrong.forms[-1])
-    # npm hands flags on to a script only after `--`.
-    passed_on = ["--"] * ("--" in right.words and "--" not in wrong.words and bool(come))
-    shown = [shlex.quote(word) if _QUOTABLE.fullmatch(word) else "<value>" for word in come]
-    added = code(" ".join(passed_on + shown))
-    if not gone:
-        sure = not failed.is_red and (len("".join(come)) > 2 or come[0] in failed.call.output)
-        subject = subject_of(wrong, cwd)
-        return Difference(f"Run {code(subject)} with {added}", "it fails without", _sure_if(sure), subject)
-    flag = gone[0].partition("=")[0]
-    # The program did not say that this flag was the trouble.
-    certainty = _sure_if(failed.names(flag) and not failed.is_red and not failed.refused_flags, "faint")
-    if come:
-        is_one_swap = len(gone) == len(come) == 1 and not (failed.is_red or failed.refused_flags)
-        certainty = "unsure" if certainty == "faint" and is_one_swap else certainty
-        better = code(f"{name} {added[1:-1]}")
-        return Difference(f"Use {better} instead of {code(f'{name} {flag}')}", "which fails", certainty)
-    # `cargo fmt --check` fails for what it finds, and `cargo fmt` then mends that.
-    return (
-        without_flag(wrong, flag, certainty) if failed.outcome != "failed" or failed.shows("option") else None
-    )
-
-
-def _changed_flags(wrong: Command, right: Command) -> tuple[list[str], list[str]]:
-    """Those that went and those that came, with their values. None, if anything else changed too."""
-    gone: list[str] = []
-    come: list[str] = []
-    for tag, i, j, k, m in SequenceMatcher(None, wrong.words, right.words, autojunk=False).get_opcodes():
-        for changed, words in ((gone, wrong.words[i:j]), (come, right.words[k:m])) if tag != "equal" else ():
-            if words and not words[0].startswith("-"):
-                return [], []
-            changed += _without_incidental(words)
-    return gone, come
-
-
-def _are_worth_teaching(
-    failed: Attempt, wrong: Command, right: Command, gone: list[str], come: list[str]
-) -> bool:
-    # Each inline script is a program of its own, whose failure says nothing about the next.
-    is_inline = (_is_inline(wrong) or _is_inline(right)) and _CONNECTS.isdisjoint(come)
-    accepts_the_output = wrong.forms[-1][0] in TEST_RUNNERS and {"-u", "--update"}.intersection(come)
-    if "-" in gone or "--" in come or is_inline or accepts_the_output or _bypasses(come):
-        return False
-    # Whether `mkdir` needs -p depends on the folder, not on the project.
-    is_situational = wrong.program in _SITUATIONAL and not any(map(_LASTING_FLAG.match, come))
-    if is_situational and failed.outcome == "failed" and not failed.shows("option"):
-        return False
-    return sorted(gone) != sorted(come) and len(gone) + len(come) <= MOST_WORDS
-
-
-def _in_words(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Difference | None:
-    """Any other small change to a short command, such as a subcommand or an argument that it lacked."""
-    ours, theirs = ([relative(word, cwd) for word in _telling(each.words)] for each in (wrong, right))
-    gone, come = [word for word in ours if word not in theirs], [word for word in theirs if word not in ours]
-    if (
-        len(come) != 1
-        or len(gone) > 1
-        or len(theirs) > MOST_WORDS
-        or not all(map(_SETTING.fullmatch, theirs))
-    ):
-        return None
-    if relative(wrong.folder, cwd).startswith(("/", "~")) or wrong.words[0].startswith("/"):
-        return None
-    if wrong.program in _SITUATIONAL or only_looks(wrong) or _is_the_tasks(wrong, come[0]) or failed.is_red:
-        return None
-    # Another subcommand is another job, and flags have been judged already.
-    if set(gone) & set(gist(wrong.forms[-1]).split()) or any(word[:1] == "-" for word in gone + come):
-        return None
-    is_named = any(failed.names(word.rpartition("=")[2]) for word in gone) or failed.shows("usage")
-    better, worse = (code(" ".join(words)) for words in (theirs, ours))
-    return Difference(f"Use {better} instead of {worse}", "which fails", "unsure" if is_named else "faint")
-
-
-def _is_the_tasks(command: Command, argument: str) -> bool:
-    """Which package or test was meant is this task's business."""
-    return _intent(command.words)[:1] == ["install"] or bool(re.search(r"(?:test|spec)[^/]*\.\w+", argument))
-
-
-def _is_inline(command: Command) -> bool:
-    return bool(_RUNS_CODE.fullmatch(command.forms[-1][0]) and {"-c", "-e"}.intersection(command.words))
-
-
-def _bypasses(flags: list[str]) -> bool:
-    """With a file after it, -f names that file."""
-    return any(
-        _BYPASS.fullmatch(flag) and not (flag == "-f" and re.search(r"\.|file$", after))
-        for flag, after in pairwise([*flags, ""])
-    )
-
-
-def _without_incidental(words: tuple[str, ...]) -> Iterator[str]:
-    """A flag's values go with it."""
-    keep = True
-    for word, after in pairwise([*words, ""]):
-        if word.startswith("-"):
-            # `-t` picks a test by its name, but with a file it names a target.
-            keep = not _INCIDENTAL.fullmatch(word) or bool(re.search(r"/\w+\.\w+$", after) and word == "-t")
-        if keep:
-            yield word
+def _is_a_slip(typed: str, meant: str) -> bool:
+    """Two letters swapped, or one wrong, missing or extra."""
+    return len(typed) > 4 and OSA.distance(typed, meant) == 1
 
 
 def _in_subcommand(failed: Attempt, wrong: Command, right: Command) -> Difference | None:
@@ -350,16 +247,161 @@ def _in_subcommand(failed: Attempt, wrong: Command, right: Command) -> Differenc
     if ours == theirs or wrong.words[0] in (ours, theirs) or not failed.shows("unknown"):
         return None
     asked, found = ours.split()[-1], theirs.split()[-1]
-    if found.endswith(("exec", ":fix")):
+    if found.endswith(("exec", ":fix", "tasks", "list")) or _is_a_slip(asked, found):
         return None
-    related = asked in found or found in asked or {asked, found} in ({"start", "dev"}, {"test", "check"})
-    related |= (
-        failed.names(found)
-        and SequenceMatcher(None, asked, found).ratio() > 0.7
-        and len(found) > len(asked) + 1
+    parts = [part for part in re.split("[:_-]", found) if part]
+    is_related = (
+        asked in found
+        or {asked, found} in ({"start", "dev"}, {"test", "check"})
+        or _are_alike(asked, found)
+        or any(part in re.split("[:_-]", asked) or (len(part) > 3 and part in asked) for part in parts)
     )
-    related |= bool({*re.split("[:_-]", asked)} & {*re.split("[:_-]", found)})
-    related |= any(len(part) > 3 and part in asked for part in re.split("[:_-]", found))
-    if not related and (found in _OTHER_JOBS or SequenceMatcher(None, asked, found).ratio() > 0.7):
+    if not is_related and (found in _OTHER_JOBS or wrong.program not in _RUNS_TASKS):
         return None
-    return Difference(f"Use {code(theirs)} instead of {code(ours)}", "which fails", _sure_if(related))
+    return _instead(theirs, ours, "sure" if is_related else "unsure")
+
+
+def _in_refused_flag(
+    failed: Attempt, wrong: Command, right: Command, gone: list[Argument], come: list[Argument]
+) -> Difference | None:
+    """The program has said which flag it does not have, and the same call then worked without it."""
+    flag, had = failed.refused_flags[wrong], arguments_of(wrong.words).flags
+    is_still_there = flag in arguments_of(right.words).flags
+    if is_still_there or gist(wrong.words) != gist(right.words) or any(each.bypasses for each in come):
+        return None
+    new = [each for each in come if each.flag and not arguments_of(("", each.flag)).flags <= had]
+    # With more changed than that flag, the retry was another call and shows no stand-in.
+    is_another = len(come) > len(new[:1]) or any(each.flag and flag[1:] not in each.flag for each in gone)
+    if is_another or not new or _is_being_worked_on(wrong):
+        return without_flag(wrong, flag, "faint" if is_another or _is_being_worked_on(wrong) else "sure")
+    return None if _is_a_slip(flag, new[0].flag) else _swapped(wrong, flag, new[0])
+
+
+def _swapped(wrong: Command, flag: str, new: Argument) -> Difference:
+    worse = with_flag(wrong, flag)
+    # A value that both flags took is this call's own.
+    keeps_value = new.is_a_setting and new.can_be_quoted and new.value not in " ".join(wrong.words)
+    return _instead(f"{worse.removesuffix(flag)}{new if keeps_value else new.flag}", worse, "sure")
+
+
+def _in_arguments(
+    failed: Attempt, wrong: Command, right: Command, gone: list[Argument], come: list[Argument], cwd: str
+) -> Difference | None:
+    if right.words[:3] == ("sed", "-i", "") != wrong.words[:3]:
+        return _instead("sed -i ''", "sed -i", "sure")
+    if not all(each.can_be_quoted for each in come):
+        return None
+    is_elsewhere = relative(wrong.folder, cwd).startswith(("/", "~"))
+    if wrong.program in _SITUATIONAL or only_looks(wrong):
+        return None if is_elsewhere else _in_situational(failed, wrong, gone, come, cwd)
+    # Another subcommand is another job, and each inline script is a program of its own.
+    if is_inline(wrong) or not gist(right.forms[-1]).startswith(gist(wrong.forms[-1])):
+        return None
+    is_the_programs = wrong.forms[-1] != right.forms[-1] and all(each.flag for each in gone + come)
+    in_part = _in_flags if is_the_programs else _in_whole_line
+    found = in_part(failed, wrong, right, gone, come, cwd)
+    # Another folder may hold another project, or only another checkout of this one.
+    if found and is_elsewhere:
+        return replace(found, certainty="unsure" if found.certainty == "sure" else "faint")
+    return found
+
+
+def _in_situational(
+    failed: Attempt, wrong: Command, gone: list[Argument], come: list[Argument], cwd: str
+) -> Difference | None:
+    """Whether `mkdir` needs -p depends on the folder. The trunk's name is the project's."""
+    if len(come) != 1 or len(gone) > 1:
+        return None
+    if not gone:
+        return _lacked(failed, wrong, come, "", cwd) if _LASTING_FLAG.match(come[0].flag) else None
+    if not (
+        {each.value.rpartition("/")[2] for each in gone + come} <= _TRUNKS and failed.names(gone[0].value)
+    ):
+        return None
+    start = " ".join([gist(wrong.words), *(word for word in wrong.words if word in ("origin", "upstream"))])
+    return _instead(f"{start} {come[0].value}", f"{start} {gone[0].value}", "sure")
+
+
+def _in_flags(
+    failed: Attempt, wrong: Command, right: Command, gone: list[Argument], come: list[Argument], cwd: str
+) -> Difference | None:
+    name = gist(without_runner(wrong))
+    if not come:
+        # `cargo fmt --check` fails for what it finds, and `cargo fmt` then mends that.
+        return without_flag(wrong, gone[0].flag, "faint") if failed.shows("option") else None
+    if sum(len(each.words) for each in gone + come) > MOST_WORDS:
+        return None
+    if not gone:
+        # npm hands flags on to a script only after `--`.
+        is_passed_on = " -- " in with_flag(right, come[0].flag)
+        return _lacked(failed, wrong, come, "-- " * is_passed_on, cwd)
+    if len(gone) > 1 or not gone[0].can_be_quoted:
+        return None
+    is_a_part = chooses_a_part(gone[0].flag, wrong.program)
+    if any(each.is_the_tasks for each in gone + come) and not is_a_part:
+        return None
+    is_blamed = any(failed.names(word) for word in plain_words(gone[0].value) if len(word) > 2)
+    certainty = _of_arguments(failed, wrong, come, is_blamed or failed.names(gone[0].flag))
+    return _instead(" ".join([name, *map(str, come)]), f"{name} {gone[0]}", certainty)
+
+
+def _lacked(failed: Attempt, wrong: Command, come: list[Argument], lead: str, cwd: str) -> Difference | None:
+    lasting = [each for each in come if not each.is_the_tasks]
+    # Red tests that pass once fewer are picked have not been mended.
+    if failed.is_red and (not lasting or any(chooses_a_part(each.flag, wrong.program) for each in come)):
+        return None
+    certainty = _of_arguments(failed, wrong, lasting, doubts=lasting != come) if lasting else "faint"
+    added, subject = lead + " ".join(map(str, lasting or come)), subject_of(wrong, cwd)
+    return Difference(f"Run {code(subject)} with {code(added)}", "it fails without", certainty, subject)
+
+
+def _of_arguments(
+    failed: Attempt, wrong: Command, come: list[Argument], is_blamed: bool = False, doubts: int = 0
+) -> Certainty:
+    is_setting = any(each.is_a_setting for each in come)
+    if not (is_setting or is_routine(wrong)) and any(each.value for each in come):
+        return "faint"
+    asked = max(is_blamed, *(_how_plainly_asked(failed, each) for each in come))
+    doubts += failed.is_red + (not is_routine(wrong))
+    return _weighed(asked + is_setting + failed.shows("unready"), doubts)
+
+
+def _how_plainly_asked(failed: Attempt, argument: Argument) -> int:
+    """2 when the error gives the flag, and 1 when it speaks of what the flag is about."""
+    if len(set(re.findall(r"(?<!\S)\[?--[a-z][\w-]+", failed.call.output))) > 3:
+        # A list of all the flags asks for none of them.
+        return 0
+    if len(argument.flag) > 2 and failed.names(argument.flag):
+        return 2
+    said = set(plain_words(failed.call.output.lower()))
+    about = (*argument.flag_words, *plain_words(argument.value.lower()))
+    return any(word in said for word in about if len(word) > 3 and not _ROUTINE.match(word))
+
+
+def _in_whole_line(
+    failed: Attempt, wrong: Command, right: Command, gone: list[Argument], come: list[Argument], cwd: str
+) -> Difference | None:
+    """A file, a service or the like came or changed. Mostly the agent had only guessed its name wrong."""
+    better, worse = (" ".join(relative(word, cwd) for word in each.words) for each in (right, wrong))
+    is_short = len(right.words) <= MOST_WORDS and re.fullmatch(r"[\w./:=,+@ -]+", better + worse)
+    if not (come and is_short) or len(gone) > 1 or failed.is_red or _is_another_target(wrong, gone, come):
+        return None
+    is_telling = is_routine(wrong) and _is_called_for(failed, wrong, gone, come)
+    return _instead(better, worse, "unsure" if is_telling else "faint")
+
+
+def _is_another_target(wrong: Command, gone: list[Argument], come: list[Argument]) -> bool:
+    """Which package or test was meant is this task's business."""
+    if _intent(wrong.words)[:1] == ["install"] or (gone and _is_a_slip(gone[0].value, come[0].value)):
+        return True
+    return any(each.is_the_tasks or re.search(r"(?:test|spec)[^/]*\.\w+", each.value) for each in gone + come)
+
+
+def _is_called_for(failed: Attempt, wrong: Command, gone: list[Argument], come: list[Argument]) -> bool:
+    if settings := [each for each in come if each.is_a_setting]:
+        return _of_arguments(failed, wrong, settings) == "sure"
+    if gone:
+        return failed.shows("no such name") and failed.names(gone[0].value)
+    # As `make` is given a variable.
+    name, is_set, _ = come[0].value.partition("=")
+    return failed.shows("which") or bool(is_set and failed.names(name))

@@ -15,6 +15,7 @@ from lessons.learning.mistakes import findings_in, settles_denial, takes_back_de
 from lessons.learning.wording import worded
 from lessons.matching import guide_for
 from lessons.models import LessonEvent
+from lessons.past_calls import worked_last_time
 from lessons.record import Kind
 from lessons.signs import names
 from lessons.stop_rule import without_mark
@@ -75,7 +76,10 @@ def _take(finding: Finding, turn: Turn, project: Project | None, live: bool) -> 
     is_said = finding.origin in ("words", "denial")
     notes = [note for note in _notes_from(turn) if is_said and _overlap(note, finding)]
     if finding.certainty != "sure" and any(note.heard in ("", Note.Heard.STATEMENT) for note in notes):
-        return False
+        # The filer keeps what was said. A guess is worth offering beside it only if it can stop a call.
+        if not finding.right:
+            return False
+        notes = []
     if any(note.asked_scope == Scope.PRINCIPLE for note in notes) and not finding.rule.meets_calls:
         finding = replace(finding, everywhere=True)
     lessons = guide_for(project).lessons
@@ -148,7 +152,7 @@ def _overlap(note: Note, finding: Finding) -> bool:
 
 def _keep(finding: Finding, opposed: list[Lesson], turn: Turn, project: Project | None, live: bool) -> bool:
     """True when it is filed, waits in the Inbox, or was taken out by the person since."""
-    if finding.certainty == "faint":
+    if finding.certainty == "faint" or _was_a_one_off(finding, turn, project):
         return False
     if opposed and finding.origin != "words":
         if live and finding.certainty == "sure":
@@ -186,6 +190,12 @@ def _keep(finding: Finding, opposed: list[Lesson], turn: Turn, project: Project 
     elif waiting:
         proposals.withdraw(waiting)
     return True
+
+
+def _was_a_one_off(finding: Finding, turn: Turn, project: Project | None) -> bool:
+    """A call that worked the time before is not wrong in general, unless the person says so."""
+    is_a_guess = finding.origin != "words" and (finding.origin != "denial" or finding.needs_person)
+    return is_a_guess and finding.wrong is not None and worked_last_time(finding.stop_rule, turn, project)
 
 
 def _with_what_waits(finding: Finding, waiting: Proposal, home: Project | None) -> Finding:

@@ -1,13 +1,14 @@
-"""The one lesson that a turn teaches, if any. Pure: it reads no file and no database."""
+"""The lessons that a turn teaches, if any. Pure: it reads no file and no database."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from agents.turn import Turn
-from lessons.attempts import Attempt, attempts_in
-from lessons.learning import corrections
+from agents.turn import STOPPED, Turn
+from lessons.attempts import Attempt, attempts_in, inspects
+from lessons.learning import objections
+from lessons.learning.failures import after_failure, works_later
 from lessons.learning.findings import CERTAINTIES, Finding
-from lessons.learning.refusals import culprit, what_stood_in, what_was_minded
-from lessons.learning.workarounds import inferred, inferred_from
+from lessons.learning.guardrails import after_block
+from lessons.learning.own_words import was_only_for_now
 
 _ORIGIN = ("words", "guardrail", "work-around", "denial")
 
@@ -21,11 +22,11 @@ def findings_in(turn: Turn, before: Turn | None = None) -> list[Finding]:
     """All that it could teach, the most telling first."""
     attempts = attempts_in(turn)
     found = [
-        _narrowed(_explanation(turn, before), attempts),
-        *_findings(attempts, turn.cwd),
+        _explanation(turn, before),
+        *(_finding(each, attempts[at + 1 :], turn.cwd) for at, each in enumerate(attempts)),
         _mended_late(attempts, before),
     ]
-    return sorted(filter(None, found), key=_rank)
+    return sorted((each for each in found if each and _fits(each, attempts)), key=_rank)
 
 
 def lessons_of(turns: Sequence[Turn]) -> list[tuple[Turn, Finding]]:
@@ -51,48 +52,46 @@ def settles_denial(turn: Turn, before: Turn | None) -> bool:
 
 def takes_back_denial(turn: Turn, before: Turn | None) -> bool:
     """The person says that it was for the moment, or lets the same call through at the next try."""
-    denied = [call.command for call in before.calls[-3:] if call.outcome == "denied"] if before else []
+    last = before.calls[-objections.LAST_CALLS :] if before else []
+    denied = [call.command for call in last if call.outcome == "denied"]
     again = (call for call in turn.calls[:3] if call.outcome in ("ok", "failed") and call.command)
-    return bool(denied) and (
-        any(each.command in denied for each in again) or corrections.was_only_for_now(turn.human)
-    )
+    return bool(denied) and (any(each.command in denied for each in again) or was_only_for_now(turn.human))
 
 
 def _explanation(turn: Turn, before: Turn | None) -> Finding | None:
     if before is None or not before.calls or not turn.human or turn.scripted:
         return None
-    return corrections.from_next_prompt(turn.human, attempts_in(before), before.cwd)
+    return objections.in_next_prompt(turn.human, attempts_in(before), attempts_in(turn), before.cwd)
 
 
-def _findings(attempts: list[Attempt], cwd: str) -> Iterator[Finding]:
-    for at, attempt in enumerate(attempts):
-        if not (words := attempt.call.feedback):
-            continue
-        finding, later = corrections.from_feedback(attempt, cwd), attempts[at + 1 :]
-        if finding is None and (wrong := culprit(attempt)) and not corrections.was_only_for_now(words):
-            finding = what_was_minded(wrong, later, words) or what_stood_in(wrong, later, words)
-        if finding and finding.certainty == "faint" and finding.wrong:
-            finding = what_stood_in(finding.wrong, later, words) or finding
-        if finding := _narrowed(finding, later):
-            yield finding
-    yield from inferred(attempts, cwd)
-
-
-def _narrowed(finding: Finding | None, later: list[Attempt]) -> Finding | None:
-    """Words that name no rule of their own are about the part of the call that the agent then left out."""
-    if finding and finding.wrong and not finding.right and not finding.rule.avoid:
-        return what_was_minded(finding.wrong, later, finding.quote) or finding
-    return finding
+def _finding(attempt: Attempt, later: list[Attempt], cwd: str) -> Finding | None:
+    if attempt.outcome == "ok" or STOPPED in attempt.call.output:
+        return None
+    if attempt.outcome == "failed":
+        return after_failure(attempt, later, cwd)
+    if not attempt.call.feedback and works_later(attempt, later):
+        return None
+    return (objections.after_denial if attempt.outcome == "denied" else after_block)(attempt, later, cwd)
 
 
 def _mended_late(attempts: list[Attempt], before: Turn | None) -> Finding | None:
     """The turn before ended on a failure, and this one, with the person's hint, got past it."""
     if not (before and attempts):
         return None
-    last = next((each for each in attempts_in(before)[::-1] if each.acting or each.call.edited), None)
+    earlier = attempts_in(before)[::-1]
+    last = next((each for each in earlier if each.call.edited or not all(map(inspects, each.acting))), None)
     if last is None or last.outcome != "failed" or last.refused_flags:
         return None
-    return inferred_from(last, attempts, before.cwd)
+    return _finding(last, attempts, before.cwd)
+
+
+def _fits(finding: Finding, attempts: list[Attempt]) -> bool:
+    """A work-around must forbid the call that failed, and none that worked in the same turn."""
+    if finding.origin != "work-around" or finding.wrong is None:
+        return True
+    stop_rule = finding.stop_rule
+    worked = (each for each in attempts if each.has_worked)
+    return bool(stop_rule.deny) and not any(stop_rule.verdict(each.as_call) == "deny" for each in worked)
 
 
 def _rank(finding: Finding) -> tuple[int, int]:

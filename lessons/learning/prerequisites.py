@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from core.text.shell import Command, only_looks
 from core.text.words import word_set
 from lessons import signs
-from lessons.attempts import Attempt, relative
-from lessons.learning.findings import Certainty, Finding, code, gist, subject_of
+from lessons.attempts import Attempt, inspects, relative
+from lessons.learning.differences import is_inline
+from lessons.learning.findings import Certainty, Finding
+from lessons.learning.naming import code, gist, subject_of
 from lessons.patterns import Pattern
 from lessons.programs import TEST_RUNNERS
 from lessons.rules import Rule
@@ -21,9 +23,9 @@ REACH = 16
 _PROVIDES = {
     "version": r"^(?:nvm|fnm|rvm|sdk|mise|asdf|chruby|nvs|tfenv) (?:use|shell|local|env)|^(?:py|rb|j"
     r"|nod)env (?:shell"
-    r"|local)|^rustup (?:override|default)|^volta pin|^corepack (?:enable|use|prepare)",
+    r"|local)|^rustup (?:override|default)|^volta pin|^module load|^corepack (?:enable|use|prepare)",
     "setup": r"^(?:source|\.) (?!\S*nvm)\S+$|^(?:conda|mamba|micromamba|pyenv) activate|^direnv allow"
-    r"|^poetry shell|^eval .*(?:env|init|activate)",
+    r"|^poetry shell|^cp \S*\.env|^eval \$\(",
     "schema": r"(?<!make)(?<!show)migrat|\bseed|loaddata|^alembic upgrade"
     r"|\bdb[ :_-](?:push|setup|prepare|create|init|upgrade|schema|test)"
     r"|^createdb|database (?:update|setup)|^(?:goose|dbmate|liquibase)\b|ecto\.",
@@ -33,26 +35,28 @@ _PROVIDES = {
     r"|(?:db|redis|postgres|server)[:_-]start|start[:_-]",
     "generated": r"generate|codegen|[ :/_-]gen\b|^protoc|[ :_-]protos?\b|build_runner|collectstatic"
     r"|precompile"
-    r"|compile\w+|submodule update|lfs pull|^(?:terraform|tofu) init|helm dep|svelte-kit sync|^pod install"
-    r"|(?<!^docker)[ :]build\b|^cmake\b|^\./configure|playwright install| develop$",
+    r"|compile\w+|submodule update|lfs pull|^(?:terraform|tofu)(?: -\S+)? init|helm dep|svelte-kit sync"
+    r"|^pod install|(?<!^docker)[ :]build\b|^cmake\b|^\./configure"
+    r"|playwright install| develop$|renv::restore",
     "sign-in": r"\b(?:login|auth|signin|get-credentials|use-context|update-kubeconfig)\b",
 }
 # They act on this shell, so nothing else can have been the point of running them.
-_SETS_THE_SHELL = ("version", "setup")
+_SETS_THE_SHELL = {"version", "setup"}
 # Mostly needed once, but some projects need it in every new worktree or after every pull.
 _FETCHES_ALL = re.compile(
     r"\S+ (?:install|ci|i|sync|restore|mod download|deps\.get|pub get)(?: -\S+| \.\S*| \S+\.txt)*"
 )
-# A package is added once, and files and processes are tidied as the moment needs.
-_ONE_OFF = re.compile(r"\b(?:install|add|i|ci|sync|get|tidy|venv|update|upgrade|fmt|format|fix|lint|clean)\b")
+# A package is added once. Checks are run for their own sake, and files are tidied as the moment needs.
+_ONE_OFF = re.compile(
+    r"(?:npm|pnpm|yarn|bun|pip3?|pipx|uv|poetry|conda|go|cargo|gem|bundle|composer|brew|apt\S*|dnf|apk|dotnet)"
+    r" (?:\S+ )?(?:install|add|i|get|require)\b"
+    r"|.*\b(?:tidy|venv|update|upgrade|fmt|format|fix|lint|clean|test|check|typecheck)\b"
+)
 _NO_STEP = word_set("""
     git gh rm rmdir mkdir cp mv ln chmod chown touch sed perl kill pkill killall curl wget nc ping
     unset : wait
     pg_isready
 """)
-_INSPECTS = word_set(
-    "ps logs list ls show inspect current history heads version info images status config exec"
-)
 
 
 def missing_step(failed: Attempt, later: Sequence[Attempt], cwd: str) -> Finding | None:
@@ -66,30 +70,18 @@ def missing_step(failed: Attempt, later: Sequence[Attempt], cwd: str) -> Finding
 
 def explains(rule: Rule, output: str) -> bool:
     """Whether the output shows the want of a step that the lesson asks for."""
-    kinds = (_provided_by(each.example) for each in rule.prefer) if rule.watch else ()
+    kinds = (_provided_by(each.example) for each in rule.steps)
     # Too many errors say that something was not found for that alone to point at a lesson.
     return any(kind not in ("", "generated", "setup") and signs.shows(output, kind) for kind in kinds)
 
 
 def _between(failed: Attempt, wrong: Command, later: Sequence[Attempt]) -> tuple[list[Command], bool] | None:
     """What was run until the command got further, and whether nothing else was changed meanwhile."""
-    subject = subject_of(wrong).split()
-    # A program with no subcommands is told what to do by a flag, as in `cmake --build`.
-    again = Pattern(
-        tuple(subject + [each for each in wrong.forms[-1][1:2] if each[:2] == "--"] * (len(subject) == 1))
-    )
     before = failed.commands[: failed.commands.index(wrong)]
     steps: list[Command] = []
     is_clear, got_further = True, None
     for attempt in later:
-        at = next(
-            (
-                at
-                for at, each in enumerate(attempt.commands)
-                if again.matches(each) or each.words == wrong.words
-            ),
-            None,
-        )
+        at = _place_of(wrong, attempt)
         if attempt.outcome == "ok" or (at and attempt.outcome == "failed"):
             steps += (
                 each for each in attempt.commands[:at] if _is_a_step(each, wrong) and each not in before
@@ -108,25 +100,34 @@ def _between(failed: Attempt, wrong: Command, later: Sequence[Attempt]) -> tuple
     return got_further
 
 
+def _place_of(wrong: Command, attempt: Attempt) -> int | None:
+    """Where the attempt runs the command again."""
+    subject = subject_of(wrong).split()
+    # A program with no subcommands is told what to do by a flag, as in `cmake --build`.
+    mode = [each for each in wrong.forms[-1][1:2] if each[:2] == "--" and len(subject) == 1]
+    again = Pattern((*subject, *mode))
+    places = enumerate(attempt.commands)
+    return next((at for at, each in places if again.matches(each) or each.words == wrong.words), None)
+
+
 def _is_a_step(command: Command, wrong: Command) -> bool:
     words = command.forms[-1]
-    if only_looks(command) or len(" ".join(command.typed)) > LONGEST_STEP:
+    if only_looks(command) or command.substituted or len(" ".join(command.typed)) > LONGEST_STEP:
         return False
-    if "--force" in words or (_INSPECTS.intersection(words[1:4]) and "exec" not in words):
+    if "--force" in words or inspects(command) or words == wrong.forms[-1]:
         return False
-    is_inline = bool({"-c", "-e", "-"}.intersection(words[1:2])) or words[0] in ("source", ".")
-    is_retry = gist(words) == gist(wrong.forms[-1])
-    is_aside = command.program in _NO_STEP or is_inline or is_retry or _INSPECTS.intersection(words[1:3])
-    return bool(_provided_by(command) or _FETCHES_ALL.fullmatch(" ".join(words))) or not (
-        is_aside or _ONE_OFF.search(" ".join(words[:4]))
-    )
+    if _provided_by(command) or _FETCHES_ALL.fullmatch(" ".join(words)):
+        return True
+    is_inline = bool({"-c", "-e", "-", "exec"}.intersection(words[1:3])) or words[0] in ("source", ".")
+    is_aside = words[0] in _NO_STEP | TEST_RUNNERS or is_inline or gist(words) == gist(wrong.forms[-1])
+    return not (is_aside or _ONE_OFF.match(" ".join(words[:4])))
 
 
 def _provided_by(command: Command) -> str:
     line = " ".join(command.forms[-1])
     if command.status_hidden and re.search(r" (?:dev|start|serve|runserver)$", line):
         return "service"
-    if command.program in _NO_STEP and not re.match("git (?:submodule|lfs)", line):
+    if command.program in _NO_STEP and not re.match(r"git (?:submodule|lfs)|cp \S*\.env", line):
         return ""
     return next((kind for kind, pattern in _PROVIDES.items() if re.search(pattern, line)), "")
 
@@ -140,39 +141,40 @@ def _finding(
 ) -> Finding | None:
     steps = list(dict.fromkeys([each for each in steps if _provided_by(each)] or steps))
     kinds = _kinds(steps)
-    is_explained = any(map(failed.shows, kinds))
-    if not 0 < len(steps) <= MOST_STEPS or not (is_clear or is_explained):
+    is_explained = failed.shows(*kinds)
+    if not 0 < len(steps) <= MOST_STEPS or not (is_explained or (is_clear and not failed.shows("passing"))):
         return None
-    if not is_explained and failed.shows("passing"):
-        return None
-    certainty: Certainty = "faint"
-    if is_clear and kinds:
-        # Tests that go from red to green by themselves may only be flaky.
-        is_sure = is_explained or not failed.is_red or any(kind in _SETS_THE_SHELL for kind in kinds)
-        certainty = "sure" if is_sure and kinds != ["sign-in"] else "unsure"
-    elif is_clear and (failed.names(gist(steps[0].words)) or _alone_mends(steps, failed)):
-        certainty = "unsure"
     listed = " and ".join(code(_line(step, wrong, cwd)) for step in steps)
     # Only some tests need a service. The version, the schema and generated code matter to them all.
     is_for_all = kinds and "service" not in kinds and wrong.forms[-1][0] in TEST_RUNNERS
     subject = gist(wrong.forms[-1]) if is_for_all else subject_of(wrong, cwd)
-    frame = f"Run {listed} before ", "; it fails otherwise."
     return Finding(
-        code(subject).join(frame),
+        f"Run {listed} before {code(subject)}; it fails otherwise.",
         "work-around",
-        certainty,
+        _certainty(failed, wrong, steps) if is_clear else "faint",
         f"{code(wrong)} failed, then got further after {listed}.",
-        frame=frame,
         subject=subject,
         # A command that only an error message vouches for may have been planted there.
         needs_person=failed.shows("instructs") or "://" in listed or not kinds or "sudo" in listed,
     )
 
 
-def _alone_mends(steps: list[Command], failed: Attempt) -> bool:
-    """One step that supplied what was lacking is worth offering, whatever it is. Installing is done once."""
-    is_one = len(steps) == 1 and not _FETCHES_ALL.fullmatch(" ".join(steps[0].forms[-1]))
-    return is_one and any(map(failed.shows, ("generated", "setup", "missing")))
+def _certainty(failed: Attempt, wrong: Command, steps: list[Command]) -> Certainty:
+    kinds = _kinds(steps)
+    # What a script written on the spot needed says nothing about the next.
+    if is_inline(wrong) or ((inspects(wrong) or wrong.program == "git") and not kinds):
+        return "faint"
+    if not kinds:
+        # One step that supplied what was lacking is worth offering, whatever it is. Installing is done once.
+        is_one = len(steps) == 1 and not _FETCHES_ALL.fullmatch(" ".join(steps[0].forms[-1]))
+        is_telling = is_one and not failed.is_red and failed.shows("unready", "missing")
+        return "unsure" if is_telling or failed.names(gist(steps[0].words)) else "faint"
+    if kinds != ["sign-in"] and (failed.shows(*kinds) or not _SETS_THE_SHELL.isdisjoint(kinds)):
+        return "sure"
+    # Tests that go from red to green by themselves may only be flaky, and a build is run for its own sake.
+    return (
+        "faint" if failed.is_red and all(gist(each.words).endswith("build") for each in steps) else "unsure"
+    )
 
 
 def _line(step: Command, wrong: Command, cwd: str) -> str:

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable
 
 from lessons.book import Lesson
-from lessons.learning.findings import Finding, code, gist
+from lessons.learning.findings import Finding
+from lessons.learning.naming import code, gist
 from lessons.patterns import pattern_in
 
 # This many calls of one command speak for all of it.

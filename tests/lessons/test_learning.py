@@ -232,9 +232,27 @@ def test_two_spellings_of_what_the_person_minds_make_one_lesson(naseem):
 
 def test_an_objection_made_again_in_other_words_adds_no_lesson(naseem):
     shop = naseem.project()
-    deny(naseem.conversation(shop), "cargo test", "use nextest")
+    deny(naseem.conversation(shop), "cargo test", "use cargo nextest")
     deny(naseem.conversation(shop), "cargo test --lib", "nextest, as I keep saying")
-    assert texts(naseem, shop) == ["Instead of `cargo test`, use nextest."]
+    assert texts(naseem, shop) == ["Instead of `cargo test`, use cargo nextest."]
+
+
+def test_a_call_that_worked_the_time_before_teaches_nothing_until_it_fails_again(naseem):
+    shop = naseem.project("shop")
+    mended = [("mypy .", "cannot find mypy.ini", True), ("mypy . --config-file ops/mypy.ini", "ok")]
+    naseem.conversation(shop).say("Check the types.", calls=[("mypy .", "Success")])
+    naseem.conversation(shop).say("Check them again.", calls=mended)
+    assert texts(naseem, shop) == [] and proposed(naseem, "lesson") == []
+    naseem.conversation(shop).say("And again.", calls=mended)
+    assert texts(naseem, shop) == ["Run `mypy` with `--config-file ops/mypy.ini`; it fails without."]
+
+
+def test_a_command_that_is_mostly_let_through_is_not_one_to_ask_about(naseem):
+    shop = naseem.project("shop")
+    for _ in range(3):
+        naseem.conversation(shop).say("Test it.", calls=[("make test", "ok")])
+        deny(naseem.conversation(shop), "make test")
+    assert proposed(naseem, "lesson") == []
 
 
 def test_a_flag_that_the_person_asked_for_is_offered():

@@ -235,6 +235,13 @@ def test_an_order_of_commands_stops_only_the_wrong_order(text):
     assert not stops(text, "tofu plan -out p && tofu apply p") and not stops(text, "tofu plan")
 
 
+def test_a_step_and_its_command_may_be_one_program():
+    assert stops("Run `make` before `make test`", "make test") and not stops(
+        "Run `make` before `make test`", "make && make test"
+    )
+    assert not stops("Run `rsync --dry-run` before `rsync`", "rsync --dry-run a b && rsync a b")
+
+
 def test_an_activated_python_is_another_and_a_copy_is_an_edit():
     assert not stops("Use python3, not python", "source .venv/bin/activate && python a.py")
     assert stops("Never edit yarn.lock", "cp a yarn.lock") and not stops(

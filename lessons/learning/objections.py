@@ -1,0 +1,172 @@
+"""Lessons from a call that the person denied, or objected to in their next prompt.
+
+Three things can say what they minded: their words, if those make a rule; what the agent then ran; and
+failing both, the call itself, which they may want to be asked about.
+"""
+
+import re
+from dataclasses import replace
+
+from core.text.prose import sentences
+from core.text.shell import Command
+from lessons.attempts import Attempt, relative
+from lessons.learning import own_words
+from lessons.learning.failures import works_later
+from lessons.learning.findings import Certainty, Finding, most_certain
+from lessons.learning.guardrails import DESTRUCTIVE, culprit
+from lessons.learning.naming import code, quoted, risky_gist
+from lessons.learning.stand_ins import is_named, stand_in
+from memory.judgement.judge import judge
+
+# How many of a turn's last calls the next prompt may be taken to be about without naming them.
+LAST_CALLS = 3
+
+_SCRATCH = ("/tmp", "/private/tmp", "/var/folders")
+_AGREES = re.compile(
+    r"(?i)\W*(?:yes|yeah|yep|yup|sure|(?:i )?agreed?|correct|exactly|approved?|lgtm|go ahead|go (?:with|for)"
+    r"|(?:sounds|looks) (?:good|great|fine|right)|makes sense|option \w|\d[.):])(?!\w)"
+)
+_MINDS = re.compile(
+    r"(?i)^\W*(?:no|not|don['’]?t|ugh)\b|\b(?:again|keep saying|told you|forgot|left (?:off|out))\b"
+)
+# An edit to any other file is refused for what it says.
+_GUARDED_FILE = re.compile(
+    r"(?:^|/)\.env|lock\b|\bgen(?:erated)?\b|\.min\.|(?:^|/)(?:vendor|dist|migrations)/"
+)
+
+
+def after_denial(denied: Attempt, later: list[Attempt], cwd: str) -> Finding | None:
+    """What the person types in answer to a question or a plan is about the task, and objects to no call."""
+    if not (denied.commands or denied.call.edited or denied.call.name.startswith(("mcp__", "Web"))):
+        return None
+    words, wrong = denied.call.feedback, culprit(denied)
+    if words:
+        found = _lesson(words, denied, later, cwd, is_reply=True) or _minded(words, denied, cwd)
+        if found or own_words.was_only_for_now(words) or works_later(denied, later):
+            return found
+        # Whatever they say each time, a person who keeps refusing a command may want to be asked.
+        found = _asking_first(denied, wrong, cwd)
+        return found and replace(found, certainty="faint")
+    if wrong and (found := stand_in(wrong, later, "", cwd)) and found.right and found.certainty == "unsure":
+        quote = f"You denied {quoted(wrong, cwd)}, then allowed {quoted(found.right, cwd)}."
+        return replace(found, quote=quote, needs_person=True)
+    return _asking_first(denied, wrong, cwd)
+
+
+def in_next_prompt(prompt: str, earlier: list[Attempt], later: list[Attempt], cwd: str) -> Finding | None:
+    """`earlier` are the calls of the turn before the prompt, and `later` those of its own."""
+    said = sentences(prompt)[: own_words.SENTENCES_READ]
+    opening, agrees = " ".join(said[:2]), _AGREES.match(prompt)
+    denied = next((each for each in earlier[-LAST_CALLS:][::-1] if each.outcome == "denied"), None)
+    if denied and denied.call.feedback:
+        return None
+    if denied and not agrees:
+        is_about_it = own_words.spoken_of(opening, denied)
+        found = _lesson(prompt, denied, later, cwd, is_reply=False)
+        return found or (_minded(prompt, denied, cwd) if is_about_it else None)
+    # With no denial, only words that name what the agent has just done are about a mistake.
+    for attempt in earlier[::-1]:
+        if any(own_words.forbids(each, attempt) and own_words.lays_down_a_rule(each) for each in said):
+            return _lesson(prompt, attempt, later, cwd, is_reply=False)
+    return None if agrees else _reproach(prompt, earlier, later, cwd)
+
+
+def _reproach(prompt: str, earlier: list[Attempt], later: list[Attempt], cwd: str) -> Finding | None:
+    """Words that mind a call which has run, without banning it."""
+    said = sentences(prompt)[:2]
+    opening = " ".join(said)
+    if own_words.was_only_for_now(prompt):
+        return None
+    is_lasting, objects = own_words.is_lasting(opening), any(judge(each).objects for each in said)
+    if is_lasting or objects or _MINDS.search(opening):
+        ran = [
+            command for each in earlier[-2 * LAST_CALLS :] if each.outcome == "ok" for command in each.acting
+        ]
+        if found := _best_stand_in(ran[::-1], later, opening, cwd):
+            is_plain = _names_the_change(opening, found) and is_lasting
+            is_plain |= objects and bool(found.wrong and own_words.names_it(opening, found.wrong))
+            return found if is_plain else replace(found, certainty="faint")
+    minded = next((each for each in earlier[::-1] if own_words.is_about(opening, each)), None)
+    return minded and _minded(prompt, minded, cwd)
+
+
+def _best_stand_in(commands: list[Command], later: list[Attempt], words: str, cwd: str) -> Finding | None:
+    return most_certain(stand_in(each, later, words, cwd) for each in dict.fromkeys(commands))
+
+
+def _names_the_change(words: str, found: Finding) -> bool:
+    ours, theirs = (set(each.words) if each else set() for each in (found.wrong, found.right))
+    return any(is_named(word, words) for word in ours ^ theirs if word in found.text)
+
+
+def _lesson(words: str, minded: Attempt, later: list[Attempt], cwd: str, is_reply: bool) -> Finding | None:
+    """`is_reply`: the words were typed into the denial, so they are surely about it."""
+    stated = own_words.rule_in(words, minded, later, cwd, is_reply)
+    if not stated and own_words.was_only_for_now(words):
+        return None
+    quote = stated.quote if stated else " ".join(sentences(words)[:2])
+    is_sure = bool(stated and stated.certainty == "sure")
+    meant = (
+        [stated.wrong] if stated and stated.wrong and is_sure else (minded.acting or minded.commands)[::-1]
+    )
+    shown = _best_stand_in(meant, later, quote, cwd)
+    if not shown or not (stated or is_reply or _names_the_change(quote, shown)):
+        return stated
+    if stated and is_sure and own_words.says_as_much(stated, shown):
+        return stated
+    if not (is_sure or own_words.is_lasting(quote)):
+        return shown
+    if _names_the_change(quote, shown):
+        return replace(shown, origin="words", certainty="sure", everywhere=own_words.holds_everywhere(quote))
+    return stated if is_sure and shown.certainty == "faint" else shown.after(shown.certainty == "faint")
+
+
+def _minded(words: str, attempt: Attempt, cwd: str) -> Finding | None:
+    """Words that mind a call without making a rule. They count only when they come again."""
+    said = sentences(words)[:2]
+    text, is_denied = " ".join(said), attempt.outcome == "denied"
+    wrong = own_words.spoken_of(text, attempt)
+    if not (own_words.is_about(text, attempt) or (is_denied and attempt.commands)):
+        return None
+    order = own_words.prohibition_in(said)
+    minds = order or (wrong and is_denied) or any(judge(sentence).objects for sentence in said)
+    if not minds or own_words.was_only_for_now(words):
+        return None
+    wrong = wrong or culprit(attempt)
+    found = _asking_first(attempt, wrong, cwd, text)
+    # Words that say what not to do tell the agent more than "ask first" does.
+    if found and order:
+        return replace(found, text=own_words.standing_alone(order, attempt, wrong, cwd), origin="words")
+    return found
+
+
+def _asking_first(attempt: Attempt, command: Command | None, cwd: str, words: str = "") -> Finding | None:
+    tool = ""
+    if command and attempt.acting:
+        doing, name = "running", risky_gist(command)
+    elif attempt.call.edited:
+        doing, name = "editing", relative(attempt.call.edited[0], cwd)
+    elif attempt.commands:
+        return None
+    else:
+        doing, name, tool = "using", attempt.call.name, attempt.call.name
+    if name == "git" or (doing == "editing" and not (words or _GUARDED_FILE.search(name))):
+        return None
+    return Finding(
+        f"Ask before {doing} {name if tool else code(name)}.",
+        "denial",
+        "faint" if words else _weight(command, cwd),
+        words or f"You denied {code(command or name)}.",
+        tool=tool,
+        wrong=command,
+        objects_to=name,
+        needs_person=not words,
+    )
+
+
+def _weight(command: Command | None, cwd: str) -> Certainty:
+    if command is None or relative(command.folder, cwd).startswith(_SCRATCH):
+        return "faint"
+    name = risky_gist(command)
+    removes = name.startswith("rm -") and not relative(command.words[-1], cwd).startswith(_SCRATCH)
+    return "unsure" if removes or DESTRUCTIVE.search(name) else "faint"
