@@ -2,9 +2,9 @@
 
 import threading
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from django.db import DatabaseError
@@ -19,7 +19,7 @@ from lessons.attempts import Attempt
 from lessons.book import Lesson
 from lessons.calls import Call, call_from, line_of
 from lessons.learning.prerequisites import explains
-from lessons.matching import Guide, guide_for
+from lessons.matching import Guide, Match, guide_for
 from lessons.models import LessonEvent
 from lessons.record import Kind
 from lessons.stop_rule import without_mark
@@ -40,6 +40,22 @@ class Advice:
     text: str
     # Refuse the call, and give the text as the reason.
     stop: bool
+
+
+@dataclass
+class _Told:
+    """What one context has been given: each lesson by its digest, with the kind of event."""
+
+    events: set[tuple[str, str]] = field(default_factory=set)
+
+    def has(self, lesson: Lesson, *kinds: str) -> bool:
+        return any((record.digest(lesson.key), kind) in self.events for kind in kinds)
+
+    def add(self, lessons: Iterable[Lesson], kind: str) -> list[Lesson]:
+        """Returns those that are new."""
+        new = [each for each in lessons if not self.has(each, kind)]
+        self.events.update((record.digest(each.key), kind) for each in new)
+        return new
 
 
 def briefed_entries(project: Project | None, *, with_tools: bool) -> list[Entry]:
@@ -76,45 +92,39 @@ def before_tool(
     matches, followed = guide.matches(call), guide.followed_by(call)
     if not (matches or followed):
         return None
-    matches.sort(key=lambda match: not match.is_mistake)
     with _lock:
-        told = _told(session, subagent) if session else set()
-
-        def is_new(lesson: Lesson, kind: str) -> bool:
-            return (record.digest(lesson.key), kind) not in told
-
-        # An agent that has taken the step has no need to be told of it, or stopped for it.
-        matches = [
-            each
-            for each in matches
-            if is_new(each.lesson, _FOLLOWED) and (each.verdict != "allow" or each.lesson not in followed)
-        ]
-        # "Run the tests before `git commit`" bans nothing, so the call goes through once it has been read.
-        stopping = [
-            each.lesson
-            for each in matches
-            if each.lesson.stops
-            and (each.is_mistake or (each.verdict == "pause" and is_new(each.lesson, Kind.STOPPED)))
-        ]
-        kind = Kind.STOPPED if stopping else Kind.WARNED
-        untold = (
-            each.lesson
-            for each in matches
-            if is_new(each.lesson, Kind.WARNED) and is_new(each.lesson, Kind.STOPPED)
-        )
-        lessons = (stopping or list(untold))[:MOST_AT_ONCE]
-        fresh = [lesson.key for lesson in lessons if is_new(lesson, kind)]
-        told.update((record.digest(key), kind) for key in fresh)
-        told.update((record.digest(each.key), _FOLLOWED) for each in followed if not stopping)
-    if session:
-        # A full disk must not let a forbidden call through.
-        with suppress(DatabaseError):
-            record.note(fresh, kind, project, session, subagent)
-    if not stopping:
+        told = _told(session, subagent) if session else _Told()
+        kind, chosen = _to_tell(matches, followed, told)
+        lessons = [each.lesson for each in chosen[:MOST_AT_ONCE]]
+        fresh = told.add(lessons, kind)
+        # A call that is refused takes no step.
+        told.add(followed if kind == Kind.WARNED else (), _FOLLOWED)
+    _put_on_record(fresh, kind, project, session, subagent)
+    if kind == Kind.WARNED:
         return Advice(_in_words("A lesson about this call:", lessons), False) if lessons else None
     text = _in_words(f"{STOPPED}, as the user asked it to for this lesson:", lessons)
-    is_final = any(each.is_mistake and each.lesson.stops for each in matches)
+    is_final = chosen[0].is_mistake
     return Advice(text if is_final else f"{text}\nOnce you have followed it, make the call again.", True)
+
+
+def _to_tell(matches: list[Match], followed: list[Lesson], told: _Told) -> tuple[str, list[Match]]:
+    """Those that stop the call or, if none does, those that are news. Mistakes come first."""
+    # An agent that has taken the step has no need to be told of it, or stopped for it.
+    matches = [
+        each
+        for each in sorted(matches, key=lambda match: not match.is_mistake)
+        if not told.has(each.lesson, _FOLLOWED) and (each.verdict != "allow" or each.lesson not in followed)
+    ]
+    # "Run the tests before `git commit`" bans nothing, so the call goes through once it has been read.
+    stopping = [
+        each
+        for each in matches
+        if each.lesson.stops
+        and (each.is_mistake or (each.verdict == "pause" and not told.has(each.lesson, Kind.STOPPED)))
+    ]
+    if stopping:
+        return Kind.STOPPED, stopping
+    return Kind.WARNED, [each for each in matches if not told.has(each.lesson, Kind.WARNED, Kind.STOPPED)]
 
 
 def after_failure(failure: Failure, *, cwd: str, project: Project | None, session: str, subagent: str) -> str:
@@ -128,14 +138,11 @@ def after_failure(failure: Failure, *, cwd: str, project: Project | None, sessio
     lessons = [each.lesson for each in met if each.is_mistake or each.lesson.rule.steps]
     if any(each.program not in ("curl", "wget", "git", "gh") for each in failed.acting):
         lessons += (each for each in guide.lessons if each not in lessons and explains(each.rule, output))
-    kind = Kind.REMINDED
     with _lock:
-        told = _told(session, subagent) if session and lessons else set()
-        lessons = [each for each in lessons if (record.digest(each.key), kind) not in told][:MOST_AT_ONCE]
-        told.update((record.digest(each.key), kind) for each in lessons)
-    if session:
-        with suppress(DatabaseError):
-            record.note([each.key for each in lessons], kind, project, session, subagent)
+        told = _told(session, subagent) if session and lessons else _Told()
+        lessons = [each for each in lessons if not told.has(each, Kind.REMINDED)][:MOST_AT_ONCE]
+        told.add(lessons, Kind.REMINDED)
+    _put_on_record(lessons, Kind.REMINDED, project, session, subagent)
     return _in_words("A lesson that may explain this failure:", lessons) if lessons else ""
 
 
@@ -151,9 +158,19 @@ def forget_what_was_told(session: str) -> None:
 
 @held
 @lru_cache(maxsize=256)
-def _told(session: str, subagent: str) -> set[tuple[str, str]]:
-    """The caller adds to the set. A subagent has a context of its own, so it is told apart."""
-    return set(LessonEvent.objects.filter(session=session, message=subagent).values_list("lesson", "kind"))
+def _told(session: str, subagent: str) -> _Told:
+    """The caller adds to it. A subagent has a context of its own, so it is told apart."""
+    return _Told(
+        set(LessonEvent.objects.filter(session=session, message=subagent).values_list("lesson", "kind"))
+    )
+
+
+def _put_on_record(
+    lessons: list[Lesson], kind: str, project: Project | None, session: str, subagent: str
+) -> None:
+    # A full disk must not let a forbidden call through.
+    with suppress(DatabaseError):
+        record.note([each.key for each in lessons if session], kind, project, session, subagent)
 
 
 def _in_words(opening: str, lessons: list[Lesson]) -> str:

@@ -144,19 +144,25 @@ def _mentions_of(clause: list[str]) -> Iterator[Mention]:
             is_direct = carries or _governor(before) in _MEANS
             found = Mention(kind, words, negated and is_direct, before, lower[at:])
             yield from _parsed(replace(found, oblique=negated and not is_direct), word.startswith("`"))
-        elif word in _NEGATIONS or lower[at - 2 : at] == ("instead", "of") or _UNSPACED_NEGATION.search(word):
-            # "Never use anything other than pnpm" turns it round again, and so does "do not stop using".
-            turns_round = before[-1:] == ("other",) or (negated and word in ("stop", "avoid", "replace"))
-            negated, carries = (not negated if turns_round else True), True
-        elif word in ("without", "except", "unless"):
-            negated, carries = not negated, True
-        elif word == "with" and "replace" in before:
-            negated = not negated
-        elif word in ("use", "prefer") and before[-1:] and before[-1] not in _NEGATIONS | _CARRYING:
-            # "Not npm use pnpm", typed without a comma.
-            negated = False
-        elif word not in _CARRYING and word.isascii():
-            carries = False
+        else:
+            negated, carries = _after_a_word(word, before, negated, carries)
+
+
+def _after_a_word(word: str, before: tuple[str, ...], negated: bool, carries: bool) -> tuple[bool, bool]:
+    """Whether what follows is negated, and whether that reaches the next thing named."""
+    last = "".join(before[-1:])
+    if word in _NEGATIONS or (last, word) == ("instead", "of") or _UNSPACED_NEGATION.search(word):
+        # "Never use anything other than pnpm" turns it round again, and so does "do not stop using".
+        turns_round = last == "other" or (negated and word in ("stop", "avoid", "replace"))
+        return (not negated if turns_round else True), True
+    if word in ("without", "except", "unless"):
+        return not negated, True
+    if word == "with" and "replace" in before:
+        return not negated, carries
+    if word in ("use", "prefer") and last and last not in _NEGATIONS | _CARRYING:
+        # "Not npm use pnpm", typed without a comma.
+        return False, carries
+    return negated, carries and (word in _CARRYING or not word.isascii())
 
 
 def _parsed(mention: Mention, quoted: bool) -> Iterator[Mention]:
@@ -186,7 +192,14 @@ def _named_at(clause: list[str], at: int, governor: str) -> tuple[Kind | None, t
         return "path", (bare,)
     if quoted:
         return ("path" if governor in ("from", "in", "inside") and " " not in bare else "command"), (bare,)
-    program = bare if is_script else bare.lower()
+    return _command_at(clause, at, governor, is_script)
+
+
+def _command_at(
+    clause: list[str], at: int, governor: str, is_script: bool
+) -> tuple[Kind | None, tuple[str, ...]]:
+    """One that stands in no backticks."""
+    program = clause[at] if is_script else clause[at].lower()
     arguments = _arguments(clause[at + 1 :])
     if program in KNOWN or is_script:
         alone = governor in _USING or (governor in _GOVERNING and not clause[at + 1 :])

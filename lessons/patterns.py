@@ -10,6 +10,7 @@ from functools import lru_cache
 
 from agents.catalog import kinds
 from core.text.shell import Command, commands_in
+from core.text.words import plain_words
 from lessons.programs import EXCLUSIVE, names_of
 
 ANY_PROGRAM = "*"
@@ -131,15 +132,7 @@ class Arguments:
 
 @lru_cache(maxsize=4096)
 def arguments_of(words: tuple[str, ...]) -> Arguments:
-    rest = [word for word in words[1:] if word != "--"]
-    if words[0] in EXCLUSIVE[0]:
-        rest = [_SAME_SCRIPT.get(word, word) for word in rest if word != "run" or len(rest) == 1]
-    if "down" in rest:
-        rest = ["-v" if word == "--volumes" else word for word in rest]
-    if words[0] == "git" and "push" in rest:
-        # A refspec says with + what --force does, and may spell its branch out in full.
-        forced = ["--force"] * any(word[:1] == "+" for word in rest)
-        rest = [word.removeprefix("+").replace("refs/heads/", "") for word in rest] + forced
+    rest = _in_one_spelling(words)
     flags: set[str] = set()
     plain: list[str] = []
     leading = 0
@@ -153,6 +146,19 @@ def arguments_of(words: tuple[str, ...]) -> Arguments:
             leading = leading or (0 if before.startswith("-") else len(plain))
     same = frozenset(_SAME_FLAG.get(flag, flag) for flag in flags)
     return Arguments(same, tuple(plain), tuple(plain[: leading or None]))
+
+
+def _in_one_spelling(words: tuple[str, ...]) -> list[str]:
+    rest = [word for word in words[1:] if word != "--"]
+    if words[0] in EXCLUSIVE[0]:
+        rest = [_SAME_SCRIPT.get(word, word) for word in rest if word != "run" or len(rest) == 1]
+    if "down" in rest:
+        rest = ["-v" if word == "--volumes" else word for word in rest]
+    if words[0] == "git" and "push" in rest:
+        # A refspec says with + what --force does, and may spell its branch out in full.
+        forced = ["--force"] * any(word[:1] == "+" for word in rest)
+        rest = [word.removeprefix("+").replace("refs/heads/", "") for word in rest] + forced
+    return rest
 
 
 def any_matches(patterns: Iterable[Pattern], command: Command) -> bool:
@@ -182,4 +188,4 @@ def is_tool(named: str, tool: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def _spaced(name: str) -> str:
-    return " ".join(["", *re.findall(r"[^\W_]+", name.casefold()), ""])
+    return " ".join(["", *plain_words(name.casefold()), ""])

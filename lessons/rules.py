@@ -234,18 +234,23 @@ def _is_about_editing(mention: Mention) -> bool:
 def _with_conditions(rule: Rule, mentions: list[Mention]) -> Rule:
     """ "Run pytest with --no-cov" forbids the pytest that lacks the flag."""
     mentions = [each for each in mentions if not each.oblique]
-    flags = [each for each in mentions if each.kind == "flag"]
-    banned = [each.words for each in flags if each.negated and "without" not in each.before]
-    needed = [each for each in flags if each.words not in banned and not each.negated]
+    banned, extra = _flags_named(mentions)
     variables = tuple(each.words[0] for each in mentions if each.kind == "variable" and not each.negated)
     subjects = rule.watch or rule.prefer or rule.about
-    extra = tuple(word for each in needed for word in each.words)
     if banned:
         return _with_banned_flags(rule, subjects, banned, extra)
     folder = _folder_named(mentions)
     if rule.avoid or not (extra or variables or folder):
         return rule
     return Rule(subjects, tuple(Pattern(each.words + extra, variables, folder) for each in subjects))
+
+
+def _flags_named(mentions: list[Mention]) -> tuple[list[tuple[str, ...]], tuple[str, ...]]:
+    """Those that are banned, and the words of those that are asked for."""
+    flags = [each for each in mentions if each.kind == "flag"]
+    banned = [each.words for each in flags if each.negated and "without" not in each.before]
+    needed = [each for each in flags if each.words not in banned and not each.negated]
+    return banned, tuple(word for each in needed for word in each.words)
 
 
 def _folder_named(mentions: list[Mention]) -> str:
@@ -274,17 +279,23 @@ def _without_a_ban(rule: Rule, mentions: list[Mention]) -> Rule:
     avoid = [Pattern((rival,)) for group in EXCLUSIVE if chosen & group for rival in sorted(group - chosen)]
     # What comes before or after something else is a step, and says nothing against its other uses.
     steps = {each.words for each in mentions if {"before", "after", "first", "when", "if"} & {*each.after}}
-    for pattern in () if rule.watch else (each for each in rule.prefer if each.words not in steps):
-        inner = pattern.example.forms[-1]
-        bare = tuple(word for word in inner if not word.startswith("-"))
-        if bare and (inner != pattern.words or pattern.variables or pattern.folder or bare != inner):
-            avoid.append(Pattern(bare[:1] if inner != pattern.words else bare))
+    if not rule.watch:
+        avoid += filter(None, (_bare_form(each) for each in rule.prefer if each.words not in steps))
     if avoid or rule.watch:
         return replace(rule, avoid=tuple(avoid))
     # "Run `make` from the top folder" says how, where "always run `make`" only asks for it.
     qualified = {each.words for each in mentions if _MANNER.intersection(each.after[:1])}
     watch = tuple(each for each in rule.prefer if each.words in qualified)
     return replace(rule, watch=watch, about=rule.about + rule.prefer)
+
+
+def _bare_form(pattern: Pattern) -> Pattern | None:
+    """Without its runner, flags, variables and folder, if it has any."""
+    inner = pattern.example.forms[-1]
+    bare = tuple(word for word in inner if not word.startswith("-"))
+    if not bare or Pattern(bare) == pattern:
+        return None
+    return Pattern(bare[:1] if inner != pattern.words else bare)
 
 
 def _is_chosen(mention: Mention) -> bool:

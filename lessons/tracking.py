@@ -3,7 +3,7 @@
 from agents.turn import Turn
 from core.text.excerpts import excerpt
 from core.text.prose import sentences
-from core.text.shell import only_asks
+from core.text.shell import Command, only_asks
 from lessons import record
 from lessons.attempts import Attempt, attempts_in
 from lessons.book import Lesson, stopping
@@ -13,7 +13,7 @@ from lessons.learning.own_words import SENTENCES_READ, lays_down_a_rule
 from lessons.matching import guide_for
 from lessons.patterns import any_matches, arguments_of
 from lessons.record import Kind
-from lessons.rules import rule_of
+from lessons.rules import Rule, rule_of
 from memory.after_turn import source_of
 from memory.models import Project
 from memory.proposals import propose
@@ -59,10 +59,7 @@ def _verdict(lesson: Lesson, attempt: Attempt, turn: Turn) -> str | None:
     if attempt.outcome in ("denied", "blocked"):
         return Kind.CAME_BACK
     wrong = [each for each in attempt.commands if lesson.stop_rule.verdict(Call("", [each])) == "deny"]
-    asked_for = [
-        pattern for sentence in sentences(turn.human)[:SENTENCES_READ] for pattern in rule_of(sentence).prefer
-    ]
-    if any(any_matches(asked_for, each) for each in wrong) and not rule.claims_failure:
+    if _was_asked_for(wrong, turn) and not rule.claims_failure:
         return None
     # A variable may have been set where the transcript does not show it.
     may_be_set = any(each.variables for each in rule.prefer)
@@ -72,12 +69,19 @@ def _verdict(lesson: Lesson, attempt: Attempt, turn: Turn) -> str | None:
         # Red tests show that the command ran, and another command's failure is not this one's.
         is_its_failure = not attempt.is_red and any(each in attempt.suspects for each in wrong)
         return Kind.CAME_BACK if is_its_failure else None
-    # That part of the tests passes without a flag does not show that all of them do.
-    aimed_at = {word for each in wrong for word in arguments_of(each.forms[-1]).plain}
-    is_narrower = rule.adds_something and aimed_at - {
-        w for each in rule.avoid for w in arguments_of(each.words).plain
-    }
-    return None if may_be_set or is_narrower else Kind.CONTRADICTED
+    return None if may_be_set or _is_narrower(wrong, rule) else Kind.CONTRADICTED
+
+
+def _was_asked_for(commands: list[Command], turn: Turn) -> bool:
+    asked_for = [each for said in sentences(turn.human)[:SENTENCES_READ] for each in rule_of(said).prefer]
+    return any(any_matches(asked_for, each) for each in commands)
+
+
+def _is_narrower(commands: list[Command], rule: Rule) -> bool:
+    """That part of the tests passes without a flag does not show that all of them do."""
+    aimed_at = {word for each in commands for word in arguments_of(each.forms[-1]).plain}
+    named = {word for each in rule.avoid for word in arguments_of(each.words).plain}
+    return rule.adds_something and not aimed_at <= named
 
 
 def _contradictions(lesson: Lesson) -> int:

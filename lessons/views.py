@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import compress
+from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -9,7 +10,7 @@ from django.urls import reverse
 
 from core.errors import NaseemError
 from core.text.spelling import forgiving
-from core.web import Fields, Text, action, changed, done, go_to, page_of
+from core.web import Fields, Text, Tick, action, changed, done, go_to, page_of
 from lessons import editing, preview
 from lessons.book import Lesson, distinct, documents_for
 from lessons.chart import bars
@@ -39,6 +40,14 @@ _ALWAYS_SHOWN = ("deny", "allow", "pause", "allow_after", "deny_edits")
 class NewLesson(Fields):
     text = Text()
     tool = Text(max_length=200)
+
+
+class TypedRule(Fields):
+    typed = Text()
+
+    def __init__(self, sent: dict[str, Any]) -> None:
+        super().__init__(sent)
+        self.fields.update({name: Text() for name in CLAUSES})
 
 
 @dataclass(frozen=True)
@@ -136,9 +145,10 @@ def stop_rule(request: HttpRequest, lesson_id: str) -> HttpResponse:
 def stop(request: HttpRequest, lesson_id: str) -> HttpResponse:
     """The switch alone turns it off. To go on it needs a rule, which the person is shown first."""
     lesson = editing.find_lesson(lesson_id)
-    if request.POST.get("on") != "true":
+    if not Tick.of(request)["on"]:
         return changed(editing.stop_first(lesson, None), "It is off already.")
-    if "typed" not in request.POST:
+    sent = TypedRule.of(request)
+    if not sent["typed"]:
         return go_to(reverse("stop_rule", args=[lesson_id]))
-    rule = rule_from({name: request.POST.get(name, "").splitlines() for name in CLAUSES})
+    rule = rule_from({name: sent[name].splitlines() for name in CLAUSES})
     return go_to(reverse("lessons"), done("It is on, with this rule.", editing.stop_first(lesson, rule)))

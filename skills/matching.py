@@ -1,6 +1,5 @@
 """Which skill, if any, a prompt asks for. A wrong pointer costs more than a missed one."""
 
-import math
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -8,6 +7,7 @@ from functools import lru_cache
 from itertools import takewhile
 
 from core.state import held
+from core.text.overlap import share_held
 from core.text.words import STOP_WORDS, stem, tokens, word_set
 from memory.models import Project
 from memory.store import reading
@@ -211,7 +211,7 @@ def _is_excluded(skill: Skill, trigger: _Trigger, said: set[str]) -> bool:
     for phrase in skill.not_for:
         for alternative in re.split(r"\bor\b", re.sub(r"(?i)^not for\b", "", phrase)):
             apart = set(_content(alternative)) - set(trigger.words)
-            if apart and len(apart & said) >= math.ceil(0.6 * len(apart)):
+            if share_held(apart, said) >= 0.6:
                 return True
     return False
 

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
-from rapidfuzz.distance import OSA
+from jellyfish import damerau_levenshtein_distance
 
 from core.text.redaction import redact
 from core.text.shell import Command, only_looks
@@ -238,7 +238,7 @@ def _are_alike(one: str, other: str) -> bool:
 
 def _is_a_slip(typed: str, meant: str) -> bool:
     """Two letters swapped, or one wrong, missing or extra."""
-    return len(typed) > 4 and OSA.distance(typed, meant) == 1
+    return len(typed) > 4 and damerau_levenshtein_distance(typed, meant) == 1
 
 
 def _in_subcommand(failed: Attempt, wrong: Command, right: Command) -> Difference | None:

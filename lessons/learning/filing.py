@@ -73,8 +73,7 @@ def _take(finding: Finding, turn: Turn, project: Project | None, live: bool) -> 
     """Whether it was new, and has been filed or proposed."""
     finding = finding.after(_times_before(finding, turn, project))
     record.note([finding.theme], Kind.NOTICED, project, turn.session, turn.id, turn.at)
-    is_said = finding.origin in ("words", "denial")
-    notes = [note for note in _notes_from(turn) if is_said and _overlap(note, finding)]
+    notes = _notes_of(finding, turn)
     if finding.certainty != "sure" and any(note.heard in ("", Note.Heard.STATEMENT) for note in notes):
         # The filer keeps what was said. A guess is worth offering beside it only if it can stop a call.
         if not finding.right:
@@ -91,13 +90,17 @@ def _take(finding: Finding, turn: Turn, project: Project | None, live: bool) -> 
     is_settled = bool(known) or _keep(finding, opposed, turn, project, live)
     if is_settled:
         record.note([(known or finding).key], Kind.TAUGHT, project, turn.session, turn.id, turn.at)
-        # The filer saw the same sentence, which would otherwise become a fact as well.
-        Note.objects.filter(pk__in=[note.pk for note in notes]).update(
-            outcome=Note.Outcome.KNOWN,
-            scope=Scope.PROJECT if project else Scope.GENERAL,
-            reason="It is kept as a lesson.",
-        )
+        _settle(notes, project)
     return is_settled and not known
+
+
+def _settle(notes: list[Note], project: Project | None) -> None:
+    """The filer saw the same sentence, which would otherwise become a fact as well."""
+    Note.objects.filter(pk__in=[note.pk for note in notes]).update(
+        outcome=Note.Outcome.KNOWN,
+        scope=Scope.PROJECT if project else Scope.GENERAL,
+        reason="It is kept as a lesson.",
+    )
 
 
 def _times_before(finding: Finding, turn: Turn, project: Project | None) -> int:
@@ -139,9 +142,12 @@ def _is_spent(turn: Turn) -> bool:
     return bool(turn.id) and taught.exists()
 
 
-def _notes_from(turn: Turn) -> list[Note]:
+def _notes_of(finding: Finding, turn: Turn) -> list[Note]:
+    """What the filer has made of the same words."""
+    if finding.origin not in ("words", "denial"):
+        return []
     waiting = Note.objects.filter(outcome=Note.Outcome.WAITING, from_person=True, insisted=False)
-    return list(waiting.filter(session=turn.session, message=turn.id))
+    return [each for each in waiting.filter(session=turn.session, message=turn.id) if _overlap(each, finding)]
 
 
 def _overlap(note: Note, finding: Finding) -> bool:
@@ -163,9 +169,8 @@ def _keep(finding: Finding, opposed: list[Lesson], turn: Turn, project: Project 
     if removed_at > turn.at:
         return True
     doubt = _doubt(finding, live, was_removed=bool(removed_at))
-    identity = f"{home.pk if home else ''}:{finding.theme}"
     # Proposals that were made before findings had themes go by the key.
-    identities = [identity, f"{home.pk if home else ''}:{finding.key}"]
+    identities = [_identity(name, home) for name in (finding.theme, finding.key)]
     offered = Proposal.objects.filter(kind="lesson", details__identity__in=identities)
     if finding.origin != "words" and offered.filter(state=Proposal.State.SKIPPED).exists():
         return False
@@ -173,12 +178,24 @@ def _keep(finding: Finding, opposed: list[Lesson], turn: Turn, project: Project 
     if doubt and waiting:
         _add_evidence(waiting, finding, turn)
         return True
-    if waiting:
-        finding = _with_what_waits(finding, waiting, home)
     outdated = [each for each in opposed if (each.scope == Scope.GENERAL) == (home is None)]
+    finding = _with_what_waits(finding, waiting, home) if waiting else finding
+    if _file_or_propose(finding, outdated, turn, home, live, doubt) and waiting:
+        proposals.withdraw(waiting)
+    return True
+
+
+def _identity(name: str, home: Project | None) -> str:
+    return f"{home.pk if home else ''}:{name}"
+
+
+def _file_or_propose(
+    finding: Finding, outdated: list[Lesson], turn: Turn, home: Project | None, live: bool, doubt: str
+) -> bool:
+    """Whether it was filed."""
     text, addition = _widened(finding, home) or _added(finding, home, live)
     if not addition:
-        return True
+        return False
     operations = [*(removing(each.entry) for each in outdated), *addition]
     if not doubt:
         try:
@@ -186,10 +203,8 @@ def _keep(finding: Finding, opposed: list[Lesson], turn: Turn, project: Project 
         except NaseemError as error:
             doubt = f"It could not be filed: {error}"
     if doubt:
-        _propose(finding, turn, text, operations, outdated, doubt, identity)
-    elif waiting:
-        proposals.withdraw(waiting)
-    return True
+        _propose(finding, turn, text, operations, outdated, doubt, _identity(finding.theme, home))
+    return not doubt
 
 
 def _was_a_one_off(finding: Finding, turn: Turn, project: Project | None) -> bool:

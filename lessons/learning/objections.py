@@ -87,7 +87,7 @@ def _reproach(prompt: str, earlier: list[Attempt], later: list[Attempt], cwd: st
             is_plain |= objects and bool(found.wrong and own_words.names_it(opening, found.wrong))
             return found if is_plain else replace(found, certainty="faint")
     minded = next((each for each in earlier[::-1] if own_words.is_about(opening, each)), None)
-    return minded and _minded(prompt, minded, cwd)
+    return _minded(prompt, minded, cwd) if minded else None
 
 
 def _best_stand_in(commands: list[Command], later: list[Attempt], words: str, cwd: str) -> Finding | None:
@@ -106,19 +106,27 @@ def _lesson(words: str, minded: Attempt, later: list[Attempt], cwd: str, is_repl
         return None
     quote = stated.quote if stated else " ".join(sentences(words)[:2])
     is_sure = bool(stated and stated.certainty == "sure")
-    meant = (
-        [stated.wrong] if stated and stated.wrong and is_sure else (minded.acting or minded.commands)[::-1]
-    )
-    shown = _best_stand_in(meant, later, quote, cwd)
+    shown = _best_stand_in(_commands_meant(minded, stated if is_sure else None), later, quote, cwd)
     if not shown or not (stated or is_reply or _names_the_change(quote, shown)):
         return stated
     if stated and is_sure and own_words.says_as_much(stated, shown):
         return stated
-    if not (is_sure or own_words.is_lasting(quote)):
-        return shown
-    if _names_the_change(quote, shown):
-        return replace(shown, origin="words", certainty="sure", everywhere=own_words.holds_everywhere(quote))
-    return stated if is_sure and shown.certainty == "faint" else shown.after(shown.certainty == "faint")
+    if is_sure and shown.certainty == "faint" and not _names_the_change(quote, shown):
+        return stated
+    return _meant_to_last(shown) if is_sure or own_words.is_lasting(quote) else shown
+
+
+def _commands_meant(minded: Attempt, stated: Finding | None) -> list[Command]:
+    return [stated.wrong] if stated and stated.wrong else (minded.acting or minded.commands)[::-1]
+
+
+def _meant_to_last(shown: Finding) -> Finding:
+    """When their words also name what changed, it is as good as their own rule."""
+    if not _names_the_change(shown.quote, shown):
+        return replace(shown, certainty="unsure")
+    return replace(
+        shown, origin="words", certainty="sure", everywhere=own_words.holds_everywhere(shown.quote)
+    )
 
 
 def _minded(words: str, attempt: Attempt, cwd: str) -> Finding | None:

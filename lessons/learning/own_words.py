@@ -297,27 +297,25 @@ def _alternative(text: str, attempt: Attempt) -> str:
     rule = rule_of(text)
     if rule.steps:
         return ""
-    named = (
-        {*_OFFERED.findall(text.lower())} - (ALSO_ENGLISH - {"poetry"})
-        if len(text.split()) <= LONGEST_LEAD_IN
-        else set()
-    )
-    named = (named | {each.program for each in rule.prefer}) - {each.program for each in rule.avoid}
     if forbidden := next((each for each in attempt.commands if rule.prefer and rule.forbids(each)), None):
         return next(each.program for each in rule.avoid if each.matches(forbidden))
-    # The innermost first: `python -m pip` is refused for its pip.
-    programs = (
-        Command(form).program
-        for command in attempt.acting or attempt.commands
-        for form in reversed(command.forms)
-    )
-    for program in programs:
-        if program not in named and any(are_rivals(each, program) for each in named):
-            return program
+    if program := _with_a_rival_in(text, attempt):
+        return program
     wrong = _meant(text, attempt)
     if wrong and rule.prefer and not any_matches(rule.prefer, wrong) and _OFFERS.search(text):
         return "" if _meets(text, attempt) else risky_gist(wrong)
     return ""
+
+
+def _with_a_rival_in(text: str, attempt: Attempt) -> str:
+    """A few words that name another program for the job offer it, in any language."""
+    rule, is_short = rule_of(text), len(text.split()) <= LONGEST_LEAD_IN
+    named = {*_OFFERED.findall(text.lower() * is_short)} - (ALSO_ENGLISH - {"poetry"})
+    named = (named | {each.program for each in rule.prefer}) - {each.program for each in rule.avoid}
+    # The innermost first: `python -m pip` is refused for its pip.
+    forms = (form for command in attempt.acting or attempt.commands for form in reversed(command.forms))
+    others = (program for form in forms if (program := Command(form).program) not in named)
+    return next((program for program in others if any(are_rivals(each, program) for each in named)), "")
 
 
 def _terms_of(text: str) -> set[str]:

@@ -58,12 +58,7 @@ def learn_skill(
     phrases += trying.by_number(" ".join([folder, description, triggers, steps])) if phrases else []
     trial = trying.tried(phrases, steps, homes)
     lists = {"triggers": ", ".join(trial.kept), "not-for": not_for}
-    metadata = base.metadata | {
-        key: ", ".join(manifest.split_phrases(v)) for key, v in lists.items() if v.strip()
-    }
-    metadata |= {} if existing else _learned_in(homes)
-    fields = base.fields | {"description": redact(description)}
-    fields |= {"metadata": {key: redact(value) for key, value in metadata.items()}} if metadata else {}
+    fields = _fields(base, description, lists, {} if existing else _learned_in(homes))
     text = manifest.render(manifest.made_strict(Manifest(fields, f"\n{redact(steps).strip()}\n"), folder))
     if existing and text.encode() == _content(folder):
         return f"The skill {folder} already says this."
@@ -80,6 +75,14 @@ def learn_skill(
         f"Drafted. It waits in the user's Inbox as proposal {made.pk}, and is not used until they approve it."
         + f" {trial}" * bool(trial.dropped)
     )
+
+
+def _fields(
+    base: Manifest, description: str, lists: dict[str, str], origin: dict[str, str]
+) -> dict[str, Any]:
+    given = {key: ", ".join(manifest.split_phrases(value)) for key, value in lists.items() if value.strip()}
+    metadata = {key: redact(value) for key, value in (base.metadata | given | origin).items()}
+    return base.fields | {"description": redact(description)} | ({"metadata": metadata} if metadata else {})
 
 
 def is_known(signatures: Sequence[str], conversations: int = 1) -> bool:
@@ -123,6 +126,23 @@ def draft_procedure(steps: Sequence[Step], asked: Sequence[Turn], correction: Tu
         "Not for questions that only ask how it works."
     )
     evidence = [*asked, *filter(None, [correction])]
+    metadata = {"triggers": ", ".join(triggers), "not-for": "explain", **_learned_in(homes)}
+    draft = Manifest(
+        {"description": description, "metadata": metadata}, _body(title, commands, evidence, correction)
+    )
+    reason = (
+        "You corrected the agent, and these steps followed."
+        if correction
+        else (f"These steps recurred in {len(asked)} conversations.")
+    )
+    summary = f"Learn the skill {name}: {', then '.join(commands)}"
+    details = {"steps": signatures, "quotes": [_quote(turn) for turn in evidence]}
+    text = manifest.render(manifest.made_strict(draft, name))
+    shown = correction or example or max(asked, key=lambda turn: len(telling_words(turn.human)))
+    _propose(name, text, summary, f"{reason} {trial}", source_of(shown, own_words(shown.human)), details)
+
+
+def _body(title: str, commands: list[str], evidence: list[Turn], correction: Turn | None) -> str:
     sections = [
         f"# {title.capitalize()}",
         "## Steps",
@@ -136,18 +156,7 @@ def draft_procedure(steps: Sequence[Step], asked: Sequence[Turn], correction: Tu
         "## Evidence",
         "\n".join(dict.fromkeys(f"- {_day(turn)}, conversation {turn.session}" for turn in evidence)),
     ]
-    metadata = {"triggers": ", ".join(triggers), "not-for": "explain", **_learned_in(homes)}
-    draft = Manifest({"description": description, "metadata": metadata}, "\n" + "\n\n".join(sections) + "\n")
-    reason = (
-        "You corrected the agent, and these steps followed."
-        if correction
-        else (f"These steps recurred in {len(asked)} conversations.")
-    )
-    summary = f"Learn the skill {name}: {', then '.join(commands)}"
-    details = {"steps": signatures, "quotes": [_quote(turn) for turn in evidence]}
-    text = manifest.render(manifest.made_strict(draft, name))
-    shown = correction or example or max(asked, key=lambda turn: len(telling_words(turn.human)))
-    _propose(name, text, summary, f"{reason} {trial}", source_of(shown, own_words(shown.human)), details)
+    return "\n" + "\n\n".join(sections) + "\n"
 
 
 def propose_correction(name: str, words: str, turn: Turn) -> None:

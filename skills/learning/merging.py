@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
+from core.text.overlap import jaccard
 from skills.learning.steps import Step, is_everyday, without_retries
 
 # Of a longer run, only the end is compared.
@@ -45,7 +46,11 @@ def _paired(guide: Sequence[Step], run: Sequence[Step]) -> dict[int, Step]:
     best = [[0.0] * (len(run) + 1) for _ in range(len(guide) + 1)]
     for i, ours in enumerate(guide):
         for j, theirs in enumerate(run):
-            together = best[i][j] + 1 + _likeness(ours, theirs) if ours.signature == theirs.signature else 0
+            together = (
+                best[i][j] + 1 + jaccard({*ours.words}, {*theirs.words})
+                if ours.signature == theirs.signature
+                else 0
+            )
             best[i + 1][j + 1] = max(together, best[i][j + 1], best[i + 1][j])
     pairs: dict[int, int] = {}
     i, j = len(guide), len(run)
@@ -66,10 +71,6 @@ def _paired(guide: Sequence[Step], run: Sequence[Step]) -> dict[int, Step]:
         if counts[s.signature] == 1 and s.signature in spare
     }
     return {i: run[j] for i, j in (moved | pairs).items()}
-
-
-def _likeness(one: Step, other: Step) -> float:
-    return len({*one.words} & {*other.words}) / len({*one.words, *other.words})
 
 
 class _Placeholders:

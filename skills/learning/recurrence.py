@@ -26,6 +26,19 @@ Triple = tuple[str, str, str]
 
 def draft_recurring(trails: Mapping[str, Steps], changed: set[str]) -> None:
     """`trails` is by conversation, newest first. Only work that a changed one took part in is considered."""
+    places = _places(trails, changed)
+    recurring = [triple for triple, where in places.items() if len(where) >= LEAST_CONVERSATIONS]
+    recurring.sort(key=lambda triple: (sum(map(is_everyday, triple)), -len(places[triple])))
+    considered: list[set[str]] = []
+    for triple in recurring:
+        if len(considered) < MOST_CANDIDATES and not any(steps.issuperset(triple) for steps in considered):
+            newest = list(places[triple].items())[:MOST_CONVERSATIONS_COMPARED]
+            around = {each: trails[each][max(at - REACH, 0) : at + WINDOW + REACH] for each, at in newest}
+            considered.append(_consider(triple, around))
+
+
+def _places(trails: Mapping[str, Steps], changed: set[str]) -> dict[Triple, dict[str, int]]:
+    """Where each conversation has the triples of the changed ones."""
     spread = Counter(signature for steps in trails.values() for signature in {each for _, each in steps})
     common = {signature for signature, number in spread.items() if number >= LEAST_CONVERSATIONS}
     wanted = {triple for session in changed for triple, _ in _triples(trails.get(session, []), common)}
@@ -35,14 +48,7 @@ def draft_recurring(trails: Mapping[str, Steps], changed: set[str]) -> None:
         for triple, at in _triples(steps, involved):
             if triple in wanted:
                 places[triple][session] = at
-    recurring = [triple for triple, where in places.items() if len(where) >= LEAST_CONVERSATIONS]
-    recurring.sort(key=lambda triple: (sum(map(is_everyday, triple)), -len(places[triple])))
-    considered: list[set[str]] = []
-    for triple in recurring:
-        if len(considered) < MOST_CANDIDATES and not any(steps.issuperset(triple) for steps in considered):
-            newest = list(places[triple].items())[:MOST_CONVERSATIONS_COMPARED]
-            around = {each: trails[each][max(at - REACH, 0) : at + WINDOW + REACH] for each, at in newest}
-            considered.append(_consider(triple, around))
+    return places
 
 
 def _triples(steps: Steps, among: set[str]) -> Iterator[tuple[Triple, int]]:
