@@ -34,6 +34,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "naseem_web.live.date_pages",
     "django.middleware.csrf.CsrfViewMiddleware",
     "naseem_web.trouble.ExplainUnavailable",
 ]

@@ -6,6 +6,10 @@ const offline = document.getElementById("offline");
 let fetching = false;
 // Each is called once a page that was fetched after it asked is on show.
 let waiting = [];
+// By the daemon's clock: its latest change, and the moment that the page shows.
+let changedAt = 0;
+let shownAt = Number(document.getElementById("app")?.dataset.asOf);
+const isBehind = () => waiting.length || changedAt > shownAt;
 
 // What the person is typing, with its row, and whatever is marked data-keep, is never touched.
 const KEPT = "form[data-dirty], .row:has(> form[data-inline]), [data-keep], form[data-filter] :is(input, textarea):focus";
@@ -18,10 +22,11 @@ export function refresh() {
 }
 
 async function catchUp() {
-  if (fetching || document.hidden || !waiting.length) return;
+  if (fetching || document.hidden || !isBehind()) return;
   fetching = true;
   const [served, url, started] = [waiting, location.href, performance.now()];
   waiting = [];
+  shownAt = Math.max(shownAt, changedAt);
   let took = 0;
   try {
     const response = await fetch(url);
@@ -34,7 +39,7 @@ async function catchUp() {
   }
   served.forEach((resume) => resume());
   // A stream of events, as in an import, must not keep the daemon busy with this page.
-  if (waiting.length) await new Promise((resume) => setTimeout(resume, took));
+  if (isBehind()) await new Promise((resume) => setTimeout(resume, took));
   fetching = false;
   catchUp();
 }
@@ -52,6 +57,7 @@ function show(fresh) {
       return name !== "aria-busy" && !(name === "open" && node.tagName === "DETAILS");
     },
   };
+  shownAt = Number(fresh.dataset.asOf);
   Idiomorph.morph(app, fresh, { callbacks });
   rewired.forEach(withoutHandlers);
   htmx.process(app);
@@ -72,20 +78,25 @@ function withoutHandlers(node) {
   if (hadFocus) copy.focus();
 }
 
-function connect(delay = 250) {
+function connect(delay = 250, wasLost = false) {
   const socket = new WebSocket(`ws://${location.host}/live/`);
   socket.onopen = () => {
     delay = 250;
     offline.hidden = true;
     document.body.dataset.live = "";
-    refresh();
+    if (wasLost) refresh();
   };
-  socket.onmessage = refresh;
+  socket.onmessage = ({ data }) => {
+    changedAt = Math.max(changedAt, Number(data));
+    catchUp();
+  };
   socket.onclose = () => {
     delete document.body.dataset.live;
+    // The next daemon's clock may be another.
+    changedAt = 0;
     setTimeout(() => {
       offline.hidden = false;
-      connect(Math.min(delay * 2, 4000));
+      connect(Math.min(delay * 2, 4000), true);
     }, delay);
   };
 }

@@ -12,6 +12,13 @@ from axe_playwright_python.sync_playwright import Axe
 from tests.harness import COMMAND
 
 MARKUP = "<img src=x id=planted onerror=alert(1)><script id=planted>alert(2)</script>"
+# Of the rules that axe runs by default, those whose breach is serious or critical.
+SERIOUS_FAULTS = """async () => {
+    const milder = axe._audit.rules.filter((rule) => ["minor", "moderate"].includes(rule.impact));
+    const rules = Object.fromEntries(milder.map((rule) => [rule.id, { enabled: false }]));
+    const { violations } = await axe.run({ rules, resultTypes: ["violations"] });
+    return violations.map((violation) => [violation.id, violation.nodes[0].html]);
+}"""
 
 
 def every_page(page, *starts):
@@ -51,19 +58,21 @@ def test_the_demo_fills_every_view_and_each_is_accessible_and_fits_a_phone(nasee
             page.goto(f"/{view}/")
             assert page.locator("main .row").count(), view
         assert "my-own-project" not in page.content()
-        faults = []
+        axe, looks, faults = Axe().axe_script, [("dark", 390), ("light", 1280)], []
         for path in every_page(page, "/memory/?q=timeout", "/history/?q=timeout", "/welcome/"):
-            for scheme, width in (("light", 1280), ("dark", 390)):
+            page.evaluate(axe)
+            # Each page begins as the last one ended.
+            looks.reverse()
+            for scheme, width in looks:
                 page.emulate_media(color_scheme=scheme)
                 page.set_viewport_size({"width": width, "height": 860})
                 if page.evaluate("document.documentElement.scrollWidth") > width:
                     faults.append((path, width, "scrolls sideways"))
-                faults += [
-                    (path, scheme, violation["id"], violation["nodes"][0]["html"])
-                    for violation in Axe().run(page).response["violations"]
-                    if violation["impact"] in ("serious", "critical")
-                ]
+                faults += [(path, scheme, *fault) for fault in page.evaluate(SERIOUS_FAULTS)]
         assert faults == []
+        page.evaluate("document.querySelector('main').append(document.createElement('button'))")
+        assert [name for name, _ in page.evaluate(SERIOUS_FAULTS)] == ["button-name"]
+        page.close()
     assert list(naseem.home.iterdir()) == [project]
     assert sorted(naseem.data.iterdir()) == own_data
 

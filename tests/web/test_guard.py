@@ -8,6 +8,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from naseem_web.client import calling, wire
+from tests.harness import PATIENCE, eventually
 
 LIST_ROUTES = """
 import django; django.setup()
@@ -57,8 +58,9 @@ def test_every_route_refuses_a_missing_token_a_foreign_host_and_a_foreign_origin
         with connect(
             f"ws://127.0.0.1:{port}/live/", origin=own, additional_headers=cookie, proxy=None
         ) as live:
+            connected = int(live.recv(timeout=PATIENCE))
             naseem("pause")
-            assert live.recv(timeout=30)
+            eventually(lambda: int(live.recv(timeout=PATIENCE)) > connected)
 
         assert web.post("/inbox/apply/", headers={"X-CSRFToken": ""}).status_code == 403
         assert "default-src 'none'" in web.get("/memory/").headers["Content-Security-Policy"]
