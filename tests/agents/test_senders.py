@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from assistant.calling import placed
+from assistant.calling import locate_caller
 from assistant.tools import call_tool
 from core.errors import NaseemError
 from memory.caller import Caller
@@ -25,7 +25,7 @@ def shop(naseem):
 
 
 def mcp(client, tool, cwd, env=None, meta=None, **arguments):
-    return call_tool(tool, arguments, placed(Caller(str(cwd), env or {}), client, meta or {}))
+    return call_tool(tool, arguments, locate_caller(Caller(str(cwd), env or {}), client, meta or {}))
 
 
 @pytest.mark.parametrize(
