@@ -120,18 +120,18 @@ def sign_in_from(environment: Mapping[str, str]) -> dict[str, str]:
     return {name: value for name, value in environment.items() if name == "SSH_AUTH_SOCK"}
 
 
-def clone(url: str, into: Repository, *, branch: str = "") -> Repository:
+def clone(url: str, into: Repository, *, branch: str = "", timeout: float = TIMEOUT_SECONDS) -> Repository:
     """Fetch the newest commit of a checked URL into an empty folder, without a working copy."""
     options = ["--bare", "--quiet", "--single-branch", "--no-local", "--template="]
     if branch:
         options.append(f"--branch={branch}")
     try:
-        _run(["clone", "--depth=1", *options, "--", url, str(into.path)], into.env, b"", url, TIMEOUT_SECONDS)
+        _run(["clone", "--depth=1", *options, "--", url, str(into.path)], into.env, b"", url, timeout)
     except GitError as error:
         # A plain file server can only hand over the whole history.
         if "dumb http" not in str(error).lower():
             raise
-        _run(["clone", *options, "--", url, str(into.path)], into.env, b"", url, TIMEOUT_SECONDS)
+        _run(["clone", *options, "--", url, str(into.path)], into.env, b"", url, timeout)
     return into
 
 
