@@ -196,7 +196,7 @@ def _overwrite(draft: PlannedFile, write: Write) -> None:
         draft.new = Document(draft.key, content, like=draft.new)
 
 
-def _commit(steps: list[_Step], drafts: list[PlannedFile]) -> None:
+def _prepare_projects(drafts: list[PlannedFile]) -> None:
     for draft in drafts:
         if (
             draft.after is not None
@@ -208,6 +208,10 @@ def _commit(steps: list[_Step], drafts: list[PlannedFile]) -> None:
                 raise _Overtaken
             if project.removed:
                 set_removed(project, False)
+
+
+def _commit(steps: list[_Step], drafts: list[PlannedFile]) -> None:
+    _prepare_projects(drafts)
     _journal(steps)
     with ExitStack() as stack:
         try:
