@@ -57,14 +57,11 @@ def has_placeholder(text: str) -> bool:
 
 def _find(text: str, strict: bool) -> list[Span]:
     """Spans to mask, in order. Where two start together, the more specific kind comes first."""
+    # A placeholder's own words are no label.
+    text = PLACEHOLDER.sub(lambda found: "\0" * len(found[0]), text)
     # U+0130 alone grows when lowered, which would shift every later position.
-    lowered = text.replace("İ", "I").lower()
-    if has_placeholder(text):
-        # A placeholder's own words are no label.
-        lowered = PLACEHOLDER.sub(lambda found: "\0" * len(found[0]), lowered)
-    secrets = (each for each in secrets_in(text, lowered, strict) if not _is_masked(text, lowered, *each[:2]))
-    return sorted(secrets, key=lambda secret: secret[0])
-
-
-def _is_masked(text: str, lowered: str, start: int, end: int) -> bool:
-    return start == end or any(lowered[at] == "\0" != text[at] for at in (start, end - 1))
+    secrets = secrets_in(text, text.replace("İ", "I").lower(), strict)
+    unmasked = (
+        each for each in secrets if each[0] < each[1] and "\0" not in (text[each[0]], text[each[1] - 1])
+    )
+    return sorted(unmasked, key=lambda secret: secret[0])

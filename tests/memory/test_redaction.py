@@ -107,6 +107,7 @@ ORDINARY = [
     "Staging credentials live in the bucket config-2024",
     "The API token limit for claude-sonnet-4-5 is 200k",
     "Perfect! See shop-web#125, or mail root@localhost",
+    "cd /srv/token-service && claude --resume 550e8400-e29b-41d4-a716-446655440000",
     "return hash_password(password1)",
     '{"key": "address1", "model": "MobileNet50"}',
     "name,password_hash,role\nops,none,admin",
@@ -147,6 +148,10 @@ def test_masks_each_form(form):
         masked = redact(before + secret + after)
         assert secret[:5] not in masked and secret[-5:] not in masked
         assert masked.startswith(before[:4])
+
+
+def test_a_placeholder_is_no_label():
+    assert redact("Harbour#22 opens devserver01") == "[redacted: password] opens devserver01"
 
 
 def test_masks_a_passphrase_but_not_a_remark_about_one():

@@ -44,7 +44,9 @@ _REFERS = re.compile(
     r"^[ ,~/]|^\./|^(?:os|process|settings|config|var)\.|^[a-z_.]{3,}[(\[]|[:?] ?$|^#[\da-f]{6}$"
     r"|[ _.](?:password|passwd|token|key)$"
 )
-_ENDS_A_CLAUSE = re.compile(r"[.,;!)]*\s*?(?:\n|\Z)|[.,;!)] | (?:for|and|but|on|now|so|if|\w+day|[-(#]|\w+=)")
+_ENDS_A_CLAUSE = re.compile(
+    r"[.,;!)]*\s*?(?:\n|\Z)|[.,;!)] |[<&，。]|;\w| (?:for|and|but|on|now|so|if|\w+day|http/|[-(#]|\w+=)"
+)
 # What people say about a password, as opposed to the password.
 _DESCRIBES = re.compile(
     r"""(?x) .*(?:ed|en|ing|ly|ble|ive|less|ful|ous|ary|ory|al|ent|ant|ere|tion|pass(?:word|wd).*|crypt|own)
@@ -57,9 +59,12 @@ _HEADING = re.compile(rf"\W*(?:\w+[ _])?(?:{PASSWORD}|secret|token|api.?key)\W*"
 
 
 def after_labels(text: str, lowered: str) -> Iterator[Candidate]:
+    read_to = 0
     for label in _LABEL.finditer(lowered):
-        if not (tied := _TIED.match(lowered, label.end())):
+        # Deep inside the last value, a label is not worth reading it all again.
+        if label.end() < read_to - 200 or not (tied := _TIED.match(lowered, label.end())):
             continue
+        read_to = tied.end() if tied["bare"] else 0
         start, end = tied.span("bare" if tied["bare"] else "quoted" if tied["quoted"] else "curled")
         if tied["bare"] and tied["bare"][0] not in "${<[":
             end = start + len(tied["bare"].rstrip(".,;:?)]}\\").removesuffix("**"))
@@ -82,8 +87,10 @@ def _weigh(label: re.Match[str], name: str, tied: re.Match[str], value: str) -> 
         row, tie = "secret", tie or 1
     elif not label[1] and (tied["suffix"] or not _STRONG.search(lowered, label.end() - 20, label.end())):
         row, tie = "weak", tie or 1 - is_variable
-    enough = _ENOUGH[row][tie]
+    # A parser has tokens too.
+    enough = _ENOUGH[row][2 if name in ("token", "Token") and tie == 0 else tie]
     is_alone = not tied["bare"] or _ENDS_A_CLAUSE.match(lowered, tied.start("bare") + len(value))
+    is_alone = is_alone and not (tied["below"] or "").endswith(" ")
     is_slight = re.fullmatch(r"[\d_.,-]+|.{,5}|.* .*", value) and (row != "password" or tie == 3)
     if is_slight or _REFERS.search(value):
         enough = max(enough, Look.NUMBERED)

@@ -18,7 +18,7 @@ _WORD = re.compile(
     re.ASCII,
 )
 _PASSWORD = re.compile(rf"(?:{PASSWORD}|assword|keystore)(?![a-z])(?<!words)(?!(?<=\bpass) [`\w]+[ =])")
-_LABEL = re.compile(r"(?:secret|cred(?:ential)?|token|key|salt|\bpat|wandb login|clave|clé|ключ)s?(?![a-z])")
+_LABEL = re.compile(r"(?:secret|cred(?:ential)?|token|key|salt|\bpat|clave|clé|ключ)s?(?![a-z])")
 _SIGNING_IN = re.compile(
     r"log(?:ging|ged)?.?[io]n|sign.?in|auth(?!or\b)|identify|account|passw|connect|bind|crypt|cipher|unlock"
     r"|community|otp|ftp|smtp|ldap|sql|ssh|vpn|wi-?fi|wlan|wpa|ssid|hmac|jwt|cookie|keyspec|\w@[a-z-]+\.[a-z]"
@@ -26,7 +26,7 @@ _SIGNING_IN = re.compile(
 )
 # As a later argument of a call, after an option, or as the second half of `name:value`.
 _HANDED_OVER = re.compile(
-    r"""(?:[("].*, ?b?(?=["'])|" (?=")| with `?|\s[-/]r?[pwak] |[a-z]:|\w / |<<< |pass )["']?\Z"""
+    r"""(?:\w\(.*, ?b?(?=["'])|" (?=")| with `?|\s[-/]r?[pwak] |[a-z]:|\w / |<<< |pass )["']?\Z"""
 )
 # Just before a value, these say that it is made to be seen.
 _DIGEST = re.compile(
@@ -34,9 +34,11 @@ _DIGEST = re.compile(
     r"|pub(?:lic)?.?key(?:token)?)[ \"'=:`-]{0,5}(?:is |of |was )?\W?\Z"
 )
 _AN_ID = re.compile(
-    r"(?:[\W_]id|uuid|[a-z]Id|ID|session|sheet|folder|doc|file|video|address)s?\b[^,\n]{0,25}\Z|/\S*\Z"
+    r"(?:[\W_]id|[uU]uid|[a-z]Id|ID|resume|session|sheet|folder|doc|file|video|address)s?"
+    r"\b[^,\n]{0,25}\Z|/\S*\Z"
 )
 _A_NAME = re.compile(r"\b(?:in|on|at|under|from|for|of|as|an?|the|host|user|(?:in|connect|ssh) ?to) \W?\Z")
+_SAID_AFTER = re.compile(r"""["'`]? (?:is|as|for) (?:the|my|our) """)
 _CODE = re.compile(r"\w\(|=\{|->|^\s*(?:import|from|return|def|class)\b")
 
 
@@ -80,14 +82,18 @@ def _kind_of(value: str, look: Look, text: str, start: int, strict: bool) -> str
         return ""
     is_id = bool(_AN_ID.search(before))
     if look == Look.HASH and not re.fullmatch(r"[\da-f]{32}(?:-\w+)?|[a-z]+[_-][\da-f]{32,}", value):
-        # Commits and UUIDs are everywhere, so only a label counts, and only just before them.
-        near = before.lower() if not after else before.rpartition("\n")[2].lower()
-        return "secret" if not is_id and (_LABEL.search(near) or _PASSWORD.search(near)) else ""
+        # Commits and UUIDs are everywhere, so it takes a label close by, or a call that signs in.
+        near = re.sub(r"/\S{20,}", "", before.rpartition("\n")[2] if after else before)[-60:]
+        near = (near + after * bool(_SAID_AFTER.match(after))).lower()
+        is_named = _LABEL.search(near) or _PASSWORD.search(near)
+        is_argument = re.search(r"""(?:[(,+] ?b?["']|login[ =])\Z""", before) and _hints(before, after)
+        return "secret" if not is_id and (is_named or is_argument) else ""
     if not is_id and _hints(before, after):
         return "secret"
-    is_mixed = all(re.search(kind, value) for kind in ("[a-z]", "[A-Z]", r"\d"))
-    is_mixed |= look == Look.HASH and not value.isalnum()
-    return "random" if (is_mixed and not is_id) or (strict and not (is_id and look == Look.HASH)) else ""
+    is_telling = len(value) >= 30 or all(re.search(kind, value) for kind in ("[a-z]", "[A-Z]", r"\d"))
+    # `md5sum` puts two spaces after its answer.
+    is_sure = is_telling and not is_id and not after.startswith("  ")
+    return "random" if is_sure or (strict and not (is_id and look == Look.HASH)) else ""
 
 
 def _hints(before: str, after: str) -> int:

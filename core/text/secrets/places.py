@@ -70,10 +70,11 @@ _PLACES = [
     ("password", Look.ODD, "temporary password", r"temporary password[^\n]{0,60}?: (\S{8,100}+)"),
     ("private-key", Look.HASH, "accounts", r"accounts\W{1,6}(0x[\da-f]{64})"),
     ("token", Look.ODD, ":aa", r"(?<!\d)(\d{8,11}:aa[\w-]{30,}+)"),
-    ("password", Look.ODD, "pwd={|password={", r"; ?(?:pwd|password)=\{(?!\w+\})([^}\n]{3,100}+)\}"),
+    ("password", Look.ODD, "pwd={|password={", r"; ?(?:pwd|password)=\{(?![a-z_]+\})([^}\n]{3,100}+)\}"),
     ("authorization", Look.ODD, "bearer |authorization",
         r"(?:bearer|authorization\W{1,6}(?:basic|token)) ([\w~+/=.|-]{6,}(?<!\.))"),
-    ("cookie", Look.ODD, "cookie", r"cookie[\"']?[:= ] ?[\"']?([\w.-]{1,60}+=[^\s;\"']{16,}+)"),
+    ("cookie", Look.ODD, "cookie",
+        r"cookie[\"']?[:= ] ?[\"']?(?:[\w.-]+=\w{0,15}; ?){0,9}[\w.-]{1,60}+=([^\s;\"']{16,}+)"),
     ("password", Look.WORDS, "identified ", rf"identified (?:with \w+ )?by {_STRING}"),
     # The second of two strings in a call that signs in, and the key that signs a token.
     ("password", Look.WORDS, "auth|login|credential|jwt.",

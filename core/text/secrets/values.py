@@ -30,7 +30,7 @@ class Candidate(NamedTuple):
 
 
 _STAND_IN = re.compile(r"""(?x)
-    \$[A-Z_]+\d? | \$[a-z_]+ | \$env:.* | [$#]?\{.* | \$\(.* | %[(A-Z_s].*[%s] | <.* | \[.*\] | \[redacted.*
+    \$[A-Z_]+\d? | \$[a-z_]+ | \$env:.* | [$#]?\{.* | \$\(.* | %[(A-Z_s].*[%s] | <.* | \[.*\]
     | (?:[A-Za-z]{1,8}[-_]){0,3}(?:[*xX.…•_#-]{3,}|0{6,}) | .*(?:\.\.\.|…)
     | (?i:(?:(?:my|the|some|insert|enter|replace)[-_ ])?(?:key|token|secret|password)s? | your[-_ ]\D*
       | .*[-_ ]here | redacted|placeholder|example|todo|true|false|none|null|nil|undefined|yes|off|str|string
@@ -46,12 +46,13 @@ _CODE = re.compile(r"""(?x)
     | (?:(?:srv)?toolu|ses|prt|msg|req|call|resp|chatcmpl|price|prod|cus|sub|acct|evt|pi|pk|sha\d+)[_-]\w+""")
 # Digits that belong to a term, and so do not show that somebody made the value up.
 _TERM = re.compile(
-    r"(?i:(?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|ipv|tls|int|float|fido|pkcs|wpa|hmac|crc|iso|rfc|http"
-    r"|arm|amd|python|node|java|sqlite|psycopg|boto|urllib|route|win|net|gpt|llama)-?\d{1,4}(?!\d)|e2e|office365|postgres\d\d\b|i18n|l10n|a11y|k8s"
-    r"|x509\w*|x86|ed25519|neo4j|log4j|auth0|(?:issue|pull|pr|bug|step|item)#\d+|\b(?:[hre]s|p|x)-?\d{2,3}\b)"
+    r"(?:(?<![a-z])|(?=[A-Z]))(?i:(?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|ipv|tls|u?int|float|fido|pkcs"
+    r"|wpa|hmac|crc|iso|rfc|http|arm|amd|python|node|java|sqlite|psycopg|boto|urllib|route|win|gpt"
+    r"|(?:res|image)?net|llama|bcrypt)-?\d{1,4}(?!\d)|e2e|office365|postgres\d\d\b|i18n|l10n|a11y|k8s|x509\w*"
+    r"|x86|ed25519|neo4j|log4j|auth0|(?:issue|pull|pr|bug|step|item)#\d+|\b(?:[hre]s|p|x)-?\d{2,3}\b)"
     r"|(?:\b|_)(?:v|[sS]|ec|EC)\d\b|(?<=[a-z])V\d(?!\d)|%[0-9A-F]{2}|\$\d$|\*\d$"
 )
-_HASH = re.compile(r"(?i)[\w.-]*?(?:[0-9a-f]{32}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})[\w.~^-]*")
+_HASH = re.compile(r"(?i)[\w.-]*?(?:[0-9a-f]{32}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})[\w.~^?-]*")
 _SYMBOLS = r"[A-Za-z\d][\w.+-]*(?:[!#$%&*^@]+[\w+-]+)*(?:[!#$%&*^@][\w+.-]+|[!$]+)"
 # For a value with a digit or a symbol in it. The first that fits counts.
 _GRADES = [
@@ -68,7 +69,10 @@ _GRADES = [
         rf"(?=.*[a-z]{{2}})(?=.*\d|.*[A-Z]\w*\W[A-Z]){_SYMBOLS}|\d?[A-Za-z]++(?:\d++[A-Za-z]++)+\d*",
     ),
     (Look.CHOSEN, r"(?=.*[a-z]{2})(?=.*[A-Z].*\d\d|.+[A-Z]|.*[A-Z].*\d[a-z])\w++(?:[.+-][A-Za-z\d]++){0,3}"),
-    (Look.NUMBERED, rf"\w+|{_SYMBOLS}|[A-Za-z]{{3,}}(?:[.-][A-Za-z]{{4,}})+[.-]\d+|[A-Z][a-z]+[.-]\d+"),
+    (
+        Look.NUMBERED,
+        rf"\w+|{_SYMBOLS}|[A-Za-z]{{3,}}(?:[.-][A-Za-z]{{4,}})+[.-]\d+|[A-Za-z]{(6,)}\.\d+|[A-Z][a-z]+-\d+",
+    ),
 ]
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # After each letter, those that commonly follow it in words and names. Random letters soon leave these.
