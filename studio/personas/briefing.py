@@ -6,6 +6,7 @@ from memory.store import places, reading
 from studio import policies
 from studio.personas import profiles as personas
 from studio.personas import runs
+from studio.personas.places import is_told, names_of
 
 PERSONA_WEIGHT = 8
 
@@ -41,7 +42,11 @@ def _persona_parts(audience: Audience, parts: list[str]) -> list[Section]:
     persona = personas.find(audience.persona) if audience.persona else None
     if persona is None:
         return []
-    return [Section(f"{persona.name}: {part}", persona.parts[part], weight=PERSONA_WEIGHT) for part in parts]
+    here = names_of(audience.project.path if audience.project else audience.cwd)
+    told = {part: persona.parts[part] for part in parts}
+    if personas.SUMMARY in told:
+        told[personas.SUMMARY] = [entry for entry in told[personas.SUMMARY] if is_told(entry.text, here)]
+    return [Section(f"{persona.name}: {part}", told[part], weight=PERSONA_WEIGHT) for part in parts]
 
 
 def _studio_lines(audience: Audience) -> list[str]:

@@ -28,6 +28,7 @@ from memory.projects import project_for
 from memory.store import changes, journal
 from memory.store.journal import Source
 from memory.store.operations import Operation, removing, replacing
+from studio.personas import places
 from studio.personas.corrections import LONGEST_RULE, Correction, corrections, lifting
 from studio.personas.models import WaitingRun
 from studio.personas.profiles import RULES, SUMMARY, Persona, find, words_of
@@ -79,16 +80,24 @@ def _learn(persona: Persona, turn: Turn) -> None:
         _lift_rules(persona.name, turn)
     if len(turn.human.split()) < 2 and not turn.calls and len(turn.reply) < LINE_CHARACTERS:
         return
-    # A summary quotes the conversation, in every project and to every synced machine.
+    # A summary quotes the conversation, also to every synced machine.
     if (project := project_for(turn.cwd)) and not project.keep_history:
         return
     turn = _without_what_is_kept_elsewhere(turn, found)
-    earlier = [words_of(entry) for entry in persona.parts[SUMMARY]]
-    reflection = _reflect(earlier, turn) if turn.human or turn.reply else Reflection([], [])
+    here = places.names_of(turn.cwd)
+    # The model sees no other project's lines, which it might condense into this one's.
+    earlier = [line for line in map(words_of, persona.parts[SUMMARY]) if places.is_about(line, here)]
+    reflection = (
+        _reflect(list(map(places.unlabelled, earlier)), turn)
+        if turn.human or turn.reply
+        else Reflection([], [])
+    )
     if not turn.scripted:
         for correction in _backed_rules(reflection, turn, found):
             _add_rule(persona.name, correction, turn)
-    lines = [excerpt(line, LINE_CHARACTERS) for line in reflection.summary if line.strip()]
+    lines = [
+        places.labelled(excerpt(line, LINE_CHARACTERS), here) for line in reflection.summary if line.strip()
+    ]
     if lines and not any(repeats_an_instruction(line, [turn]) for line in lines if line not in earlier):
         roll_summary(persona.name, lines, turn.session, condensed=earlier)
     else:
@@ -130,6 +139,10 @@ def _reflect(earlier: list[str], turn: Turn) -> Reflection:
 
 
 def line_for(turn: Turn) -> str:
+    return places.labelled(_told_plainly(turn), places.names_of(turn.cwd))
+
+
+def _told_plainly(turn: Turn) -> str:
     asked = f"asked “{excerpt(turn.human, 110)}”" if turn.human else "was given guidance"
     line = f"{date.fromtimestamp(turn.at) if turn.at else date.today()}: {asked}"
     opening = excerpt(turn.reply, 110)

@@ -75,7 +75,7 @@ def test_an_outside_agent_takes_a_persona_which_learns_without_a_model(naseem):
     assert "No longer true:\n- Never use emojis in posts." in agent.prompt("go on")
 
     (naseem.data / "memory.md").write_text("".join(f"- Fact {n} about the harbour\n" for n in range(2000)))
-    crowded = naseem.json("context", "--persona", "aria")
+    crowded = naseem.json("context", "--persona", "aria", cwd=agent.cwd)
     assert "impatient with filler" in crowded["text"] and summary[0] in crowded["text"]
     assert crowded["tokens"] <= 1900
 
@@ -132,3 +132,15 @@ def test_a_file_typed_by_hand_and_bad_input(naseem):
     before = file.read_bytes()
     naseem("undo", naseem("personas", "delete", "nour").split()[-1])
     assert file.read_bytes() == before
+
+
+def test_a_summary_of_work_in_one_project_is_not_told_in_another(naseem):
+    naseem("personas", "add", "Aria")
+    one, other, plain = naseem.project("one/api"), naseem.project("other/api"), naseem.home / "letters"
+    plain.mkdir()
+    talks = {at: naseem.conversation(at, env={"NASEEM_PERSONA": "Aria"}) for at in (one, plain, naseem.home)}
+    for talk, word in zip(talks.values(), ("Zanzibar", "Wombat", "haiku"), strict=True):
+        talk.say(f"Draft the {word} letter")
+    for folder, words in ((one, ["Zanzibar", "haiku"]), (other, ["haiku"]), (plain, ["Wombat", "haiku"])):
+        told = naseem("context", "--persona", "Aria", cwd=folder)
+        assert [word for word in ("Zanzibar", "Wombat", "haiku") if word in told] == words
