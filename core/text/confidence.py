@@ -32,11 +32,13 @@ _REQUESTS = (
     # "Don't save this" is usually about a file, unless it leads in to something.
     rf"^(?:please )?{_NOT} (?:save|store|keep|file|log) {_IT}(?= ?(?:[:.!—–]|- |,? but\b))",
     rf"{_NOT} (?:save|store|keep|file|log) {_IT}:",
+    rf"(?<=[.!?] )(?:please )?{_NOT} (?:save|store|keep|file|log) (?:any of )?(?:this|that)[.!]?\Z",
     rf"{_CLAUSE_START}{_IT}(?: is|'s) (?:strictly )?confidential{_CLAUSE_END}",
     rf"{_CLAUSE_START}{_PRIVATE}(?:{_CLAUSE_END}| (?:i|my|we|he|she|they)\b)",
     rf"{_CLAUSE_START}(?:keep {_IT}|{_IT}(?: is| stays| remains|'s)|go) (?:just |strictly )?{_PRIVATE}\b",
     rf"{_CLAUSE_START}keep {_IT} (?:to yourself|confidential)\b",
     rf"{_CLAUSE_START}(?:(?:keep|leave) {_IT} out of|(?:{_IT} is )?not for) {_KEEPERS}{_CLAUSE_END}",
+    rf"{_CLAUSE_START}(?:keep|leave) (?:any of )?th(?:is|at) out of memory{_CLAUSE_END}",
     rf"{_CLAUSE_START}forget {_IT} (?:afterwards|after (?:you|this|that))",
     rf"\b(?:quede entre nosotros|no (?:lo )?(?:anotes|apuntes|recuerdes)(?: esto)?{_CLAUSE_END})",
     rf"\b(?:(?:reste|ça|cela) entre nous|ne (?:le )?(?:note|retiens|mémorise) pas(?: ça)?{_CLAUSE_END})",

@@ -6,6 +6,8 @@ from core.text.confidence import WITHHELD, asks_not_to_keep, takes_back_the_last
 @pytest.mark.parametrize(
     "prompt",
     [
+        "We always bill them double. Don't save this.",
+        "keep this out of memory, but they are our new client",
         WITHHELD,
         "Keep this between us, don't write it down anywhere: we always deploy on Fridays",
         "off the record, I am interviewing elsewhere",
