@@ -1,10 +1,12 @@
-"""What must not reach a file that git would commit unless the person shares that very entry.
+"""What is neither offered for sharing nor shared with the rest, unless the person shares that very entry.
 
 It leans towards holding back: an entry held in error costs one press of Share.
 """
 
 import re
 from functools import lru_cache
+
+from core.text.redaction import redact_strictly
 
 
 def _any_of(words: str) -> str:
@@ -150,6 +152,9 @@ _KINDS = (
 @lru_cache(maxsize=4096)
 def sensitivity(text: str) -> str:
     """What the entry seems to be about, such as "health"; empty when it may be shared."""
+    # One that the person typed into the file is still there, though every page shows it masked.
+    if redact_strictly(text) != text:
+        return "a secret"
     text = text.replace("’", "'")
     about = next((kind for kind, pattern in _KINDS if pattern.search(text)), "")
     return about or ("a person" if re.search(_FIRST_NAME, _RESPONSIBLE.sub("", text)) else "")

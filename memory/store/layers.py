@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
+from core.text.redaction import redact
 from memory.store import places
 from memory.store.document import DEFAULT_SECTION, Document
 from memory.store.entries import Entry
@@ -119,6 +120,9 @@ def moving_between(entry: Entry) -> list[EntryOperation]:
     taken = removing(entry)
     if words := struck_words(entry.text):
         return [taken, Remove(shared, words, entry.section)]
+    if entry.key == shared and redact(entry.text) != entry.text:
+        # Adding would mask a secret that the person typed in, and so lose it.
+        return [taken, Restore(private, entry.text, "", heading(entry), "")]
     return [taken, Add(private if entry.key == shared else shared, entry.text, heading(entry))]
 
 

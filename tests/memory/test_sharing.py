@@ -333,6 +333,17 @@ def test_in_a_shared_project_nothing_reaches_git_until_it_is_approved(naseem):
     assert "drip" not in seen_by_git(naseem, project) and naseem.json("inbox") == []
 
 
+def test_a_secret_typed_into_the_file_is_neither_shared_nor_lost(naseem):
+    project = naseem.project()
+    remember(naseem, "The queue is RabbitMQ", project)
+    with (project / "naseem/memory.md").open("a") as file:
+        file.write("- The db password is Harbour#22\n")
+    assert [each["reason"] for each in naseem.json("share", cwd=project)["stays_private"]] == ["a secret"]
+    naseem("share", "--yes", cwd=project)
+    assert "Harbour#22" in (project / "naseem/memory.local.md").read_text()
+    assert "Harbour" not in seen_by_git(naseem, project)
+
+
 def test_undo_does_not_publish_what_was_forgotten_while_the_project_was_private(naseem):
     project = naseem.project()
     for fact in ("The queue is RabbitMQ", "Mornings are slow since the drip"):
