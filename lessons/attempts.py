@@ -18,7 +18,7 @@ _WRITES = re.compile(
     r"|restore|reset|rebase|merge)|\bfix\b|--write|<<|\s-[ce] .*\b(?:write|open\()"
 )
 _INSPECTS = word_set("""
-    ps logs list ls show view diff inspect describe current history heads version -version info images
+    ps logs list ls show view diff inspect describe current history heads version info images
     status config avail
 """)
 # The agent's client gave up on the call, which therefore never ran.
@@ -133,7 +133,10 @@ def _hides_a_failure(attempt: Attempt) -> bool:
 def inspects(command: Command) -> bool:
     """It only reports, as `docker ps` and `gh pr diff` do."""
     words = command.forms[-1][:3]
-    return words[:2] == ("gh", "api") or any(b in _INSPECTS and a[:1] != "-" for a, b in pairwise(words))
+    named = (
+        re.sub(r"^-+(list|version).*", r"\1", word) for before, word in pairwise(words) if before[:1] != "-"
+    )
+    return words[:2] == ("gh", "api") or not _INSPECTS.isdisjoint(named)
 
 
 def relative(path: str, cwd: str) -> str:

@@ -137,10 +137,12 @@ def arguments_of(words: tuple[str, ...]) -> Arguments:
     plain: list[str] = []
     leading = 0
     for before, word in zip(["", *rest], rest, strict=False):
-        if re.fullmatch(r"-[A-Za-z]{2,3}", word):
-            flags.update(f"-{letter}" for letter in word[1:])
-        elif word.startswith("-"):
-            flags.update((word, word.partition("=")[0]))
+        if word.startswith("-"):
+            name = word.partition("=")[0]
+            flags.update(
+                [f"-{each}" for each in name[1:]] if re.fullmatch(r"-[A-Za-z]{2,3}", name) else [name]
+            )
+            flags.update([word] * (word != name))
         else:
             plain.append(word.removeprefix("./").removesuffix("/...").rstrip("/") or word)
             leading = leading or (0 if before.startswith("-") else len(plain))

@@ -39,7 +39,7 @@ _SIGNS = {
     r"^error in |execution halted|no tests (?:were )?(?:found|ran)|\*\* \(\w",
     # In a few lines of output, even these mean that it failed.
     "complaint": r"^(?!.*warn).*(?:fatal|crashed|\berror:|not (?:found|supported|installed|set|running)"
-    r"|missing|\bcan(?:no|')t |could ?n[o']t |unable to |failed to |is required|out of memory"
+    r"|missing|refused|\bcan(?:no|')t |could ?n[o']t |unable to |failed to |is required|out of memory"
     r"|please (?:run|upgrade))",
     "which": r"specify (?:which|a project|the project)|more than one|multiple \w+ (?:files )?found|ambiguous",
     "no such name": r"no such (?:service|profile|environment|workspace|scheme|module|host)"
@@ -59,7 +59,7 @@ _SIGNS = {
     r"|failed to) \w+|not ?(?:found|set|supported|configured|defined|installed|provided|available|allowed)"
     r"|\bno (?:[\w'\"-]+ ){1,4}(?:found|named|specified|given|chosen|selected|provided|configured|matching)"
     r"|no such|does(?: not|n't) (?:exist|match|contain)|out of memory|memory limit"
-    r"|Improperly|LoadError|KeyError",
+    r"|only available|no targets?|Improperly|LoadError|KeyError",
     "service": r"ECONNREFUSED|connection ?refused|(?:could ?n[o']t|can(?:no|')t|failed to"
     r"|unable to) (?:connect"
     r"|reach|establish)|is the .{0,30}running|is not running|could not translate host|ServerSelection"

@@ -38,7 +38,7 @@ _SETTINGS = word_set("""
     headless arch sdk scheme destination flavor variant preset engine driver backend registry index extra
     extras group port host socket user username python std manifest root rootdir cwd values var define locale
     encoding loader require import runtime pool compiler generator schema project plugin network bin dialect
-    workspace package solution system provider adapter
+    workspace package solution system provider adapter stage environment
 """)
 _DATA = re.compile(
     r"(?:^|=)(?:/private)?/(?:tmp|var/folders)/|\.(?:csv|md|txt|log|png|jpe?g|pdf|jsonl|html)$"

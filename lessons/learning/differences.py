@@ -26,7 +26,10 @@ _RUNS_CODE = re.compile(r"python[\d.]*|node|ruby|perl|php|bun|deno|tsx|ts-node|(
 # What these need depends on the files, the branch or the request of the moment.
 _SITUATIONAL = word_set("git gh rm rmdir mkdir cp mv ln chmod chown tar unzip kill pkill curl wget")
 _ENQUIRING = word_set("psql mysql sqlite3 redis-cli mongosh ffmpeg ssh scp rsync sed open")
-_ROUTINE = re.compile(r"test|spec\b|lint|build|check|unit\b|ma?ke?\b|compile|analy[sz]e|install|migrat")
+_ROUTINE = re.compile(
+    r"test|spec\b|lint|build|check|unit\b|ma?ke?\b|compile|analy[sz]e|install|migrat"
+    r"|package|validate|verify|generate|synth"
+)
 _LASTING_FLAG = re.compile(r"--(?:recurse|signoff)")
 _INCIDENTAL_VARIABLE = re.compile(
     r"\w*(?:DEBUG|VERBOSE|TRACE|LOG|LOG_LEVEL|COLOR|PAGER|TIMEOUT|SEED)\w{0,3}="
@@ -161,9 +164,7 @@ def _in_runner(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Dif
     length = _length_of_the_name(failed, Command(ours), runs_it) if is_the_same else 1
     better = " ".join(relative(word, cwd) for word in right.words[: start + length])
     worse = " ".join(wrong.words[: len(wrong.words) - len(ours) + length])
-    return _instead(
-        better, worse, _of_a_runner(failed, wrong, better) if runs_it or right.program in KNOWN else "faint"
-    )
+    return _instead(better, worse, _of_a_runner(failed, wrong, better, runs_it or right.program in KNOWN))
 
 
 def _length_of_the_name(failed: Attempt, command: Command, is_an_environment: bool) -> int:
@@ -174,13 +175,15 @@ def _length_of_the_name(failed: Attempt, command: Command, is_an_environment: bo
     return len(command.words) - len(inner) + len(gist(inner).split())
 
 
-def _of_a_runner(failed: Attempt, wrong: Command, better: str) -> Certainty:
+def _of_a_runner(failed: Attempt, wrong: Command, better: str, is_known: bool) -> Certainty:
     if failed.is_red or re.match(r"sudo |doas |.* --with |/tmp/", better):
         return "faint"
     if failed.shows("missing"):
-        return "sure"
+        return "sure" if is_known else "unsure"
     is_one_off = is_inline(wrong) or wrong.program in _SITUATIONAL or only_looks(wrong)
-    return _weighed(is_routine(wrong) + failed.shows("unready") + failed.shows("setup"), 2 * is_one_off)
+    return _weighed(
+        is_routine(wrong) + failed.shows("unready") + failed.shows("setup"), 2 * is_one_off + (not is_known)
+    )
 
 
 def _position(program: str, command: Command) -> int | None:
@@ -295,7 +298,10 @@ def _in_arguments(
     if wrong.program in _SITUATIONAL or only_looks(wrong):
         return None if is_elsewhere else _in_situational(failed, wrong, gone, come, cwd)
     # Another subcommand is another job, and each inline script is a program of its own.
-    if is_inline(wrong) or not gist(right.forms[-1]).startswith(gist(wrong.forms[-1])):
+    is_the_same_job = f"{gist(right.forms[-1])} ".startswith(f"{gist(wrong.forms[-1])} ") or failed.shows(
+        "no such name"
+    )
+    if is_inline(wrong) or not is_the_same_job:
         return None
     is_the_programs = wrong.forms[-1] != right.forms[-1] and all(each.flag for each in gone + come)
     in_part = _in_flags if is_the_programs else _in_whole_line
@@ -368,10 +374,10 @@ def _of_arguments(
 
 def _how_plainly_asked(failed: Attempt, argument: Argument) -> int:
     """2 when the error gives the flag, and 1 when it speaks of what the flag is about."""
-    if len(set(re.findall(r"(?<!\S)\[?--[a-z][\w-]+", failed.call.output))) > 3:
+    if len(set(re.findall(r"(?<!\S)\[?--?[a-z][\w-]*", failed.call.output))) > 3:
         # A list of all the flags asks for none of them.
         return 0
-    if len(argument.flag) > 2 and failed.names(argument.flag):
+    if failed.names(argument.flag):
         return 2
     said = set(plain_words(failed.call.output.lower()))
     about = (*argument.flag_words, *plain_words(argument.value.lower()))
@@ -385,6 +391,9 @@ def _in_whole_line(
     better, worse = (" ".join(relative(word, cwd) for word in each.words) for each in (right, wrong))
     is_short = len(right.words) <= MOST_WORDS and re.fullmatch(r"[\w./:=,+@ -]+", better + worse)
     if not (come and is_short) or len(gone) > 1 or failed.is_red or _is_another_target(wrong, gone, come):
+        return None
+    # The error does not blame the word that went, so the retry was for something else.
+    if gone and not any(each.flag for each in come) and not failed.names(gone[0].value):
         return None
     is_telling = is_routine(wrong) and _is_called_for(failed, wrong, gone, come)
     return _instead(better, worse, "unsure" if is_telling else "faint")
@@ -402,6 +411,6 @@ def _is_called_for(failed: Attempt, wrong: Command, gone: list[Argument], come: 
         return _of_arguments(failed, wrong, settings) == "sure"
     if gone:
         return failed.shows("no such name") and failed.names(gone[0].value)
-    # As `make` is given a variable.
-    name, is_set, _ = come[0].value.partition("=")
-    return failed.shows("which") or bool(is_set and failed.names(name))
+    # A variable for `make`, a target or a toolchain that the error names. It names paths for other reasons.
+    name = come[0].value.partition("=")[0].lstrip("+")
+    return failed.shows("which") or (name.isidentifier() and failed.names(name) and failed.shows("unready"))

@@ -10,6 +10,7 @@ from core.text.shell import Command
 from core.text.words import terms
 from lessons.learning.naming import code
 from lessons.patterns import any_matches
+from lessons.programs import SAME_VERB
 from lessons.rules import Rule, key_of, rule_of
 from lessons.stop_rule import StopRule, suggested_rule
 from memory.judgement.relation import compare
@@ -60,7 +61,8 @@ class Finding:
         """The same for findings that are evidence for one another."""
         if self.objects_to:
             # `-f` and `--force` are one thing to mind, and plain `git push` another.
-            return f"objection to {re.sub(' -.*', ' with a flag', self.objects_to)}"
+            words = (SAME_VERB.get(word, word) for word in self.objects_to.split())
+            return f"objection to {re.sub(' -.*', ' with a flag', ' '.join(words))}"
         return f"evidence {self.subject.split()[0].join(self.frame) if self.frame else self.key}"
 
     @property

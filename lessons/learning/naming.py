@@ -26,7 +26,8 @@ _TAKES_RISKY_LETTERS = re.compile(r"(?:rm|npm|git (?:add|push|clean|branch|check
 
 def gist(words: tuple[str, ...]) -> str:
     """`npm run build` of `npm run build -- --watch`, and `git push` of `git -C web push`."""
-    kept, rest = [words[0]], words[1:]
+    # `+nightly` chooses a toolchain.
+    kept, rest = [words[0]], tuple(word for word in words[1:] if word[:1] != "+")
     if rest and rest[0].startswith("-") and rest[0] != "-m":
         rest = _after_the_flags(rest) if words[0].rpartition("/")[2] in _TAKES_A_NAME else ()
     if rest[:1] == ("compose",) and "".join(rest[1:2]).startswith("-"):

@@ -26,8 +26,9 @@ _AGREES = re.compile(
     r"(?i)\W*(?:yes|yeah|yep|yup|sure|(?:i )?agreed?|correct|exactly|approved?|lgtm|go ahead|go (?:with|for)"
     r"|(?:sounds|looks) (?:good|great|fine|right)|makes sense|option \w|\d[.):])(?!\w)"
 )
-_MINDS = re.compile(
-    r"(?i)^\W*(?:no|not|don['’]?t|ugh)\b|\b(?:again|keep saying|told you|forgot|left (?:off|out))\b"
+# "Now run it with --coverage" finds no fault with the run before.
+_NEXT_REQUEST = re.compile(
+    r"(?i)\W*(?:(?:ok|okay|good|great|thanks|and|please)\W+)*(?:now|next|then|also|try|re-?run|run|let's|can|could)\b"
 )
 # An edit to any other file is refused for what it says.
 _GUARDED_FILE = re.compile(
@@ -78,14 +79,13 @@ def _reproach(prompt: str, earlier: list[Attempt], later: list[Attempt], cwd: st
     if own_words.was_only_for_now(prompt):
         return None
     is_lasting, objects = own_words.is_lasting(opening), any(judge(each).objects for each in said)
-    if is_lasting or objects or _MINDS.search(opening):
-        ran = [
-            command for each in earlier[-2 * LAST_CALLS :] if each.outcome == "ok" for command in each.acting
-        ]
-        if found := _best_stand_in(ran[::-1], later, opening, cwd):
-            is_plain = _names_the_change(opening, found) and is_lasting
-            is_plain |= objects and bool(found.wrong and own_words.names_it(opening, found.wrong))
-            return found if is_plain else replace(found, certainty="faint")
+    ran = [command for each in earlier[-2 * LAST_CALLS :] if each.outcome == "ok" for command in each.acting]
+    if (found := _best_stand_in(ran[::-1], later, opening, cwd)) and found.wrong:
+        is_asked_for = _names_the_change(opening, found)
+        if (is_asked_for and is_lasting) or (objects and own_words.names_it(opening, found.wrong)):
+            return found
+        if objects or is_lasting or (is_asked_for and not _NEXT_REQUEST.match(opening)):
+            return replace(found, certainty="faint")
     minded = next((each for each in earlier[::-1] if own_words.is_about(opening, each)), None)
     return _minded(prompt, minded, cwd) if minded else None
 

@@ -38,6 +38,7 @@ _OPENING = re.compile(
 _OFFERS = re.compile(r"^(?:always )?use\b|^run \w+ with\b|\binstead\b", re.IGNORECASE)
 # A word that may name a program to use, unlike those of "app.tsx" and "publish it to npm".
 _OFFERED = re.compile(r"(?<![\w./-])(?<!to )(?<!on )(?<!the )(?<!from )[a-z][a-z0-9-]*(?![\w/-]|\.\w)")
+_A_WHOLE_BAN = re.compile(r"Never (?!(?:against|on|in|from|with|without|to|for|before)\b)\w+ \w")
 _FOR_GOOD = re.compile(r"(?i)\b(?:always|never(?! ?mind)|ever|from now on|in this (?:repo|project))\b")
 _READS_AS_A_RULE = re.compile(
     r"(?i)(?:(?:we|you (?:should|must)) )?(?:use|never|always|don't|do not|stop|avoid|prefer|only|run|ask)\b"
@@ -288,8 +289,8 @@ def _meets(text: str, attempt: Attempt) -> bool:
 
 def _needs_no_occasion(text: str, command: Command) -> bool:
     """The words name their own, or ban something that the call is not."""
-    is_other = text.startswith("Never") and not set(terms(text)) & _terms_of(" ".join(command.words[:4]))
-    return is_other or any(each.words[0] == command.program for each in rule_of(text).about)
+    is_other = _A_WHOLE_BAN.match(text) and not set(terms(text)) & _terms_of(" ".join(command.words[:4]))
+    return bool(is_other) or any(each.words[0] == command.program for each in rule_of(text).about)
 
 
 def _alternative(text: str, attempt: Attempt) -> str:

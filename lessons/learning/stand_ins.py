@@ -69,7 +69,8 @@ def _other_flags(wrong: Command, right: Command, words: str, cwd: str) -> Findin
         return _finding(
             f"{opening} {code(worse)}.", "unsure" if is_plain else "faint", words, wrong, right, worse
         )
-    return _lacked(asked or come[0], wrong, right, words) if come else None
+    # A flag that nobody named counts only if the call is otherwise the same.
+    return _lacked(asked or come[0], wrong, right, words) if asked or (come and not ours) else None
 
 
 def _lacked(added: Argument, wrong: Command, right: Command, words: str) -> Finding:
@@ -119,7 +120,7 @@ def _other_command(wrong: Command, right: Command, words: str, cwd: str) -> Find
     if are_rivals(inner[0].rpartition("/")[2], right.program) and (
         is_the_same_job or is_named(right.program, words)
     ):
-        better, worse = gist(right.words) if names(words, gist(right.words)) else right.words[0], inner[0]
+        better, worse = _name_of_a_rival(right, wrong, words), inner[0]
     elif names(words, gist(right.words)) and is_the_same_job and _job(inner) and not _ORDERS.search(words):
         better, worse = gist(right.words), gist(inner)
     else:
@@ -131,6 +132,13 @@ def _other_command(wrong: Command, right: Command, words: str, cwd: str) -> Find
         worse = " ".join(wrong.words[: wrong.words.index(right.words[at]) + 1])
     found = _finding(f"Use {code(better)} instead of {code(worse)}.", "unsure", words, wrong, right)
     return replace(found, objects_to=worse)
+
+
+def _name_of_a_rival(right: Command, wrong: Command, words: str) -> str:
+    if names(words, gist(right.words)):
+        return gist(right.words)
+    is_a_plugin = right.words[1:2] in (("compose",), ("pip",)) and right.words[1] not in wrong.words[1:]
+    return " ".join(right.words[: 1 + is_a_plugin])
 
 
 def _job(words: tuple[str, ...]) -> str:

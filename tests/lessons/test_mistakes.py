@@ -232,6 +232,14 @@ FILED = {
     ],
 }
 PROPOSED = {
+    swap("nix develop -c cargo build", "cargo build"): [
+        ("cargo build", "error: linker `cc` not found"),
+        "nix develop -c cargo build",
+    ],
+    "Use `docker compose` instead of `docker-compose`.": [
+        denied("docker-compose up", "that is v1"),
+        "docker compose up",
+    ],
     "Run `psql` with `-p 6543`; it fails without.": [
         ("psql -c 'select 1'", "psql: error: port 5432 failed: Connection refused"),
         "psql -p 6543 -c 'select 1'",
@@ -373,6 +381,12 @@ def test_a_slight_one_waits_until_it_happens_again(text):
 def test_the_reason_may_come_as_the_next_prompt(done, prompt, text):
     finding = lesson_from(turn(human=prompt), before=turn(done))
     assert (finding and finding.text) == text
+
+
+def test_a_prompt_that_names_what_the_agent_then_changes_is_counted():
+    finding = lesson_from(turn("yarn add uuid", human="yarn!!"), before=turn("npm install uuid"))
+    assert (finding.text, finding.certainty) == ("Use `yarn` instead of `npm`.", "faint")
+    assert lesson_from(turn("pytest --cov", human="Now run it with --cov"), before=turn("pytest")) is None
 
 
 def test_a_denial_and_its_reason_are_one_lesson():

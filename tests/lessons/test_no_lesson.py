@@ -177,6 +177,8 @@ ABOUT_THE_TASK = {
     "an interruption": [denied("npm test"), "npm test -- cart"],
 }
 PLAIN = {
+    "linted, then mended": [("bun run lint", "script exited with code 1"), "bun run lint:fix"],
+    "a script's next job": [("./test-rig.sh verify", "file should not exist"), "./test-rig.sh cleanup"],
     "snapshots rewritten": [("npx vitest Cart", "1 snapshot failed"), "npx vitest Cart -u"],
     "flake": [("npm test", "socket closed"), "npm test"],
     "flake, looked at": [("pytest", RED), "pytest -x -v 2>&1 | tail -20"],

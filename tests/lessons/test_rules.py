@@ -161,6 +161,7 @@ NO_REASON_TO_STOP = [
     ("Don't use python for shell scripts", "python app.py"),
     ("Run `make fmt` after `go generate`", "go generate && make fmt"),
     ("Run `go test` with `-tags e2e`; it fails without.", "go test -tags slow ./..."),
+    ("Run `go build` with `-mod=mod`; it fails without.", "go build -mod=mod ./..."),
     ("Run `make test` with `APP_ENV=test` set", "export APP_ENV=test; make test"),
     ("Never skip updating CHANGELOG.md", "echo x >> CHANGELOG.md"),
 ]
