@@ -17,6 +17,7 @@ import uuid
 from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -97,13 +98,12 @@ class Replay:
             print(f"\n=== {counted_as}: {' '.join(str([*fields.values()]).split())[:400]}\n{recalled}")
         return recalled
 
-    def play(self, transcript: Transcript) -> None:
+    def play(self, transcript: Transcript, *, at_once: bool = False) -> None:
+        """A turn at a time through the hooks, or at once into History."""
         session = str(uuid.uuid4())
         path = self.root / f"{session}.jsonl"
-        for turn in filter(None, transcript):
-            if (prompt := typed(turn[0])) and not turn[0].get("planted"):
-                self.hook("UserPromptSubmit", session, "real prompts", prompt=prompt)
-            for event, counted_as, fields in tool_events(turn):
+        for turn in [[*chain(*transcript)]] if at_once else filter(None, transcript):
+            for event, counted_as, fields in () if at_once else events_of(turn):
                 self.hook(event, session, counted_as, **fields)
             with path.open("a") as file:
                 for line in turn:
@@ -117,7 +117,9 @@ class Replay:
             take_in(path)
 
 
-def tool_events(turn: list[Line]) -> Iterator[tuple[str, str, dict[str, Any]]]:
+def events_of(turn: list[Line]) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    if (prompt := typed(turn[0])) and not turn[0].get("planted"):
+        yield "UserPromptSubmit", "real prompts", {"prompt": prompt}
     calls = {}
     for line in turn:
         content = line["message"].get("content") if isinstance(line.get("message"), dict) else None

@@ -1,57 +1,36 @@
-"""How likely a recall is to be right. The weights come from logistic regression; see docs/benchmarks.md."""
+"""How likely each of some candidates is to be the right one, when it may be that none is.
 
-from collections.abc import Mapping
+`python -m benchmarks.moments_fit` makes the weights.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from functools import cache
 from math import exp
+from pathlib import Path
 
 Signs = Mapping[str, float]
 
-# That an earlier subject answers a prompt. `prompts.py` says what each sign is.
-ANSWERS = {
-    "bias": -3.35,
-    "meaning": 11.6,
-    "answer's meaning": 4.0,
-    "coverage": 4.9,
-    "rival's meaning": -7.15,
-    "crowd": -2.8,
-    "meaning here": -4.5,
-    "under way": -0.6,
-    "coverage here": -2.2,
-    "length": -1.8,
-    "substance": 0.41,
-    "order": -0.85,
-    "question": 0.47,
-    "size": -1.14,
-    "settles": 0.64,
-    "slight": -3.0,
-}
-# The same, where there are no vectors.
-ANSWERS_BY_WORDS = {
-    "bias": -8.5,
-    "words told": 5.2,
-    "coverage": 8.7,
-    "rarest word": 4.5,
-    "rival's coverage": -2.6,
-    "under way": -0.6,
-    "coverage here": -4.3,
-    "length": -1.0,
-    "substance": 0.97,
-    "size": -1.9,
-    "settles": 1.0,
-    "slight": -3.0,
-}
-# That a later turn changes what a subject had settled. The signs are in `amendments.py`.
-AMENDS = {
-    "bias": -3.4,
-    "meaning": 14.4,
-    "coverage": 10.2,
-    "rarest word": 5.4,
-    "crowd": -11.0,
-    "speaks of a change": 1.1,
-    "words in the change": 0.3,
-    "size": -1.9,
-}
+WEIGHTS = Path(__file__).with_name("weights.json")
 
 
-def weigh(signs: Signs, weights: Signs) -> float:
-    score = sum(weight * (1 if name == "bias" else signs[name]) for name, weight in weights.items())
-    return 1 / (1 + exp(-score))
+@cache
+def weights() -> dict[str, dict[str, float]]:
+    fitted: dict[str, dict[str, float]] = json.loads(WEIGHTS.read_text())
+    return fitted
+
+
+def model_for(question: str, signs: Signs) -> str:
+    """An exchange that has no vectors, or none yet, is judged by its words."""
+    return question if "meaning" in signs else f"{question}, by words"
+
+
+def chances(question: str, candidates: Sequence[Signs]) -> list[float]:
+    """They are rivals: their chances add up to less than 1, and the rest is the chance of none."""
+    odds = [_odds(weights()[model_for(question, signs)], signs) for signs in candidates]
+    whole = 1 + sum(odds)
+    return [each / whole for each in odds]
+
+
+def _odds(model: Signs, signs: Signs) -> float:
+    return exp(model["bias"] + sum(weight * signs[name] for name, weight in model.items() if name != "bias"))

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import product, takewhile
+from itertools import islice, product, takewhile
 
 from agents.failures import Failure
 from agents.messages import NO_DETAIL, Message
@@ -87,9 +87,8 @@ def _recollection(signature: Signature, trace: Trace, listener: Listener) -> Rec
         from history.search.exchanges import Exchanges
 
         exchanges = Exchanges(listener.earlier)
-        topic = amend(
-            follow(steps_from(turn.session, turn.position) or topic.steps, exchanges, about), exchanges, about
-        )
+        later = islice(steps_from(turn.session, turn.position), 1, None)
+        topic = amend(follow(topic.outcome, later, exchanges, about), exchanges, about)
     moved_on = topic.outcome.turn.position != turn.position
     if moved_on or trace.message.kind == "prompt":
         outcome = topic.lines(about, room) if topic.outcome.passages or topic.outcome.decided else []

@@ -43,6 +43,12 @@ _NOT_THE_CAUSE = re.compile(
     """,
     re.VERBOSE,
 )
+# A label and a colon, an error's name or code, or the way in which programs open a complaint.
+_PRINTED = re.compile(
+    r"[\w)\]'\"]: +\S|\w(?:Error|Exception)\b|\bE(?:RR|[A-Z]{4,})\b|^\s*\["
+    r"|^\W*(?:Error|Cannot|Could not|Unable to|Failed to|Invalid|Unknown|Unsupported|No such)\b"
+)
+_SPOKEN = phrases("I, we, my, our, you, please, why, how, what, this, again, still, getting, seeing")
 _VARIES = re.compile(
     r"""\b[a-z]+://\S+                                      # an address
     |(?<![\w@])(?:~|\.{1,2}|[A-Z]:)?[/\\][^\s'"`:,()]+      # a path from a root
@@ -108,6 +114,18 @@ def signatures(output: str, *, failed: bool = False) -> list[Signature]:
         each for each in found.values() if len(each.telling) >= (1 if "not found" in each.line else 2)
     ]
     return sorted(specific, key=lambda each: -min(len(each.telling), 6))[:MOST_SIGNATURES]
+
+
+def pasted_signatures(prompt: str) -> list[Signature]:
+    """Of what a program printed. People too say "missing" or "fails", and that is no error message."""
+    lines = []
+    for line in prompt.splitlines():
+        lead, colon, rest = line.partition(": ")
+        line = rest if colon and _SPOKEN.search(lead) else line
+        is_typed = _SPOKEN.match(line) or line.rstrip().endswith("?") or not _PRINTED.search(line)
+        # A test's verdict says what kind of output the other lines are.
+        lines += [line] * (not is_typed or bool(_RED_TEST.search(line) or _ASSERTION.search(line)))
+    return signatures("\n".join(lines))
 
 
 def _lines(text: str) -> list[str]:

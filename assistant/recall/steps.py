@@ -1,5 +1,6 @@
 """A turn of an earlier conversation, read for what it settles."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -10,6 +11,7 @@ from assistant.models import Receipt
 from assistant.recall.passages import CHOICE, REASON, Passage, cut, passages, terms_of
 from assistant.recall.requests import carries_on, is_order, is_routine, subject_of
 from assistant.recall.telling import AT_A_PROMPT
+from core import events
 from core.text.confidence import WITHHELD, asks_not_to_keep
 from core.text.prose import is_asserted, sentences
 from core.text.words import phrases
@@ -23,7 +25,8 @@ from memory.judgement.judge import judge
 if TYPE_CHECKING:
     from history.search.exchanges import Likeness
 
-LONGEST_TOPIC = 6
+# A subject is followed for ten turns at most.
+READ_AT_A_TIME = (1, 3, 5)
 # A prompt of no more words than this leans on the turn before it.
 REACTION_WORDS = 16
 # A reply of no more sentences and calls than these is about one thing.
@@ -34,7 +37,10 @@ SAID_BYTES = 200
 _STILL_WRONG = phrases("still, ^same, ^nope, (?:did|does)(?: not|n['’]?t) (?:work|help|fix)\\w*")
 # "Is never called" reports on the code, where "is never to be called" lays something down.
 _DESCRIBES = phrases("(?:is|are|was|were|but|and) never (?:called|used|read|reached|set|imported|referenced)")
-_HEDGE = phrases("I['’]d, I can, I could, we could, you can, could, would, may, might, probably, looks like")
+_HEDGE = phrases("""
+    I['’](?:d|ll), I can, you can, could, would, may, might, probably, possibly, likely, looks like, suggest
+""")
+_AGREES = phrases("(?:\\w+\\W+)?(?:go (?:ahead|on|with|for)|continue)")
 
 
 def day_of(moment: float) -> str:
@@ -122,25 +128,31 @@ class Step:
         ]
         return sorted(bearing, key=lambda each: -each.settles - len(each.terms & about))
 
+    def concludes(self, about: frozenset[str], *, named: bool) -> bool:
+        return bool(self.findings(about, named=named)) or (not named and self.is_answer)
+
     @property
     def is_tentative(self) -> bool:
         """A guess or a suggestion, which the next turn usually settles."""
         return self.is_short and any(_HEDGE.search(each.text) for each in self.passages[:1])
 
-    @property
+    @cached_property
     def reacts(self) -> bool:
         """Whether the prompt leans on the turn before it."""
         human = self.turn.human
-        return not is_order(human) and len(human.split()) <= REACTION_WORDS * (2 if carries_on(human) else 1)
+        is_request = is_order(human) and not _AGREES.match(human)
+        return not is_request and len(human.split()) <= REACTION_WORDS * (2 if carries_on(human) else 1)
+
+    @property
+    def leans_back(self) -> bool:
+        """Whether the prompt makes no sense without the turn before it."""
+        return carries_on(self.turn.human) or len(subject_of(self.turn.human)) < 2
 
     @cached_property
     def is_echo(self) -> bool:
         """The agent only repeated what had been recalled to it."""
         said = subject_of(" ".join(each.text for each in self.passages))
-        recalls = Receipt.objects.filter(session=self.turn.session, occasion=AT_A_PROMPT)
-        return any(
-            len(said & terms_of(text)) > 0.7 * len(said) for text in recalls.values_list("text", flat=True)
-        )
+        return any(len(said & recalled) > 0.7 * len(said) for recalled in _recalled_to(self.turn.session))
 
     @cached_property
     def pushes_back(self) -> bool:
@@ -175,16 +187,24 @@ class Step:
         )
 
 
-def steps_at(likeness: "Likeness", most: int) -> list[Step]:
-    """None of a conversation that has been forgotten, and no turn that is off the record."""
-    steps = []
+def steps_at(likeness: "Likeness") -> Iterator[Step]:
+    """None of a conversation that has been forgotten."""
     for conversation in conversations_in([likeness.conversation]):
-        steps = steps_from(conversation.session, likeness.opening, most)
-    return steps
+        yield from steps_from(conversation.session, likeness.opening)
 
 
-def steps_from(session: str, position: int, most: int = LONGEST_TOPIC) -> list[Step]:
-    turns = turns_of(session, position - 1, most=most)
+def steps_from(session: str, position: int) -> Iterator[Step]:
+    """That turn and those after it which are on the record. Few are needed, so few are read at first."""
+    turns = turns_of(session, position - 1, most=1)
     if not turns or turns[0].position != position or turns[0].human == WITHHELD:
-        return []
-    return [Step(turn) for turn in turns if turn.human != WITHHELD]
+        return
+    yield Step(turns[0])
+    for most in READ_AT_A_TIME:
+        turns = turns and turns_of(session, turns[-1].position, most=most)
+        yield from (Step(turn) for turn in turns if turn.human != WITHHELD)
+
+
+@events.cached_until("recalls", "history")
+def _recalled_to(session: str) -> list[frozenset[str]]:
+    recalls = Receipt.objects.filter(session=session, occasion=AT_A_PROMPT)
+    return [terms_of(text) for text in recalls.values_list("text", flat=True)]

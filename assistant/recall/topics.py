@@ -1,10 +1,11 @@
 """Following a subject from the turn that raised it to where it ended."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from assistant.recall.passages import gist, size_of, terms_of
-from assistant.recall.requests import carries_on, is_routine, subject_of
+from assistant.recall.requests import carries_on, is_order, is_routine, subject_of
 from assistant.recall.steps import SAID_BYTES, Step
 from core.text.confidence import WITHHELD
 from history.turns import turn_before
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 REPLACES, BEARS_ON, CORRECTS = 0.29, 0.15, 0.1
 # The same for a turn that is no reaction, but a request of its own.
 SAME_SUBJECT = 0.45
+# And for one in which the person lays something down.
+OVERRULES = 0.2
 LONGEST_ANSWER = 1100
 
 
@@ -31,8 +34,17 @@ class Topic:
         return (self.amendments or self.steps)[-1]
 
     @property
+    def positions(self) -> set[int]:
+        return {step.turn.position for step in (*self.steps, *self.amendments)}
+
+    @property
     def sessions(self) -> list[str]:
         return list(dict.fromkeys(step.turn.session for step in (*self.steps, *self.amendments)))
+
+    def was_only_a_task(self, about: frozenset[str]) -> bool:
+        """An order that was carried out, with no cause, choice or reason given."""
+        first = self.steps[0]
+        return len(self.steps) == 1 and is_order(first.turn.human) and not first.findings(about)
 
     def lines(self, about: frozenset[str], room: int) -> list[str]:
         """Where it stands first. Answers that were corrected on the way are left out."""
@@ -54,29 +66,54 @@ def _exchange(heading: str, steps: list[Step], about: frozenset[str], room: int)
     return lines + [f"- Agent: {gist(last.passages, about, min(left, LONGEST_ANSWER))}"] * bool(last.passages)
 
 
-def follow(steps: list[Step], exchanges: "Exchanges", about: frozenset[str]) -> Topic:
+def follow(first: Step, later: Iterable[Step], exchanges: "Exchanges", about: frozenset[str]) -> Topic:
     """The turns that stay with the first one's subject, up to the last that settles anything about it."""
-    topic = Topic(steps[:1])
+    topic = Topic([first])
     between: list[Step] = []
-    for step in steps[1:]:
-        closeness = _closeness(topic, step, exchanges)
-        reacts = step.reacts
-        answers_guess = reacts and topic.outcome.is_tentative and closeness > 0
-        corrects = answers_guess or (step.pushes_back and closeness >= CORRECTS)
-        if not corrects and closeness < (BEARS_ON if reacts else SAME_SUBJECT):
-            if step.is_short and is_routine(step.turn.human):
-                continue
-            break
+    for step, closeness, corrects in _on_the_subject(topic, later, exchanges, about):
         # A second answer may share no word with the first. One further on has to name the subject.
-        follows = reacts and not between and not topic.amendments
-        if not (step.findings(about, named=not follows) or (follows and step.is_answer)):
+        follows = (corrects and step.is_short) or (step.reacts and not between and not topic.amendments)
+        if not step.concludes(about, named=not follows):
             between.append(step)
-        elif corrects or (reacts and closeness >= REPLACES):
+        elif corrects or (step.reacts and closeness >= REPLACES):
             topic.steps += [*topic.amendments, *between, step]
             topic.amendments, between = [], []
         elif (step.is_short and topic.outcome.is_short) or step.changes(about) > 1:
             topic.amendments.append(step)
     return topic
+
+
+def _on_the_subject(
+    topic: Topic, later: Iterable[Step], exchanges: "Exchanges", about: frozenset[str]
+) -> Iterator[tuple[Step, float, bool]]:
+    """Each with its closeness to the topic so far, and whether it corrects that. One aside is passed over."""
+    strayed = False
+    for step in later:
+        closeness = _closeness(topic, step, exchanges)
+        # After an aside, a reaction is to the aside unless it is plainly on the subject.
+        if strayed and closeness < REPLACES:
+            return
+        corrects = _corrects(topic.outcome, step, about, closeness)
+        if corrects or closeness >= (BEARS_ON if step.reacts else SAME_SUBJECT):
+            strayed = not (corrects or step.leans_back or closeness >= REPLACES)
+            yield step, closeness, corrects
+        elif not step.is_short:
+            return
+        else:
+            strayed = not is_routine(step.turn.human)
+
+
+def _corrects(outcome: Step, step: Step, about: frozenset[str], closeness: float) -> bool:
+    if step.pushes_back and closeness >= CORRECTS:
+        return True
+    if not (step.is_short and outcome.is_short):
+        return step.reacts and outcome.is_tentative and closeness > 0
+    if step.decided and closeness >= OVERRULES:
+        return True
+    # Until something is settled, a reaction belongs to the search for it, wherever that has led.
+    is_open = outcome.is_tentative or not outcome.findings(about)
+    least = 0 if outcome.is_tentative else BEARS_ON
+    return step.reacts and is_open and (step.leans_back or closeness > least)
 
 
 def with_its_start(topic: Topic, exchanges: "Exchanges") -> Topic:
@@ -97,4 +134,6 @@ def _closeness(topic: Topic, step: Step, exchanges: "Exchanges") -> float:
     if first is not None and last is not None:
         return (first + last) / 2
     shared = subject_of(" ".join(step.terms & (ends[0].terms | ends[1].terms)))
-    return 2.5 * len(shared) / min(len(step.terms) + 1, 40) + BEARS_ON * (step.is_short and ends[1].is_short)
+    is_open = not ends[1].findings(shared) and not step.turn.human.endswith("?")
+    may_answer = step.is_short and ends[1].is_short and (step.leans_back or is_open or ends[1].is_tentative)
+    return 2.2 * len(shared) / min(len(step.terms) + 1, 40) + BEARS_ON * may_answer

@@ -1,50 +1,56 @@
 """History as exchanges, each a prompt with the replies to it, and which of them resemble a text."""
 
+import json
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import NamedTuple
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from core.meaning import DIMENSIONS
+from core.state import Latest, held
+from core.text.words import stem
 from history.database import record
 from history.search import catalogue, index, vectors
-from history.search.catalogue import Catalogue, Mask, Numbers, Scores
+from history.search.catalogue import Catalogue, Numbers, Scores
 from history.search.postings import holding_if_rare
 from history.search.query import PART, Term, parse
 
+Places = NDArray[np.intp]
+
 PROMPT = index.KINDS.index("prompt")
-BY_MEANING, BY_WORDS = 40, 12
+# Of so many messages whose vectors are roughly near, so many are weighed, beside those that share words.
+ROUGHLY_NEAR, BY_MEANING, BY_WORDS = 160, 22, 10
 MOST_TERMS = 24
+# The characters below which a message counts for less.
+SAYS_LITTLE = 50
 # What a project's talk has in common is taken from so many exchanges, and counts less while it has few.
 SAMPLE, FEW = 150, 30
-# Rarity is judged as if a project had at least so many exchanges.
-SMALLEST = 200
+# Of each thousand exchanges in any project, how many hold a word. Rarity is judged as if a project had
+# so many of those besides its own, since in a small one every word would be rare.
+EVERYDAY_WORDS, BORROWED = Path(__file__).with_name("everyday_words.json"), 300
 
 
-@dataclass(frozen=True)
-class Likeness:
+class Likeness(NamedTuple):
     # The number of the exchange's prompt.
     opening: int
     conversation: int
-    # A cosine, without what all the project's talk has in common. None without vectors.
-    meaning: float | None
-    # The text's uncommon words that it holds, rarest first, and their share of all that the text says.
+    # The text's uncommon words that it holds, rarest first.
     shared: list[str]
-    coverage: float
-    # How rare the first of them is, from 0 to 1.
-    rarest: float
-    # Characters in its prompt and its last reply.
-    length: int
+    # `Exchanges.resembling` says what these are. Without vectors there are none about meaning.
+    signs: dict[str, float]
 
 
 class Words(NamedTuple):
-    # A text's uncommon terms, rarest first, each with its rarity and the exchanges that hold it.
-    held: list[tuple[Term, float, Mask]]
-    # For every exchange, the share of the text that it holds.
-    coverage: Scores
+    # A text's uncommon terms, rarest first, and the rarity of each.
+    terms: list[Term]
+    rarities: Scores
+    # A row for each term and a column for each exchange: its share of all that the text says, if held.
+    shares: Scores
+    in_prompts: Scores
 
 
 class Exchanges:
@@ -55,141 +61,197 @@ class Exchanges:
             self._known = known = catalogue.current(db)
         chosen = np.zeros(max(len(known.latest), max(conversations, default=0) + 1), np.bool_)
         chosen[np.array(conversations, np.intp)] = True
-        numbers = _spoken(known)
-        numbers = numbers[chosen.take(known.conversation.take(numbers))]
-        opens = known.kind.take(numbers) == PROMPT
-        self.openings = numbers[opens]
-        self._conversations = known.conversation.take(self.openings)
-        places = np.cumsum(opens, dtype=np.int32) - 1
-        # A forked conversation may begin with a reply.
-        own = places >= 0
-        own[own] = self._conversations.take(places[own]) == known.conversation.take(numbers[own])
-        numbers, places = numbers[own], places[own]
-        self._place_of = np.full(known.size, -1, np.int32)
-        self._place_of[numbers] = places
-        self._closings = numbers[np.flatnonzero(np.diff(places, append=len(self.openings)))]
+        self._all = _listed(known)
+        self._chosen = chosen.take(self._all.conversations)
+        self._count = int(np.count_nonzero(self._chosen))
+
+    def words_of(self, text: str) -> Words:
+        terms = [
+            term for term in parse(text).terms if term.weight in (1, PART) and len("".join(term.words)) > 1
+        ][:MOST_TERMS]
+        holding = np.zeros((2, len(terms), len(self._chosen) + 1), np.bool_)
+        rarities = np.array([term.weight for term in terms], np.float32)
+        with index.words.reading() as db:
+            for row, term in enumerate(terms):
+                if (numbers := holding_if_rare(db, "talk", term, self._known.size)) is not None:
+                    places = self._all.place_of.take(numbers)
+                    holding[0, row, places] = True
+                    holding[1, row, places[self._known.kind.take(numbers) == PROMPT]] = True
+                    count = int(np.count_nonzero(holding[0, row, :-1] & self._chosen))
+                    usual = _everyday().get(stem(" ".join(term.words)), 0) * BORROWED / 1000
+                    rarities[row] *= math.log((self._count + BORROWED) / (max(count, 1) + usual))
+        order = np.argsort(-rarities, kind="stable")
+        shares = (holding[:, order, :-1] & self._chosen) * (rarities[order, None] / (rarities.sum() + 1e-6))
+        return Words([terms[row] for row in order], rarities[order], shares[0], shares[1].sum(axis=0))
 
     def resembling(self, words: Words, vector: Scores | None) -> list[Likeness]:
         """The nearest by meaning and the nearest by words, in no order."""
-        held, weights = words
-        places = np.argsort(-weights)[:BY_WORDS]
-        places = places[weights[places] > 0]
-        meanings: list[float | None] = [None] * len(places)
+        coverage = words.shares.sum(axis=0)
+        places = np.flatnonzero(coverage)
+        places = places[np.argsort(-coverage[places])[:BY_WORDS]]
         if vector is not None:
-            ends = np.zeros(self._known.size, np.bool_)
-            ends[self.openings] = ends[self._closings] = True
-            nearest = vectors.nearest(vectors.signs(), vector, ends, BY_MEANING)
-            places = np.union1d(places, self._place_of[nearest]).astype(np.intp)
-            meanings = self._meanings(places, vector)
-        scale = math.log(max(len(self.openings), SMALLEST))
+            places = np.union1d(places, self._nearest(vector))
+        holds = words.shares[:, places] > 0
+        rarities = holds * words.rarities[:, None] / math.log(self._count + BORROWED)
+        signs = {
+            "coverage": coverage[places],
+            "prompt's coverage": words.in_prompts[places],
+            "rarest word": rarities.max(axis=0, initial=0),
+            # A long exchange resembles much.
+            "size": np.log(np.maximum(self._all.lengths[places], 300) / 300),
+            "few exchanges": np.full(len(places), FEW / (FEW + self._count)),
+        }
+        rows = np.array([*signs.values()]).T.tolist()
+        meanings = [{}] * len(places) if vector is None else self._meanings(self._around(places), vector)
         return [
             Likeness(
-                int(self.openings[place]),
-                int(self._conversations[place]),
-                meaning,
-                list(dict.fromkeys(" ".join(term.words) for term, _, holding in held if holding[place])),
-                float(weights[place]),
-                next((rarity / scale for _, rarity, holding in held if holding[place]), 0),
-                int(self._known.length[[self.openings[place], self._closings[place]]].sum()),
+                int(self._all.openings[place]),
+                int(self._all.conversations[place]),
+                [" ".join(term.words) for term, has in zip(words.terms, held_terms, strict=True) if has],
+                dict(zip(signs, row, strict=True)) | meaning,
             )
-            for place, meaning in zip(places, meanings, strict=True)
+            for place, held_terms, row, meaning in zip(places, holds.T.tolist(), rows, meanings, strict=True)
         ]
-
-    def holding(self, number: int) -> int | None:
-        """The opening of the exchange that a spoken message belongs to."""
-        place = self._place_of[number] if number < len(self._place_of) else -1
-        return int(self.openings[place]) if place >= 0 else None
 
     def vector_of(self, *openings: int) -> Scores | None:
         """What these exchanges are about, as `resembling` takes it."""
-        if any(self.holding(opening) is None for opening in openings):
+        places = self._all.place_of.take(openings, mode="clip")
+        if max(openings) >= self._known.size or places.min() < 0:
             return None
-        ends = vectors.stored(np.array([*openings, *self._closings[self._place_of[list(openings)]]]))
-        return _unit(ends.sum(axis=0)) if ends.any(axis=1).all() else None
+        ends, embedded = self._ends(places.astype(np.intp))
+        return _unit(ends.sum(axis=(0, 1))) + self._usual.mean if embedded.all() else None
 
     def closeness(self, first: int, second: int) -> float | None:
         one, other = self.vector_of(first), self.vector_of(second)
-        return None if one is None or other is None else self.cosine(one, other)
+        if one is None or other is None:
+            return None
+        return float(_unit(one - self._usual.mean) @ _unit(other - self._usual.mean))
 
-    def cosine(self, one: Scores, other: Scores) -> float:
-        """Without what all the project's talk has in common."""
-        return float(_unit(one - self._common) @ _unit(other - self._common))
+    def _nearest(self, vector: Scores) -> Places:
+        ends = np.zeros(self._known.size, np.bool_)
+        ends[self._all.openings[self._chosen]] = ends[self._all.closings[self._chosen]] = True
+        asked = vector - self._usual.mean
+        numbers = vectors.nearest(vectors.signs(), asked, ends, ROUGHLY_NEAR)
+        cosines = _unit(vectors.stored(numbers) - self._usual.mean) @ asked
+        # An exchange with both ends near comes before one with either.
+        places, ends_of = np.unique(self._all.place_of[numbers], return_inverse=True)
+        return places[np.argsort(-np.bincount(ends_of, cosines**3))[:BY_MEANING]].astype(np.intp)
 
-    def words_of(self, text: str) -> Words:
-        held, whole, total = [], 1e-6, max(len(self.openings), SMALLEST)
-        terms = [
-            term for term in parse(text).terms if term.weight in (1, PART) and len("".join(term.words)) > 1
+    def _around(self, places: Places) -> Places:
+        """Three rows: the exchange before each, itself, and the one after. Itself, where there is none."""
+        around = np.clip(places + np.array([[-1], [0], [1]]), 0, len(self._chosen) - 1)
+        return np.where(self._all.conversations[around] == self._all.conversations[places], around, places)
+
+    def _ends(self, places: Places) -> tuple[Scores, Any]:
+        """The vectors of their prompts, then of their last replies, and which exchanges have both.
+
+        What all the project's talk has in common is taken away, and "yes" or "Done" counts for little.
+        """
+        numbers = np.array([self._all.openings[places], self._all.closings[places]])
+        stored = vectors.stored(numbers.ravel()).reshape(*numbers.shape, DIMENSIONS)
+        says = np.minimum(self._known.length[numbers] / np.float32(SAYS_LITTLE), 1)
+        return _unit(stored - self._usual.mean) * says[..., None], np.all(stored.any(axis=-1), axis=0)
+
+    def _meanings(self, around: Places, vector: Scores) -> list[dict[str, float]]:
+        usual, (ends, embedded) = self._usual, self._ends(around)
+        asked = _unit(vector - usual.mean)
+        exchanges = _unit(ends.sum(axis=0))
+        own = exchanges[1]
+        # "Still wrong" and its answer are about whatever the turn before was, as far as they resemble it.
+        pull = np.clip(1.2 * (exchanges * own).sum(axis=-1), 0, 0.6) * (around != around[1]) * embedded
+        elsewhere = self._all.conversations[around[1], None] != usual.conversations
+        likest = np.sort(np.maximum(own @ usual.prompts.T, 0) * elsewhere)[:, -4:]
+        signs = {
+            "meaning": own @ asked,
+            "meaning around": _unit(own + (exchanges * pull[..., None]).sum(axis=0)) @ asked,
+            "nearer end": (ends[:, 1] @ asked).max(axis=0),
+            # The day's chores resemble many prompts, and answer none.
+            "commonplace": likest.sum(axis=1) / 4,
+        }
+        rows = np.array([*signs.values()]).T.tolist()
+        return [
+            dict(zip(signs, row, strict=True)) if has else {}
+            for row, has in zip(rows, embedded[1], strict=True)
         ]
-        with index.words.reading() as db:
-            for term in terms[:MOST_TERMS]:
-                numbers = holding_if_rare(db, "talk", term, self._known.size)
-                if numbers is None:
-                    whole += term.weight
-                    continue
-                places = self._place_of.take(numbers)
-                holding = np.zeros(len(self.openings), np.bool_)
-                holding[places[places >= 0]] = True
-                count = np.count_nonzero(holding)
-                rarity = term.weight * math.log(total / (count + 1) + 1)
-                whole += rarity
-                if count:
-                    held.append((term, rarity, holding))
-        held.sort(key=lambda each: -each[1])
-        coverage = np.zeros(len(self.openings), np.float32)
-        for _, rarity, holding in held:
-            coverage[holding] += rarity / whole
-        return Words(held, coverage)
-
-    def coverage(self, words: Words, conversations: Sequence[int]) -> float:
-        """The most that one exchange of these conversations holds."""
-        return float(words.coverage[np.isin(self._conversations, conversations)].max(initial=0))
-
-    def _meanings(self, places: NDArray[np.intp], vector: Scores) -> list[float | None]:
-        ends = vectors.stored(np.concatenate([self.openings[places], self._closings[places]]))
-        ends = ends.reshape(2, len(places), len(vector))
-        scores = _unit(_unit(ends - self._common).sum(axis=0)) @ _unit(vector - self._common)
-        embedded = np.abs(ends).max(axis=2).min(axis=0) > 0
-        return [float(score) if has else None for score, has in zip(scores, embedded, strict=True)]
 
     @cached_property
-    def _common(self) -> Scores:
+    def _usual(self) -> "Usual":
         # The oldest in steps of a tenth, so that the sample seldom changes.
-        count = len(self.openings)
-        count -= count % max(1, 10 ** (len(str(count)) - 2))
-        sample = np.arange(0, count, count // SAMPLE + 1)
-        numbers = np.concatenate([self.openings[sample], self._closings[sample]])
-        signs = vectors.signs()
-        return _mean(numbers.tobytes(), signs.edition, len(signs.numbers).bit_length())
+        count = self._count - self._count % max(1, 10 ** (len(str(self._count)) - 2))
+        sample = np.flatnonzero(self._chosen)[: count : count // SAMPLE + 1]
+        listed, signs = self._all, vectors.signs()
+        numbers = np.array([listed.openings[sample], listed.closings[sample], listed.conversations[sample]])
+        # A small History changes much with each vector, and is quick to read again.
+        progress = len(signs.numbers) if self._count < SAMPLE else len(signs.numbers).bit_length()
+        return _usual_of(numbers.tobytes(), signs.edition, progress)
 
 
-@lru_cache(maxsize=8)
-def _mean(numbers: bytes, *_state: int) -> Scores:
-    stored = vectors.stored(np.frombuffer(numbers, np.int32))
-    mean: Scores = stored.sum(axis=0) / np.float32(np.count_nonzero(stored.any(axis=1)) + 2 * FEW)
-    return mean
+class Usual(NamedTuple):
+    """A sample of a project's talk."""
+
+    mean: Scores
+    prompts: Scores
+    conversations: Numbers
+
+
+@held
+@lru_cache(maxsize=4)
+def _usual_of(sample: bytes, *_state: int) -> Usual:
+    numbers = np.frombuffer(sample, np.int32).reshape(3, -1)
+    stored = vectors.stored(numbers[:2].ravel())
+    embedded = np.abs(stored).max(axis=1) > 0
+    mean = stored.sum(axis=0) / np.float32(np.count_nonzero(embedded) + 2 * FEW)
+    return Usual(mean, (_unit(stored - mean) * embedded[:, None])[: numbers.shape[1]], numbers[2])
 
 
 def _unit(rows: Scores) -> Scores:
-    unit: Scores = rows / (np.linalg.norm(rows, axis=-1, keepdims=True) + np.float32(1e-9))
+    unit: Scores = rows / (np.sqrt(np.einsum("...i,...i", rows, rows))[..., None] + np.float32(1e-9))
     return unit
 
 
-_last_spoken: tuple[Catalogue | None, Numbers] = (None, np.zeros(0, np.int32))
+@cache
+def _everyday() -> dict[str, int]:
+    shares: dict[str, int] = json.loads(EVERYDAY_WORDS.read_text())
+    return shares
 
 
-def _spoken(known: Catalogue) -> Numbers:
-    """What was said in main threads, a conversation at a time."""
-    global _last_spoken
-    listed_for, numbers = _last_spoken
-    if listed_for is not known:
-        spoken = catalogue.SPOKEN.take(known.kind) & (known.conversation > 0)
-        with record.reading() as db:
-            (joined,) = db.execute(
-                "SELECT group_concat(id) FROM messages WHERE kind = 'reply' AND thread != '' AND id < ?",
-                [known.size],
-            ).fetchone()
-        spoken[np.fromstring(joined or "", np.int32, sep=",")] = False
-        numbers = np.flatnonzero(spoken).astype(np.int32)
-        numbers = numbers[np.argsort(known.conversation.take(numbers), kind="stable")]
-        _last_spoken = known, numbers
-    return numbers
+class Listing(NamedTuple):
+    """Every exchange of a main thread, a conversation at a time."""
+
+    known: Catalogue
+    # The numbers of its prompt and its last reply, and the characters said in it.
+    openings: Numbers
+    closings: Numbers
+    conversations: Numbers
+    lengths: Scores
+    # By message: its exchange's place in the above, or -1.
+    place_of: Numbers
+
+
+_listing: Latest[Listing] = held(Latest())
+
+
+def _listed(known: Catalogue) -> Listing:
+    if (listing := _listing.value) and listing.known is known:
+        return listing
+    spoken = catalogue.SPOKEN.take(known.kind) & (known.conversation > 0)
+    with record.reading() as db:
+        (joined,) = db.execute(
+            "SELECT group_concat(id) FROM messages WHERE kind = 'reply' AND thread != '' AND id < ?",
+            [known.size],
+        ).fetchone()
+    spoken[np.fromstring(joined or "", np.int32, sep=",")] = False
+    numbers = np.flatnonzero(spoken).astype(np.int32)
+    numbers = numbers[np.argsort(known.conversation.take(numbers), kind="stable")]
+    opens = known.kind.take(numbers) == PROMPT
+    openings, places = numbers[opens], np.cumsum(opens, dtype=np.int32) - 1
+    conversations = known.conversation.take(openings)
+    # A forked conversation may begin with a reply.
+    own = np.append(conversations, -1).take(places) == known.conversation.take(numbers)
+    numbers, places = numbers[own], places[own]
+    closings = numbers[np.flatnonzero(np.diff(places, append=len(openings)))]
+    lengths = np.bincount(places, known.length.take(numbers)).astype(np.float32)
+    place_of = np.full(known.size, -1, np.int32)
+    place_of[numbers] = places
+    _listing.value = Listing(known, openings, closings, conversations, lengths, place_of)
+    return _listing.value

@@ -2,7 +2,7 @@
 
 import pytest
 
-from assistant.recall.signatures import signatures
+from assistant.recall.signatures import pasted_signatures, signatures
 from tests.assistant.test_recall import edits, held, recalled
 
 CHORES = [
@@ -175,6 +175,44 @@ def test_not_helpful_also_stops_an_agents_repetition_of_it(make_naseem):
     )
     naseem("unhelpful", naseem.json("recalls", cwd=project)[0]["id"])
     assert not recalled(naseem.conversation(project).prompt(symptom))
+
+
+@pytest.mark.parametrize(
+    ("prompt", "error"),
+    [
+        ("the export is missing the currency column", None),
+        ("billing tests pass alone but fail in the nightly run", None),
+        ("Add error handling for the invoice mailer", None),
+        ("Question: why is the tenant header invalid on staging?", None),
+        ("ledgerd: journal segment is missing", "ledgerd: journal segment is missing"),
+        ("Cannot find package 'hono' imported from cli", "Cannot find package 'hono' imported from cli"),
+        ("I get this again: LockError: ledger held by peer", "LockError: ledger held by peer"),
+        ("the deploy fails\n\nfatal: bucket quota exceeded\n\nany idea?", "fatal: bucket quota exceeded"),
+    ],
+)
+def test_only_what_a_program_printed_is_a_pasted_error(prompt, error):
+    assert [each.line for each in pasted_signatures(prompt)] == [error] * bool(error)
+
+
+def test_a_long_search_is_followed_to_its_cause(naseem):
+    project = naseem.project()
+    search = [
+        ("the ledger export's memory grows until it is killed", "I'll compare heap snapshots."),
+        ("go ahead", "The heap is flat, while the process keeps growing."),
+        ("so a C extension?", "Possibly the spreadsheet writer. I closed each sheet."),
+        ("still climbing", "One more idea: each thread has an arena."),
+        ("try it", "Running it with a limit of two."),
+        ("well?", "The cause was fragmentation. With MALLOC_ARENA_MAX=2 it holds steady."),
+    ]
+    held(naseem, project, *search, QUEUE, *CHORES)
+    told = recalled(naseem.conversation(project).prompt("the ledger export ran out of memory and was killed"))
+    assert "MALLOC_ARENA_MAX" in told and "spreadsheet" not in told and "RabbitMQ" not in told
+
+
+def test_a_question_of_one_word_is_answered(naseem):
+    project = naseem.project()
+    held(naseem, project, *CHORES, QUEUE)
+    assert "delayed exchange" in recalled(naseem.conversation(project).prompt("why RabbitMQ?"))
 
 
 def test_a_status_code_tells_errors_apart():
