@@ -2,8 +2,9 @@
 
 uv run python -m benchmarks.lesson_replay FOLDER
 
-FOLDER holds a folder of transcripts for each project, read in the order of their names. Every command is
-then held against each lesson's stop rule, and those that it would refuse are listed.
+FOLDER holds a folder of transcripts for each project, read in the order of their names. Every call is
+then held against the stop rule of each lesson, filed or proposed. Those that it would refuse are listed
+with how they had really ended.
 """
 
 import os
@@ -13,6 +14,7 @@ import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import django
 
@@ -22,14 +24,14 @@ def replay(transcripts: Path, folder: Path) -> None:
     from history.turns import turns_of
     from lessons.attempts import attempts_in
     from lessons.book import lessons_for
-    from lessons.calls import Call
     from lessons.learning.filing import learn
+    from lessons.stop_rule import suggested_rule
     from memory import proposals
     from memory.projects import project_for
     from skills.learning.reading import read_conversations
 
     subprocess.run(["git", "init", "-q", folder], check=True)
-    project, commands = project_for(folder), []
+    project, conversations = project_for(folder), []
     earlier = list(proposals.pending().values_list("pk", flat=True))
     for path in sorted(transcripts.glob("*.jsonl")):
         content = path.read_bytes()
@@ -40,17 +42,33 @@ def replay(transcripts: Path, folder: Path) -> None:
         ingest_file(moved, "claude")
         for turn in turns_of(session):
             learn(turn, project, live=not turn.scripted)
-            commands += (each for attempt in attempts_in(turn) for each in attempt.commands)
+        conversations.append([attempt for turn in turns_of(session) for attempt in attempts_in(turn)])
         while read_conversations(hurry=True) is not None:
             pass
-    print(f"\n# {folder.name}: {len(commands)} commands")
+    print(
+        f"\n# {folder.name}: {sum(len(each.commands) for calls in conversations for each in calls)} commands"
+    )
     for lesson in lessons_for(project):
-        print(f"filed    {lesson.text}\n{'':14} {lesson.stop_rule}")
-        stopped = (each for each in commands if lesson.stop_rule.verdict(Call("Bash", [each])) != "allow")
-        for line, count in Counter(" ".join(each.words[:3])[:70] for each in stopped).most_common():
-            print(f"{count:14} × {line}")
+        report("filed", lesson.text, lesson.stop_rule, conversations)
     for proposal in proposals.pending().exclude(pk__in=earlier):
-        print(f"{proposal.kind:8} {proposal.summary}\n{'':14} {proposal.quote[:200]}")
+        if proposal.kind == "lesson":
+            text = proposal.summary.partition("“")[2].rpartition("” in ")[0]
+            report("proposed", text, suggested_rule(text), conversations)
+        else:
+            print(f"{proposal.kind:8} {proposal.summary}\n{'':14} {proposal.quote[:200]}")
+
+
+def report(how: str, text: str, rule: Any, conversations: list[list[Any]]) -> None:
+    print(f"{how:8} {text}\n{'':14} {rule}")
+    refused: Counter[str] = Counter()
+    for attempts in conversations:
+        for attempt, verdict in zip(attempts, rule.verdicts(each.as_call for each in attempts), strict=True):
+            if verdict != "allow":
+                command = next((each for each in attempt.commands if rule.verdict_on(each) != "allow"), None)
+                name = " ".join(command.words[:3])[:60] if command else attempt.call.name
+                refused[f"{verdict} {name} ({attempt.outcome})"] += 1
+    for line, count in refused.most_common():
+        print(f"{count:14} × {line}")
 
 
 def main() -> None:

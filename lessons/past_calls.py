@@ -14,17 +14,17 @@ from memory.models import Project
 CONVERSATIONS_READ = 40
 
 
-def recent_turns(is_wanted: Callable[[Project | None], bool]) -> Iterator[Turn]:
-    """Newest first."""
+def recent_turns(is_wanted: Callable[[Project | None], bool]) -> Iterator[list[Turn]]:
+    """By conversation, the newest first."""
     held = (each for each in recent_conversations() if is_wanted(project_of(each.cwd)))
-    for conversation in islice(held, CONVERSATIONS_READ):
-        yield from reversed(turns_of(conversation.session))
+    return (turns_of(each.session) for each in islice(held, CONVERSATIONS_READ))
 
 
 def worked_last_time(rule: StopRule, now: Turn, project: Project | None) -> bool:
     """Whether the last call before this turn that the rule would stop worked. Red tests say neither."""
     programs = {each.program for each in rule.patterns}
-    for turn in recent_turns(lambda each: each == project) if programs else ():
+    conversations = recent_turns(lambda each: each == project) if programs else ()
+    for turn in (each for turns in conversations for each in reversed(turns)):
         is_earlier = turn.position < now.position if turn.session == now.session else turn.at <= now.at
         if is_earlier and any(name in call.command for call in turn.calls for name in programs):
             for attempt in reversed(attempts_in(turn)):

@@ -1,7 +1,9 @@
 """What a stop rule would do, shown on the calls that the person's agents have made."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from agents.turn import Turn
 from core import events
 from core.text.excerpts import excerpt
 from core.text.redaction import redact
@@ -22,17 +24,19 @@ class Examples:
     count: int = 0
     lines: list[str] = field(default_factory=list)
 
+    def add(self, shown: str) -> None:
+        self.count += 1
+        if len(self.lines) < EXAMPLES and (line := excerpt(redact(shown), 160)) not in self.lines:
+            self.lines.append(line)
+
 
 def examples(lesson: Lesson, rule: StopRule) -> dict[Verdict, Examples]:
     """Of the calls that it allows, only those that run a program which it names."""
     found: dict[Verdict, Examples] = {"deny": Examples(), "pause": Examples(), "allow": Examples()}
-    for shown, call in _recent_calls(lesson.entry.key, lesson.entry.owner):
-        verdict = rule.verdict(call)
-        if verdict != "allow" or rule.is_about(call):
-            found[verdict].count += 1
-            lines = found[verdict].lines
-            if len(lines) < EXAMPLES and (line := excerpt(redact(shown), 160)) not in lines:
-                lines.append(line)
+    for calls in _recent_calls(lesson.entry.key, lesson.entry.owner):
+        for (shown, call), verdict in zip(calls, rule.verdicts(call for _, call in calls), strict=True):
+            if verdict != "allow" or rule.is_about(call):
+                found[verdict].add(shown)
     return found
 
 
@@ -43,14 +47,17 @@ def tried(lesson: Lesson, rule: StopRule, line: str, cwd: str = "") -> Verdict:
 
 
 @events.cached_until("history", "projects")
-def _recent_calls(key: str, owner: str) -> list[tuple[str, Call]]:
-    """Newest first, from the conversations in which a lesson of this file applies."""
-    calls: list[tuple[str, Call]] = []
-    for turn in recent_turns(lambda project: facts.is_visible(key, owner, project)):
-        for attempt in reversed(attempts_in(turn)):
-            call = attempt.call
-            paths = (relative(path, turn.cwd) for path in call.edited)
-            calls.append((call.command or " ".join([call.name, *paths]), attempt.as_call))
-        if len(calls) >= CALLS_READ:
+def _recent_calls(key: str, owner: str) -> list[list[tuple[str, Call]]]:
+    """By conversation, the newest first, of those in which a lesson of this file applies."""
+    conversations: list[list[tuple[str, Call]]] = []
+    for turns in recent_turns(lambda project: facts.is_visible(key, owner, project)):
+        conversations.append([each for turn in turns for each in _calls(turn)][-CALLS_READ:])
+        if sum(map(len, conversations)) >= CALLS_READ:
             break
-    return calls
+    return conversations
+
+
+def _calls(turn: Turn) -> Iterator[tuple[str, Call]]:
+    for attempt in attempts_in(turn):
+        paths = (relative(path, turn.cwd) for path in attempt.call.edited)
+        yield attempt.call.command or " ".join([attempt.call.name, *paths]), attempt.as_call

@@ -4,7 +4,7 @@
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import takewhile
@@ -111,6 +111,15 @@ class StopRule:
             return "deny"
         return "pause" if _meets(call, self._pausing, self.pause_edits, self.pause_tools) else "allow"
 
+    def verdicts(self, conversation: Iterable[Call]) -> Iterator[Verdict]:
+        """On each call in turn: a pause comes once, and a step lifts the rule for the rest."""
+        is_lifted = has_paused = False
+        for call in conversation:
+            verdict = "allow" if is_lifted else self.verdict(call)
+            yield "allow" if verdict == "pause" and has_paused else verdict
+            has_paused |= verdict == "pause"
+            is_lifted = is_lifted or any(map(self.is_lifted_by, call.commands))
+
 
 def _meets(call: Call, commands: Rule, files: tuple[str, ...], tools: tuple[str, ...]) -> bool:
     return (
@@ -144,7 +153,13 @@ def rule_from(fields: Mapping[str, Iterable[str]]) -> StopRule:
 
 
 def without_mark(text: str) -> str:
-    return _MARK.sub("", text).strip() if "(" in text else text
+    return _MARK.sub(_ending, text).strip() if "(" in text else text
+
+
+def _ending(mark: re.Match[str]) -> str:
+    """Between two sentences, a mark may hold the only full stop."""
+    before, after = mark.string[: mark.start()].rstrip(), mark.string[mark.end() :].lstrip()
+    return "." if after[:1].isupper() and before[-1:] not in ".!?:;,。" else ""
 
 
 def has_mark(text: str) -> bool:

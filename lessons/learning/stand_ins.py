@@ -57,10 +57,7 @@ def _other_flags(wrong: Command, right: Command, words: str, cwd: str) -> Findin
     gone, come = _habits(ours, wrong, right, words), _habits(theirs, right, wrong, words)
     # A call that repairs the damage, as `--amend` does, shows no way to do it next time.
     come = [each for each in come if each.flag and "--amend" not in right.words]
-    milder = (
-        each for each in come for was in gone if was.flag[:2] == "--" and each.flag.startswith(was.flag)
-    )
-    asked = next((each for each in come if is_named(each.flag, words)), next(milder, None))
+    asked = next((each for each in come if is_named(each.flag, words) or _is_milder(each, gone)), None)
     if gone:
         minded = next((each for each in gone if is_named(each.flag, words)), gone[0])
         is_plain = asked or is_named(minded.flag, words) or _is_what_changed(minded, wrong, ours + theirs)
@@ -71,6 +68,11 @@ def _other_flags(wrong: Command, right: Command, words: str, cwd: str) -> Findin
         )
     # A flag that nobody named counts only if the call is otherwise the same.
     return _lacked(asked or come[0], wrong, right, words) if asked or (come and not ours) else None
+
+
+def _is_milder(argument: Argument, gone: list[Argument]) -> bool:
+    """As `--force-with-lease` is than `--force`."""
+    return any(each.flag[:2] == "--" and argument.flag.startswith(each.flag) for each in gone)
 
 
 def _lacked(added: Argument, wrong: Command, right: Command, words: str) -> Finding:

@@ -261,6 +261,7 @@ def test_a_folder_counts_however_the_call_got_there():
     [
         "Use pnpm. (Stop the agent first: deny `npm`, `yarn`; allow `npm view`.) It is faster.",
         "Use pnpm.\u00a0(stop\u00a0the agent first: Deny `npm` or `yarn`, allow `npm view`) It is faster.",
+        "Use pnpm (Stop the agent first: deny `npm`, `yarn`; allow `npm view`.) It is faster.",
         "Use pnpm. **(Stop the agent\nfirst: deny `npm`. deny `yarn`. allow `npm view`)** It is faster.",
     ],
 )

@@ -130,6 +130,19 @@ def test_an_agent_that_takes_the_step_is_not_paused_for_it(naseem):
     assert not is_denied(claude, "make db") and not is_denied(claude, "pytest")
 
 
+def test_the_examples_pause_once_a_conversation_and_not_after_the_step(naseem):
+    shop = naseem.project("shop")
+    naseem.conversation(shop).say("Test it.", calls=[("make db", "ok"), ("pytest a", "ok")])
+    naseem.conversation(shop).say("Again.", calls=[("pytest b", "ok"), ("pytest c", "ok")])
+    naseem("lessons", "add", "Run `make db` before `pytest`.", cwd=shop)
+    (lesson,) = naseem.json("lessons", cwd=shop)
+    examples = naseem.json("lessons", "stop", lesson["id"], "--dry-run", cwd=shop)["examples"]
+    assert (examples["pause"]["lines"], examples["allow"]["lines"]) == (
+        ["pytest b"],
+        ["pytest c", "pytest a"],
+    )
+
+
 def test_a_ban_can_be_lifted_by_a_step_and_the_old_id_still_finds_its_lesson(naseem):
     shop = naseem.project("shop")
     naseem("lessons", "add", "Look at the plan first.", cwd=shop)
