@@ -19,6 +19,7 @@ from assistant.briefing.updates import brief, point_to_skill, update
 from assistant.models import Conversation
 from assistant.notices import notice
 from assistant.recall import moments
+from assistant.recall.requests import Heard
 from assistant.recall.telling import Listener, Told
 from core.text.confidence import WITHHELD
 from history.ingest import skip_file
@@ -69,6 +70,8 @@ def _listener(kind: type[Agent], event: Event, environment: Mapping[str, str]) -
 
 def _follow(dialect: Dialect, event: Event, listener: Listener, missed_at: float) -> list[Told]:
     caller, audience, now = listener.caller, listener.audience, missed_at or time.time()
+    is_asked = event.moment == "prompt" and event.sender != "machine" and not missed_at
+    heard = moments.hear(listener, event.prompt) if is_asked else None
     with life.lock:
         for role in roles:
             role.cast(event.session, caller.persona)
@@ -82,7 +85,7 @@ def _follow(dialect: Dialect, event: Event, listener: Listener, missed_at: float
             told.append(Told(notice=notice(conversation)))
         conversation.save()
     # Outside the lock, since other conversations need not wait for a search.
-    recalled = Told() if missed_at else _recall(event, listener)
+    recalled = Told() if missed_at else _recall(event, listener, heard)
     life.announce(conversation)
     return [*told, recalled]
 
@@ -164,12 +167,10 @@ def _answer(event: Event, conversation: Conversation, audience: Audience) -> lis
     return []
 
 
-def _recall(event: Event, listener: Listener) -> Told:
+def _recall(event: Event, listener: Listener, heard: Heard | None) -> Told:
     if event.moment == "start":
         return moments.at_start(listener, event.source)
-    if event.moment == "prompt" and event.sender != "machine":
-        return moments.at_prompt(listener, event.prompt)
-    return Told()
+    return moments.at_prompt(listener, heard) if heard else Told()
 
 
 def _reply(dialect: Dialect, event: Event, *parts: Told) -> bytes:

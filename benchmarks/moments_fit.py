@@ -110,8 +110,6 @@ def report(trials: list[Trial], choices: Choices, show: bool) -> None:
     """For questions, the share that is answered. For other prompts, the share that gets any recall."""
     from assistant.recall.prompts import worth_giving
 
-    labels = tomllib.loads(REAL.read_text())
-    labelled = {*labels["useful"], *labels["useless"]}
     rows = defaultdict(list)
     for trial, ranked in zip(trials, choices.held_out(), strict=True):
         places = worth_giving([chance for chance, _ in ranked], [each.signs for _, each in ranked])
@@ -121,12 +119,18 @@ def report(trials: list[Trial], choices: Choices, show: bool) -> None:
         rows[name].append([chance >= least and (answers or not trial.right) for least in THRESHOLDS])
         if trial.kind == "real prompt":
             rows["real prompt, useful"].append([chance >= least and answers for least in THRESHOLDS])
-            for _, each in given if show and chance >= THRESHOLDS[1] else ():
-                if each.key not in labelled:
-                    print(f"\n{each.key} {chance:.2f} {trial.prompt[:300]!r}", *each.lines, sep="\n")
+            if show and chance >= THRESHOLDS[2]:
+                show_unlabelled(trial, chance, [each for _, each in given])
     print(f"{'':44}{'trials':>7}", *(f"{least:6}" for least in THRESHOLDS))
     for name, row in sorted(rows.items()):
         print(f"{name:44}{len(row):7}", *(f"{share:6.1%}" for share in np.mean(row, axis=0)))
+
+
+def show_unlabelled(trial: Trial, chance: float, given: list[Candidate]) -> None:
+    labels = tomllib.loads(REAL.read_text())
+    for each in given:
+        if each.key not in (*labels["useful"], *labels["useless"]):
+            print(f"\n{each.key} {chance:.2f} {trial.prompt[:300]!r}", *each.lines, sep="\n")
 
 
 def report_amendments(trials: list[Trial], choices: Choices) -> None:

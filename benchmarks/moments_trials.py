@@ -87,9 +87,10 @@ class World(Replay):
     def put(self, trial: Trial, earlier: list[int], own: list[int]) -> None:
         from assistant.recall import prompts
         from assistant.recall.amendments import amend
+        from assistant.recall.requests import Heard
 
         self.trials.append(trial)
-        if not (asking := earlier and prompts.look_up(trial.prompt, earlier, own)):
+        if not (asking := earlier and prompts.look_up(Heard(trial.prompt), earlier, own)):
             return
         trial.candidates = {
             "resembles": [

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from assistant.briefing.fitting import NAMED, fit, size
 from assistant.briefing.instructions import already_said, is_among
 from assistant.briefing.sections import Audience, pointers_for, sections_for
 from assistant.models import Receipt
+from core.state import held
 from core.text.redaction import redact
 from lessons.delivery import note_briefed
 from memory import facts
@@ -88,5 +90,9 @@ def compose(audience: Audience) -> Briefing:
 
 def wrap(parts: list[str]) -> str:
     """The tag marks the text as injected, so that it is never learned again. No entry may close it early."""
-    body = redact("\n\n".join(parts)).replace("</naseem", "<\\/naseem")
+    body = _masked("\n\n".join(parts)).replace("</naseem", "<\\/naseem")
     return f"<naseem-memory>\n{body}\n</naseem-memory>"
+
+
+# Most conversations start with the same briefing as the one before.
+_masked = held(lru_cache(maxsize=8)(redact))

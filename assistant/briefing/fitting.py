@@ -60,8 +60,10 @@ def fit(entries: list[Entry], room: int, pinned: set[str]) -> list[tuple[Entry, 
 def _by_importance(entries: list[Entry], pinned: set[str]) -> Iterator[tuple[int, str]]:
     """Pins, then rules and the newest in turn, so that neither crowds the other out."""
     written = _latest_writes()
-    newest = sorted(range(len(entries)), key=lambda at: (written.get(entries[at].text, 0), at), reverse=True)
-    yield from ((at, "Pinned") for at in newest if pinned and entries[at].id in pinned)
+    changes = [written.get(entry.text, 0) for entry in entries]
+    newest = sorted(range(len(entries)), key=changes.__getitem__)[::-1]
+    if pinned:
+        yield from ((at, "Pinned") for at in newest if entries[at].id in pinned)
     rules = ((at, "A rule") for at in newest if _is_a_rule(entries[at].text))
     yield from filter(None, chain.from_iterable(zip_longest(((at, "New") for at in newest), rules)))
 

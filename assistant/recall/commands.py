@@ -10,10 +10,10 @@ from assistant.recall import telling
 from assistant.recall.files import edits_of, name_in
 from assistant.recall.handoff import Handoff, handoff_of, latest_among
 from assistant.recall.reach import conversations_of
-from assistant.recall.steps import day_of
 from core.errors import NaseemError
 from core.terminal import Group
 from core.text.excerpts import excerpt
+from history.commits import day
 from history.scope import conversation_named
 from memory.terminal import Terminal, pass_terminal
 
@@ -113,7 +113,7 @@ def recalls(terminal: Terminal, top: int) -> None:
     rows = [
         {
             "id": each.pk,
-            "date": day_of(each.at.timestamp()),
+            "date": day(each.at.timestamp()),
             "occasion": each.occasion,
             "why": each.why,
             "text": each.text,

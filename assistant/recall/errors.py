@@ -11,12 +11,13 @@ from agents.messages import NO_DETAIL, Message
 from assistant.recall.amendments import amend
 from assistant.recall.passages import Passage, cut, gist, passages, size_of, terms_of
 from assistant.recall.signatures import Signature, signatures
-from assistant.recall.steps import Step, day_of, steps_from
+from assistant.recall.steps import Step, steps_from
 from assistant.recall.telling import EVIDENCE, MOST_TOKENS, Listener, Recollection, room_in
 from assistant.recall.topics import Topic, follow
 from core.text.confidence import WITHHELD
 from core.text.shell import commands_in, only_looks
 from history import traces
+from history.commits import day
 from history.conversations import conversations_in
 from history.traces import Trace
 
@@ -159,7 +160,7 @@ def _fix_in_words(
         said = [*after.said[: 2 * changed], *bearing]
     if not (changed or any(each.settles for each in said)):
         return []
-    lines = [f"Then ({day_of(failure.at)}, {failure.id}):"]
+    lines = [f"Then ({day(failure.at)}, {failure.id}):"]
     lines += [f"- Failed: `{_brief(after.failed, 160)}`"] * bool(after.failed)
     steps = "; ".join(_brief(step, 140) for step in list(dict.fromkeys(after.did))[-3:])
     ending = [f"- On the way: {steps}"] * bool(steps and (after.worked or is_subject))

@@ -87,7 +87,9 @@ def _edits_among(found: list[Trace], name: str, project: Project | None) -> Iter
 
 def recall_file(path: str, listener: Listener) -> Recollection | None:
     name = name_in(listener.audience.project, path, listener.audience.cwd)
-    remarks = sorted(_remarks(name, listener), key=lambda each: each[0].order)
+    remarks = sorted(
+        [*_insisted_on(name, listener), *_said_of(name, listener)], key=lambda each: each[0].order
+    )
     rulings: dict[int, tuple[Step, str]] = {}
     ruled_on: frozenset[str] = frozenset()
     for step, said, rules in remarks:
@@ -111,21 +113,25 @@ def recall_file(path: str, listener: Listener) -> Recollection | None:
     )
 
 
-def _remarks(name: str, listener: Listener) -> Iterator[tuple[Step, str, bool]]:
-    """What the person said in naming the file or in a turn that changed little else, and if it is a rule."""
+def _insisted_on(name: str, listener: Listener) -> Iterator[tuple[Step, str, bool]]:
+    """The rules that the person gave in a turn that changed little else."""
     project, base = listener.audience.project, PurePath(name).name
-    calls = traces.messages_holding([base], "call", listener.earlier, MOST_MENTIONS, '"edited":')
     # An agent writes rules about anything into its instructions and its own memory.
-    records_rules = has_cue(base, "notebook") or base == "MEMORY.md"
-    for edit in () if records_rules else _edits_among(calls, name, project):
-        if len(_files_of(edit.step.turn, project)) <= FEW_FILES:
-            ruled = (
-                each for each in edit.step.said[:8] if edit.step.rules(each) and judge(each).lasting >= SURELY
-            )
+    if has_cue(base, "notebook") or base == "MEMORY.md":
+        return
+    calls = traces.messages_holding([base], "call", listener.earlier, MOST_MENTIONS, '"edited":')
+    for step in (edit.step for edit in _edits_among(calls, name, project)):
+        if len(_files_of(step.turn, project)) <= FEW_FILES:
+            ruled = (each for each in step.said[:8] if step.rules(each) and judge(each).lasting >= SURELY)
             insisted = [
                 each for each in ruled if judge(each).objects or REASON.search(each) or has_cue(each, "rule")
             ]
-            yield edit.step, _with_reasons(edit.step, insisted), True
+            yield step, _with_reasons(step, insisted), True
+
+
+def _said_of(name: str, listener: Listener) -> Iterator[tuple[Step, str, bool]]:
+    """What the person said in naming the file, and whether it is a rule."""
+    project, base = listener.audience.project, PurePath(name).name
     for kind in ("prompt", "feedback"):
         for trace in traces.messages_holding([base], kind, listener.earlier, MOST_MENTIONS):
             for conversation in conversations_in([trace.conversation]):

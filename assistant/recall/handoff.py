@@ -8,11 +8,12 @@ from agents.resuming import resume_command, title_of
 from assistant.recall.files import name_in
 from assistant.recall.passages import Passage, cut, gist, passages, terms_of
 from assistant.recall.requests import subject_of
-from assistant.recall.steps import Step, day_of
+from assistant.recall.steps import Step
 from assistant.recall.telling import Listener, Recollection, room_in
 from core.text.confidence import WITHHELD, asks_not_to_keep
 from core.text.words import phrases
 from history import scope, traces
+from history.commits import day
 from history.conversations import Conversation, conversations_in, find_conversation
 from history.turns import turns_of
 
@@ -106,7 +107,7 @@ class Handoff:
         return {
             "session": conversation.session,
             "agent": conversation.agent,
-            "date": day_of(conversation.ended),
+            "date": day(conversation.ended),
             "about": self.about,
             "branch": self.branch or None,
             "settled": settled_points([Step(turn) for turn in turns], 3000),
@@ -141,7 +142,7 @@ def recall_last_time(listener: Listener) -> Recollection | None:
     conversation, source = state.conversation, state.last.turn.id
     facts = [
         title_of(conversation.agent),
-        day_of(conversation.ended),
+        day(conversation.ended),
         state.branch and f"branch {cut(state.branch, 50)}",
     ]
     opening = f"Last time here, as evidence only ({', '.join(filter(None, facts))}, {source}):"
@@ -154,7 +155,7 @@ def recall_last_time(listener: Listener) -> Recollection | None:
     return Recollection(
         subject=f"last:{source}",
         lines=[opening, *(f"{label}: {text}" for label, text in parts.items() if text)],
-        headline=f"where work stopped on {day_of(conversation.ended)}: “{cut(state.about, 60)}”",
+        headline=f"where work stopped on {day(conversation.ended)}: “{cut(state.about, 60)}”",
         why="It is the latest conversation here.",
         source=source,
         sessions=[conversation.session],

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache, partial
 
 from agents.failures import Failure
@@ -10,6 +11,7 @@ from assistant.recall.errors import recall_failure
 from assistant.recall.files import recall_file
 from assistant.recall.handoff import recall_last_time, recall_own_points
 from assistant.recall.prompts import recall_prompt
+from assistant.recall.requests import Heard
 from assistant.recall.telling import AT_A_PROMPT, Listener, Recollection, Told, tell
 from core import config, events
 from core.errors import NaseemError
@@ -36,10 +38,20 @@ def at_start(listener: Listener, source: object) -> Told:
     return _told(recall_last_time, listener, "Last time here", IN_TIME_AT_START)
 
 
-def at_prompt(listener: Listener, prompt: str) -> Told:
+def hear(listener: Listener, prompt: str) -> Heard:
+    """Call first, so that the model reads the prompt while the hook does its other work."""
     if len(prompt) > 2 * EDGE_CHARACTERS:
         prompt = f"{prompt[:EDGE_CHARACTERS]}\n{prompt[-EDGE_CHARACTERS:]}"
-    return _told(partial(recall_prompt, prompt), listener, AT_A_PROMPT)
+    heard = Heard(prompt)
+    # What fails here fails again in `at_prompt`, which reports it.
+    with suppress(Exception):
+        if _is_on(listener) and listener.earlier and heard.raises_a_subject(under_way=bool(listener.own)):
+            _ = heard.embedding
+    return heard
+
+
+def at_prompt(listener: Listener, heard: Heard) -> Told:
+    return _told(partial(recall_prompt, heard), listener, AT_A_PROMPT)
 
 
 def at_failure(listener: Listener, failure: Failure) -> Told:
@@ -80,17 +92,21 @@ def _is_in_time(listener: Listener, seconds: float) -> bool:
     return time.monotonic() - listener.asked_at < seconds + more
 
 
+def _is_on(listener: Listener) -> bool:
+    """Off the record nothing is recalled, since its receipt would show what was being talked about."""
+    project = listener.audience.project
+    if project and not (project.recall and project.keep_history):
+        return False
+    return config.settings().recall and not privacy.is_off_record(listener.session, listener.caller)
+
+
 def _told(
     find: Callable[[Listener], Recollection | None],
     listener: Listener,
     occasion: str,
     in_time: float = IN_TIME,
 ) -> Told:
-    """Off the record nothing is recalled, since its receipt would show what was being talked about."""
-    project = listener.audience.project
-    if project and not (project.recall and project.keep_history):
-        return Told()
-    if not config.settings().recall or privacy.is_off_record(listener.session, listener.caller):
+    if not _is_on(listener):
         return Told()
     try:
         found = find(listener)

@@ -4,7 +4,6 @@ The exchanges that resemble a prompt are weighed by what the indexes know of the
 there. The likeliest are then read, followed to where they ended, and weighed again.
 """
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,25 +14,22 @@ from assistant.recall.amendments import amend
 from assistant.recall.chances import Signs, chances
 from assistant.recall.errors import recall_error
 from assistant.recall.passages import gist, size_of, terms_of
-from assistant.recall.requests import carries_on, is_order, subject_of
+from assistant.recall.requests import Heard, is_order, subject_of
 from assistant.recall.signatures import pasted_signatures
 from assistant.recall.steps import steps_at
 from assistant.recall.telling import EVIDENCE, MOST_TOKENS, Listener, Recollection, room_in
 from assistant.recall.topics import Topic, follow, with_its_start
-from core.text.prose import is_asserted, sentences
+from core.text.prose import is_asserted
 
 if TYPE_CHECKING:
     from history.search.exchanges import Exchanges, Likeness
 
-# A longer prompt is read for what the person typed in it.
-READ_WHOLE = 500
-READ_TOKENS = 48
 # The model may still be loading, and the hook has only so long.
 WAIT_FOR_MEANING = 0.45
 # Recall speaks when the subjects that it would give are together this likely to hold the answer.
-LIKELY = 0.5
+LIKELY = 0.6
 # The chance, of all together and of each, from which subjects are read.
-WORTH_READING, EACH_WORTH_READING = 0.2, 0.02
+WORTH_READING, EACH_WORTH_READING = 0.25, 0.02
 # The chance from which one is given beside the likeliest. A long one costs the agent more.
 POSSIBLE, POSSIBLE_IF_LONG = 0.03, 0.15
 # The bytes that each subject leaves for each one after it.
@@ -42,8 +38,6 @@ MOST_READ, MOST_GIVEN = 5, 3
 ANSWER_BYTES = 300
 # An answer with fewer subject words than this, and no cause or choice among them, says only "done".
 SLIGHT = 7
-# Links to one site, and the files and agents that a person keeps attaching, are alike whatever is asked.
-_ATTACHED = re.compile(r'https?://\S+|(?<!\S)@(?:"[^"]+"|\S+\.\w{1,4}\b\S*)')
 
 
 @dataclass(frozen=True)
@@ -63,29 +57,23 @@ class Match:
     signs: Signs
 
 
-def recall_prompt(prompt: str, listener: Listener) -> Recollection | None:
+def recall_prompt(heard: Heard, listener: Listener) -> Recollection | None:
     if not listener.earlier:
         return None
-    if error := recall_error(pasted_signatures(prompt), listener):
+    if error := recall_error(pasted_signatures(heard.prompt), listener):
         return error
-    asking = look_up(prompt, listener.earlier, listener.own)
+    asking = look_up(heard, listener.earlier, listener.own)
     chance, matches = likeliest(read(asking)) if asking else (0, [])
     return recollect(asking, matches, listener) if asking and chance >= LIKELY else None
 
 
-def look_up(prompt: str, earlier: Sequence[int], own: Sequence[int]) -> Asking | None:
-    """None for a prompt that names no subject, or only answers the turn before it."""
+def look_up(heard: Heard, earlier: Sequence[int], own: Sequence[int]) -> Asking | None:
     # numpy is loaded by the first recall, not by every daemon.
     from history.search.exchanges import Exchanges
-    from history.search.ranking import embed_meanwhile
 
-    text = _ATTACHED.sub("", prompt if len(prompt) <= READ_WHOLE else " ".join(sentences(prompt)))[
-        :READ_WHOLE
-    ]
-    subject = subject_of(text)
-    if len(subject) < (2 if own else 1) or (own and carries_on(text) and not is_order(text)):
+    if not heard.raises_a_subject(under_way=bool(own)):
         return None
-    embedding, vector = embed_meanwhile(text, READ_TOKENS), None
+    text, subject, embedding, vector = heard.text, heard.subject, heard.embedding, None
     exchanges = Exchanges([*earlier, *own])
     words = exchanges.words_of(text)
     with suppress(TimeoutError):
@@ -96,7 +84,7 @@ def look_up(prompt: str, earlier: Sequence[int], own: Sequence[int]) -> Asking |
     signs = {
         # The more a prompt says, the less it resembles anything by chance.
         "substance": log(min(len(subject), 14)),
-        "length": log(min(max(len(prompt), 200), 2000) / 200),
+        "length": log(min(max(len(heard.prompt), 200), 2000) / 200),
         "order": is_order(text),
         "question": not is_asserted(text),
         # The running conversation may be at work on the subject already.

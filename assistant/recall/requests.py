@@ -1,9 +1,23 @@
 """What kind of thing a prompt is: an order, a chore of every day, or the next word in a talk."""
 
 import re
+from concurrent.futures import Future
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from assistant.recall.passages import terms_of
+from core.text.prose import sentences
 from core.text.words import either
+
+if TYPE_CHECKING:
+    from history.search.catalogue import Scores
+
+# A longer prompt is read for what the person typed in it.
+READ_WHOLE = 500
+READ_TOKENS = 48
+# Links to one site, and the files and agents that a person keeps attaching, are alike whatever is asked.
+_ATTACHED = re.compile(r'https?://\S+|(?<!\S)@(?:"[^"]+"|\S+\.\w{1,4}\b\S*)')
 
 _LEAD_IN = either("""
     ok(?:ay)?, yes, yeah, now, then, also, please, and, just, (?:can|could|would) (?:you|we), let['’]?s,
@@ -29,6 +43,35 @@ _ROUTINE = terms_of("""
     check look take work change changes update add make code next thanks great good ship okay yes yeah now
     again showing there mise npm make pnpm cargo still please can bug problem broken help new not all
 """)
+
+
+@dataclass(frozen=True)
+class Heard:
+    """A prompt that has just come."""
+
+    prompt: str
+
+    @cached_property
+    def text(self) -> str:
+        typed = self.prompt if len(self.prompt) <= READ_WHOLE else " ".join(sentences(self.prompt))
+        return _ATTACHED.sub("", typed)[:READ_WHOLE]
+
+    @cached_property
+    def subject(self) -> frozenset[str]:
+        return subject_of(self.text)
+
+    @cached_property
+    def embedding(self) -> "Future[Scores] | None":
+        """The first use sets the model to work."""
+        from history.search.ranking import embed_meanwhile
+
+        return embed_meanwhile(self.text, READ_TOKENS)
+
+    def raises_a_subject(self, *, under_way: bool) -> bool:
+        """In a conversation that is under way, most prompts only answer the turn before them."""
+        if not under_way:
+            return bool(self.subject)
+        return len(self.subject) > 1 and (is_order(self.text) or not carries_on(self.text))
 
 
 def is_order(prompt: str) -> bool:

@@ -5,7 +5,7 @@ from hashlib import blake2s
 from typing import NamedTuple
 
 from core.text.redaction import redact
-from core.text.words import STOP_WORDS, phrases, word_set
+from core.text.words import STOP_WORDS, phrases, plain_words, word_set
 
 LONGEST_LINE = 400
 MOST_WORDS = 16
@@ -133,4 +133,4 @@ def _lines(text: str) -> list[str]:
 
 
 def _words(line: str) -> tuple[str, ...]:
-    return tuple(re.findall(r"[^\W_]+", _VARIES.sub(" ", _STATUS.sub(rf"\1 {_CODE}\2", line)).lower()))
+    return tuple(plain_words(_VARIES.sub(" ", _STATUS.sub(rf"\1 {_CODE}\2", line)).lower()))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -15,6 +14,7 @@ from core import events
 from core.text.confidence import WITHHELD, asks_not_to_keep
 from core.text.prose import is_asserted, sentences
 from core.text.words import phrases
+from history.commits import day
 from history.conversations import conversations_in
 from history.search.ordering import AMENDS
 from history.traces import closing_reply
@@ -41,10 +41,6 @@ _HEDGE = phrases("""
     I['’](?:d|ll), I can, you can, could, would, may, might, probably, possibly, likely, looks like, suggest
 """)
 _AGREES = phrases("(?:\\w+\\W+)?(?:go (?:ahead|on|with|for)|continue)")
-
-
-def day_of(moment: float) -> str:
-    return f"{datetime.fromtimestamp(moment):%Y-%m-%d}"
 
 
 @dataclass(frozen=True)
@@ -164,7 +160,7 @@ class Step:
 
     @property
     def day(self) -> str:
-        return day_of(self.turn.at)
+        return day(self.turn.at)
 
     def rules(self, sentence: str) -> bool:
         """Whether one of the person's sentences is meant to hold beyond the task in hand."""

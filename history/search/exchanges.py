@@ -45,12 +45,13 @@ class Likeness(NamedTuple):
 
 
 class Words(NamedTuple):
-    # A text's uncommon terms, rarest first, and the rarity of each.
+    # A text's terms, the rarity of each, and the exchanges that hold any that is uncommon.
     terms: list[Term]
-    rarities: Scores
-    # A row for each term and a column for each exchange: its share of all that the text says, if held.
-    shares: Scores
-    in_prompts: Scores
+    rarities: NDArray[np.float64]
+    holding: Places
+    # By exchange, a bit for each term that it holds.
+    anywhere: NDArray[np.uint32]
+    in_prompt: NDArray[np.uint32]
 
 
 class Exchanges:
@@ -69,48 +70,48 @@ class Exchanges:
         terms = [
             term for term in parse(text).terms if term.weight in (1, PART) and len("".join(term.words)) > 1
         ][:MOST_TERMS]
-        holding = np.zeros((2, len(terms), len(self._chosen) + 1), np.bool_)
-        rarities = np.array([term.weight for term in terms], np.float32)
+        # Messages of no exchange have the place -1, which is the spare one at the end.
+        anywhere, in_prompt = np.zeros((2, len(self._chosen) + 1), np.uint32)
+        is_rare = np.zeros(len(terms), np.bool_)
         with index.words.reading() as db:
-            for row, term in enumerate(terms):
+            for bit, term in enumerate(terms):
                 if (numbers := holding_if_rare(db, "talk", term, self._known.size)) is not None:
-                    places = self._all.place_of.take(numbers)
-                    holding[0, row, places] = True
-                    holding[1, row, places[self._known.kind.take(numbers) == PROMPT]] = True
-                    count = int(np.count_nonzero(holding[0, row, :-1] & self._chosen))
-                    usual = _everyday().get(stem(" ".join(term.words)), 0) * BORROWED / 1000
-                    rarities[row] *= math.log((self._count + BORROWED) / (max(count, 1) + usual))
-        order = np.argsort(-rarities, kind="stable")
-        shares = (holding[:, order, :-1] & self._chosen) * (rarities[order, None] / (rarities.sum() + 1e-6))
-        return Words([terms[row] for row in order], rarities[order], shares[0], shares[1].sum(axis=0))
+                    places, is_rare[bit] = self._all.place_of.take(numbers), True
+                    anywhere[places] |= 1 << bit
+                    in_prompt[places[self._known.kind.take(numbers) == PROMPT]] |= 1 << bit
+        holding = np.flatnonzero(anywhere[:-1] * self._chosen)
+        counts = np.maximum(_bits(anywhere[holding], len(terms)).sum(axis=0), 1)
+        usual = np.array([_everyday().get(stem(" ".join(term.words)), 0) for term in terms])
+        rarities = np.where(is_rare, np.log((self._count + BORROWED) / (counts + usual * BORROWED / 1000)), 1)
+        return Words(terms, rarities * [term.weight for term in terms], holding, anywhere, in_prompt)
 
     def resembling(self, words: Words, vector: Scores | None) -> list[Likeness]:
         """The nearest by meaning and the nearest by words, in no order."""
-        coverage = words.shares.sum(axis=0)
-        places = np.flatnonzero(coverage)
-        places = places[np.argsort(-coverage[places])[:BY_WORDS]]
+        count, shares = len(words.terms), words.rarities / (words.rarities.sum() + 1e-6)
+        places = words.holding[np.argsort(_bits(words.anywhere[words.holding], count) @ -shares)[:BY_WORDS]]
         if vector is not None:
             places = np.union1d(places, self._nearest(vector))
-        holds = words.shares[:, places] > 0
-        rarities = holds * words.rarities[:, None] / math.log(self._count + BORROWED)
+        holds = _bits(words.anywhere[places], count)
         signs = {
-            "coverage": coverage[places],
-            "prompt's coverage": words.in_prompts[places],
-            "rarest word": rarities.max(axis=0, initial=0),
+            # The share of all that the text says, by rarity, which it holds.
+            "coverage": holds @ shares,
+            "prompt's coverage": _bits(words.in_prompt[places], count) @ shares,
+            "rarest word": (holds * words.rarities).max(axis=1, initial=0) / math.log(self._count + BORROWED),
             # A long exchange resembles much.
             "size": np.log(np.maximum(self._all.lengths[places], 300) / 300),
             "few exchanges": np.full(len(places), FEW / (FEW + self._count)),
         }
+        rarest_first = [(bit, " ".join(words.terms[bit].words)) for bit in np.argsort(-shares).tolist()]
         rows = np.array([*signs.values()]).T.tolist()
         meanings = [{}] * len(places) if vector is None else self._meanings(self._around(places), vector)
         return [
             Likeness(
                 int(self._all.openings[place]),
                 int(self._all.conversations[place]),
-                [" ".join(term.words) for term, has in zip(words.terms, held_terms, strict=True) if has],
+                [word for bit, word in rarest_first if has[bit]],
                 dict(zip(signs, row, strict=True)) | meaning,
             )
-            for place, held_terms, row, meaning in zip(places, holds.T.tolist(), rows, meanings, strict=True)
+            for place, has, row, meaning in zip(places, holds.tolist(), rows, meanings, strict=True)
         ]
 
     def vector_of(self, *openings: int) -> Scores | None:
@@ -125,7 +126,7 @@ class Exchanges:
         one, other = self.vector_of(first), self.vector_of(second)
         if one is None or other is None:
             return None
-        return float(_unit(one - self._usual.mean) @ _unit(other - self._usual.mean))
+        return float((one - self._usual.mean) @ (other - self._usual.mean))
 
     def _nearest(self, vector: Scores) -> Places:
         ends = np.zeros(self._known.size, np.bool_)
@@ -202,6 +203,10 @@ def _usual_of(sample: bytes, *_state: int) -> Usual:
     embedded = np.abs(stored).max(axis=1) > 0
     mean = stored.sum(axis=0) / np.float32(np.count_nonzero(embedded) + 2 * FEW)
     return Usual(mean, (_unit(stored - mean) * embedded[:, None])[: numbers.shape[1]], numbers[2])
+
+
+def _bits(packed: NDArray[np.uint32], count: int) -> NDArray[np.uint32]:
+    return (packed[:, None] >> np.arange(count, dtype=np.uint32)) & np.uint32(1)
 
 
 def _unit(rows: Scores) -> Scores:
