@@ -34,7 +34,10 @@ def note_what_was_said(turn: Turn, project: Project | None, live: bool) -> None:
     def contradictions(text: str) -> set[str]:
         return {contradiction(text, entry.text) for entry in closest(text, visible_entries(project))}
 
-    heard = [each for said in typed_in(turn) for each in heard_in(said, precedents(), contradictions)]
+    led_to_work = bool(turn.calls) or turn.interrupted
+    heard = [
+        each for said in typed_in(turn) for each in heard_in(said, precedents(), contradictions, led_to_work)
+    ]
     heard = [each for each in heard if not (live and any(claims(turn, each.quote) for claims in claimants))]
     if live and (written := written_down(turn)):
         _note_what_was_written(written, turn, project)

@@ -1,5 +1,7 @@
 """A point that is made again is filed or proposed once, with each quote."""
 
+from datetime import timedelta
+
 from django.db.models import Q
 from django.utils import timezone
 
@@ -14,6 +16,8 @@ NOTES_COMPARED = 400
 QUOTES_KEPT = 8
 # How much each further telling raises a proposal's rank.
 RANK_PER_TELLING = 0.1
+LONGEST_RETYPED = 80
+RESENT_WITHIN = timedelta(hours=1)
 
 
 def join_its_first_telling(note: Note) -> bool:
@@ -44,13 +48,20 @@ def join_its_first_telling(note: Note) -> bool:
 def take_best_wording(note: Note) -> bool:
     """Whether a remark has been made in enough conversations. If so it takes the words that stand best."""
     tellings = [note, *_unfiled_tellings(note)]
-    conversations = len({each.session for each in tellings})
+    conversations = len({each.session for each in tellings if not _was_sent_again(each, tellings)})
     wording = best_wording([each.text for each in tellings], conversations)
     if wording is None:
         return False
     note.text = wording.text
     note.doubt = "" if wording.sure else f"You said this in {conversations} conversations."
     return True
+
+
+def _was_sent_again(note: Note, tellings: list[Note]) -> bool:
+    """After an error or a false start, people paste the same prompt into a new conversation."""
+    copies = (each for each in tellings if each.quote == note.quote and each.pk > note.pk)
+    is_long = len(note.quote) > LONGEST_RETYPED
+    return is_long and any(abs(each.said_at - note.said_at) < RESENT_WITHIN for each in copies)
 
 
 def gather_earlier_tellings(note: Note) -> None:

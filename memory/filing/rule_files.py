@@ -84,7 +84,9 @@ def _qualified(document: Document) -> Iterator[tuple[str, list[str]]]:
         above = [_plain(each.text) for each in trail if _says_something(each)]
         following = document.blocks[at + 1 : at + 2]
         before_a_list = bool(following) and following[0].kind == "item"
-        is_lead_in = block.kind == "paragraph" and _leads_in(block.text, before_a_list)
+        is_lead_in = (
+            block.kind == "paragraph" and block.text[:1] != "@" and _leads_in(block.text, before_a_list)
+        )
         follows_a_list = at > 0 and document.blocks[at - 1].kind == "item"
         if block.kind == "paragraph" and (is_lead_in or follows_a_list):
             lead_in = _plain(block.text) if is_lead_in else ""

@@ -21,7 +21,7 @@ CORRECTING = {"restated", "sure", "likely"}
 
 # The chance that is needed when the sentence gives up the entry's value by name, when it conflicts with
 # the entry in some other way, and when it is only about the same thing.
-TO_DROP_A_VALUE, TO_CONFLICT, TO_BE_ABOUT_IT = 0.25, 0.5, 0.85
+TO_DROP_A_VALUE, TO_CONFLICT, TO_BE_ABOUT_IT = 0.25, 0.55, 0.9
 SURE_ABOVE = 0.7
 TO_ASK = 0.25
 # Entries whose chances are this close cannot be told apart.

@@ -1,7 +1,7 @@
 """How sure the judge must be to file a statement unasked, by the form that the statement has.
 
-The judge learned from made-up sentences. Real prompts are full of plain declaratives that describe the
-task and read to it like facts, so a statement also needs a form that people use for rules and facts.
+Real prompts are full of plain declaratives that describe the task and read like facts. So a statement needs
+a form that people use for rules, unless the agent had no work to do about it.
 """
 
 import re
@@ -11,6 +11,11 @@ from memory.judgement.cues import cues
 from memory.judgement.facts import names_a_product
 
 NEVER = 1.0
+# By form: "always" or "never" about the way of working, other words that say "for good", a bare order, and a
+# requirement, which specifies a feature as often as it states a rule.
+HABIT, OUTRIGHT, ORDER, REQUIREMENT = 0.3, 0.5, 0.75, 0.87
+# What an agent is only told: one clause that says what something is, and anything else.
+FACT, REMARK = 0.28, 0.7
 
 _ORDER = re.compile(r"(?:you (?:should |must )?|[\w ]{3,30}[,:] )?(?:always|never(?! ?mind))\b")
 _FOR_GOOD = phrases(r"""
@@ -30,45 +35,63 @@ _GENERAL = phrases(r"""
     ^(?:in|for|on) this (?:repo\w*|project|codebase|team),
     (?:in|for|on) this (?:repo\w*|project|codebase|team)$
 """)
-# These specify features as often as they state rules.
 _REQUIRES = phrases("^(?:every|all|new), must")
 _BAN = re.compile(r"no (?:\w+ ){1,3}(?:in|on|for|without) ")
 _ABOUT_THEMSELVES = re.compile(r"(?:my |i'?m |i am |i (?:only )?(?:have|use|work|run) |i don't have )")
-_ABOUT_THE_MOMENT = {"past", "failure", "ongoing", "progress", "command", "request", "doubt", "musing"}
+_ABOUT_THE_MOMENT = {
+    "past",
+    "failure",
+    "ongoing",
+    "progress",
+    "command",
+    "request",
+    "doubt",
+    "musing",
+    "passing",
+}
 _WAY_OF_WORKING = {"workflow", "craft", "answer", "software"}
 _NAME = re.compile(r" [A-Z][a-z]")
 # One clause that says what something is or does, with no word of complaint.
 _STATES = re.compile(
     r"(?!.*(?:[,;]|n't|\b(?:not|already|still|too|just)\b))"
-    r"(?:[\w./-]+ ){1,4}(?:is|are|belongs?|defaults?|listens?|needs?|lives?|expires?|starts?) "
+    r"(?:[\w./-]+ ){1,4}(?:is|are|belongs?|defaults?|listens?|needs?|lives?|expires?|starts?|must) "
 )
 _SCENARIO = re.compile(r"(?:when|if|now|for|after|first)\b")
 
 
-def bar_for(text: str, *, is_whole_prompt: bool, beside_a_request: bool) -> float:
+def bar_for(text: str, *, beside_a_request: bool) -> float:
     folded, hints = fold(text), set(cues(text))
-    is_about_working = bool(hints & _WAY_OF_WORKING) or names_a_product(text)
+    is_about_working = _is_about_working(text)
     if _FOR_GOOD.search(folded):
-        return 0.45
-    if _REQUIRES.search(folded) and is_about_working:
-        return 0.45 if folded.startswith("we must") else 0.72
+        return OUTRIGHT
     if _ORDER.match(folded) or _GENERAL.search(folded):
         # "Never show it to guests" after a request specifies the feature.
         if beside_a_request and not (is_about_working or "team" in hints):
             return NEVER
-        return 0.45 if _ORDER.match(folded) else 0.72
+        return ORDER if not _ORDER.match(folded) else HABIT if is_about_working else OUTRIGHT
     if "usage" in hints:
-        return 0.5 if names_a_product(text) or _NAME.search(text) else 0.8
-    if hints & _ABOUT_THE_MOMENT or _SCENARIO.match(folded):
+        return ORDER if names_a_product(text) or _NAME.search(text) else REQUIREMENT
+    is_personal = (
+        hints & {"machine", "life"} and _ABOUT_THEMSELVES.match(folded) and not _is_of_the_moment(text)
+    )
+    is_required = _REQUIRES.search(folded) and is_about_working
+    return REQUIREMENT if is_required or is_personal or _BAN.match(folded) else NEVER
+
+
+def bar_when_only_told(text: str, *, is_whole_prompt: bool) -> float:
+    """For a short prompt that the agent answered without using a tool. It was no report or request, then."""
+    if _is_of_the_moment(text):
         return NEVER
-    is_personal = hints & {"machine", "life"} and _ABOUT_THEMSELVES.match(folded)
-    if is_personal or "setting" in hints or (hints & {"habit", "passive"} and names_a_product(text)):
-        return 0.55 if is_whole_prompt else 0.7
-    if {"answer", "you"} <= hints or (is_whole_prompt and _STATES.match(folded)):
-        return 0.5
-    if "mention" in hints or folded.startswith("i "):
-        return NEVER
-    return 0.8 if is_whole_prompt and not _BAN.match(folded) else 0.92
+    return FACT if is_whole_prompt and _STATES.match(fold(text)) else REMARK
+
+
+def _is_about_working(text: str) -> bool:
+    """Rather than about what the program does."""
+    return not _WAY_OF_WORKING.isdisjoint(cues(text)) or names_a_product(text) or " --" in text
+
+
+def _is_of_the_moment(text: str) -> bool:
+    return not _ABOUT_THE_MOMENT.isdisjoint(cues(text)) or bool(_SCENARIO.match(fold(text)))
 
 
 def has_the_form_of_a_rule(text: str) -> bool:

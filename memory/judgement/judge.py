@@ -12,7 +12,7 @@ from memory.judgement.facts import vocabulary
 _CODE = re.compile(r"[a-z][A-Z]|[_/.:]")
 READ_CHARACTERS = 500
 # How far each kind of feature may pull. Single words transfer least from made-up examples to real prompts.
-WORD, CUE, CUE_PAIR = 0.45, 1.0, 0.1
+WORD, CUE, CUE_PAIR = 0.8, 1.0, 0.1
 
 
 @dataclass(frozen=True)

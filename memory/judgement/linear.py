@@ -56,22 +56,27 @@ def softmax(scores: Vectors) -> Vectors:
 def fit(
     rows: Sequence[Features], vectors: Vectors, labels: Sequence[str], penalty: float, least: int = 1
 ) -> Linear:
-    """Full-batch Adam from zero, so the same examples give the same weights."""
+    """Full-batch Adam from zero, so the same examples give the same weights.
+
+    A label such as "task or once" leaves it to the other examples which of those it is.
+    """
     # A feature of one example alone can only learn that example, and they are most of the file's size.
     counts = Counter(name for row in rows for name in row)
     rows = [{name: value for name, value in row.items() if counts[name] >= least} for row in rows]
-    classes, answers = np.unique(labels, return_inverse=True)
+    choices = [label.split(" or ") for label in labels]
+    classes = np.unique([label for each in choices for label in each])
     keys, columns = np.unique(checksums([name for row in rows for name in row]), return_inverse=True)
     owners = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
     values = np.array([value for row in rows for value in row.values()])
-    wanted = np.eye(len(classes))[answers]
+    allowed = np.array([np.isin(classes, each) for each in choices])
     weights = np.zeros((len(keys) + vectors.shape[1], len(classes)))
     named, dense = weights[: len(keys)], weights[len(keys) :]
     mean, variance = np.zeros_like(weights), np.zeros_like(weights)
     steps = 200
     for step in range(1, steps + 1):
         scores = np.stack([np.bincount(owners, values * column[columns]) for column in named.T], axis=1)
-        errors = softmax(scores + vectors @ dense) - wanted
+        scores += vectors @ dense
+        errors = softmax(scores) - softmax(np.where(allowed, scores, -np.inf))
         slopes = np.stack([np.bincount(columns, values * column[owners]) for column in errors.T], axis=1)
         gradient = np.vstack([slopes, vectors.T @ errors]) + penalty * weights
         mean += 0.1 * (gradient - mean)

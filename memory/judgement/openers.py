@@ -38,7 +38,7 @@ _CLOSING_KEEPS = either("""
     for future reference
 """)
 _LEAD = re.compile(
-    rf"(?:(?:(?P<keeps>{_FOR_KEEPS})|(?:{_ASIDE})|{_FILLER})(?![\w'-])[\s,:;!.，—–-]*)*", re.IGNORECASE
+    rf"(?:(?:(?P<keeps>{_FOR_KEEPS})|(?P<aside>{_ASIDE})|{_FILLER})(?![\w'-])[\s,:;!.，—–-]*)*", re.IGNORECASE
 )
 _TRAIL = re.compile(
     rf"(?:[\s,]+(?:(?P<keeps>{_CLOSING_KEEPS})|(?:going forward|btw|by the way|fyi|just so you know)"
@@ -52,13 +52,21 @@ _POLITE = re.compile(
 
 
 def bare(text: str) -> str:
-    text = _LEAD.sub("", text.lstrip(" ,;:)—–-"), count=1)
+    text = _LEAD.sub("", _unbracketed(text).lstrip(" ,;:)—–-"), count=1)
     return _POLITE.sub("", _TRAIL.sub("", text, count=1))
+
+
+def _unbracketed(text: str) -> str:
+    return text[1:-1] if text[:1] + text[-1:] == "()" and ")" not in text[:-1] else text
 
 
 def is_for_keeps(text: str) -> bool:
     """Whether it says outright that it is to be remembered."""
     return any(found and found["keeps"] for found in (_LEAD.match(text), _TRAIL.search(text)))
+
+
+def is_an_aside(text: str) -> bool:
+    return bool((found := _LEAD.match(text)) and found["aside"])
 
 
 def is_outright(text: str) -> bool:

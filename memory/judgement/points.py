@@ -18,7 +18,7 @@ from memory.judgement.standalone import stands_alone, statements_in
 
 # Conversations in which a point must be made.
 TO_FILE, TO_PROPOSE, TO_FILE_AN_UNLIKELY_ONE = 2, 3, 5
-LIKELY_ABOVE = 0.6
+LIKELY_ABOVE = 0.25
 SHARED_WORDS = 0.5
 CLOSE_IN_MEANING = 0.62
 
@@ -96,12 +96,16 @@ def best_wording(tellings: Sequence[str], conversations: int) -> Wording | None:
     if not whole:
         return None
     demands = [t for t in whole if has_the_form_of_a_rule(t) or _OPENS_AS_A_DEMAND.match(t)]
-    best = max(demands or whole, key=lambda text: judge(text).may_last)
+    best = max(demands or whole, key=_chance_of_a_rule)
     # An order that only steers a task comes up twice by chance.
-    needed = TO_FILE if judge(best).may_last >= LIKELY_ABOVE else TO_FILE_AN_UNLIKELY_ONE
-    if demands and conversations >= needed:
+    is_likely = _chance_of_a_rule(best) >= LIKELY_ABOVE
+    if demands and conversations >= (TO_FILE if is_likely else TO_FILE_AN_UNLIKELY_ONE):
         return Wording(best, True)
-    return Wording(best, False) if conversations >= TO_PROPOSE else None
+    return Wording(best, False) if is_likely and conversations >= TO_PROPOSE else None
+
+
+def _chance_of_a_rule(text: str) -> float:
+    return judge(text).lasting + judge(text).hint
 
 
 def _from_its_demand(text: str) -> str:

@@ -19,11 +19,12 @@ _NO_LONGER = re.compile(
 
 
 @cache
-def _rules(subject: str) -> dict[str, list[re.Pattern[str]]]:
+def _rules(subject: str, spoken: bool) -> dict[str, list[re.Pattern[str]]]:
     listed = lexicon("profile")
+    parts = listed["parts"] | (listed["parts-when-spoken"] if spoken else {})
 
     def expand(rule: str) -> str:
-        return re.sub(r"<([A-Z]+)>", lambda part: expand(either(listed["parts"][part[1]])), rule)
+        return re.sub(r"<([A-Z]+)>", lambda part: expand(either(parts[part[1]])), rule)
 
     return {
         label: [re.compile(expand(rule), re.IGNORECASE) for rule in rules]
@@ -31,10 +32,10 @@ def _rules(subject: str) -> dict[str, list[re.Pattern[str]]]:
     }
 
 
-def _read(subject: str, text: str) -> dict[str, str]:
+def _read(subject: str, text: str, spoken: bool = False) -> dict[str, str]:
     text = " ".join(text[:READ_CHARACTERS].replace("’", "'").split())
     values = {}
-    for label, rules in _rules(subject).items():
+    for label, rules in _rules(subject, spoken).items():
         if found := next(filter(None, (rule.search(text) for rule in rules)), None):
             value = found[1].strip(" \"'“”*`")
             values[label] = value.title() if label in ("Name", "Location") and value.islower() else value
@@ -98,6 +99,14 @@ def beyond_values(text: str, values: dict[str, str]) -> list[str]:
     held = set(terms(" ".join(values.values())))
     parts = (part.strip(" .") for part in re.split(r"[.;]\s|,? and (?=\w+ \w)|, (?=I )", text))
     return [part for part in parts if len(terms(part)) > 1 and held.isdisjoint(terms(part))]
+
+
+def speaks_of_themselves(text: str) -> bool:
+    """Whether the person's own sentence gives a line of their profile."""
+    # The second set of rules takes long to compile, and most sentences never need it.
+    return bool(
+        (values := profile_values(text)) and values.keys() & _read("person", text, spoken=True).keys()
+    )
 
 
 def _is_explicit(text: str) -> bool:

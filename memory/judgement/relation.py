@@ -10,7 +10,7 @@ from typing import Literal
 
 from core import meaning
 from core.text.prose import sentences
-from core.text.words import fold
+from core.text.words import fold, stem, tokens
 from memory.judgement.difference import Difference
 from memory.judgement.facts import QUANTITIES, Word
 
@@ -20,9 +20,9 @@ READ_CHARACTERS = 1000
 SURE_SAME = 0.45
 CERTAIN_SAME = 0.93
 PER_NEW_WORD = 0.13
-SURE_REPLACES = 0.45
-# With a word of change, the model is trusted where the rules cannot tell which value gave way.
-SURE_OF_A_CHANGE = 0.87
+SURE_REPLACES = 0.55
+# From here the model is trusted where the rules cannot tell which value gave way.
+CERTAIN_REPLACES = 0.88
 MAY_REPLACE = 0.4
 PLAIN_FROM_WORDS = 0.9
 _SECOND_CLAIM = re.compile(r"; |,? and (?:is|are|has|have|must|each|\w+s) \S+ \w")
@@ -40,7 +40,7 @@ def compare(new: str, old: str, *, by_meaning: bool = True) -> Relation:
     difference = Difference(new, old)
     if not difference.related or difference.other_qualifier or difference.other_label:
         return "distinct"
-    if difference.old_says_more and difference.new_says_more:
+    if difference.old_says_more and (difference.new_says_more or _meets_no_sentence(new, old)):
         return "distinct"
     if difference.names_only_the_old_value:
         return "unsure"
@@ -50,17 +50,23 @@ def compare(new: str, old: str, *, by_meaning: bool = True) -> Relation:
     return decide(chances, difference)
 
 
+def _meets_no_sentence(new: str, old: str) -> bool:
+    """A long entry shares a word here and a value there with almost anything."""
+    parts = sentences(old)
+    return len(parts) > 1 and all(compare(new, part, by_meaning=False) == "distinct" for part in parts)
+
+
 def decide(chances: dict[str, float], it: Difference) -> Relation:
     if it.other_qualifier:
         return "distinct"
     # Each word that the old fact lacks might be the point of the new one.
-    needed = SURE_SAME + PER_NEW_WORD * (len(it.added) + 1.5 * bool(it.added and it.lost))
+    needed = SURE_SAME + PER_NEW_WORD * (len(it.added) + (1 + len(it.lost) / 2) * bool(it.added and it.lost))
     if chances["same"] >= min(needed, CERTAIN_SAME) and _adds_nothing(it):
         return "same"
     if _stands_beside(it):
         return "distinct"
     by_the_rules = chances["replaces"] >= SURE_REPLACES and _rules_out_old(it)
-    by_the_model = chances["replaces"] >= SURE_OF_A_CHANGE and _changes_the_same_thing(it)
+    by_the_model = chances["replaces"] >= CERTAIN_REPLACES
     if (by_the_rules or by_the_model) and (it.gives_up or not it.other_opening):
         return "unsure" if _would_lose_a_claim(it) else "replaces"
     about_another_thing = (it.new_subject or it.other_subject) and not it.announces_change
@@ -86,6 +92,8 @@ def _adds_nothing(it: Difference) -> bool:
         or it.lists_more
     ):
         return False
+    if len(it.added) > 1 and it.lost and not it.topic:
+        return False
     about_more = it.new_subject or it.other_subject or it.narrowed or (it.other_head and it.lost)
     return not (it.added and (it.substituted or about_more or it.announces_change or it.announces_addition))
 
@@ -98,18 +106,6 @@ def _stands_beside(it: Difference) -> bool:
     one_more = it.many_valued and not (it.flipped or it.opposed)
     is_another = it.other_holder or it.other_kind_of_product or (it.other_modifier and it.conflicts)
     return not it.announces_change and (one_more or is_another)
-
-
-def _changes_the_same_thing(it: Difference) -> bool:
-    is_another = (
-        it.narrowed
-        or it.other_modifier
-        or it.other_purpose
-        or it.other_holder
-        or it.other_aspect
-        or it.other_head
-    )
-    return it.announces_change and bool(it.topic) and not (is_another or it.one_of_several)
 
 
 def _rules_out_old(it: Difference) -> bool:
@@ -150,7 +146,7 @@ def _only_the_value_differs(it: Difference) -> bool:
     signs_of_another_subject = (
         it.widened,
         it.clashes & QUANTITIES and it.clashes - QUANTITIES - {"month", "week day"},
-        it.opposed and it.clashes,
+        it.opposed and it.clashes - {"attribute"},
         it.added and it.lost,
         any(word.in_subject for word in it.added),
         "mixed" in it.clashes and (it.added or it.lost),
@@ -213,6 +209,8 @@ def features(it: Difference, *, by_meaning: bool) -> dict[str, float]:
         if it.added and it.lost:
             measures["swap closeness"] = 4 * (meaning.closeness(_written(it.added), _written(it.lost)) - 0.35)
     found = {"bias": 1.0} | dict.fromkeys(present, 1.0) | measures
+    new, old = ({stem(token) for token in tokens(text) if token.isalpha()} for text in it.texts)
+    found |= {f"gained {word}": 0.5 for word in new - old} | {f"lost {word}": 0.25 for word in old - new}
     found |= {f"{first} and {second}": 0.4 for first, second in combinations(present, 2)}
     return found | {
         f"{name} when {sign}": 0.3 * value for name, value in measures.items() for sign in present

@@ -36,11 +36,11 @@ _REASON = re.compile(r"(?i),? (?:because|since) ")
 _WE = re.compile(r"(?i)we\b")
 _POINTS_AWAY = re.compile(
     r"(?i)\b(?:this|these|those)\b"
-    r"(?! (?:repo\w*|project|codebase|team|app|package|service|machine|laptop|mac|days))"
-    r"|\b(?:above|below|the (?:same|other|first|second|last|latter|former)"
+    r"(?! (?:whole )?(?:repo\w*|project|codebase|team|app|package|service|machine|laptop|mac|days))"
+    r"|\b(?:above|below|in other|the (?:same|other|first|second|last|latter|former)"
     r"|(?:option|point|issue|step|approach) (?:\d|[a-d]\b))"
     r"|\bthat(?:\W*$|'s\b| (?:again|way|one|in|to|for|with|from|too|on)\b)"
-    r"|^(?:\S+ ){1,3}(?:use|do|touch|edit|change|call|run|in|from) that\b|\bthere\W*$"
+    r"|^(?:\S+ ){1,3}(?:use|do|touch|edit|change|call|run|in|from) that\b|^[^,]*\bthere\W*$"
     r"|^(?:\S+ ){0,3}(?:it|it's|its|they|they're|them|he|she|there)\b|^(?:that|then|like|or|not)\b"
 )
 

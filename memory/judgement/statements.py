@@ -8,29 +8,32 @@ from core.text.prose import Sentence, as_sentence, is_asserted, is_supposed, typ
 from core.text.words import phrases, tokens
 from memory.judgement.correction import CORRECTING, may_correct
 from memory.judgement.cues import cues
-from memory.judgement.forms import NEVER, bar_for, has_the_form_of_a_rule
+from memory.judgement.forms import NEVER, bar_for, bar_when_only_told, has_the_form_of_a_rule
 from memory.judgement.judge import Judgement, judge
-from memory.judgement.openers import bare, is_for_keeps, is_outright
+from memory.judgement.openers import bare, is_an_aside, is_for_keeps, is_outright
 from memory.judgement.precedents import Precedent, swayed
-from memory.judgement.profile import assistant_values, profile_values
+from memory.judgement.profile import assistant_values, profile_values, speaks_of_themselves
 from memory.judgement.scope import SCOPES, Scope, chances
 from memory.judgement.standalone import goes_on_in, leans_on_its_neighbours, stands_alone, statements_in
 
-# The chance of lasting that is enough for a name or a town, after "remember,", and for the like of
-# what the person has kept.
-SURE_OF_A_PROFILE_VALUE = 0.05
-SURE_AFTER_A_REMINDER = 0.25
+# The chance of lasting that is enough for a name, for a town or after "remember,", after "by the way",
+# and for the like of what the person has kept.
+SURE_OF_A_NAME = 0.05
+SURE_AFTER_A_REMINDER = 0.3
+SURE_OF_AN_ASIDE = 0.9
 SURE_BY_PRECEDENT = 0.95
 # The chance from which the agent is invited to note it. Such a remark is also kept, in case it recurs.
-ASK_ABOVE = 0.87
-ASK_IF_LASTING_ABOVE = 0.65
-ASK_WITH_A_SIGN_ABOVE = 0.1
+ASK_ABOVE = 0.8
+ASK_IF_LASTING_ABOVE = 0.7
+ASK_WITH_A_SIGN_ABOVE = 0.05
 POINTER_ABOVE = 0.6
 PASTED_ABOVE = 0.5
 # The first and last sentences of a long prompt, where people speak for themselves.
 EDGE_SENTENCES = 12
 # A prompt with more sentences than this is a specification, whose rules hold for its task.
 LONGEST_MESSAGE = 10
+# Beyond this many, a prompt that leads to no work is the discussion of a design.
+SHORT_MESSAGE = 2
 # Sentences in which a correction is looked for while the hook waits.
 CORRECTION_WITHIN = 3
 
@@ -78,7 +81,10 @@ def invitations(prompt: str) -> list[str]:
 def worth_asking(prompt: str, entries: Callable[[], Sequence[str]] = tuple) -> bool:
     """Whether the agent is to be invited to note something. Not for what will be filed anyway."""
     said = _own_sentences(prompt)
-    if any(_invites(each.text) and not _Reading(said, at).files_itself() for at, each in enumerate(said)):
+    if any(
+        _invites(each.text) and not _Reading(said, at, led_to_work=True).files_itself()
+        for at, each in enumerate(said)
+    ):
         return True
     # The agent can tell a correction from a bug report far better than the filer can.
     opening = (each.text for each in said[:CORRECTION_WITHIN] if "once" not in cues(each.text))
@@ -98,7 +104,10 @@ def _invites(sentence: str) -> bool:
 
 
 def heard_in(
-    prompt: str, precedents: Sequence[Precedent] = (), known: Known = lambda _text: set()
+    prompt: str,
+    precedents: Sequence[Precedent] = (),
+    known: Known = lambda _text: set(),
+    led_to_work: bool = False,
 ) -> list[Statement]:
     """`known` says how surely a sentence contradicts any entry. A correction is worth as much as its fact."""
     said = _own_sentences(prompt)
@@ -106,7 +115,7 @@ def heard_in(
     for at, sentence in enumerate(said):
         # A reason that went along with its statement is not one of its own.
         if not any(each.sure and each.quote.endswith(f" {sentence.text}") for each in found.values()):
-            for statement in _Reading(said, at).statements(precedents, known):
+            for statement in _Reading(said, at, led_to_work).statements(precedents, known):
                 found.setdefault(statement.text, statement)
     return list(found.values())
 
@@ -126,7 +135,8 @@ def _own_sentences(prompt: str) -> list[Sentence]:
 class _Reading:
     """One sentence, among those of its prompt."""
 
-    def __init__(self, said: list[Sentence], at: int) -> None:
+    def __init__(self, said: list[Sentence], at: int, led_to_work: bool) -> None:
+        self._was_only_told = not led_to_work and len(said) <= SHORT_MESSAGE
         self._sentence, self._count = said[at], len(said)
         self._following = next(
             (each.text for each in said[at + 1 : at + 2] if each.line == said[at].line), ""
@@ -188,9 +198,8 @@ class _Reading:
         scope, lasting = _place(text, found, precedents)
         # A decision of the person's about its like counts for more than its form.
         was_wanted = lasting > max(found.lasting + 0.02, SURE_BY_PRECEDENT)
-        is_a_report = "apparent" in against and not (
-            corrects or is_a_correction or has_the_form_of_a_rule(text) or bar <= SURE_AFTER_A_REMINDER
-        )
+        has_a_form = self._bar_by_form(part) < NEVER
+        is_a_report = "apparent" in against and not (corrects or is_a_correction or has_a_form)
         sure = _is_whole(text) and (corrects or was_wanted or lasting >= bar) and not is_a_report
         if not (sure or _invites(part)):
             return None
@@ -207,14 +216,22 @@ class _Reading:
         return as_sentence(text), quote
 
     def _bar(self, part: str) -> float:
+        if not self._was_only_told or self._leans:
+            return self._bar_by_form(part)
+        is_all = self._count == 1 and part == self._sentence.text
+        return min(self._bar_by_form(part), bar_when_only_told(bare(part), is_whole_prompt=is_all))
+
+    def _bar_by_form(self, part: str) -> float:
         if self._marked or is_for_keeps(part):
             return 0 if self._marked or is_outright(part) else SURE_AFTER_A_REMINDER
         if self._count > LONGEST_MESSAGE or self._leans:
             return NEVER
-        if judge(part).lasting >= SURE_OF_A_PROFILE_VALUE and _sets_a_profile(bare(part)):
-            return SURE_OF_A_PROFILE_VALUE
-        is_all = self._count == 1 and part == self._sentence.text
-        return bar_for(bare(part), is_whole_prompt=is_all, beside_a_request=self._beside_a_request)
+        text = bare(part)
+        if judge(part).lasting >= SURE_OF_A_NAME and _sets_a_profile(text):
+            is_a_name = "Name" in profile_values(text) | assistant_values(text)
+            return SURE_OF_A_NAME if is_a_name else SURE_AFTER_A_REMINDER
+        bar = bar_for(text, beside_a_request=self._beside_a_request)
+        return min(bar, SURE_OF_AN_ASIDE) if is_an_aside(part) else bar
 
 
 def _asks_to_remember(sentence: str) -> bool:
@@ -229,7 +246,7 @@ def asks_to_write_down(sentence: str) -> bool:
 
 
 def _sets_a_profile(text: str) -> bool:
-    return bool(profile_values(text) or assistant_values(text))
+    return speaks_of_themselves(text) or bool(assistant_values(text))
 
 
 def _is_whole(text: str) -> bool:
@@ -242,5 +259,8 @@ def _place(text: str, found: Judgement, precedents: Sequence[Precedent]) -> tupl
     share = found.lasting / sum(among[scope] for scope in SCOPES)
     odds: dict[str, float] = {scope: among[scope] * share for scope in SCOPES}
     learned = swayed(odds | {"drop": 1 - found.lasting}, text, precedents)
-    scope: Scope = "principle" if assistant_values(text) else max(SCOPES, key=learned.__getitem__)
+    possible = [
+        each for each in SCOPES if each != "user" or speaks_of_themselves(text) or not profile_values(text)
+    ]
+    scope: Scope = "principle" if assistant_values(text) else max(possible, key=learned.__getitem__)
     return scope, 1 - learned["drop"]

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core import meaning
+from core.text.prose import clauses, sentences
 from memory.judgement import correction, judge, linear, relation, scope
 from memory.judgement.cues import cues
 from memory.judgement.difference import Difference
@@ -20,10 +21,14 @@ from memory.judgement.openers import bare
 EXAMPLES = Path(__file__).with_name("examples")
 FILLINGS = 5
 JUDGE_PENALTY = 1.0
-OBJECTION_PENALTY = 0.2
+OBJECTION_PENALTY = 0.5
 SCOPE_PENALTY = 0.8
-RELATION_PENALTY = 2.0
+RELATION_PENALTY = 1.5
 CORRECTION_PENALTY = 1.0
+
+_MARK = re.compile("«(.*?)»|‹(.*?)›")
+_MARKED = {"«": "lasting", "‹": "hint or keep"}
+UNMARKED = "task or once or pasted"
 
 
 def lines(name: str) -> list[str]:
@@ -47,6 +52,24 @@ def examples(name: str) -> Iterator[Example]:
             yield from (Example(text, labels, line[:2] == "! ") for text in filled(line.removeprefix("! ")))
 
 
+def prompt_examples() -> Iterator[tuple[str, str]]:
+    """(sentence or clause, label) for prompts.txt. The judge is asked about both."""
+    for line in lines("prompts"):
+        marks = [(found[1] or found[2], _MARKED[found[0][0]]) for found in _MARK.finditer(line)]
+        for sentence in sentences(_MARK.sub(r"\1\2", line)):
+            held = [(text, label) for text, label in marks if _overlap(text, sentence)]
+            yield sentence, held[0][1] if held else UNMARKED
+            parts = clauses(sentence)
+            for part in parts if len(parts) > 1 else ():
+                if not any(_overlap(text, part) for text, _ in held):
+                    yield part, UNMARKED
+            yield from (each for each in held if len(each[0]) < len(sentence) - 2)
+
+
+def _overlap(one: str, other: str) -> bool:
+    return one.strip(" .?!") in other or other.strip(" .?!") in one
+
+
 def scope_examples() -> Iterator[tuple[str, scope.Source, str]]:
     for text, (label,), _ in examples("notes"):
         yield text, "notes", label
@@ -57,9 +80,14 @@ def scope_examples() -> Iterator[tuple[str, scope.Source, str]]:
         if labels[0] == "lasting":
             yield text, "said", labels[1]
     # The later facts of the pairs show how corrections and neighbouring facts are worded in a note.
-    for facts in (line.split(" | ") for line in lines("pairs")):
+    for facts in some_pairs():
         if {"self", "user", "answer"}.isdisjoint(cues(" ".join(facts))):
             yield from ((text, "notes", "project") for text in facts[2:])
+
+
+def some_pairs() -> list[list[str]]:
+    """All of them would outweigh the examples that were written for another model."""
+    return [line.split(" | ") for line in lines("pairs")[::3]]
 
 
 def filled(line: str) -> list[str]:
@@ -89,6 +117,16 @@ def pair_examples(line: str) -> list[tuple[str, str, str]]:
     ]
 
 
+def unrelated_examples() -> Iterator[tuple[str, str, str]]:
+    """In a real memory the nearest entry mostly has just a word in common. The very nearest may be a twin."""
+    said = [text for text, labels, _ in examples("said") if labels == ["lasting", "project"]]
+    rules = [text for text, label in prompt_examples() if label == "lasting"]
+    facts = [line.split(" | ")[0] for line in lines("pairs")]
+    for texts in (said[::2], rules[::2], facts):
+        for text in texts:
+            yield from ((text, texts[at], "distinct") for at in nearest(text, texts)[3:5])
+
+
 def correction_examples(written: list[str]) -> Iterator[tuple[str, str, str]]:
     """(said, entry, label) for lines of corrections.txt, and for what the other examples can add."""
     entries = []
@@ -96,7 +134,7 @@ def correction_examples(written: list[str]) -> Iterator[tuple[str, str, str]]:
         entries.append(entry)
         yield from ((said, entry, "corrects") for said in corrections.split(" ; "))
         yield from ((said, entry, "harmless") for said in harmless.split(" ; "))
-    for fact, same, replacing, distinct in (line.split(" | ") for line in lines("pairs")):
+    for fact, same, replacing, distinct in some_pairs():
         yield from ((replacing, fact, "corrects"), (same, fact, "harmless"), (distinct, fact, "harmless"))
     # Most prompts have only a word in common with the nearest entry.
     for said, labels, _ in examples("said"):
@@ -120,12 +158,11 @@ def fit_correction(written: list[str]) -> linear.Linear:
 
 def train_judge() -> None:
     said = list(examples("said"))
-    rows = [judge.features(each.text) for each in said]
-    kinds = [each.labels[0] for each in said]
-    no_vectors = np.empty((len(rows), 0), np.float32)
-    linear.fit(rows, no_vectors, kinds, JUDGE_PENALTY, least=2).save("kind")
-    tones = ["objects" if each.objects else "calm" for each in said]
-    linear.fit(rows, no_vectors, tones, OBJECTION_PENALTY, least=2).save("objection")
+    kinds = [*((each.text, each.labels[0]) for each in said), *prompt_examples()]
+    tones = [(each.text, "objects" if each.objects else "calm") for each in said]
+    for name, labelled, penalty in (("kind", kinds, JUDGE_PENALTY), ("objection", tones, OBJECTION_PENALTY)):
+        rows, labels = [judge.features(text) for text, _ in labelled], [label for _, label in labelled]
+        linear.fit(rows, np.empty((len(rows), 0), np.float32), labels, penalty, least=2).save(name)
 
 
 def train_scope() -> None:
@@ -140,10 +177,11 @@ def train_scope() -> None:
 
 def train_relation() -> None:
     pairs = [pair for line in lines("pairs") for pair in pair_examples(line)]
+    pairs += unrelated_examples()
     labels = [label for _, _, label in pairs]
     for name, by_meaning in (("relation-meaning", True), ("relation-words", False)):
         rows = [relation.features(Difference(new, old), by_meaning=by_meaning) for new, old, _ in pairs]
-        linear.fit(rows, np.empty((len(rows), 0), np.float32), labels, RELATION_PENALTY).save(name)
+        linear.fit(rows, np.empty((len(rows), 0), np.float32), labels, RELATION_PENALTY, least=2).save(name)
 
 
 def main() -> None:

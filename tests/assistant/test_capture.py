@@ -203,3 +203,19 @@ def test_forgetting_the_newer_entry_ends_its_dispute_with_the_older(naseem):
     naseem("forget", newer, cwd=app)
     naseem("wait")
     assert naseem.json("inbox") == [] and "Disputed" not in naseem.context(app)
+
+
+def test_a_prompt_that_is_sent_again_is_not_a_point_made_again(naseem):
+    app = naseem.project()
+    said = "go ahead, and make sure that the storybook stories are updated for the components that we add"
+    for _ in range(3):
+        naseem.conversation(app).say(said)
+    assert naseem.json("changes") == naseem.json("inbox") == []
+
+
+def test_a_plain_fact_is_filed_when_told_and_left_to_the_agent_when_it_sets_to_work(naseem):
+    said = "The upload limit is 5 MB"
+    told, worked = naseem.project(), naseem.project("other")
+    naseem.conversation(told).say(said, "Noted.")
+    assert "<naseem-ask>" in naseem.conversation(worked).say(said, "Raised it.", [("grep -r LIMIT", "5")])
+    assert said in naseem.context(told) and said not in naseem.context(worked)

@@ -13,7 +13,7 @@ from memory.judgement.points import best_wording
 from memory.judgement.profile import assistant_values, profile_values, updated_value
 from memory.judgement.relation import compare
 from memory.judgement.scope import classify
-from memory.judgement.statements import lasting_statements
+from memory.judgement.statements import heard_in, lasting_statements
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -314,3 +314,33 @@ def test_an_option_that_is_turned_down_is_not_the_decision():
 
 def test_a_story_told_twice_is_no_rule():
     assert best_wording(["I had a script to stop pushes and instead open a review."] * 2, 2) is None
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Length is always 0 for clips piped from stdin",
+        "the upload limit is 5 MB",
+        "Every receipt shows the order number and the tax",
+        "branch is fix/rounding",
+    ],
+)
+def test_a_plain_statement_that_the_agent_worked_on_was_its_task(prompt):
+    assert not any(each.sure for each in heard_in(prompt, led_to_work=True))
+
+
+def test_a_rule_lasts_though_the_agent_worked_on_it():
+    (found,) = heard_in("never commit the lockfile from a feature branch", led_to_work=True)
+    assert found.sure
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Title is cut off on small screens",
+        "in the scene she is a retired farmer",
+        "Every chart needs a download, our users are auditors and live in Excel.",
+    ],
+)
+def test_only_what_the_person_says_of_themselves_reaches_their_profile(prompt):
+    assert "user" not in [each.scope for each in lasting_statements(prompt)]
