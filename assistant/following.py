@@ -17,7 +17,7 @@ from assistant import life
 from assistant.models import Conversation
 from core.state import held
 from history.conversations import recent_conversations
-from history.ingest import ingest_file
+from history.incoming.ingest import ingest_file
 from history.turns import turns_of
 from memory import after_turn, privacy
 from memory.caller import Caller

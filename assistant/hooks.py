@@ -22,7 +22,7 @@ from assistant.recall import moments
 from assistant.recall.requests import Heard
 from assistant.recall.telling import Listener, Told
 from core.text.confidence import WITHHELD
-from history.ingest import skip_file
+from history.incoming.ingest import skip_file
 from lessons.delivery import after_failure, before_tool, forget_what_was_told
 from memory import privacy
 from memory.caller import Caller

@@ -9,8 +9,8 @@ from core.errors import NaseemError
 from core.home import home
 from history import forgetting
 from history import reading as history
-from history.sources import agent_folders
-from history.sweep import sweep
+from history.incoming.sources import agent_folders
+from history.incoming.sweep import sweep
 from memory import facts
 from memory.caller import Caller
 from memory.filing.notes import jot, new_note

@@ -13,11 +13,12 @@ from assistant.tool_specs import TOOLS
 from core.errors import NaseemError
 from core.text.excerpts import excerpt
 from core.text.redaction import redact
-from history import commits, staging, sweep
+from history import commits, staging
 from history.conversations import fetch_messages
+from history.incoming import sweep
+from history.incoming.sources import agent_folders
 from history.scope import chosen_conversation
 from history.search.filters import ROLE_CHOICES, Filters
-from history.sources import agent_folders
 from memory import facts, privacy
 from memory.caller import Caller
 from memory.judgement.nearest import nearest

@@ -23,8 +23,8 @@ _REFUSALS = ("would be", "unstaged changes", "uncommitted changes", "local chang
 
 class Run:
     def __init__(self, root: Path, seed: int) -> None:
-        from memory import sharing
         from memory.projects import add_project
+        from memory.team import sharing
 
         self.chance, self.kind = random.Random(seed), KINDS[seed % 3]
         self.folder, self.mate = root / f"{seed}" / "app", root / f"{seed}" / "mate"
@@ -83,7 +83,8 @@ class Run:
 
     def share(self) -> None:
         """Approves some of what the Inbox offers, and then commits that or has git take it back."""
-        from memory import proposals, share_offers
+        from memory import proposals
+        from memory.team import share_offers
 
         share_offers.keep_current(True)
         offers = proposals.pending().filter(kind=share_offers.KIND.name)

@@ -20,12 +20,12 @@ import django
 
 
 def replay(transcripts: Path, folder: Path) -> None:
-    from history.ingest import ingest_file
+    from history.incoming.ingest import ingest_file
     from history.turns import turns_of
     from lessons.attempts import attempts_in
     from lessons.book import lessons_for
     from lessons.learning.filing import learn
-    from lessons.stop_rule import suggested_rule
+    from lessons.stopping.stop_rule import suggested_rule
     from memory import proposals
     from memory.projects import project_for
     from skills.learning.reading import read_conversations

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from core.text.redaction import PLACEHOLDER, redact_strictly
-from history.transcript import Bookmark, batches
+from history.incoming.transcript import Bookmark, batches
 
 
 def main() -> None:

@@ -142,7 +142,7 @@ def events_of(turn: list[Line]) -> Iterator[tuple[str, str, dict[str, Any]]]:
 
 def take_in(path: Path) -> None:
     from core import meaning
-    from history.ingest import ingest_file
+    from history.incoming.ingest import ingest_file
     from history.search import index, vectors
 
     ingest_file(path, "claude")

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator, Mapping
 
 from core.health import Finding
-from history import sweep
-from history.scanning import files_by_unknown_record, files_with_bad_lines
+from history.incoming import sweep
+from history.incoming.scanning import files_by_unknown_record, files_with_bad_lines
 from history.search import index
 
 

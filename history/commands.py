@@ -11,11 +11,12 @@ from core.errors import NaseemError
 from core.terminal import Group
 from core.text.excerpts import excerpt
 from core.text.plurals import counted
-from history import commits, forgetting, reading, scope, staging, sweep
+from history import commits, forgetting, reading, scope, staging
 from history.conversations import conversations_in, newest_numbers
-from history.exports import import_export
+from history.incoming import sweep
+from history.incoming.exports import import_export
+from history.incoming.sources import agent_folders
 from history.search.filters import AGENTS
-from history.sources import agent_folders
 from memory.models import Project
 from memory.terminal import Terminal, pass_terminal
 

@@ -15,9 +15,9 @@ from core import events
 from core.errors import NaseemError
 from core.text.excerpts import excerpt
 from core.text.redaction import redact, redact_counting, redact_strictly
-from history import store
 from history.conversations import Conversation
 from history.database import as_json, record
+from history.incoming import store
 
 # The agent of the conversation under which a commit's text is indexed.
 COMMIT_AGENT = "commit"

@@ -14,10 +14,11 @@ from core.state import held
 from core.text.confidence import WITHHELD
 from core.text.excerpts import excerpt
 from core.text.traces import ERASED, Traces, mark_of
-from history import commits, store
-from history.admission import conversation_mark
+from history import commits
 from history.conversations import conversations_in, find_conversation, newest_numbers
 from history.database import as_json, record
+from history.incoming import store
+from history.incoming.admission import conversation_mark
 from history.scope import folders_in_view, project_of
 from history.search import index
 from memory import choices

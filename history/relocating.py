@@ -8,7 +8,7 @@ from core import events
 from history.conversations import folders
 from history.database import record
 from history.scope import project_of
-from memory import repository
+from memory.git import repository
 from memory.models import Project
 from memory.projects import all_projects
 

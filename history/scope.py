@@ -6,8 +6,8 @@ from collections.abc import Callable
 from agents.readers.base import YEAR_3000
 from core.errors import NaseemError
 from core.state import held
-from history.admission import Rules
 from history.conversations import Conversation, conversations_in, find_conversation, folders, newest_numbers
+from history.incoming.admission import Rules
 from memory import choices, privacy
 from memory.caller import Caller
 from memory.models import Project

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from core.errors import NaseemError
-from lessons import consent
 from lessons.rules import Rule, key_of, rule_of
-from lessons.stop_rule import StopRule, has_mark, suggested_rule, without_mark, written_rule
+from lessons.stopping import consent
+from lessons.stopping.stop_rule import StopRule, has_mark, suggested_rule, without_mark, written_rule
 from memory import facts
 from memory.models import Project, Scope
 from memory.store import places, reading

@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 import click
 
 from core.terminal import FREE_TEXT, Group
-from lessons import preview
 from lessons.book import Lesson, documents_for
 from lessons.editing import add_lesson, find_lesson, rule_to_stop, stop_first
 from lessons.matching import guide_for
 from lessons.record import Record, records_of
-from lessons.stop_rule import StopRule, rule_from
+from lessons.stopping import preview
+from lessons.stopping.stop_rule import StopRule, rule_from
 from memory.models import Change
 from memory.terminal import Terminal, pass_terminal
 

@@ -22,7 +22,7 @@ from lessons.learning.prerequisites import explains
 from lessons.matching import Guide, Match, guide_for
 from lessons.models import LessonEvent
 from lessons.record import Kind
-from lessons.stop_rule import without_mark
+from lessons.stopping.stop_rule import without_mark
 from memory.models import Project
 from memory.store.entries import Entry
 

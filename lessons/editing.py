@@ -2,9 +2,10 @@
 
 from core.errors import NaseemError
 from core.text.excerpts import excerpt
-from lessons import book, consent
+from lessons import book
 from lessons.book import NO_RULE, Lesson
-from lessons.stop_rule import StopRule, written_rule
+from lessons.stopping import consent
+from lessons.stopping.stop_rule import StopRule, written_rule
 from memory import privacy
 from memory.caller import Caller
 from memory.models import By, Change, Project, Proposal

@@ -7,13 +7,13 @@ from functools import cached_property, lru_cache
 
 from core.state import held
 from core.text.shell import LONGEST_LINE, only_asks
-from lessons import consent
 from lessons.book import Lesson, documents_for, lessons_for
 from lessons.calls import Call
 from lessons.patterns import ANY_PROGRAM, Pattern, any_matches, is_editor, is_file, is_shell, is_tool
 from lessons.programs import names_of
 from lessons.rules import Rule
-from lessons.stop_rule import Verdict, is_narrower_than_its_tool
+from lessons.stopping import consent
+from lessons.stopping.stop_rule import Verdict, is_narrower_than_its_tool
 from memory.models import Project, Scope
 from memory.projects import all_projects
 

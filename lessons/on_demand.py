@@ -2,7 +2,7 @@
 
 from agents.turn import Turn
 from lessons.rules import rule_of
-from lessons.stop_rule import has_mark, without_mark
+from lessons.stopping.stop_rule import has_mark, without_mark
 from memory.models import Project
 from memory.store.entries import Entry
 

@@ -15,7 +15,7 @@ from core import events
 from lessons.book import Lesson
 from lessons.models import LessonEvent
 from lessons.rules import key_of, rule_of
-from lessons.stop_rule import has_mark, without_mark
+from lessons.stopping.stop_rule import has_mark, without_mark
 from memory.models import Change, EntryEdit, Project
 from memory.store import places
 

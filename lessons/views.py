@@ -11,11 +11,12 @@ from django.urls import reverse
 from core.errors import NaseemError
 from core.text.spelling import forgiving
 from core.web import Fields, Text, Tick, action, changed, done, go_to, page_of
-from lessons import editing, preview
+from lessons import editing
 from lessons.book import Lesson, distinct, documents_for
 from lessons.chart import bars
 from lessons.record import Record, origins_of, records_of
-from lessons.stop_rule import CLAUSES, StopRule, rule_from
+from lessons.stopping import preview
+from lessons.stopping.stop_rule import CLAUSES, StopRule, rule_from
 from memory import facts
 from memory.caller import Caller
 from memory.models import Change, Project

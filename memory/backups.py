@@ -10,7 +10,7 @@ import msgspec
 from core.errors import NaseemError, Unavailable
 from core.files import read_bytes
 from core.home import home
-from memory.identity import has_lineage
+from memory.git.identity import has_lineage
 from memory.models import By, Change, Project
 from memory.projects import all_projects, project_for
 from memory.store import changes, journal, places, reading

@@ -6,7 +6,7 @@ from pathlib import Path
 from django.db import models
 from django.utils import timezone
 
-from memory import repository
+from memory.git import repository
 
 
 class Project(models.Model):

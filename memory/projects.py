@@ -11,8 +11,8 @@ from core import events, locks
 from core.errors import NaseemError
 from core.home import home
 from core.state import held
-from memory import identity, repository
-from memory.checkout import PROJECT_FOLDER as PROJECT_FOLDER
+from memory.git import identity, repository
+from memory.git.checkout import PROJECT_FOLDER as PROJECT_FOLDER
 from memory.models import Project
 
 PLAN_FILES = ("project.md", "roadmap.md", "journal.md")

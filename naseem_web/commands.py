@@ -23,7 +23,7 @@ from lessons.commands import commands as lessons_commands
 from memory import privacy, proposals
 from memory.commands import commands as memory_commands
 from memory.models import Note
-from memory.sharing_commands import commands as sharing_commands
+from memory.team.sharing_commands import commands as sharing_commands
 from memory.terminal import Terminal, pass_terminal
 from memory.tidy.commands import commands as tidy_commands
 from naseem_web import __version__

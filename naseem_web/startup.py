@@ -13,11 +13,11 @@ from core.errors import NaseemError
 from core.files import write_atomically
 from core.llm import setup as model_setup
 from core.text.redaction import redact
-from history.sweep import drop_if_ahead_of_record
+from history.incoming.sweep import drop_if_ahead_of_record
 from memory import choices
+from memory.git.upkeep import upgrade_projects
 from memory.profiles import create_first_files
 from memory.store.changes import roll_back_unfinished
-from memory.upkeep import upgrade_projects
 from naseem_web import variables
 from naseem_web.client.lifecycle import FORMAT_VERSION
 from naseem_web.client.wire import DaemonError

@@ -17,8 +17,9 @@ from core.llm import checks as model_checks
 from core.llm.models import ModelCall
 from core.work import UNHURRIED, add_job
 from history import checks as history_checks
-from history import follow, relocating, reply_lines, scope
 from history import forgetting as history_forgetting
+from history import relocating, reply_lines, scope
+from history.incoming import follow
 from history.sync import commit_files, remotes, skill_folders
 from history.sync import conflicts as sync_conflicts
 from history.sync import run as sync
@@ -26,12 +27,14 @@ from history.sync.models import FormerRemote, Remote, Unplaced
 from lessons import on_demand as lessons
 from lessons.matching import read_ahead
 from lessons.models import Consent, LessonEvent
-from lessons.upgrade import spell_out_rules
-from memory import after_turn, conflicts, disputes, inbox, projects, purging, share_offers, upkeep
+from lessons.stopping.upgrade import spell_out_rules
+from memory import after_turn, disputes, inbox, projects, purging
 from memory import checks as memory_checks
 from memory.filing import capture
+from memory.git import conflicts, upkeep
 from memory.proposals import Kind, register_kind
 from memory.store import purge, undo, watching
+from memory.team import share_offers
 from memory.tidy import lesson_rules
 from memory.warming import Warming, load_judgement
 from naseem_web import forgetting as daemon_forgetting

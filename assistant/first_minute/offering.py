@@ -16,9 +16,10 @@ from assistant.models import Conversation as Followed
 from core import events, locks
 from core.files import write_atomically
 from core.home import home
-from history import scope, sweep
+from history import scope
 from history.conversations import Conversation, recent_conversations
-from history.sources import agent_folders
+from history.incoming import sweep
+from history.incoming.sources import agent_folders
 from memory import privacy, proposals
 from memory.models import Project, Proposal
 

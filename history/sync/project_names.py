@@ -2,8 +2,8 @@
 
 from core.git import GitError, Repository
 from core.text.redaction import redact
+from memory.git.repository import address_name, git_folder, is_repository
 from memory.models import Project
-from memory.repository import address_name, git_folder, is_repository
 
 
 def shared_names(project: Project) -> list[str]:

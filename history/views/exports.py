@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 
 from core.errors import NaseemError
 from core.web import action, done
-from history.exports import import_export
+from history.incoming.exports import import_export
 
 
 @action

@@ -10,8 +10,9 @@ from agents.services import services
 from core.errors import NaseemError
 from core.text.excerpts import excerpt
 from core.web import number_in, page_of
-from history import scope, sweep
+from history import scope
 from history.conversations import agents_with_conversations, conversations_in, newest_numbers
+from history.incoming import sweep
 from history.search.filters import CONVERSATION, ROLE_CHOICES, Filters, between
 from history.search.hits import MessageMatch, search_history
 from memory.views.choosing import chosen_project

@@ -15,10 +15,10 @@ from lessons.learning.mistakes import findings_in, settles_denial, takes_back_de
 from lessons.learning.wording import worded
 from lessons.matching import guide_for
 from lessons.models import LessonEvent
-from lessons.past_calls import worked_last_time
 from lessons.record import Kind
 from lessons.signs import names
-from lessons.stop_rule import without_mark
+from lessons.stopping.past_calls import worked_last_time
+from lessons.stopping.stop_rule import without_mark
 from memory import proposals
 from memory.after_turn import source_of
 from memory.models import By, EntryEdit, Note, Project, Proposal, Scope

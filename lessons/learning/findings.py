@@ -12,7 +12,7 @@ from lessons.learning.naming import code
 from lessons.patterns import any_matches
 from lessons.programs import SAME_VERB
 from lessons.rules import Rule, key_of, rule_of
-from lessons.stop_rule import StopRule, suggested_rule
+from lessons.stopping.stop_rule import StopRule, suggested_rule
 from memory.judgement.relation import compare
 
 # Sure: file it. Unsure: propose it. Faint: wait. Each time that it happens again, it moves up one.

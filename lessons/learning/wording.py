@@ -8,7 +8,7 @@ from core.llm.wording import faithful
 from core.text.words import terms
 from lessons.learning.findings import Finding
 from lessons.rules import key_of
-from lessons.stop_rule import without_mark
+from lessons.stopping.stop_rule import without_mark
 
 LONGEST = 280
 # How many words it may bring in to make the sentence flow.

@@ -4,7 +4,7 @@ from django.db import migrations, models
 
 
 def keep_stopping(apps: Apps, _editor: object) -> None:
-    """The rules that stop agents today count as agreed to. `lessons.upgrade` writes each one out."""
+    """The rules that stop agents today count as agreed to. `stopping/upgrade.py` writes each one out."""
     consent, projects = apps.get_model("lessons", "Consent"), apps.get_model("memory", "Project").objects
     consent.objects.bulk_create(
         consent(project_id=pk, rule="") for pk in [None, *projects.values_list("pk", flat=True)]

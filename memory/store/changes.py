@@ -14,7 +14,7 @@ from core.errors import NaseemError, Stale, Unavailable
 from core.files import STAGED_PREFIX, put_in_place, read_bytes, staged, write_atomically
 from core.home import home
 from core.text.redaction import redact
-from memory import git_setup
+from memory.git import git_setup
 from memory.models import Change, EntryEdit, FileEdit
 from memory.projects import PROJECT_FOLDER, set_removed
 from memory.store import journal, layers, lineage, places, reading

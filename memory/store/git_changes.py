@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from core.errors import Unavailable
-from memory import git_setup
-from memory.checkout import Checkout, Indexed
+from memory.git import git_setup
+from memory.git.checkout import Checkout, Indexed
 from memory.models import By, EntryEdit, Project, Purged
 from memory.store import journal, layers, places
 from memory.store.blocks import MARKER

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from core.errors import NaseemError, Unavailable
 from core.home import home
-from memory import git_setup, repository
+from memory.git import git_setup, repository
 from memory.models import Project
 from memory.projects import PROJECT_FOLDER, all_projects, loose_folder
 

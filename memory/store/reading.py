@@ -13,8 +13,8 @@ from core import events
 from core.errors import NaseemError, Unavailable
 from core.files import read_bytes, write_atomically
 from core.state import held
-from memory import git_setup
-from memory.checkout import PROJECT_FOLDER, Checkout
+from memory.git import git_setup
+from memory.git.checkout import PROJECT_FOLDER, Checkout
 from memory.models import By, Change, EntryEdit, FileEdit, Project, Snapshot
 from memory.store import git_changes, journal, layers, lineage, places
 from memory.store.document import Document

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from memory import git_setup
-from memory.checkout import Checkout
-from memory.sensitive import sensitivity
+from memory.git import git_setup
+from memory.git.checkout import Checkout
 from memory.store import layers, places
 from memory.store.document import Document
 from memory.store.layers import Layers
 from memory.store.operations import EntryOperation
+from memory.team.sensitive import sensitivity
 
 
 class Reach(Enum):

@@ -9,7 +9,7 @@ from watchfiles import watch
 from core import events, health, work
 from core.home import home
 from core.state import held
-from memory import repository
+from memory.git import repository
 from memory.models import Project
 from memory.projects import PROJECT_FOLDER, all_projects, loose_folder
 from memory.store import places, reading

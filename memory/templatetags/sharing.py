@@ -2,8 +2,9 @@
 
 from django import template
 
-from memory import git_setup, sharing
+from memory.git import git_setup
 from memory.store import layers, places
+from memory.team import sharing
 
 register = template.Library()
 register.filter(layers.struck_words)

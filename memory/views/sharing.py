@@ -6,10 +6,10 @@ from django.urls import reverse
 
 from core.errors import NaseemError
 from core.web import Fields, Text, Tick, action, changed, confirm, done, go_to, page_of
-from memory import sharing
 from memory.models import Project
-from memory.sensitive import sensitivity
 from memory.store.layers import in_context
+from memory.team import sharing
+from memory.team.sensitive import sensitivity
 
 
 class Previewed(Fields):

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from core.terminal import Group
-from memory.git_setup import arrange_for_review
+from memory.git.git_setup import arrange_for_review
 from memory.projects import project_for
 from memory.terminal import Terminal, pass_terminal
 from skills.review.findings import render_findings, verify_review

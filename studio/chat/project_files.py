@@ -16,7 +16,7 @@ from core.errors import NaseemError
 from core.files import read_bytes, write_atomically
 from core.home import home
 from core.text.redaction import PLACEHOLDER, has_placeholder, redact_keeping_lines
-from memory.git_setup import PRIVATE_FILES, SHARED_FILES
+from memory.git.git_setup import PRIVATE_FILES, SHARED_FILES
 from memory.projects import PROJECT_FOLDER
 from skills.library import text_of
 from skills.review.plan import LINES_A_CALL, MAX_SOURCE_BYTES, paths_under

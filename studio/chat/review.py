@@ -12,7 +12,7 @@ from core.errors import NaseemError
 from core.llm import setup
 from core.text.excerpts import excerpt
 from core.text.plurals import counted
-from memory.git_setup import arrange_for_review
+from memory.git.git_setup import arrange_for_review
 from skills.review.findings import REPORT, Finding
 from skills.review.plan import DEPTHS, Plan, plan_review
 from studio.chat.instructions import REVIEW_SKILL

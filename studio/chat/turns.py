@@ -8,7 +8,7 @@ from agents.turn import Outcome, ToolCall, Turn
 from assistant import life
 from assistant.hooks import PROMPT_CHARACTERS
 from assistant.models import Conversation
-from history.ingest import record_turn
+from history.incoming.ingest import record_turn
 from studio.chat.models import AGENT, Run
 from studio.chat.steps import State, Step, walk
 from studio.personas.runs import cast

@@ -7,8 +7,8 @@ from agents.readers.base import KEPT, clip
 from agents.turn import ToolCall, Turn
 from core.text.redaction import redact
 from history.conversations import find_conversation, recent_conversations
-from history.ingest import ingest_file, record_turn, skip_file
-from history.intake import Counts
+from history.incoming.ingest import ingest_file, record_turn, skip_file
+from history.incoming.intake import Counts
 from history.turns import human_prompts, turns_of
 from tests.fake_secrets import shaped_secrets
 from tests.history.lines import assistant, call, result, user, write

@@ -3,9 +3,9 @@ import json
 import pytest
 
 from history.conversations import find_conversation
-from history.ingest import ingest_file
-from history.intake import Counts
-from history.transcript import zstd
+from history.incoming.ingest import ingest_file
+from history.incoming.intake import Counts
+from history.incoming.transcript import zstd
 from history.turns import turns_of
 from tests.history.lines import codex, event, header, item, said, write
 

@@ -6,7 +6,7 @@ import pytest
 from core.errors import NaseemError
 from history import commits, staging
 from history.conversations import find_conversation, recent_conversations
-from history.ingest import ingest_file
+from history.incoming.ingest import ingest_file
 from history.turns import human_prompts
 from tests.fake_secrets import shaped_secrets
 from tests.history.lines import assistant, user, write

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from history.ingest import ingest_file
+from history.incoming.ingest import ingest_file
 from history.search.dates import find_period
 from history.search.filters import ROLE_CHOICES, Filters
 from history.search.hits import search_history

@@ -9,7 +9,7 @@ from core.text.shell import commands_in
 from lessons.calls import call_from
 from lessons.patterns import any_matches, is_tool
 from lessons.rules import key_of, rule_of
-from lessons.stop_rule import StopRule, suggested_rule, without_mark, written_rule
+from lessons.stopping.stop_rule import StopRule, suggested_rule, without_mark, written_rule
 
 NPM = [
     "npm install",

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from memory.sensitive import sensitivity
+from memory.team.sensitive import sensitivity
 
 RELEASED = Path(__file__).parents[1] / "released" / "0.1.0.tar.gz"
 

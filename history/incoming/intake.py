@@ -8,10 +8,10 @@ from pathlib import Path
 import msgspec
 
 from core.text.plurals import counted
-from history import admission, store
-from history.admission import Rules
 from history.database import record
-from history.transcript import Batch, Bookmark, batches
+from history.incoming import admission, store
+from history.incoming.admission import Rules
+from history.incoming.transcript import Batch, Bookmark, batches
 
 
 class Counts(msgspec.Struct):

@@ -10,12 +10,12 @@ from pathlib import Path
 from watchfiles import watch
 
 from core import health, meaning, work
-from history import sweep
-from history.ingest import ingest_file
-from history.scanning import Place, changed_sources, originals_first
+from history.incoming import sweep
+from history.incoming.ingest import ingest_file
+from history.incoming.scanning import Place, changed_sources, originals_first
+from history.incoming.sources import agent_folders
+from history.incoming.transcript import UNREADABLE
 from history.search import index
-from history.sources import agent_folders
-from history.transcript import UNREADABLE
 from memory import privacy
 
 log = logging.getLogger(__name__)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from agents.readers.whole import WholeReader
 from history.database import record
-from history.transcript import UNREADABLE, open_transcript, reader_for, state_of
+from history.incoming.transcript import UNREADABLE, open_transcript, reader_for, state_of
 
 _FIRST_TIME = re.compile(rb'"timestamp": ?"([^"]+)')
 

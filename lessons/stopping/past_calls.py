@@ -8,7 +8,7 @@ from history.conversations import recent_conversations
 from history.scope import project_of
 from history.turns import turns_of
 from lessons.attempts import attempts_in
-from lessons.stop_rule import StopRule
+from lessons.stopping.stop_rule import StopRule
 from memory.models import Project
 
 CONVERSATIONS_READ = 40

@@ -7,10 +7,10 @@ from pathlib import Path
 from agents.readers.exports import FILES
 from agents.services import service_of
 from core.errors import NaseemError
-from history import sweep
-from history.intake import Counts
-from history.scanning import Place
-from history.transcript import UNREADABLE, cause_of
+from history.incoming import sweep
+from history.incoming.intake import Counts
+from history.incoming.scanning import Place
+from history.incoming.transcript import UNREADABLE, cause_of
 
 
 def import_export(path: Path, show: Callable[[str], None] = lambda progress: None, name: str = "") -> Counts:

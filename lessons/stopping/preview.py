@@ -10,8 +10,8 @@ from core.text.redaction import redact
 from lessons.attempts import attempts_in, relative
 from lessons.book import Lesson
 from lessons.calls import Call, call_from
-from lessons.past_calls import recent_turns
-from lessons.stop_rule import StopRule, Verdict
+from lessons.stopping.past_calls import recent_turns
+from lessons.stopping.stop_rule import StopRule, Verdict
 from memory import facts
 from memory.store import places
 

@@ -4,12 +4,13 @@ from contextlib import suppress
 
 from core.errors import NaseemError
 from core.text.excerpts import excerpt
-from memory import proposals, sharing
+from memory import proposals
 from memory.models import Project, Proposal
 from memory.projects import all_projects
 from memory.store import journal, layers
 from memory.store.entries import Entry
 from memory.store.routing import Reach
+from memory.team import sharing
 
 # For each project. The rest follow as these are settled.
 MOST_OFFERED = 10

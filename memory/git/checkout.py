@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from core.errors import NaseemError
 from core.git import Repository
-from memory import repository
+from memory.git import repository
 from memory.models import Project
 
 PROJECT_FOLDER = "naseem"

@@ -13,11 +13,11 @@ import msgspec
 from core import events, locks, work
 from core.errors import NaseemError, Unavailable, cause_in
 from core.state import held
-from history.admission import Rules
 from history.database import record
-from history.importer import Report, read_sources
-from history.intake import Counts
-from history.scanning import Place, Source, changed_sources
+from history.incoming.admission import Rules
+from history.incoming.importer import Report, read_sources
+from history.incoming.intake import Counts
+from history.incoming.scanning import Place, Source, changed_sources
 from history.scope import current_rules
 from history.search import index
 
@@ -83,7 +83,7 @@ def sweep(places: Iterable[Place], show: Callable[[str], None] = lambda progress
 
 
 def _import_apart(sources: list[Source], current: Import, show: Callable[[str], None]) -> None:
-    command, pipe, shown_at = [sys.executable, "-PE", "-m", "history.importer"], subprocess.PIPE, 0.0
+    command, pipe, shown_at = [sys.executable, "-PE", "-m", "history.incoming.importer"], subprocess.PIPE, 0.0
     with tempfile.TemporaryFile() as errors:
         with (
             suppress(BrokenPipeError),

@@ -6,8 +6,8 @@ from pathlib import Path
 from core import events
 from core.errors import Unavailable
 from core.files import read_bytes
-from memory import repository
-from memory.checkout import PROJECT_FOLDER, Checkout
+from memory.git import repository
+from memory.git.checkout import PROJECT_FOLDER, Checkout
 from memory.models import Project, Snapshot
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from agents.catalog import as_connected, known_agents
-from history.scanning import Place
+from history.incoming.scanning import Place
 from memory.projects import all_projects
 
 

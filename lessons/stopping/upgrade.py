@@ -4,9 +4,9 @@ from contextlib import suppress
 
 from core import events
 from core.errors import Unavailable
-from lessons import consent
 from lessons.book import Lesson, marked
 from lessons.models import Consent
+from lessons.stopping import consent
 from memory.models import By
 from memory.store import changes, places, reading
 from memory.store.operations import replacing

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from core import events
 from core.errors import NaseemError, Stale
 from core.text.excerpts import excerpt
-from memory import git_setup
-from memory.checkout import Checkout
+from memory.git import git_setup
+from memory.git.checkout import Checkout
 from memory.models import By, Change, EntryEdit, Project, Withheld
-from memory.sensitive import sensitivity
 from memory.store import changes, journal, layers, places, reading
 from memory.store.document import Document
 from memory.store.entries import Entry
 from memory.store.operations import Operation, Write
 from memory.store.routing import Reach
+from memory.team.sensitive import sensitivity
 
 
 @dataclass(frozen=True)

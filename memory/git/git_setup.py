@@ -11,8 +11,8 @@ from pathlib import Path
 
 from core.errors import NaseemError, Unavailable
 from core.files import STAGED_PREFIX, read_bytes, write_atomically
-from memory import repository
-from memory.checkout import PROJECT_FOLDER, Checkout
+from memory.git import repository
+from memory.git.checkout import PROJECT_FOLDER, Checkout
 from memory.models import Project
 from memory.projects import OWN_FILES
 

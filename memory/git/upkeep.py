@@ -6,14 +6,15 @@ from pathlib import Path
 from core import events
 from core.errors import NaseemError
 from core.files import read_bytes
-from memory import git_setup, identity, repository, sharing
-from memory.checkout import PROJECT_FOLDER, Checkout
+from memory.git import git_setup, identity, repository
+from memory.git.checkout import PROJECT_FOLDER, Checkout
 from memory.models import By, FileEdit, Project
 from memory.projects import all_projects, project_for
 from memory.store import changes, journal, layers, places, reading
 from memory.store.document import Document
 from memory.store.operations import Add, Operation
 from memory.store.routing import Reach
+from memory.team import sharing
 
 log = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from core import events
 from core.errors import NaseemError
 from core.git import Repository
 from lessons.models import Consent
-from lessons.stop_rule import StopRule
+from lessons.stopping.stop_rule import StopRule
 from memory.models import EntryEdit
 from memory.store import places
 from memory.store.document import Document

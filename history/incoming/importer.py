@@ -1,4 +1,4 @@
-"""Reads many transcripts. A large import runs as `python -m history.importer`, apart from the daemon.
+"""Reads many transcripts. A large import runs this module as a process, apart from the daemon.
 
 The daemon writes the sources as one line of JSON. Before each write this process reports its progress
 and the folders it has met, and the daemon answers with the rules that hold at that moment.
@@ -13,12 +13,12 @@ from pathlib import Path
 
 import msgspec
 
-from history.admission import Rules
 from history.database import record
-from history.intake import Counts, folders_in, store_batches, unread
-from history.scanning import Source, originals_first
+from history.incoming.admission import Rules
+from history.incoming.intake import Counts, folders_in, store_batches, unread
+from history.incoming.scanning import Source, originals_first
+from history.incoming.transcript import BATCH_BYTES, UNREADABLE, Batch, cause_of
 from history.search import index
-from history.transcript import BATCH_BYTES, UNREADABLE, Batch, cause_of
 
 # Indexing fewer messages at a time costs more for each.
 WORTH_A_SEGMENT = 8000

@@ -5,10 +5,10 @@ import click
 from core.errors import NaseemError
 from core.terminal import Group
 from core.text.excerpts import excerpt
-from memory import sharing
 from memory.models import Change, Project
 from memory.store.entries import Entry
 from memory.store.layers import struck_words
+from memory.team import sharing
 from memory.terminal import Terminal, pass_terminal
 
 commands = Group()

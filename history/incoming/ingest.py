@@ -9,11 +9,11 @@ from agents.readers.base import Draft, clip, fingerprint
 from agents.readers.whole import DatabaseReader
 from agents.turn import Turn
 from core import events
-from history import admission, store
 from history.database import record
-from history.intake import Counts, folders_in, save_bookmark, store_batches, unread
+from history.incoming import admission, store
+from history.incoming.intake import Counts, folders_in, save_bookmark, store_batches, unread
+from history.incoming.transcript import reader_for
 from history.scope import current_rules
-from history.transcript import reader_for
 
 
 def ingest_file(path: Path, agent: str) -> Counts:

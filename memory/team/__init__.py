@@ -1,0 +1,1 @@
+"""Sharing a project's memory with a team."""
