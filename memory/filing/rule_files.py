@@ -1,7 +1,7 @@
 """The rules in an agent's own instruction or memory file, each with all that qualifies it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -82,11 +82,7 @@ def _qualified(document: Document) -> Iterator[tuple[str, list[str]]]:
         if block.kind == "heading":
             trail, lead_in = [*(each for each in trail if each.level < block.level), block], ""
         above = [_plain(each.text) for each in trail if _says_something(each)]
-        following = document.blocks[at + 1 : at + 2]
-        before_a_list = bool(following) and following[0].kind == "item"
-        is_lead_in = (
-            block.kind == "paragraph" and block.text[:1] != "@" and _leads_in(block.text, before_a_list)
-        )
+        is_lead_in = _leads_in(block, document.blocks[at + 1 : at + 2])
         follows_a_list = at > 0 and document.blocks[at - 1].kind == "item"
         if block.kind == "paragraph" and (is_lead_in or follows_a_list):
             lead_in = _plain(block.text) if is_lead_in else ""
@@ -102,7 +98,12 @@ def _words_of(entry: Entry) -> str:
     return words.rpartition("\n")[0].strip() if _LEADS_IN.search(words) and entry.form != "item" else words
 
 
-def _leads_in(paragraph: str, before_a_list: bool) -> bool:
+def _leads_in(block: Block, following: Sequence[Block]) -> bool:
+    paragraph = block.text
+    # "@docs/style.md" imports a file.
+    if block.kind != "paragraph" or paragraph.startswith("@"):
+        return False
+    before_a_list = any(each.kind == "item" for each in following)
     is_a_label = len(paragraph.split()) <= 4 and not paragraph.endswith(".")
     # Any two of the three signs.
     return sum((bool(_LEADS_IN.search(paragraph)), before_a_list, is_a_label)) >= 2

@@ -74,8 +74,8 @@ def fit(
     mean, variance = np.zeros_like(weights), np.zeros_like(weights)
     steps = 200
     for step in range(1, steps + 1):
-        scores = np.stack([np.bincount(owners, values * column[columns]) for column in named.T], axis=1)
-        scores += vectors @ dense
+        by_name = np.stack([np.bincount(owners, values * column[columns]) for column in named.T], axis=1)
+        scores = vectors @ dense + by_name
         errors = softmax(scores) - softmax(np.where(allowed, scores, -np.inf))
         slopes = np.stack([np.bincount(columns, values * column[owners]) for column in errors.T], axis=1)
         gradient = np.vstack([slopes, vectors.T @ errors]) + penalty * weights

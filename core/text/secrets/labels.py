@@ -89,8 +89,8 @@ def _weigh(label: re.Match[str], name: str, tied: re.Match[str], value: str) -> 
         row, tie = "weak", tie or 1 - is_variable
     # A parser has tokens too.
     enough = _ENOUGH[row][2 if name in ("token", "Token") and tie == 0 else tie]
-    is_alone = not tied["bare"] or _ENDS_A_CLAUSE.match(lowered, tied.start("bare") + len(value))
-    is_alone = is_alone and not (tied["below"] or "").endswith(" ")
+    ends_a_clause = not tied["bare"] or _ENDS_A_CLAUSE.match(lowered, tied.start("bare") + len(value))
+    is_alone = ends_a_clause and not (tied["below"] or "").endswith(" ")
     is_slight = re.fullmatch(r"[\d_.,-]+|.{,5}|.* .*", value) and (row != "password" or tie == 3)
     if is_slight or _REFERS.search(value):
         enough = max(enough, Look.NUMBERED)

@@ -40,7 +40,7 @@ def filed_in(note):
     return "drop" if not placing.scope else None if placing.reason or note.doubt else placing.scope
 
 
-@pytest.mark.parametrize(("naseem", "floor"), [("meaning", 113), ("words", 107)], indirect=["naseem"])
+@pytest.mark.parametrize(("naseem", "floor"), [("meaning", 114), ("words", 111)], indirect=["naseem"])
 def test_notes_get_their_scope(project, floor):
     notes = examples("notes")
     right = sum(
@@ -51,7 +51,7 @@ def test_notes_get_their_scope(project, floor):
 
 
 @pytest.mark.parametrize(
-    ("naseem", "floor", "most_lost"), [("meaning", 164, 0), ("words", 158, 1)], indirect=["naseem"]
+    ("naseem", "floor", "most_lost"), [("meaning", 166, 0), ("words", 161, 0)], indirect=["naseem"]
 )
 def test_pairs_are_told_apart_and_true_facts_are_not_lost(naseem, floor, most_lost):
     pairs, outcomes = examples("pairs"), Counter()
@@ -76,5 +76,5 @@ def test_what_lasts_is_caught_in_prompts_and_ordinary_ones_are_left_alone(projec
         sure = (note for note in notes if note.heard == Note.Heard.STATEMENT)
         is_filed = any(filed_in(note) not in ("drop", None) for note in sure)
         outcomes[prompt["keep"], "filed" if is_filed else "noticed" if notes else "nothing"] += 1
-    assert outcomes[True, "filed"] >= 71 and outcomes[True, "nothing"] <= 14, outcomes
-    assert outcomes[False, "filed"] <= 3 and outcomes[False, "noticed"] <= 18, outcomes
+    assert outcomes[True, "filed"] >= 84 and outcomes[True, "nothing"] <= 14, outcomes
+    assert outcomes[False, "filed"] <= 3 and outcomes[False, "noticed"] <= 14, outcomes
