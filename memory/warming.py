@@ -16,7 +16,7 @@ AT_MOST_EVERY = 2.0
 @cache
 def load_judgement() -> None:
     """At start-up, since the first prompt's hook already asks the judge."""
-    worth_asking("Never mind that I live here, we always use this.")
+    worth_asking("Never mind that I live here, we always use this. I work as a cook.")
 
 
 class Warming:

@@ -40,6 +40,8 @@ def compare(new: str, old: str, *, by_meaning: bool = True) -> Relation:
     difference = Difference(new, old)
     if not difference.related or difference.other_qualifier or difference.other_label:
         return "distinct"
+    if any(_changes_only_a_value(new, part) for part in _parts_of(old)):
+        return "replaces"
     if difference.old_says_more and (difference.new_says_more or _meets_no_sentence(new, old)):
         return "distinct"
     if difference.names_only_the_old_value:
@@ -50,10 +52,19 @@ def compare(new: str, old: str, *, by_meaning: bool = True) -> Relation:
     return decide(chances, difference)
 
 
+def _parts_of(entry: str) -> list[str]:
+    """Its sentences, if it has several."""
+    return parts if len(parts := sentences(entry)) > 1 else []
+
+
+def _changes_only_a_value(new: str, sentence: str) -> bool:
+    it = Difference(new, sentence)
+    return not (it.added or it.lost) and compare(new, sentence, by_meaning=False) == "replaces"
+
+
 def _meets_no_sentence(new: str, old: str) -> bool:
     """A long entry shares a word here and a value there with almost anything."""
-    parts = sentences(old)
-    return len(parts) > 1 and all(compare(new, part, by_meaning=False) == "distinct" for part in parts)
+    return {compare(new, part, by_meaning=False) for part in _parts_of(old)} == {"distinct"}
 
 
 def decide(chances: dict[str, float], it: Difference) -> Relation:
