@@ -9,7 +9,7 @@ from lessons.attempts import Attempt, attempts_in
 from lessons.book import Lesson, stopping
 from lessons.calls import Call
 from lessons.learning.naming import code
-from lessons.learning.own_words import SENTENCES_READ, lays_down_a_rule
+from lessons.learning.remarks import SENTENCES_READ, lays_down_a_rule
 from lessons.matching import guide_for
 from lessons.patterns import any_matches, arguments_of
 from lessons.record import Kind

@@ -6,10 +6,11 @@ from itertools import product
 
 from core.text.shell import Command, only_looks
 from lessons.attempts import Attempt
-from lessons.learning.differences import Difference, difference, without_flag
 from lessons.learning.findings import Finding
 from lessons.learning.naming import code, quoted
 from lessons.learning.prerequisites import missing_step
+from lessons.learning.retries.advice import Difference, without_flag
+from lessons.learning.retries.differences import difference
 from lessons.programs import are_rivals
 
 # How many calls later a success can still be the answer to a failure.

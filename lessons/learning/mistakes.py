@@ -8,7 +8,7 @@ from lessons.learning import objections
 from lessons.learning.failures import after_failure, works_later
 from lessons.learning.findings import CERTAINTIES, Finding
 from lessons.learning.guardrails import after_block
-from lessons.learning.own_words import was_only_for_now
+from lessons.learning.remarks import was_only_for_now
 
 _ORIGIN = ("words", "guardrail", "work-around", "denial")
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 from core.text.prose import sentences
 from core.text.shell import Command
 from lessons.attempts import Attempt, relative
-from lessons.learning import own_words
+from lessons.learning import own_words, referents, remarks
 from lessons.learning.failures import works_later
 from lessons.learning.findings import Certainty, Finding, most_certain
 from lessons.learning.guardrails import DESTRUCTIVE, culprit
@@ -43,7 +43,7 @@ def after_denial(denied: Attempt, later: list[Attempt], cwd: str) -> Finding | N
     words, wrong = denied.call.feedback, culprit(denied)
     if words:
         found = _lesson(words, denied, later, cwd, is_reply=True) or _minded(words, denied, cwd)
-        if found or own_words.was_only_for_now(words) or works_later(denied, later):
+        if found or remarks.was_only_for_now(words) or works_later(denied, later):
             return found
         # Whatever they say each time, a person who keeps refusing a command may want to be asked.
         found = _asking_first(denied, wrong, cwd)
@@ -56,18 +56,18 @@ def after_denial(denied: Attempt, later: list[Attempt], cwd: str) -> Finding | N
 
 def in_next_prompt(prompt: str, earlier: list[Attempt], later: list[Attempt], cwd: str) -> Finding | None:
     """`earlier` are the calls of the turn before the prompt, and `later` those of its own."""
-    said = sentences(prompt)[: own_words.SENTENCES_READ]
+    said = sentences(prompt)[: remarks.SENTENCES_READ]
     opening, agrees = " ".join(said[:2]), _AGREES.match(prompt)
     denied = next((each for each in earlier[-LAST_CALLS:][::-1] if each.outcome == "denied"), None)
     if denied and denied.call.feedback:
         return None
     if denied and not agrees:
-        is_about_it = own_words.spoken_of(opening, denied)
+        is_about_it = referents.spoken_of(opening, denied)
         found = _lesson(prompt, denied, later, cwd, is_reply=False)
         return found or (_minded(prompt, denied, cwd) if is_about_it else None)
     # With no denial, only words that name what the agent has just done are about a mistake.
     for attempt in earlier[::-1]:
-        if any(own_words.forbids(each, attempt) and own_words.lays_down_a_rule(each) for each in said):
+        if any(referents.forbids(each, attempt) and remarks.lays_down_a_rule(each) for each in said):
             return _lesson(prompt, attempt, later, cwd, is_reply=False)
     return None if agrees else _reproach(prompt, earlier, later, cwd)
 
@@ -76,17 +76,17 @@ def _reproach(prompt: str, earlier: list[Attempt], later: list[Attempt], cwd: st
     """Words that mind a call which has run, without banning it."""
     said = sentences(prompt)[:2]
     opening = " ".join(said)
-    if own_words.was_only_for_now(prompt):
+    if remarks.was_only_for_now(prompt):
         return None
-    is_lasting, objects = own_words.is_lasting(opening), any(judge(each).objects for each in said)
+    is_lasting, objects = remarks.is_lasting(opening), any(judge(each).objects for each in said)
     ran = [command for each in earlier[-2 * LAST_CALLS :] if each.outcome == "ok" for command in each.acting]
     if (found := _best_stand_in(ran[::-1], later, opening, cwd)) and found.wrong:
         is_asked_for = _names_the_change(opening, found)
-        if (is_asked_for and is_lasting) or (objects and own_words.names_it(opening, found.wrong)):
+        if (is_asked_for and is_lasting) or (objects and referents.names_it(opening, found.wrong)):
             return found
         if objects or is_lasting or (is_asked_for and not _NEXT_REQUEST.match(opening)):
             return replace(found, certainty="faint")
-    minded = next((each for each in earlier[::-1] if own_words.is_about(opening, each)), None)
+    minded = next((each for each in earlier[::-1] if referents.is_about(opening, each)), None)
     return _minded(prompt, minded, cwd) if minded else None
 
 
@@ -102,7 +102,7 @@ def _names_the_change(words: str, found: Finding) -> bool:
 def _lesson(words: str, minded: Attempt, later: list[Attempt], cwd: str, is_reply: bool) -> Finding | None:
     """`is_reply`: the words were typed into the denial, so they are surely about it."""
     stated = own_words.rule_in(words, minded, later, cwd, is_reply)
-    if not stated and own_words.was_only_for_now(words):
+    if not stated and remarks.was_only_for_now(words):
         return None
     quote = stated.quote if stated else " ".join(sentences(words)[:2])
     is_sure = bool(stated and stated.certainty == "sure")
@@ -113,7 +113,7 @@ def _lesson(words: str, minded: Attempt, later: list[Attempt], cwd: str, is_repl
         return stated
     if is_sure and shown.certainty == "faint" and not _names_the_change(quote, shown):
         return stated
-    return _meant_to_last(shown) if is_sure or own_words.is_lasting(quote) else shown
+    return _meant_to_last(shown) if is_sure or remarks.is_lasting(quote) else shown
 
 
 def _commands_meant(minded: Attempt, stated: Finding | None) -> list[Command]:
@@ -124,21 +124,19 @@ def _meant_to_last(shown: Finding) -> Finding:
     """When their words also name what changed, it is as good as their own rule."""
     if not _names_the_change(shown.quote, shown):
         return replace(shown, certainty="unsure")
-    return replace(
-        shown, origin="words", certainty="sure", everywhere=own_words.holds_everywhere(shown.quote)
-    )
+    return replace(shown, origin="words", certainty="sure", everywhere=remarks.holds_everywhere(shown.quote))
 
 
 def _minded(words: str, attempt: Attempt, cwd: str) -> Finding | None:
     """Words that mind a call without making a rule. They count only when they come again."""
     said = sentences(words)[:2]
     text, is_denied = " ".join(said), attempt.outcome == "denied"
-    wrong = own_words.spoken_of(text, attempt)
-    if not (own_words.is_about(text, attempt) or (is_denied and attempt.commands)):
+    wrong = referents.spoken_of(text, attempt)
+    if not (referents.is_about(text, attempt) or (is_denied and attempt.commands)):
         return None
-    order = own_words.prohibition_in(said)
+    order = remarks.prohibition_in(said)
     minds = order or (wrong and is_denied) or any(judge(sentence).objects for sentence in said)
-    if not minds or own_words.was_only_for_now(words):
+    if not minds or remarks.was_only_for_now(words):
         return None
     wrong = wrong or culprit(attempt)
     found = _asking_first(attempt, wrong, cwd, text)

@@ -7,9 +7,9 @@ from core.text.shell import Command, only_looks
 from core.text.words import word_set
 from lessons import signs
 from lessons.attempts import Attempt, inspects, relative
-from lessons.learning.differences import is_inline
 from lessons.learning.findings import Certainty, Finding
 from lessons.learning.naming import code, gist, subject_of
+from lessons.learning.routine import is_inline
 from lessons.patterns import Pattern
 from lessons.programs import TEST_RUNNERS
 from lessons.rules import Rule

@@ -1,0 +1,1 @@
+"""What a retry that worked did differently, and whether that will hold next time."""
