@@ -1,7 +1,6 @@
 """Sentence embeddings from all-MiniLM-L6-v2. Callers ask `ready()` first, and use words alone if not."""
 
 import ctypes
-import hashlib
 import json
 import os
 import subprocess
@@ -14,8 +13,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from core.errors import Unavailable
-from core.files import write_atomically
+from core.errors import Unavailable, cause_in
 
 if TYPE_CHECKING:
     import numpy as np
@@ -27,10 +25,6 @@ REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 NETWORK = "onnx/model_quantized.onnx"
 VOCABULARY = "tokenizer.json"
-SHA256 = {
-    VOCABULARY: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
-    NETWORK: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
-}
 DIMENSIONS = 384
 MAX_TOKENS = 128
 
@@ -86,8 +80,7 @@ class DownloadError(Exception):
 
 
 def ready() -> bool:
-    folder = _folder()
-    return all((folder / name).exists() for name in SHA256)
+    return _snapshot() is not None
 
 
 def loaded() -> bool:
@@ -109,25 +102,26 @@ def give_back_freed_memory() -> None:
 
 
 def download() -> None:
-    """Fetch the model, anonymously, to where Hugging Face's own client would put it."""
+    """Fetch the model in a child process, which keeps the hub's client out of the daemon."""
     if ready():
         return
-    import httpx2
-
-    failed = f"Could not download {REPOSITORY}"
-    if os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "on", "yes", "true"):
-        raise DownloadError(f"{failed}: HF_HUB_OFFLINE is set.")
-    hub = (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
-    for name, digest in SHA256.items():
-        address = f"{hub}/{REPOSITORY}/resolve/{REVISION}/{name}"
-        try:
-            content = httpx2.get(address, follow_redirects=True, timeout=30).raise_for_status().content
-            if hashlib.sha256(content).hexdigest() != digest:
-                raise DownloadError(f"{failed}: what came as {name} is another file.")
-            write_atomically(_folder() / name, content, 0o644)
-        # A proxy setting that cannot be used raises one of the last three.
-        except (httpx2.HTTPError, Unavailable, OSError, httpx2.InvalidURL, ValueError, ImportError) as error:
-            raise DownloadError(f"{failed}: {str(error).partition(os.linesep)[0]}") from error
+    script = (
+        "import sys, huggingface_hub as hub\n"
+        "_, cache, repository, revision, *names = sys.argv\n"
+        "for name in names:\n"
+        "    hub.hf_hub_download(repository, name, revision=revision, cache_dir=cache, token=False)"
+    )
+    wanted = [str(hub_cache()), REPOSITORY, REVISION, VOCABULARY, NETWORK]
+    done = subprocess.run(
+        [sys.executable, "-PE", "-c", script, *wanted],
+        # Xet, the hub's other way to send files, makes reports of its own.
+        env=os.environ | {"HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_XET": "1"},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        check=False,
+    )
+    if done.returncode:
+        raise DownloadError(f"Could not download {REPOSITORY}: {cause_in(done.stderr)}")
 
 
 def embed(texts: Sequence[str], tokens: int = MAX_TOKENS) -> Vectors:
@@ -160,14 +154,15 @@ def hub_cache() -> Path:
     return Path(env.get("HF_HUB_CACHE") or Path(hub_home, "hub")).expanduser()
 
 
-def _folder() -> Path:
-    return hub_cache() / f"models--{REPOSITORY.replace('/', '--')}" / "snapshots" / REVISION
+def _snapshot() -> Path | None:
+    folder = hub_cache() / f"models--{REPOSITORY.replace('/', '--')}" / "snapshots" / REVISION
+    return folder if (folder / NETWORK).exists() and (folder / VOCABULARY).exists() else None
 
 
 def _start() -> "subprocess.Popen[bytes]":
-    if not ready():
+    folder = _snapshot()
+    if folder is None:
         raise FileNotFoundError(f"{REPOSITORY} has not been downloaded")
-    folder = _folder()
     return subprocess.Popen(
         [sys.executable, "-PEm", "core.meaning_process", folder / NETWORK, folder / VOCABULARY],
         stdin=subprocess.PIPE,

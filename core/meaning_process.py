@@ -3,19 +3,20 @@
 import json
 import sys
 from select import select
+from typing import Any
 
 import numpy as np
 import onnxruntime
-from kitoken import Kitoken
+import tokenizers
 
 from core.meaning import give_back_freed_memory
 
-# The vocabulary's [PAD], [CLS] and [SEP].
-PADDING, START, END = 0, 101, 102
-
 
 def serve(network: str, vocabulary: str) -> None:
-    tokenizer = Kitoken.from_tokenizers_file(vocabulary)
+    tokenizer: Any = tokenizers.Tokenizer.from_file(vocabulary)
+    tokenizer.padding = tokenizer.truncation = None
+    tokenizers.set_max_threads(1)
+    tokenizer = tokenizer.compile()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_cpu_mem_arena = False
@@ -25,8 +26,8 @@ def serve(network: str, vocabulary: str) -> None:
     # One text at a time: the model rounds by the whole batch, so its companions would change a vector.
     for line in sys.stdin.buffer:
         text, tokens = json.loads(line)
-        pieces = [piece for piece in tokenizer.encode(text, True) if piece != PADDING]
-        ids = np.array([[START, *pieces[: tokens - 2], END]], np.int64)
+        pieces = tokenizer.encode(text).ids
+        ids = np.array([pieces[:-1][: tokens - 1] + pieces[-1:]], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         summed = session.run(None, inputs)[0][0].sum(axis=0)
         sys.stdout.buffer.write((summed / np.linalg.norm(summed)).tobytes())

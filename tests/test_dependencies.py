@@ -8,8 +8,8 @@ from pathlib import Path
 import grimp
 
 PROJECT = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())
-# Loaded by uvicorn and by pydantic-ai.
-USED_WITHOUT_IMPORT = {"httptools", "websockets", "openai"}
+# Loaded by uvicorn, by pydantic-ai, and by the script that fetches the embedding model.
+USED_WITHOUT_IMPORT = {"httptools", "websockets", "openai", "huggingface-hub"}
 PROVIDED_BY = {
     "backports": "backports-zstd",
     # Python's own, from 3.14.
