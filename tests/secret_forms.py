@@ -106,6 +106,12 @@ the pasword should be PW unless it was reset
 client = Client(account, 'KEY')
  id | api_token⏎----+----------⏎  3 | KEY
 le mot de passe est PW
+lösenordet är PW
+password (staging): PW
+you can sign in with ops@example.com and PW
+mosquitto_pub -u iot -P PW -t status
+args: ["--db-password", "PW"]
+aws ssm put-parameter --type SecureString --value PW
 пароль от базы: PW
 パスワードはPWです
 """.strip().splitlines()

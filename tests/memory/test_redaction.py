@@ -111,6 +111,15 @@ ORDINARY = [
     "return hash_password(password1)",
     '{"key": "address1", "model": "MobileNet50"}',
     "name,password_hash,role\nops,none,admin",
+    "docker run -u 1000 -p 8080:80 app && psql -U app -p 5433",
+    "A second pass: **about 40k tokens**",
+    'raise ValueError(f"Unknown auth key {method!r}")',
+    "The admin server is build12, and its user is jsmith42.",
+    "Use the --password flag.",
+    "We moved the password to Doppler.",
+    "The test account is tester42 on staging.",
+    "INSERT INTO users (name, password) VALUES ('someone', ?);",
+    "https://example.com/docs/reset/how-to-reset-your-account-2",
 ]
 
 
@@ -148,6 +157,27 @@ def test_masks_each_form(form):
         masked = redact(before + secret + after)
         assert secret[:5] not in masked and secret[-5:] not in masked
         assert masked.startswith(before[:4])
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        "database:\n  user: app\n  pass: {}",
+        "requirepass {}",
+        "storePassword '{}'",
+        'String PASS = "{}";',
+        "wget --ftp-password={} ftp://example.com/a",
+        "INSERT INTO users (email, password) VALUES ('a@example.com', 'x'), ('b@example.com', '{}');",
+        "| Service | Password |\n|---|---|\n| CI | {} |",
+        "kind: Secret\nstringData:\n  db: {}",
+        "const secret = process.env.SECRET || '{}';",
+        "user tom, password {}, port 2222",
+        "the password on the old server was {}, try that",
+        "mail.login(address, '{}')",
+    ],
+)
+def test_a_plain_word_is_masked_where_only_a_password_can_stand(frame):
+    assert "dragonfly" not in redact(frame.format("dragonfly"))
 
 
 def test_a_placeholder_is_no_label():
@@ -266,6 +296,11 @@ def test_no_secret_survives_and_a_second_pass_changes_nothing(pieces, seed):
         "password=a",
         "pw: A1#",
         "echo a",
+        " -u a",
+        "kind: secret\n",
+        "(pw) values (",
+        "key aaa1-",
+        "a1 as pw",
     ],
 )
 def test_gets_through_long_repetitive_input(unit):

@@ -4,7 +4,7 @@
 `DB_PASSWORD=` any word, near "log in" something like Stapler99, and elsewhere only what can be nothing else.
 """
 
-from core.text.secrets.labels import after_labels, below_headings
+from core.text.secrets.labels import after_labels, below_headings, in_inserted_rows
 from core.text.secrets.nearby import standing_out
 from core.text.secrets.places import in_places
 from core.text.secrets.values import Span, look_of
@@ -12,7 +12,8 @@ from core.text.secrets.values import Span, look_of
 
 def secrets_in(text: str, lowered: str, strict: bool) -> list[Span]:
     """Start, end and kind. `lowered` is the text in lower case."""
-    tied = (*in_places(text, lowered), *after_labels(text, lowered), *below_headings(text, lowered))
+    finders = (in_places, after_labels, below_headings, in_inserted_rows)
+    tied = (candidate for find in finders for candidate in find(text, lowered))
     found = [(start, end, kind) for start, end, kind, enough in tied if look_of(text[start:end]) >= enough]
     # A place knows better where a value begins, as in `-pVALUE`.
     ends = {end for _, end, _ in found}

@@ -21,12 +21,15 @@ _PASSWORD = re.compile(rf"(?:{PASSWORD}|assword|keystore)(?![a-z])(?<!words)(?!(
 _LABEL = re.compile(r"(?:secret|cred(?:ential)?|token|key|salt|\bpat|clave|clé|ключ)s?(?![a-z])")
 _SIGNING_IN = re.compile(
     r"log(?:ging|ged)?.?[io]n|sign.?in|auth(?!or\b)|identify|account|passw|connect|bind|crypt|cipher|unlock"
-    r"|community|otp|ftp|smtp|ldap|sql|ssh|vpn|wi-?fi|wlan|wpa|ssid|hmac|jwt|cookie|keyspec|\w@[a-z-]+\.[a-z]"
-    r"|(?<![a-z])(?:user(?:name)?|superuser|admin|root|sudo|temp|pass)(?![a-z])|密钥"
+    r"|community|otp|ftp|smtp|ldap|sql|ssh|vpn|wi-?fi|airport|wlan|wpa|ssid"
+    r"|hmac|jwt|cookie|keyspec|\w@[a-z-]+\.[a-z]|rotated|secure|opens with|get in\b|log into|net use"
+    r"|signtool|openssl|usuario|identifiant|benutzer|логин|账号"
+    r"|(?<![a-z])(?:[a-z]{0,9}user(?:name|add)?|[a-z]{0,9}admin|root|sudo|temp|pass)(?![a-z])|密钥"
 )
 # As a later argument of a call, after an option, or as the second half of `name:value`.
 _HANDED_OVER = re.compile(
-    r"""(?:\w\(.*, ?b?(?=["'])|" (?=")| with `?|\s[-/]r?[pwak] |[a-z]:|\w / |<<< |pass )["']?\Z"""
+    r"""(?:\w\(.*, ?b?(?=["'])|" (?=")| (?:with|using|(?:with|use|as) \S+ and) `?"""
+    r"""|\s[-/]r?[pwak] |[a-z]:|\w / |<<< |pass )["']?\Z"""
 )
 # Just before a value, these say that it is made to be seen.
 _DIGEST = re.compile(
@@ -34,10 +37,15 @@ _DIGEST = re.compile(
     r"|pub(?:lic)?.?key(?:token)?)[ \"'=:`-]{0,5}(?:is |of |was )?\W?\Z"
 )
 _AN_ID = re.compile(
-    r"(?:[\W_]id|[uU]uid|[a-z]Id|ID|resume|session|sheet|folder|doc|file|video|address)s?"
+    r"(?:[\W_]id|[uU]uid|[a-z]Id|(?<!SESS)ID|resume|session|sheet|folder|doc|file|video|address)s?"
     r"\b[^,\n]{0,25}\Z|/\S*\Z"
 )
-_A_NAME = re.compile(r"\b(?:in|on|at|under|from|for|of|as|an?|the|host|user|(?:in|connect|ssh) ?to) \W?\Z")
+_A_NAME = re.compile(
+    r"\b(?:in|on|at|under|from|for|of|as|an?|the"
+    r"|(?:host|user|name|server)(?: is|:)?|(?:in|connect|ssh) ?to) \W?\Z"
+)
+# Machines are numbered from 1 or 01. People add a year or a lucky number.
+_WORD_AND_NUMBER = re.compile(r"[a-z]{4,}(?!256|384|512|521)[1-9]\d{1,3}")
 _SAID_AFTER = re.compile(r"""["'`]? (?:is|as|for) (?:the|my|our) """)
 _CODE = re.compile(r"\w\(|=\{|->|^\s*(?:import|from|return|def|class)\b")
 
@@ -77,7 +85,10 @@ def _kind_of(value: str, look: Look, text: str, start: int, strict: bool) -> str
         is_name = (
             (is_bare and _CODE.search(before + after)) or _A_NAME.search(before) or _AN_ID.search(before[-6:])
         )
-        return "password" if (0 if is_name else _hints(before, after)) >= _NEEDS[look] else ""
+        # "The test account is tester42" gives a name.
+        is_chosen = _WORD_AND_NUMBER.fullmatch(value) and not before.endswith((" is ", " is `"))
+        hints = _hints(before, after) + bool(is_chosen and _topics(before + after))
+        return "password" if (0 if is_name else hints) >= _NEEDS[look] else ""
     if _DIGEST.search(before[-30:].lower()):
         return ""
     is_id = bool(_AN_ID.search(before))
@@ -98,5 +109,8 @@ def _kind_of(value: str, look: Look, text: str, start: int, strict: bool) -> str
 
 def _hints(before: str, after: str) -> int:
     near = f"{before} {after}".lower()
-    topic = _LABEL.search(near) or _SIGNING_IN.search(near)
-    return 2 * bool(_PASSWORD.search(near)) + bool(topic) + bool(_HANDED_OVER.search(before.lower()))
+    return 2 * bool(_PASSWORD.search(near)) + _topics(near) + bool(_HANDED_OVER.search(before.lower()))
+
+
+def _topics(near: str) -> int:
+    return bool(_LABEL.search(near.lower())) + bool(_SIGNING_IN.search(near.lower()))

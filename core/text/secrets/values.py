@@ -36,7 +36,7 @@ _STAND_IN = re.compile(r"""(?x)
       | .*[-_ ]here | redacted|placeholder|example|todo|true|false|none|null|nil|undefined|yes|off|str|string
       | int|bool|boolean|number|bytes|any|text|value|required|optional)""")
 _CODE = re.compile(r"""(?x)
-    [\w?$.:>]*[a-z]{2}\d*(?:[(\[]|<[A-Za-z]+[>,])(?!\w*[)\]][\w!@#]).* | --?[a-z][a-z-]*(?:=.*)?
+    [\w?$.:>]*[a-z]{2}\d*(?:[(\[]|<[A-Za-z]+[>,])(?!\S?\w*[)\]][\w!@#]).* | --?[a-z][a-z-]*(?:=.*)?
     | [*&$@!]?[A-Za-z_]+\d?(?:(?:\??\.|->|::)[A-Za-z_]+(?:\d(?=\.))?)+!? | (?:[a-z]+\.){2,}\w+ | \.[a-z]\S*
     | (?:\w+\.)?[A-Z][A-Z\d]+(?:_[A-Z\d]+)+ | Test[A-Z]\w*[_/].* | [A-Za-z_]+=(?:[A-Za-z_."']*\d{0,4}|\{.*)
     # Places, versions, dates, sizes, and the ids that APIs hand out
@@ -46,32 +46,33 @@ _CODE = re.compile(r"""(?x)
     | (?:(?:srv)?toolu|ses|prt|msg|req|call|resp|chatcmpl|price|prod|cus|sub|acct|evt|pi|pk|sha\d+)[_-]\w+""")
 # Digits that belong to a term, and so do not show that somebody made the value up.
 _TERM = re.compile(
-    r"(?:(?<![a-z])|(?=[A-Z]))(?i:(?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|ipv|tls|u?int|float|fido|pkcs"
+    r"(?:(?<![A-Za-z])|(?=[A-Z]))(?i:(?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|ipv|tls|u?int|float|fido|pkcs"
     r"|wpa|hmac|crc|iso|rfc|http|arm|amd|python|node|java|sqlite|psycopg|boto|urllib|route|win|gpt"
     r"|(?:res|image)?net|llama|bcrypt)-?\d{1,4}(?!\d)|e2e|office365|postgres\d\d\b|i18n|l10n|a11y|k8s|x509\w*"
     r"|x86|ed25519|neo4j|log4j|auth0|(?:issue|pull|pr|bug|step|item)#\d+|\b(?:[hre]s|p|x)-?\d{2,3}\b)"
     r"|(?:\b|_)(?:v|[sS]|ec|EC)\d\b|(?<=[a-z])V\d(?!\d)|%[0-9A-F]{2}|\$\d$|\*\d$"
 )
 _HASH = re.compile(r"(?i)[\w.-]*?(?:[0-9a-f]{32}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})[\w.~^?-]*")
-_SYMBOLS = r"[A-Za-z\d][\w.+-]*(?:[!#$%&*^@]+[\w+-]+)*(?:[!#$%&*^@][\w+.-]+|[!$]+)"
+_SYMBOLS = r"[A-Za-z\d][\w.+-]*(?:[!#$%&*^@]+[\w+-]+)*(?:[!#$%&*^@]+[\w+.-]+|[!$]+)"
 # For a value with a digit or a symbol in it. The first that fits counts.
 _GRADES = [
     # user@host, a version, a sum, an issue, a ticket, a name in code
     (
         Look.ODD,
-        r"[a-z_.-]+@[a-z^].*|\w+@\d|[^A-Z]*\*.*|.*[*^]\d[+.].*|\d+[*+].*|[a-z]+(?:-\w+)+[#@].*|[A-Z]+-\d+",
+        r"[a-z_.-]+@[a-z^].*|\w+@\d|[^A-Z]*\*.*|.*[*^]\d[+.].*|\d+[*+].*|[a-z]+(?:-\w+)+[#@].*|[A-Z]+-\d+"
+        r"|[a-z_.]+![rs]",
     ),
     (Look.ODD, r"[a-z\d]+_[a-z\d_]+[a-z]|[a-z]\w*\.\w*[A-Z].*|\d{3,}[A-Z][a-z]+|[A-Za-z]+(?:2|64)[a-z]{3,}"),
     (Look.ODD, r"[A-Z][A-Za-z]{0,2}\d+[A-Z][a-z]{2}[A-Za-z]+|\d+[#!].*"),
     (Look.PASSWORD, rf"(?=.*\d)(?=.*[A-Za-z][a-z]{{2}})(?=.*[A-Z]|.*\d!)(?![A-Z][a-z]+#\d$){_SYMBOLS}"),
     (
         Look.CHOSEN,
-        rf"(?=.*[a-z]{{2}})(?=.*\d|.*[A-Z]\w*\W[A-Z]){_SYMBOLS}|\d?[A-Za-z]++(?:\d++[A-Za-z]++)+\d*",
+        rf"(?=.*[a-z]{{2}})(?=.*\d|.*[A-Z]\w*\W[A-Z]|[A-Z]\w+!$){_SYMBOLS}|\d?[A-Za-z]++(?:\d++[A-Za-z]++)+\d*",
     ),
     (Look.CHOSEN, r"(?=.*[a-z]{2})(?=.*[A-Z].*\d\d|.+[A-Z]|.*[A-Z].*\d[a-z])\w++(?:[.+-][A-Za-z\d]++){0,3}"),
     (
         Look.NUMBERED,
-        rf"\w+|{_SYMBOLS}|[A-Za-z]{{3,}}(?:[.-][A-Za-z]{{4,}})+[.-]\d+|[A-Za-z]{(6,)}\.\d+|[A-Z][a-z]+-\d+",
+        rf"\w+|{_SYMBOLS}|(?!.*\d[.-]\d|.*\.[a-z]{{2,3}}\d$)[A-Za-z]\w{{2,}}(?:[.-](?:\w{{3,}}|\d+))+",
     ),
 ]
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
@@ -98,7 +99,7 @@ def look_of(value: str) -> Look:
         return Look.NUMBERED if re.fullmatch(r"[\da-f]{20,}", value) else Look.ODD
     if _is_random(plain):
         return Look.RANDOM
-    if " " in value or not re.search(r"\d|[!#$%&*^@+=]\w", plain):
+    if " " in value or not re.search(r"\d|[!#$%&*^@+=]\w|(?:[A-Z][a-z]+){3}!", plain):
         is_joined = re.fullmatch(r"[A-Za-z]+(?:-[A-Za-z]+){2,}", value)
         return Look.CODE if plain != value else Look.ODD if is_joined else Look.WORDS
     fits = (look for look, pattern in _GRADES if 8 <= len(plain) <= 40 and re.fullmatch(pattern, plain))
