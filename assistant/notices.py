@@ -8,7 +8,7 @@ from core.files import write_atomically
 from core.home import home
 from core.text.excerpts import excerpt
 from memory import proposals
-from memory.models import By, Change, FileEdit
+from memory.models import By, Change
 from memory.profiles import PERSONA_SUMMARY
 
 DAY = 86_400
@@ -42,10 +42,7 @@ def _filings(conversation: Conversation) -> str:
         return ""
     conversation.announced_to = filed[-1].pk
     more = f", and {len(filed) - 1} more (naseem changes)" if len(filed) > 1 else ""
-    line = f"Naseem: {excerpt(filed[-1].summary, 160)}{more}. To undo: naseem undo {filed[-1].pk}"
-    if FileEdit.objects.filter(change__in=filed, key__startswith="@", before_hash="").exists():
-        line += " (naseem/ is new in this project; its menu in the dashboard can keep it out of git)"
-    return line
+    return f"Naseem: {excerpt(filed[-1].summary, 160)}{more}. To undo: naseem undo {filed[-1].pk}"
 
 
 @events.cached_until("changes")
