@@ -31,6 +31,7 @@ _PLACED = either("""
     partitioned, owned, based, powered, provided
 """)
 _PLACE = re.compile(rf".+? (?:(?:is|are) {_PLACED}|lives?) (?:by|with|as|to|from|(?=(?:in|on|at|under) ))")
+_DESCRIBES = re.compile(r"(?:[a-z]{2}(?:ed|ly|ble|al|ive)|only)\b(?: [a-z]+)?\W*$")
 _LABEL = r"([a-z]+) ([\w.-]*\d[\w.-]*)"
 # It opens the sentence and a verb follows, or it is what a rule is about.
 _LABELLED = re.compile(
@@ -39,7 +40,10 @@ _LABELLED = re.compile(
     rf"|^(?:never|always|do not|don't) (?!use )(?:[a-z]+ ){{1,2}}{_LABEL}"
 )
 _OPENS_WITH_US = re.compile(r"(?i)(?:we|i|use|\w+ed)\b")
-_PREPOSITIONS = word_set("as at by for from in on to with")
+_PREPOSITIONS = word_set("as at by for from in into on to with")
+_TIMES = {"month", "week day"}
+_NEGATIONS = word_set("not no never cannot can't don't doesn't isn't aren't mustn't")
+_ONLY = word_set("only alone sole")
 _SYMMETRIC = word_set("is are and or")
 _SMALL_CONTRASTS = [
     (word_set(one), word_set(other))
@@ -120,8 +124,11 @@ class Difference:
             return False
         tongues = {word.kind == "tongue" for word in self.added_values + self.lost_values}
         are_short = 0 < len(added) < 4 and 0 < len(lost) < 4
+        # "The database is encrypted" describes what "the database is Postgres" names.
+        only_describes = self.lost_values and not self.added_values and _DESCRIBES.search(self.texts[0])
         return (
             are_short
+            and not only_describes
             and len(tongues) < 2
             and not self.other_kind_of_product
             and not any(word.purpose for word in added + lost)
@@ -186,10 +193,13 @@ class Difference:
     def small_word_changed(self) -> bool:
         """Words that are too common to be terms can still turn a sentence: "may" for "must"."""
         new, old = (set(tokens(text)) for text in self.texts)
-        return self.same_frame and any(
+        if _ONLY & new and not _ONLY & old and (self.lost or self.lost_values):
+            return True
+        contrasts = (
             (one & new - old and other & old - new) or (other & new - old and one & old - new)
             for one, other in _SMALL_CONTRASTS
         )
+        return self.same_frame and (any(contrasts) or bool(_NEGATIONS & new) != bool(_NEGATIONS & old))
 
     @property
     def other_purpose(self) -> bool:
@@ -230,7 +240,23 @@ class Difference:
     def other_holder(self) -> bool:
         """The subject is another value and more changed with it: Postgres on 5432, Redis on 6379."""
         in_subject = [[word.in_subject for word in words] for words in (self.added_values, self.lost_values)]
-        return all(map(any, in_subject)) and (bool(self.added or self.lost) or not all(map(all, in_subject)))
+        # React at 17, and React Router at 5.
+        is_a_relative = sorted(in_subject[0]) == [False, True] and in_subject[1] == [False]
+        both_have_one = all(map(any, in_subject))
+        more_changed = bool(self.added or self.lost) or not all(map(all, in_subject))
+        return (both_have_one and more_changed) or (is_a_relative and self.subject_grew)
+
+    @property
+    def subject_grew(self) -> bool:
+        return bool(self.old.subject) and self.old.subject < self.new.subject
+
+    @property
+    def several_values_differ(self) -> bool:
+        """Named lumen on PyPI, and python3-lumen on Debian. One of the two says where the other holds."""
+        return all(
+            sum(word.kind not in QUANTITIES for word in words) > 1
+            for words in (self.added_values, self.lost_values)
+        )
 
     @property
     def shares_predicate(self) -> bool:
@@ -288,7 +314,11 @@ class Difference:
             {stem(word): after for word, after in pairwise(tokens(text)) if after in _PREPOSITIONS}
             for text in self.texts
         )
-        return any(new[word] != old[word] for word in new.keys() & old.keys())
+        is_time = {
+            any(word.kind in _TIMES for word in words) for words in (self.added_values, self.lost_values)
+        }
+        one_says_when = "mixed" in self.clashes and len(is_time) > 1
+        return one_says_when or any(new[word] != old[word] for word in new.keys() & old.keys())
 
     @property
     def names_only_the_old_value(self) -> bool:

@@ -18,7 +18,9 @@ Relation = Literal["same", "replaces", "distinct", "unsure"]
 
 READ_CHARACTERS = 1000
 SURE_SAME = 0.45
-CERTAIN_SAME = 0.93
+LIKELY_SAME = 0.93
+# From here the model is trusted with a fact that is put in quite other words.
+CERTAIN_SAME = 0.96
 PER_NEW_WORD = 0.13
 SURE_REPLACES = 0.55
 # From here the model is trusted where the rules cannot tell which value gave way.
@@ -72,12 +74,16 @@ def decide(chances: dict[str, float], it: Difference) -> Relation:
         return "distinct"
     # Each word that the old fact lacks might be the point of the new one.
     needed = SURE_SAME + PER_NEW_WORD * (len(it.added) + (1 + len(it.lost) / 2) * bool(it.added and it.lost))
-    if chances["same"] >= min(needed, CERTAIN_SAME) and _adds_nothing(it):
+    is_likely_same = chances["same"] >= min(needed, LIKELY_SAME) and not _may_be_about_more(it)
+    if (is_likely_same or chances["same"] >= CERTAIN_SAME) and not _says_something_else(it):
         return "same"
     if _stands_beside(it):
         return "distinct"
     by_the_rules = chances["replaces"] >= SURE_REPLACES and _rules_out_old(it)
-    by_the_model = chances["replaces"] >= CERTAIN_REPLACES
+    may_hold_beside = (it.several_values_differ or (it.other_aspect and "mixed" in it.clashes)) and not (
+        it.announces_change or it.gives_up
+    )
+    by_the_model = chances["replaces"] >= CERTAIN_REPLACES and not may_hold_beside
     if (by_the_rules or by_the_model) and (it.gives_up or not it.other_opening):
         return "unsure" if _would_lose_a_claim(it) else "replaces"
     about_another_thing = (it.new_subject or it.other_subject) and not it.announces_change
@@ -92,21 +98,23 @@ def _would_lose_a_claim(it: Difference) -> bool:
     return it.gives_up and not it.drops_its_value and len(it.lost) > 1 and len(it.added) > 1
 
 
-def _adds_nothing(it: Difference) -> bool:
-    new_value = any(word.term != "1" for word in it.added_values)
-    if (
-        it.conflicts
-        or new_value
-        or it.other_modifier
-        or it.rearranged
-        or it.small_word_changed
-        or it.lists_more
-    ):
-        return False
-    if len(it.added) > 1 and it.lost and not it.topic:
-        return False
-    about_more = it.new_subject or it.other_subject or it.narrowed or (it.other_head and it.lost)
-    return not (it.added and (it.substituted or about_more or it.announces_change or it.announces_addition))
+def _says_something_else(it: Difference) -> bool:
+    signs = (
+        it.conflicts,
+        any(word.term != "1" for word in it.added_values),
+        it.other_modifier,
+        it.rearranged,
+        it.small_word_changed,
+        it.lists_more,
+        it.added and (it.substituted or it.narrowed or it.announces_change or it.announces_addition),
+    )
+    return any(signs)
+
+
+def _may_be_about_more(it: Difference) -> bool:
+    if not it.topic and (len(it.lost) > 2 or (len(it.added) > 1 and it.lost)):
+        return True
+    return bool(it.added and (it.new_subject or it.other_subject or (it.other_head and it.lost)))
 
 
 def _stands_beside(it: Difference) -> bool:
@@ -156,6 +164,7 @@ def _change_rules_out(it: Difference) -> bool:
 def _only_the_value_differs(it: Difference) -> bool:
     signs_of_another_subject = (
         it.widened,
+        it.several_values_differ,
         it.clashes & QUANTITIES and it.clashes - QUANTITIES - {"month", "week day"},
         it.opposed and it.clashes - {"attribute"},
         it.added and it.lost,

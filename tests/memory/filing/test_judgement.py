@@ -218,6 +218,13 @@ def test_a_complaint_or_an_order_contradicts_no_entry(rule, remark):
     [
         ("The Kotlin module builds with Gradle.", "The Scala module builds with sbt."),
         ("Sessions last 20 minutes.", "Session warnings come 20 minutes before."),
+        ("Redux is pinned to version 4.", "Redux Toolkit is pinned to version 2."),
+        ("The queue is Kafka.", "The queue is replicated."),
+        ("Digests are sent with Sendgrid.", "Digests are sent on Fridays."),
+        ("The tool is named quill on PyPI.", "The tool is named python3-quill on Debian."),
+        ("Seats can be swapped without a fee.", "Seats can't be dropped without a fee."),
+        ("Noor and Wim approve refunds.", "Only Wim approves refunds."),
+        ("The library is published to the private npm registry at work.", "Use npm."),
     ],
 )
 def test_a_fact_about_another_thing_is_neither_a_repeat_nor_a_correction(old, new):
