@@ -15,6 +15,7 @@ from memory.git import repository
 from memory.git.checkout import PROJECT_FOLDER, Checkout
 from memory.models import Project
 from memory.projects import OWN_FILES
+from memory.store.merge_driver import MARKED
 
 SHARED_FILES = ("memory.md", "lessons.md")
 PRIVATE_FILES = ("memory.local.md", "lessons.local.md")
@@ -226,9 +227,9 @@ def _set_lines(path: Path, lines: list[str]) -> None:
 
 
 def _driver() -> str:
-    # Git's own merge follows, for a true conflict and for the day that Naseem is uninstalled.
+    # Git's own merge follows, for what ours cannot merge and for the day that Naseem is uninstalled.
     ours = f"{shlex.quote(sys.executable)} -I -m memory.store.merge_driver %O %A %B 2>/dev/null"
-    return f"{ours} || git merge-file -L ours -L base -L theirs %A %O %B"
+    return f"{ours} || (test $? != {MARKED} && git merge-file -L ours -L base -L theirs %A %O %B)"
 
 
 def _configure(checkout: Checkout, name: str, value: str) -> None:

@@ -234,6 +234,24 @@ def test_a_conflict_is_not_served_and_is_settled_by_entry(naseem):
     assert "60 sec" not in naseem.context(project) and naseem.json("inbox") == []
 
 
+@pytest.mark.parametrize(("ours", "theirs"), [("60", "45"), ("60", ""), ("", "45")])
+def test_a_conflict_takes_in_only_the_entry_that_both_sides_changed(naseem, ours, theirs):
+    origin, project = team_clone(naseem, "- The timeout is 30 seconds.\n")
+    remember(naseem, "Fonts are self-hosted", project)
+    for folder, seconds, own in ((origin, theirs, "Logs go to Loki"), (project, ours, "Mail goes by SES")):
+        changed = f"- The timeout is {seconds} seconds.\n" * bool(seconds)
+        (folder / "naseem/memory.md").write_text(f"# Memory\n\n{changed}- {own}.\n")
+        commit(naseem, folder)
+    with pytest.raises(subprocess.CalledProcessError):
+        naseem.git(project, "pull", "--no-rebase")
+    briefing = naseem.context(project)
+    assert "Loki" in briefing and "SES" in briefing and "timeout" not in briefing
+    naseem("wait")
+    sides = [bool(ours), bool(theirs)]
+    assert [f"{words} of a merge" in naseem("inbox") for words in ("This side", "other side")] == sides
+    assert len(naseem.json("inbox")) == sum(sides)
+
+
 @pytest.mark.parametrize("committed", [False, True])
 def test_upgrading_excludes_what_was_untracked_and_leaves_shared_what_was_committed(naseem, committed):
     with tarfile.open(RELEASED) as archive:
