@@ -7,7 +7,7 @@ from core import events
 from core.errors import NaseemError, Stale, Unavailable
 from memory.models import By, Change, EntryEdit, Pin, Project, Scope
 from memory.profiles import PRINCIPLES, PROFILES
-from memory.projects import answers_to, project_named
+from memory.projects import answers_to, lasting_name, project_named
 from memory.purging import purge_entry
 from memory.store import changes, layers, lineage, places, reading
 from memory.store.document import Document
@@ -45,6 +45,8 @@ def main_document(documents: list[Document]) -> Document:
 
 def owned_by(owner: str, project: Project | None) -> bool:
     """Whether a `## Project: OWNER` heading means this project."""
+    if project and "@" in owner and owner == lasting_name(project):
+        return True
     return project is not None and answers_to(project, owner) and project_named(owner) == project
 
 

@@ -93,6 +93,13 @@ def project_named(name: str) -> Project | None:
     return matches[0] if len(matches) == 1 else None
 
 
+def lasting_name(project: Project) -> str:
+    """Means this repository on any machine, and not the next one to have its name or its folder."""
+    if project.first_commit:
+        return f"{project.name}@{project.first_commit[:7]}"
+    return project.name if project_named(project.name) == project else project.path
+
+
 def answers_to(project: Project, name: str) -> bool:
     """macOS stores an accent in a folder's name apart from its letter, and a keyboard does not."""
     typed, own, path = (normalize("NFC", each) for each in (name, project.name, project.path))

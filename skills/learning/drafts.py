@@ -15,7 +15,7 @@ from history.scope import project_of
 from memory import proposals
 from memory.after_turn import source_of
 from memory.models import Project, Proposal
-from memory.projects import project_named
+from memory.projects import lasting_name
 from memory.store.journal import Source, digest
 from memory.store.operations import Add, Operation, Write
 from skills import library, manifest
@@ -204,8 +204,7 @@ def _propose(
 
 
 def _learned_in(projects: Sequence[Project]) -> dict[str, str]:
-    """Its metadata. A name means the same project on another machine, which a path may not."""
-    names = [each.name if project_named(each.name) == each else each.path for each in projects]
+    names = [lasting_name(each) for each in projects]
     return {"learned": "true", **({"projects": "\n".join(names)} if names else {})}
 
 

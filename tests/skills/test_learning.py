@@ -1,4 +1,5 @@
 import random
+import shutil
 
 import pytest
 
@@ -200,6 +201,17 @@ def test_a_learned_skill_answers_the_right_requests_in_its_own_project_until_it_
     assert not is_offered(blog, "ship it")
     naseem("skills", "widen", "ship")
     assert is_offered(blog, "ship it") and not is_offered(blog, "add a ship date")
+
+
+def test_a_learned_skill_does_not_pass_to_the_next_repository_in_its_folder(naseem):
+    shop = naseem.project("shop")
+    naseem.git(shop, "commit", "--allow-empty", "-m", "One client")
+    (draft,) = read_history(naseem, shop, [[("ship it", release(f"1.{minor}.0"))] for minor in range(3)])
+    naseem("approve", draft["id"])
+    assert "skill:ship" in naseem.context(shop)
+    shutil.rmtree(shop)
+    naseem.git(naseem.project("shop"), "commit", "--allow-empty", "-m", "Another client")
+    assert "skill:ship" not in naseem.context(shop)
 
 
 @pytest.mark.parametrize(
