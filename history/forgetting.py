@@ -205,6 +205,10 @@ def _strike_words(purge: Purge) -> None:
                 if text != message.text:
                     changed[message.number] = text, detail
                     marks += (mark_of(session, message.at, message.text), conversation_mark(session))
+        left = (changed.get(m.number, (m.text,))[0] for turn in turns for m in turn)
+        if said_here and any(map(purge.words.are_hinted_in, left)):
+            again = f"`naseem forget session:{session} --purge` removes it whole"
+            purge.remarks.append(f"A conversation may still speak of it in other words: {again}.")
         titles.append((purge.words.without_echoes(title, answers_it=said_here), number))
     choices.forget(messages=marks)
     with _rewriting(changed) as db:

@@ -10,7 +10,7 @@ from core.text.excerpts import excerpt
 from history import commits
 from history.commits import CopiedMessage, LogLine, copy_of
 from history.conversations import Conversation, conversation_of, fetch_messages, outline
-from history.scope import conversation_named, seen_from
+from history.scope import conversation_named, project_of, seen_from
 from memory.models import Project
 
 BEFORE, AFTER = 4, 10
@@ -58,6 +58,13 @@ def is_reference(reference: str) -> bool:
 
 
 def read(reference: str, project: Project | None, cwd: str | None = None) -> Reading:
+    found = _referred_to(reference, project, cwd)
+    if (owner := project_of(found.cwd)) and not owner.keep_history:
+        raise NaseemError("That belongs to an excluded project. `naseem include` there shows it again.")
+    return found
+
+
+def _referred_to(reference: str, project: Project | None, cwd: str | None) -> Reading:
     if reference.startswith("session:"):
         conversation = conversation_named(reference)
         return _of_conversation(conversation, outline(conversation))

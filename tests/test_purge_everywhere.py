@@ -121,6 +121,17 @@ def test_the_same_sentence_in_another_project_stays(naseem):
     assert "Zanzibar" not in naseem.context(blog)
 
 
+def test_a_purge_names_a_conversation_that_goes_on_in_other_words(naseem):
+    project = naseem.project()
+    brief, longer = naseem.conversation(project), naseem.conversation(project)
+    naseem("remember", FACT, "--scope", "project", cwd=project)
+    for talk in (brief, longer):
+        talk.say(f"Is it true that {FACT}?")
+    longer.say("How far away is Zanzibar?")
+    said = naseem("forget", entry_id(naseem, "Zanzibar", project), "--purge", cwd=project)
+    assert f"forget session:{longer.session} --purge" in said and brief.session not in said
+
+
 def test_a_purged_conversation_leaves_no_words_with_personas_skills_or_lessons(naseem):
     project = naseem.project()
     naseem("personas", "add", "Editor")

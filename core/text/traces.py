@@ -41,6 +41,10 @@ class Traces:
     def are_in(self, value: Any) -> bool:
         return bool(self.struck(value) != value)
 
+    def are_hinted_in(self, text: str) -> bool:
+        """Whether a name or a telling word of the sentences is there, which may be by chance."""
+        return not self._telling.isdisjoint(terms(text))
+
     def struck(self, value: Any) -> Any:
         """The text, or the texts in a JSON value, without the sentences themselves."""
         if isinstance(value, dict):

@@ -193,6 +193,7 @@ def test_nothing_off_the_record_is_stored(naseem, talk):
     naseem("ingest")
     assert [row["id"] for row in naseem.json("sessions", "--everywhere")] == ["s1"]
     assert found(naseem, "hidden", "--everywhere") == []
+    assert "excluded project" in naseem.fails("read", "session:s3")
     assert sorted(found(naseem, "pause")) == ["After the pause", "Before the pause"]
     assert b"hush" not in on_disk(naseem)
     naseem("include", cwd=project)
