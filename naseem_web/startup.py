@@ -6,8 +6,9 @@ from contextlib import closing
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
+from django.apps import apps
 from django.db import DatabaseError, connection, connections
-from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.recorder import MigrationRecorder
 
 from core.errors import NaseemError
 from core.files import write_atomically
@@ -67,14 +68,23 @@ def _start_logging(logs: Path) -> None:
 
 
 def _migrate(folder: Path) -> None:
-    executor = MigrationExecutor(connection)
-    applied, graph = executor.loader.applied_migrations, executor.loader.graph
-    if any(name not in graph.nodes for name in applied):
+    """Migrations are told by their files' names, since loading them takes time at every start."""
+    applied = set(MigrationRecorder(connection).applied_migrations())
+    known = {
+        (app.label, file.stem)
+        for app in apps.get_app_configs()
+        for file in Path(app.path, "migrations").glob("[0-9]*.py")
+    }
+    if applied - known:
         raise DaemonError(f"{folder} was written by a newer Naseem. Upgrade Naseem to open it.")
-    if executor.migration_plan(graph.leaf_nodes()):
-        if applied:
-            backup = folder / f"naseem.before-migration-{len(applied) + 1}.sqlite3"
-            backup.touch(mode=0o600)
-            with closing(sqlite3.connect(backup)) as copy:
-                connection.connection.backup(copy)
-        executor.migrate(graph.leaf_nodes())
+    if applied == known:
+        return
+    from django.db.migrations.executor import MigrationExecutor
+
+    if applied:
+        backup = folder / f"naseem.before-migration-{len(applied) + 1}.sqlite3"
+        backup.touch(mode=0o600)
+        with closing(sqlite3.connect(backup)) as copy:
+            connection.connection.backup(copy)
+    executor = MigrationExecutor(connection)
+    executor.migrate(executor.loader.graph.leaf_nodes())

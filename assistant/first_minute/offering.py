@@ -29,6 +29,8 @@ JUDGE = 2
 QUIET_SECONDS = 3.0
 # Looking again only after this much growth keeps the work small, however History arrives.
 GROWTH = 1.2
+# So few are read sooner than another process would start, with a second copy of the embedding model.
+MESSAGES_IN_DAEMON = 100
 
 _one_at_a_time = locks.Lock("first minute")
 
@@ -101,8 +103,10 @@ def _look(
 
 def _finds(old: list[Conversation], most: int) -> list[proposals.Offer]:
     from assistant.first_minute.finds import best_finds
+    from assistant.first_minute.scan import scan
 
-    return best_finds(scan_apart({each.session for each in old}), most)
+    is_small = sum(each.messages for each in recent_conversations()) <= MESSAGES_IN_DAEMON
+    return best_finds((scan if is_small else scan_apart)({each.session for each in old}), most)
 
 
 def _waiting() -> QuerySet[Proposal]:

@@ -1,7 +1,8 @@
 """Reads old conversations for statements and lessons, as `python -m assistant.first_minute.scan`.
 
-It runs apart from the daemon, so hooks do not wait for it. Each stage takes the likeliest material
-first and has a share of processor time, so a million messages take no longer than a few thousand.
+Unless History is tiny, it runs apart from the daemon, so hooks do not wait for it. Each stage takes the
+likeliest material first and has a share of processor time, so a million messages take no longer than a
+few thousand.
 """
 
 import os
@@ -51,8 +52,8 @@ def _within(seconds: float, items: Iterable[Item]) -> Iterator[Item]:
     end = None
     for item in items:
         yield item
-        end = end or time.process_time() + seconds
-        if time.process_time() > end:
+        end = end or time.thread_time() + seconds
+        if time.thread_time() > end:
             return
 
 

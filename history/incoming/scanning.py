@@ -67,6 +67,8 @@ def changed_sources(places: Iterable[Place]) -> list[Source]:
 
 def _transcripts(place: Place) -> Iterable[str]:
     """The real paths of the transcript files in a place."""
+    if not os.path.exists(place.path):
+        return ()
     top = os.path.realpath(place.path)
     if place.files.startswith("**/"):
         return _at_any_depth(top, place.files.removeprefix("**/"), set())

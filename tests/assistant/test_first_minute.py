@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from playwright.sync_api import expect
 
+from assistant.first_minute.offering import MESSAGES_IN_DAEMON
 from memory.filing.rule_files import rules_in
 from tests import fake_secrets
 
@@ -47,7 +48,7 @@ def test_the_first_minute_in_the_browser(naseem, page):
     # Nobody runs anything: the daemon notices the transcripts, and the offers appear.
     page.goto("/inbox/")
     rows = page.locator("#proposals .row")
-    expect(rows).to_have_count(6, timeout=60_000)
+    expect(rows).to_have_count(6)
     expect(rows.first).to_contain_text("You told your agents this four times. Keep it?")
     expect(rows.first.locator("blockquote").first).to_contain_text("We always use pnpm here")
     expect(rows.filter(has_text="git push --force")).to_contain_text("stopped an agent from doing this twice")
@@ -84,6 +85,12 @@ def test_twenty_at_most_with_repeats_first_and_room_for_the_name(naseem):
     earlier(naseem, app, *["Go on."] * 30, day=5)
     assert inbox(naseem) == []
     assert len(naseem.json("first-minute")) == 3
+
+
+def test_a_larger_history_is_looked_through_by_another_process(naseem, monkeypatch):
+    monkeypatch.setattr("assistant.first_minute.scan.scan", lambda _: pytest.fail("The daemon did the work."))
+    earlier(naseem, naseem.project(), "My name is Dana.", *["Go on."] * (MESSAGES_IN_DAEMON // 2))
+    assert about(inbox(naseem), "Dana")
 
 
 def test_what_is_known_purged_private_or_live_is_not_offered(naseem):
