@@ -3,6 +3,7 @@ import os
 import shutil
 import signal
 import sqlite3
+import sys
 from contextlib import closing, suppress
 from unittest import mock
 
@@ -19,6 +20,8 @@ from tests.model_server import ModelServer
 
 # A shell that starts pytest in the background has it ignore Ctrl-C, and its children would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# Test daemons write bytecode in any case. Without it, each worker compiles the model clients on each run.
+sys.dont_write_bytecode = False
 
 
 def pytest_configure():

@@ -18,7 +18,7 @@ from naseem_web.client.wire import is_running
 
 COMMAND = str(Path(sys.executable).with_name("naseem"))
 # Only what a process needs to run and to fetch the embedding model: no key or agent setting gets through.
-_INHERITED = ("PATH", "LANG", "TMPDIR", "SSL_CERT", "REQUESTS_CA", "HF_HUB_", "HF_ENDPOINT", "HTTPS_PROXY")
+_INHERITED = ("PATH", "LANG", "TMPDIR", "SSL_CERT", "HF_HUB_", "HF_ENDPOINT", "HTTPS_PROXY", "OPENBLAS_")
 # Seconds before a wait counts as a failure. No test passes or fails by being quicker than this.
 PATIENCE = 60
 

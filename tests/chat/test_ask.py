@@ -11,12 +11,14 @@ from tests.model_server import Reply
 AGENT_SHELL = {"CLAUDECODE": "1"}
 
 
-def test_one_turn_is_briefed_filed_and_kept_once(naseem, model):
+def test_one_turn_is_briefed_filed_and_kept_once(provider, naseem, model):
     shop = known_project(naseem, {})
     naseem("remember", "The API listens on port 7001", "--scope", "project", cwd=shop)
     model.script(call("note", text="Deploys go through the release branch", scope="project"), "One.\nTwo.")
     assert naseem("ask", "My name is Dana. How do we deploy?", cwd=shop) == "One.\nTwo.\n"
     assert "port 7001" in model.requests[0].system
+    assert model.requests[0].provider == provider
+    assert ("cache_control" in model.requests[0].body) == (provider == "anthropic")
     naseem("wait")
     assert "Name: Dana" in naseem.read("USER.md")
     assert "release branch" in (shop / "naseem" / "memory.md").read_text()

@@ -1,12 +1,17 @@
 import threading
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.chat.steps import SLEEP, begin, call, ended, known_project, say, sleeper
 from tests.harness import eventually, is_gone
 from tests.model_server import Reply
 
+# The other browser tests go through OpenAI's protocol, and test_ask.py compares the two.
+with_anthropic = pytest.mark.parametrize("provider", ["anthropic"], indirect=True)
 
+
+@with_anthropic
 def test_a_reply_streams_survives_a_reload_and_is_filed_beneath(provider, naseem, model, page):
     hold = threading.Event()
     lines = "\n\n".join(f"Line {number}" for number in range(80))
@@ -34,7 +39,6 @@ def test_a_reply_streams_survives_a_reload_and_is_filed_beneath(provider, naseem
     expect(page.get_by_label("Message")).to_have_value("")
     request = model.requests[-1]
     assert request.provider == provider
-    assert ("cache_control" in request.body) == (provider == "anthropic")
     assert "Name: Dana" in request.system and "Line 79" in request.text
     assert "note" in request.tools and "read_file" not in request.tools
 
@@ -50,6 +54,7 @@ def test_a_reply_streams_survives_a_reload_and_is_filed_beneath(provider, naseem
     assert naseem.json("sessions") == []
 
 
+@with_anthropic
 def test_edits_and_commands_wait_and_a_denial_becomes_a_lesson(provider, naseem, model, page):
     shop = known_project(naseem, {"app.py": "port = 80\ndebug = True\n"})
     model.script(

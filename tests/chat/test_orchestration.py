@@ -28,7 +28,7 @@ def in_order(model, *replies):
     model.otherwise = lambda request: waiting.pop(0) if request.tools else background(request)
 
 
-def test_a_plan_is_shown_live_and_shapes_the_next_one(provider, naseem, model, page):
+def test_a_plan_is_shown_live_and_shapes_the_next_one(naseem, model, page):
     shop = known_project(naseem, {})
     for name in ("Aria", "Marcus"):
         naseem("personas", "add", name)
@@ -59,7 +59,7 @@ def test_a_plan_is_shown_live_and_shapes_the_next_one(provider, naseem, model, p
     assert (shop / "post.md").read_text() == "Spring is here.\n"
 
     planner, as_aria, as_marcus, *_ = (request for request in model.requests if request.tools)
-    assert planner.provider == provider and "edit_file" not in planner.tools
+    assert "edit_file" not in planner.tools
     assert "winter campaign" in as_aria.system and "winter campaign" not in as_marcus.system
     assert "Prices are down." in as_marcus.last
     expect(exchange.locator(".filed")).to_contain_text(NOTE["summary"])
@@ -74,7 +74,7 @@ def test_a_plan_is_shown_live_and_shapes_the_next_one(provider, naseem, model, p
     assert sum("already_kept" in request.text for request in model.requests) == 1
 
 
-def test_a_faulty_plan_goes_back_to_the_planner(naseem, model):
+def test_a_faulty_plan_goes_back_to_the_planner(provider, naseem, model):
     assert "none yet" in naseem.fails("ask", "--orchestrate", "Write a post")
     naseem("personas", "add", "Aria")
     in_order(
@@ -88,3 +88,4 @@ def test_a_faulty_plan_goes_back_to_the_planner(naseem, model):
     assert naseem("ask", "--orchestrate", "Write a post") == "Here is the post.\n"
     assert "no persona “Marcus”" in model.requests[1].last
     assert "needs a persona and a task" in model.requests[2].last
+    assert {request.provider for request in model.requests} == {provider}

@@ -5,6 +5,7 @@ import threading
 from playwright.sync_api import expect
 
 from tests.chat.steps import begin, call, ended, known_project
+from tests.harness import PATIENCE
 from tests.model_server import Reply
 
 CODE = (
@@ -39,7 +40,7 @@ def sub_agent(request):
     return Reply(calls=FINDINGS) if "MARKER_OF_CODE" in request.text else call("read_file", path="refunds.py")
 
 
-def test_the_plan_comes_first_and_only_checked_findings_are_left(provider, naseem, model, page):
+def test_the_plan_comes_first_and_only_checked_findings_are_left(naseem, model, page):
     shop = known_project(naseem, {"refunds.py": CODE, "README.md": "Words.\n"})
     naseem("skills", "on", "codebase-review")
     model.script(call("review_codebase", depth="quick"))
@@ -60,7 +61,7 @@ def test_the_plan_comes_first_and_only_checked_findings_are_left(provider, nasee
     assert (folder / "everything.md").read_text().count("## ") == 3
     assert re.findall("## (.*)", (folder / "report.md").read_text()) == ["Refunds can exceed the payment"]
     main = model.requests[-1]
-    assert main.provider == provider and "MARKER_OF_CODE" not in main.text
+    assert "MARKER_OF_CODE" not in main.text
     assert "refunds.py:2" in main.last and "1 that did not match the cited lines, 1 on a second" in main.last
     assert not any({"edit_file", "run_command"} & set(request.tools) for request in model.requests[1:-1])
 
@@ -70,7 +71,7 @@ def test_autonomous_mode_prints_the_plan_and_goes_with_a_reviewer_a_dimension(na
     # The same server under a spelling that is not taken for local, so that reviewers work side by side.
     naseem.env["NASEEM_MODEL_URL"] = model.url.replace("127.0.0.1", "127.1")
     naseem("status")
-    all_five = threading.Barrier(5, timeout=30)
+    all_five = threading.Barrier(5, timeout=PATIENCE)
 
     def together(request):
         if "report_finding" in request.tools and "MARKER_OF_CODE" not in request.text:
@@ -88,7 +89,7 @@ def test_autonomous_mode_prints_the_plan_and_goes_with_a_reviewer_a_dimension(na
     expect(exchange).to_contain_text("opened 1 of 2 source files")
 
 
-def test_from_the_command_line(naseem, model):
+def test_from_the_command_line(provider, naseem, model):
     papers = known_project(naseem, {"essay.md": "Words.\n"}, "papers")
     assert "no source code" in naseem.fails("ask", "--review", "full", cwd=papers)
     assert "needs a project" in naseem.fails("ask", "--review", "full")
@@ -103,10 +104,11 @@ def test_from_the_command_line(naseem, model):
     (shop / "refunds.py").write_text(f'DB_PASSWORD = "{secrets.token_hex(12)}"\n')
     model.script(
         call("read_file", path="refunds.py"),
-        lambda request: Reply(calls=[finding("A hard-coded password", 1, request.last.removeprefix("1\t"))]),
+        lambda request: Reply(calls=[finding("A hard-coded password", 1, request.last.partition("1\t")[2])]),
         "Read it all.",
     )
     assert "**A hard-coded password**" in naseem("ask", "--review", "full", cwd=shop)
 
     model.otherwise = call("list_files")
     assert "0 findings" in naseem("ask", "--review", "quick", cwd=shop)
+    assert {request.provider for request in model.requests} == {provider}

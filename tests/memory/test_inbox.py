@@ -11,10 +11,11 @@ def propose_many(naseem, count=COUNT):
     return lines
 
 
-def test_no_key_press_is_lost_across_pages_or_on_a_slow_line(naseem, page):
+def test_no_key_press_is_lost_across_pages_or_on_a_slow_line(naseem, page, request):
     before = propose_many(naseem)
     page.goto("/inbox/")
     network = page.context.new_cdp_session(page)
+    request.addfinalizer(network.detach)
     slow = {"offline": False, "latency": 150, "downloadThroughput": -1, "uploadThroughput": -1}
     network.send("Network.enable")
     network.send("Network.emulateNetworkConditions", slow)

@@ -1,10 +1,11 @@
 """Every page that can be reached by links: accessible, usable on a phone, and inert to markup in the data."""
 
+import html
 import re
 import signal
 import subprocess
 from contextlib import contextmanager
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -21,19 +22,16 @@ SERIOUS_FAULTS = """async () => {
 }"""
 
 
-def every_page(page, *starts):
-    """Visits one page of each kind."""
+def every_page(fetch, *starts):
+    """Fetches one page of each kind, and yields its path and its HTML."""
     waiting, seen = ["/recent/", *starts], set()
     while waiting:
         path = waiting.pop()
         kind = re.sub(r"[^/]*\d[^/]*|(?<=named/).*", "", urlsplit(path).path) + "?" * (path in starts)
         if kind not in seen:
             seen.add(kind)
-            assert page.goto(path).ok, path
-            yield path
-            waiting += page.eval_on_selector_all(
-                "a[href^='/']", "all => all.map(a => a.getAttribute('href'))"
-            )
+            yield path, (text := fetch(path))
+            waiting += map(html.unescape, re.findall(r'<a\s[^>]*?\bhref="(/[^"]*)', text))
     assert len(seen) > 20
 
 
@@ -48,18 +46,23 @@ def demo(naseem, cwd):
 
 
 @pytest.mark.daemon
-def test_the_demo_fills_every_view_and_each_is_accessible_and_fits_a_phone(naseem, browser):
+def test_the_demo_fills_every_view_and_each_is_accessible_and_fits_a_phone(naseem, chromium, browser):
     naseem.env["TMPDIR"] = str(naseem.home)
     project, own_data = naseem.project("my-own-project"), sorted(naseem.data.iterdir())
-    with demo(naseem, project) as url:
-        page = browser.new_page(base_url=url, reduced_motion="reduce")
-        page.goto(url)
-        for view in ("recent", "inbox", "memory", "lessons", "skills", "history", "personas"):
-            page.goto(f"/{view}/")
-            assert page.locator("main .row").count(), view
-        assert "my-own-project" not in page.content()
+    views = ("/recent/", "/inbox/", "/memory/", "/lessons/", "/skills/", "/history/", "/personas/")
+    starts = ("/memory/?q=timeout", "/history/?q=timeout", "/welcome/", "/inspector/?project=1")
+    with demo(naseem, project) as url, chromium.tab(url) as page:
+
+        def visit(path):
+            response = page.goto(path)
+            assert response.ok, path
+            return response.text()
+
         axe, looks, faults = Axe().axe_script, [("dark", 390), ("light", 1280)], []
-        for path in every_page(page, "/memory/?q=timeout", "/history/?q=timeout", "/welcome/"):
+        for view in views:
+            assert 'class="row' in page.request.get(urljoin(url, view)).text().partition("<main")[2], view
+        for path, text in every_page(visit, *starts):
+            assert "my-own-project" not in text
             page.evaluate(axe)
             # Each page begins as the last one ended.
             looks.reverse()
@@ -72,12 +75,11 @@ def test_the_demo_fills_every_view_and_each_is_accessible_and_fits_a_phone(nasee
         assert faults == []
         page.evaluate("document.querySelector('main').append(document.createElement('button'))")
         assert [name for name, _ in page.evaluate(SERIOUS_FAULTS)] == ["button-name"]
-        page.close()
     assert list(naseem.home.iterdir()) == [project]
     assert sorted(naseem.data.iterdir()) == own_data
 
 
-def test_markup_in_a_fact_a_transcript_a_skill_or_a_project_name_stays_text(naseem, page):
+def test_markup_in_a_fact_a_transcript_a_skill_or_a_project_name_stays_text(naseem):
     project = naseem.project("<img src=x id=planted onerror=alert(1)>\"'")
     naseem("remember", f"The widget embeds {MARKUP}", "--scope", "project", cwd=project)
     naseem("remember", f"Banners use </textarea>{MARKUP}", "--scope", "principle")
@@ -98,5 +100,11 @@ def test_markup_in_a_fact_a_transcript_a_skill_or_a_project_name_stays_text(nase
     naseem("approve", next(each["id"] for each in naseem.json("inbox") if "aaa" in each["summary"]))
 
     starts = ("/memory/?q=widget", "/history/?q=widget", "/skills/named/aaa/", "/inspector/?project=1")
-    for path in every_page(page, *starts):
-        assert not page.locator("#planted, main img, a[href^='javascript']").count(), path
+    with naseem.web() as web:
+        pages = dict(
+            every_page(lambda path: web.get(path, follow_redirects=True).raise_for_status().text, *starts)
+        )
+    assert [
+        path for path, text in pages.items() if re.search("<img|<script id|href=.?javascript", text)
+    ] == []
+    assert all("planted" in pages[path] for path in starts)

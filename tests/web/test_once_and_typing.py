@@ -27,7 +27,7 @@ def fill_every_page(naseem):
     project = naseem.project()
     (naseem.home / ".claude").mkdir()
     (naseem.data / "memory.md").write_text(
-        "".join(f"- Shelf {n} holds crate {n + 100}.\n" * 2 for n in range(6))
+        "".join(f"- Shelf {n} holds crate {n + 100}.\n" * 2 for n in range(7))
     )
     naseem("remember", "The queue is RabbitMQ", "--scope", "project", cwd=project)
     naseem("lessons", "add", "Use pnpm, not npm", "--everywhere")
@@ -40,15 +40,14 @@ def fill_every_page(naseem):
     return conversation.session
 
 
-@pytest.mark.parametrize("after_a_live_update", [False, True])
-def test_a_double_click_on_any_kind_of_button_acts_once(naseem, page, live_update, after_a_live_update):
+def test_a_double_click_on_any_kind_of_button_acts_once(naseem, page, live_update):
     session, posts = fill_every_page(naseem), []
     page.on("request", lambda sent: sent.method == "POST" and posts.append(urlsplit(sent.url).path))
 
-    def twice(name, ending, within="body", role="button"):
+    def twice(name, ending, within="body", role="button", as_loaded=False):
         """The second click comes at once, and another when the page has answered, as a slow hand's would."""
         page.wait_for_selector("body[data-live]")
-        if after_a_live_update and within == "body":
+        if within == "body" and not as_loaded:
             live_update()
         button = page.locator(within).get_by_role(role, name=name).first
         button.scroll_into_view_if_needed()
@@ -63,8 +62,9 @@ def test_a_double_click_on_any_kind_of_button_acts_once(naseem, page, live_updat
         assert len(posts) == 1 and posts[0].endswith(ending), (name, posts)
 
     visit(page, "/memory/")
+    twice("Delete", "/delete/", as_loaded=True)
     twice("Delete", "/delete/")
-    assert naseem.read("memory.md").count("Shelf") == 11
+    assert naseem.read("memory.md").count("Shelf") == 12
     twice("Undo", "/undo/", "#toast")
     twice("Pin", "/pin/")
     page.get_by_label("Add a fact").fill("Logs go to Loki")
