@@ -1,10 +1,10 @@
-"""Lessons that were filed by themselves, and that the same turn would not give today."""
+"""Lessons that Naseem found by itself, and that the same turn would not give today."""
 
 from agents.messages import message_number
 from history.turns import turn_before, turns_holding
 from lessons.learning.findings import Finding
 from lessons.learning.mistakes import findings_in
-from memory.models import By, EntryEdit
+from memory.models import By, EntryEdit, Sourced
 from memory.store import places
 from memory.store.entries import Entry
 
@@ -14,11 +14,14 @@ def was_filed_in_error(entry: Entry) -> bool:
     if places.file_name(entry.key) != places.LESSONS:
         return False
     edit = EntryEdit.objects.filter(after_id=entry.id).select_related("change").order_by("pk").last()
-    if not (edit and edit.change.by == By.FILER and (number := message_number(edit.change.message))):
-        return False
-    turns = turns_holding(edit.change.session, number, number)
+    return bool(edit and edit.change.by == By.FILER and is_not_borne_out(entry.text, edit.change))
+
+
+def is_not_borne_out(text: str, source: Sourced) -> bool:
+    number = message_number(source.message)
+    turns = turns_holding(source.session, number, number) if number else []
     return bool(turns) and not any(
-        _bears_out(each, entry.text) for each in findings_in(turns[0], turn_before(turns[0]))
+        _bears_out(each, text) for each in findings_in(turns[0], turn_before(turns[0]))
     )
 
 

@@ -36,4 +36,8 @@ class Migration(migrations.Migration):
             name="rank",
             field=models.FloatField(default=0.6),
         ),
+        # A rank of 0 marks those that `assistant/rejudging.py` has yet to judge again.
+        migrations.RunSQL(
+            "UPDATE memory_proposal SET rank = 0 WHERE state = 'pending' AND kind IN ('lesson', 'merge')"
+        ),
     ]
