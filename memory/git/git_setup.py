@@ -73,7 +73,7 @@ def arrange(project: Project, *writing: str, leaving_shelter: bool = False) -> N
             _configure(checkout, "merge.naseem.driver", _driver())
     is_in_place = leaving_shelter or not is_sheltering(project)
     if is_in_place and not project.loose and not repository.is_bare(project.folder):
-        _guard(project, standing, checkout)
+        _guard(project, standing, checkout, bool(writing))
 
 
 def arrange_for_review(project: Project | None) -> None:
@@ -165,14 +165,18 @@ def clear_up(folder: Path) -> None:
         witness.unlink()
 
 
-def _guard(project: Project, standing: Standing, checkout: Checkout | None) -> None:
-    """The exclude list is not enough before `git init`, nor against a `!*.md` in the project's .gitignore."""
+def _guard(project: Project, standing: Standing, checkout: Checkout | None, writing: bool) -> None:
+    """The exclude list does not outlast `rm -rf .git` or a copy, and gives way to a `!*.md` in .gitignore."""
     guard = _our_guard(project)
     if guard.is_symlink() or guard.parent.is_symlink() or guard.name in standing.tracked:
         return
     names = (*PRIVATE_FILES, *(SHARED_FILES if standing.private else ()))
     if (content := read_bytes(guard)) is None:
-        is_needed = checkout is None or not _all_ignored(checkout, names, _stamp(checkout))
+        # Git would not pop a stash that holds the guard over a new one.
+        is_wanted = (writing or any(map(os.path.exists, map(guard.with_name, names)))) and not (
+            checkout and is_stashed(project, [guard.name])
+        )
+        is_needed = is_wanted or checkout is None or not _all_ignored(checkout, names, _stamp(checkout))
     else:
         is_needed = standing.private and content.startswith(_HEADING.encode()) and b"\n*\n" not in content
     if is_needed:

@@ -203,6 +203,17 @@ def test_switching_branches_to_and_fro_adds_nothing_to_the_journal(naseem):
     assert sizes[2] == sizes[-1]
 
 
+@pytest.mark.parametrize("is_teams", [False, True])
+def test_starting_gits_history_afresh_publishes_nothing(naseem, is_teams):
+    project = team_clone(naseem)[1] if is_teams else naseem.project()
+    remember(naseem, "Invoices go to Zanzibar", project)
+    naseem("stop")
+    shutil.rmtree(project / ".git")
+    naseem.git(project, "init")
+    assert "Zanzibar" not in seen_by_git(naseem, project)
+    assert "Zanzibar" in naseem.context(project)
+
+
 def test_a_conflict_is_not_served_and_is_settled_by_entry(naseem):
     origin, project = team_clone(naseem)
     naseem.context(project)
@@ -327,6 +338,7 @@ def test_the_page_says_so_when_git_can_see_what_was_never_shared(naseem):
     project = naseem.project()
     remember(naseem, "The queue is RabbitMQ", project)
     (project / ".git/info/exclude").write_text("")
+    (project / "naseem/.gitignore").unlink()
     with naseem.web() as web:
         assert "Git can see naseem/memory.md" in web.get("/projects/1/").text
         web.post("/projects/1/switch/excluded/", data={"on": "true"})
