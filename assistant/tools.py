@@ -93,6 +93,7 @@ def _read(caller: Caller, id: str) -> str:
 
 
 def _commit(caller: Caller, message: str, last: int = 20) -> str:
+    privacy.require_on_record(caller)
     sweep.sweep(agent_folders(caller.environment))
     conversation = chosen_conversation(caller, following.running_reply(caller) if caller.agent else "")
     made = commits.create_commit(

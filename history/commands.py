@@ -17,6 +17,7 @@ from history.incoming import sweep
 from history.incoming.exports import import_export
 from history.incoming.sources import agent_folders
 from history.search.filters import AGENTS
+from memory import privacy
 from memory.models import Project
 from memory.terminal import Terminal, pass_terminal
 
@@ -139,6 +140,8 @@ def commit(terminal: Terminal, message: str, session: str) -> None:
     checked each time the commit is read.
     """
     caller = terminal.caller
+    if not caller.is_person:
+        privacy.require_on_record(caller)
     named = scope.conversation_named(session) if session else None
     in_view = scope.seen_from(caller.project, cwd=caller.cwd)
     waiting = [each for each in staging.with_staged() if (each == named if named else in_view(each.cwd))]

@@ -12,6 +12,7 @@ from lessons.matching import guide_for
 from lessons.record import Record, records_of
 from lessons.stopping import preview
 from lessons.stopping.stop_rule import StopRule, rule_from
+from memory import privacy
 from memory.models import Change
 from memory.terminal import Terminal, pass_terminal
 
@@ -74,6 +75,7 @@ def add(terminal: Terminal, text: tuple[str, ...], tool: str, everywhere: bool) 
     proposal.
     """
     caller = terminal.caller
+    privacy.require_on_record(caller)
     result = add_lesson(" ".join(text), None if everywhere else caller.project, tool, caller)
     if isinstance(result, Change):
         terminal.show(

@@ -79,6 +79,17 @@ def test_a_server_that_never_saw_naseem_off_is_refused_too(naseem):
     assert "off the record" in naseem.fails("note", "We bill in cents", cwd=project, env={"CLAUDECODE": "1"})
 
 
+@pytest.mark.parametrize("command", [("lessons", "add"), ("commit", "-m")])
+def test_an_agent_keeps_nothing_by_another_door_in_a_turn_in_confidence(naseem, command):
+    project = naseem.project()
+    talk = naseem.conversation(project)
+    talk.say("Why is the walrus slow?")
+    naseem("add", "-L", "2", cwd=project)
+    talk.prompt("Off the record: never invoice Quillfeather")
+    said = naseem.fails(*command, "Never invoice Quillfeather", cwd=project, env={"CLAUDECODE": "1"})
+    assert "off the record" in said and holding(naseem, project, b"quillfeather") == []
+
+
 @pytest.mark.parametrize("regret", ["oops, that was off the record", "Don't remember what I just said."])
 def test_the_last_message_can_be_taken_off_the_record(naseem, regret):
     project = naseem.project()
