@@ -11,7 +11,6 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
 from core.errors import NaseemError
-from core.text.plurals import counted
 from core.web import Fields, action, done, page_of, require_seen
 from memory import diffs, proposals
 from memory.models import Proposal
@@ -124,9 +123,7 @@ def mark_all(request: HttpRequest, newest: int) -> HttpResponse:
         proposals.mark(found, choice)
         return done()
     proposals.mark(found.exclude(kind__in=proposals.kinds_to_review()), choice)
-    return done(
-        f"Left unmarked: {counted(left, 'skill')}. Each is approved by itself, once you have read it."
-    )
+    return done(f"Left unmarked: {left}. A skill, or an entry to share, is approved once you have read it.")
 
 
 @action

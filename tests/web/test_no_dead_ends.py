@@ -88,7 +88,7 @@ def test_a_skills_review_follows_undo_and_approve_all_passes_it_over(naseem, web
     (naseem.data / "memory.md").write_text("- The port is 80\n" * 2)
     opened = web.post("/tidy/memory/").headers["HX-Redirect"]
     assert "Remove" not in opened and "aaa" not in web.get(opened).text and "port" in web.get(opened).text
-    assert "1 skill" in done(web.post("/inbox/mark-all/9/", data={"choice": "approve"}))["message"]
+    assert "Left unmarked: 1" in done(web.post("/inbox/mark-all/9/", data={"choice": "approve"}))["message"]
     assert "naseem:failed" in answer(web.post("/inbox/apply/", data={"seen": "2 0"}))
     assert done(web.post("/inbox/apply/", data={"seen": "1 0"}))["message"] == "1 applied."
     assert "Show all 1" in web.get("/inbox/?kind=merge").text
