@@ -228,7 +228,8 @@ def main(runs: int = 30, steps: int = 60, first_seed: int = 0) -> None:
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder).resolve()
         (root / "data").mkdir()
-        (root / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n")
+        settings = "[user]\nname = Test\nemail = test@example.com\n[maintenance]\nauto = false\n"
+        (root / ".gitconfig").write_text(settings)
         os.environ.update(HOME=str(root), NASEEM_HOME=str(root / "data"), GIT_CONFIG_NOSYSTEM="1")
         os.environ.update(DJANGO_SETTINGS_MODULE="naseem_web.settings", GIT_EDITOR="true")
         import django

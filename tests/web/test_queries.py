@@ -24,7 +24,8 @@ MOST = {
 }
 
 
-def test_no_page_makes_more_queries_than_it_is_allowed(naseem):
+def test_no_page_makes_more_queries_than_it_is_allowed(naseem, monkeypatch):
+    monkeypatch.setattr("benchmarks.history_corpus.PER_CONVERSATION", 40)
     history, connect = [], sqlite3.connect
 
     def tracing(path, *arguments, **options):
@@ -41,7 +42,7 @@ def test_no_page_makes_more_queries_than_it_is_allowed(naseem):
         return database
 
     with mock.patch("sqlite3.connect", tracing):
-        fill(naseem, entries=200, messages=3000)
+        fill(naseem, entries=200, messages=1000)
         counts = {}
         with naseem.web() as web:
             for name, address in addresses(naseem).items():

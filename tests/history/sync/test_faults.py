@@ -104,7 +104,7 @@ def test_a_daemon_killed_at_any_step_loses_nothing(laptop, desktop, tmp_path):
     wrap_git(
         laptop,
         tmp_path,
-        f'step() {{ left=$(($(cat "{countdown}") - 1)); echo $left > "{countdown}"\n'
+        f'step() {{ read left < "{countdown}"; left=$((left - 1)); echo $left > "{countdown}"\n'
         "  if [ $left = 0 ]; then kill -9 $PPID; exit 1; fi; }\n"
         'step; $real "$@"; status=$?; step; exit $status\n',
     )
