@@ -8,12 +8,15 @@ WITHHELD = "[Off the record]"
 _EDGE = 3000
 
 _IT = (
-    r"(?:any of )?(?:it|this|that|these|the following|what (?:i|follows)[\w' ]{0,30}?)(?: (?:one|part|bit))?"
+    r"(?:any of )?(?:it|this|that|these|the following|what (?:i|follows)[\w' ]{0,30}?)"
+    r"(?: (?:one|part|bit|conversation|chat))?"
 )
 _KEEPERS = r"(?:(?:your|any|project|long.term) (?:memor(?:y|ies)|notes|history)|the record|naseem)"
 # With a subject before it, it is no request: "I don't remember that".
 _NOT = (
-    r"(?<!\bi )(?<!\bwe )(?<!\bthey )(?<!ly )(?<!still )(?:do not|don'?t|never|you (?:not|didn'?t))(?: ever)?"
+    r"(?:(?<!\bi )(?<!\bwe )(?<!\bthey )(?<!ly )(?<!still )"
+    r"(?:do not|don'?t|never|you (?:not|didn'?t))(?: ever)?"
+    r"|no need to|(?:do not|don'?t) want you to)(?: \w+(?: this| it)?(?: to anyone)? or)?"
 )
 _CLAUSE_START = (
     r"(?:^|(?<=[.,;:!?(\[—–-])|\b(?:and|but|so)\b)\s*+"
@@ -21,17 +24,25 @@ _CLAUSE_START = (
 )
 _CLAUSE_END = r"(?=\s*+(?:$|[,;:!?)\]—–]|[.-](?!\w)|(?:please|pls|ok|okay|but|and|though|because)\b))"
 _KEEP = "(?:save|store|record|keep|note|file|log|write|put|add|commit)"
+# Said of a file or a value too, so it counts only where it leads in to something, or is an aside.
+_DO_NOT_SAVE = rf"(?:please )?{_NOT} (?:save|store|keep|file|log|persist) {_IT}"
+_HERE = "this (?:chat|conversation|session|room)"
 _PRIVATE = "(?:off.the.record|between (?:us|you and (?:me|i)|ourselves|the two of us)|in confidence)"
 _REQUESTS = (
     rf"{_NOT} (?:write|jot|note) (?:{_IT} down|down {_IT})",
-    rf"{_NOT} (?:remember|memori[sz]e|record|note|retain) {_IT}{_CLAUSE_END}",
+    rf"{_NOT} (?:remember|memori[sz]e|record|note|retain) {_IT}(?: later)?{_CLAUSE_END}",
+    rf"\bth(?:is|at) (?:(?:should|must)(?: not|n'?t) be|is not to be) (?:remembered|recorded|written down"
+    rf"|(?:saved|stored|kept)(?: anywhere| (?:in|to) (?:memory|{_KEEPERS})|(?=:))){_CLAUSE_END}",
+    rf"(?:do not|don'?t) want th(?:is|at) (?:remembered|recorded|written down){_CLAUSE_END}",
     rf"{_NOT} (?:{_KEEP}|remember) {_IT} (?:anywhere|(?:in|to|into|on) {_KEEPERS}){_CLAUSE_END}",
-    rf"{_NOT} (?:make|take|keep) (?:a note|notes|a record) (?:of|on) {_IT}{_CLAUSE_END}",
+    rf"{_CLAUSE_START}{_IT} (?:stays in|does(?: not|n'?t) leave) {_HERE}{_CLAUSE_END}",
+    r"^(?:confidential|for your eyes only|keep this (?:private|secret))(?=:| [—–-] )",
+    rf"{_CLAUSE_START}forget (?:that )?i (?:said|told you) this{_CLAUSE_END}",
+    rf"(?:{_NOT} (?:make|take|keep) (?:a |any )?|^no )(?:notes?|record) (?:of|on) {_IT}{_CLAUSE_END}",
     # "In memory" is usually about RAM, when it says what to do instead.
     rf"{_NOT} {_KEEP} {_IT} (?:(?:in)?to memory{_CLAUSE_END}|in memory(?= ?(?:$|[:.!—–-])))",
-    # "Don't save this" is usually about a file, unless it leads in to something.
-    rf"^(?:please )?{_NOT} (?:save|store|keep|file|log) {_IT}(?= ?(?:[:.!—–]|- |,? but\b))",
-    rf"{_NOT} (?:save|store|keep|file|log) {_IT}:",
+    rf"^{_DO_NOT_SAVE}(?= ?(?:[:.!—–]|- |,? but\b))|{_DO_NOT_SAVE}:|\({_DO_NOT_SAVE}\)",
+    rf"{_NOT} (?:save|store|keep|log) {_HERE}{_CLAUSE_END}|rather {_DO_NOT_SAVE}{_CLAUSE_END}",
     rf"(?<=[.!?] )(?:please )?{_NOT} (?:save|store|keep|file|log) (?:any of )?(?:this|that)[.!]?\Z",
     rf"{_CLAUSE_START}{_IT}(?: is|'s) (?:strictly )?confidential{_CLAUSE_END}",
     rf"{_CLAUSE_START}{_PRIVATE}(?:{_CLAUSE_END}| (?:i|my|we|he|she|they)\b)",
@@ -49,7 +60,8 @@ _REQUESTS = (
 # Every request holds one of these, which spares most prompts the search.
 _CUE = re.compile(
     r"(?:not|n'?t|ever) (?:write|jot|note|rem|memo|rec|ret|save|store|keep|file|log|put|add|comm|[mt]ake)"
-    r"|record|between (?:us|you|our|the two)|confiden|to yourself|forget"
+    r"|(?:n'?t|not) (?:want|be|to be|persist|leave|mention|tell|share)|no (?:need|note)|stays in|eyes only"
+    r"|keep this|record|between (?:us|you|our|the two)|confiden|to yourself|forget"
     r"|(?:out of|not for) [\w -]{0,25}(?:mem|not|his|nas)"
     r"|entre n|anote|apuntes|recuerdes| pas\b|unter uns|nicht|[\u0400-\u06ff\u3040-\u9fff]"
 )
