@@ -59,6 +59,7 @@ _DESTROYS = _any_of(r"""
     git\b.* (?:reset\b.* --merge|apply\b.* (?:-R|--reverse)|(?:merge|cherry-pick|revert|am) --abort),
     unzip\b.* -[a-z]*o[a-z]*, tar (?:.* )?(?:-?[a-zA-Z]{0,3}x[a-zA-Z]{0,3}|--extract),
     push\b.* (?:-f|-d|--force\S*|--delete|--mirror|[+:]\S+), (?:terraform|tofu|pulumi)\b.* destroy,
+    rimraf, (?:shutil\.)?rmtree, hg (?:revert|purge), jj (?:abandon|restore), patch\b.* (?:-R|--reverse),
     (?:kubectl|gh|gcloud)\b.* delete, docker\b.* prune, ^(?:ba|z)?sh$
 """)
 _READS = re.compile(

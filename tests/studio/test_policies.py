@@ -84,6 +84,8 @@ def test_an_edit_to_gits_own_files_is_no_ordinary_edit():
         ("git checkout src/app.py", "git checkout main"),
         ("git checkout HEAD~1 gone.py", "git checkout -b fix main"),
         ("git switch -f main", "git switch -c fix"),
+        ("npx rimraf src", "npx prettier src"),
+        ("hg revert --all", "hg status"),
         ("mv new.py src/app.py", "mv src/app.py src/main.py"),
         ("cp other/app.py src", "cp other/view.py src"),
         ("cd src && echo x > app.py", "echo x > app.py"),
