@@ -116,6 +116,7 @@ ORDINARY = [
     'raise ValueError(f"Unknown auth key {method!r}")',
     "The admin server is build12, and its user is jsmith42.",
     "Use the --password flag.",
+    "The admin pages log with log4net.",
     "We moved the password to Doppler.",
     "The test account is tester42 on staging.",
     "INSERT INTO users (name, password) VALUES ('someone', ?);",
@@ -313,6 +314,7 @@ def test_gets_through_long_repetitive_input(unit):
     [
         ("no luck? then try Juniper#4417 instead", "Juniper#4417"),
         ("it opens with Lantern88!", "Lantern88!"),
+        ('ldap_bind($link, $dn, "Ot7erly")', "Ot7erly"),
         ('link = SftpLink("files.example.org", "ops", "quietHarbor27")', "quietHarbor27"),
         ("sign in as the clerk with paperTrail_90", "paperTrail_90"),
         ("Server=db;UID=app;PWD={semi;colon#4}", "semi;colon#4"),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from enum import IntEnum
 from itertools import cycle
 
 from core.text.secrets.values import Candidate, Look
@@ -19,7 +20,9 @@ _TOKEN = (
 _DIGITS = (
     r"pin(?: code)?|cv[vc]|otp|(?:[2m]fa|door|alarm|access|security|verification|auth\w*|time|lock) code"
 )
-_LABEL = re.compile(rf"(?=[2acdhj-mopstvwş-\uffff])(?:({PASSWORD})|({_DIGITS})|{_TOKEN})(?![a-z])")
+_LABEL = re.compile(
+    rf"(?=[2acdhj-mopstvwş-\uffff])(?:(?P<password>{PASSWORD})|(?P<digits>{_DIGITS})|{_TOKEN})(?![a-z])"
+)
 _TIED = re.compile(
     r"""(?x) (?P<suffix>(?:[_-][a-z]{1,12}){1,3}?|\ ?\d)?? (?:\ \([\w\ -]{1,30}\))?
     (?:\\?["']\]?|\*\*|`|\[\])?
@@ -43,8 +46,18 @@ _TIED = re.compile(
       | [“‘«「]\ ?(?P<curled>[^\n”’»」]{1,400}?)\ ?[”’»」]
       | ["'`]?(?P<bare>(?:(?![&;,][a-z_][\w\ -]{0,30}=|</|\\[nr])[!#-&(-_a-~\u00a1-\u04ff]){1,2000}+) )"""
 )
-# How a value is tied to its label, from the firmest tie: it is a string in code or a variable of an
-# environment; it is set in another way; it is said to be; it merely follows.
+
+
+class Tie(IntEnum):
+    """How a value is tied to its label, from the firmest."""
+
+    LITERAL = 0  # a string in code, or a variable of an environment
+    SET = 1  # password: …, --password …
+    SAID = 2  # the password is …
+    FOLLOWS = 3
+
+
+# By the label's strength, the least look that will do for each tie.
 _ENOUGH = {
     "password": (Look.CODE, Look.ODD, Look.ODD, Look.ODD),
     "secret": (Look.WORDS, Look.ODD, Look.NUMBERED, Look.NUMBERED),
@@ -60,6 +73,7 @@ _REFERS = re.compile(
     r"^[ ,~/]|^\./|^(?:os|process|settings|config|var)\.|^[a-z_.]{3,}[(\[]|[:?] ?$|^#[\da-f]{6}$"
     r"|[ _.](?:password|passwd|token|key)$"
 )
+_SLIGHT = re.compile(r"[\d_.,-]+|.{,5}|.* .*")
 _ENDS_A_CLAUSE = re.compile(
     r"[.,;!)]*\s*?(?:\n|\Z)|[.,;!)] |[<&，。]|;\w| (?:for|and|but|on|now|so|if|lol|btw"
     r"|\w+day|http/|[-(#]|\w+=|\w+://)"
@@ -88,60 +102,92 @@ def after_labels(text: str, lowered: str) -> Iterator[Candidate]:
         if label.end() < read_to - 200 or not (tied := _TIED.match(lowered, label.end())):
             continue
         read_to = tied.end() if tied["bare"] else 0
-        start, end = tied.span("bare" if tied["bare"] else "quoted" if tied["quoted"] else "curled")
+        found = _Labelled(text, label, tied)
+        if label["digits"]:
+            if found.is_a_pin():
+                yield Candidate(found.start, found.end, "password", Look.ODD)
+        elif len(found.value) >= 4 and not (tied["below"] and tied[0].endswith(":")):
+            yield Candidate(found.start, found.end, found.kind(), found.enough())
+
+
+class _Labelled:
+    """In `export DB_PASS=…` the label is `pass`, the name `DB_PASS`, and `export ` comes before."""
+
+    def __init__(self, text: str, label: re.Match[str], tied: re.Match[str]) -> None:
+        self.label, self.tied, self.lowered = label, tied, label.string
+        self.start, self.end = tied.span("bare" if tied["bare"] else "quoted" if tied["quoted"] else "curled")
         if tied["bare"] and tied["bare"][0] not in "${<[":
-            end = start + len(tied["bare"].rstrip(".,;:?)]}\\").removesuffix("**"))
-        name = re.split(r"[^\w-]", text[max(0, label.start() - 40) : label.end()])[-1]
-        value = lowered[start:end]
-        if label[2]:
-            if (
-                re.fullmatch(r"\d{3,8}", value)
-                and re.search(r"(?:\b|_)...$|Pin$|code$", name)
-                and tied["tie"]
-            ):
-                yield Candidate(start, end, "password", Look.ODD)
-        elif len(value) >= 4 and not (tied["below"] and tied[0].endswith(":")):
-            yield Candidate(start, end, *_weigh(label, name, tied, value))
+            self.end = self.start + len(tied["bare"].rstrip(".,;:?)]}\\").removesuffix("**"))
+        self.value = self.lowered[self.start : self.end]
+        self.name = re.split(r"[^\w-]", text[max(0, label.start() - 40) : label.end()])[-1]
+        self.before = self.lowered[max(0, label.end() - 80) : label.end() - len(self.name)].rpartition("\n")[
+            2
+        ]
+        self.opens_the_line = not self.before.strip(" \t-")
+        self.is_variable = self.name.isupper() and self.name not in ("PASS", "KEY", "PWD")
+        self.is_string = not tied["bare"] and tied["quote"] not in ("`", "**")
 
+    def is_a_pin(self) -> bool:
+        is_named = re.search(r"(?:\b|_)...$|Pin$|code$", self.name)
+        return bool(is_named and self.tied["tie"] and re.fullmatch(r"\d{3,8}", self.value))
 
-def _weigh(label: re.Match[str], name: str, tied: re.Match[str], value: str) -> tuple[str, Look]:
-    lowered, is_variable = label.string, name.isupper() and name not in ("PASS", "KEY", "PWD")
-    before = lowered[max(0, label.end() - 80) : label.end() - len(name)].rpartition("\n")[2]
-    tie = _firmness(label, name, tied, before, is_variable)
-    row = kind = "password" if label[1] else "secret"
-    may_be_a_verb = (
-        name.lower() == "pass" and tie != 0 and (name != "pass" or before.strip(" \t-") or tie > 1)
-    )
-    if label[1] and (tied["suffix"] or may_be_a_verb):
-        row, tie = "secret", tie or 1
-    elif not label[1] and (tied["suffix"] or not _STRONG.search(lowered, label.end() - 20, label.end())):
-        row, tie = "weak", tie or 1 - is_variable
-    # A parser has tokens too.
-    enough = _ENOUGH[row][2 if name in ("token", "Token") and tie == 0 else tie]
-    ends_a_clause = not tied["bare"] or _ENDS_A_CLAUSE.match(lowered, tied.start("bare") + len(value))
-    is_alone = (ends_a_clause or (name[:2] == "--" and " -" in before)) and not (
-        tied["below"] or ""
-    ).endswith(" ")
-    is_firm = (row == "password" and tie < 3) or (label[0] == row and tie == 0)
-    if (not is_firm and re.fullmatch(r"[\d_.,-]+|.{,5}|.* .*", value)) or _REFERS.search(value):
-        enough = max(enough, Look.NUMBERED)
-    elif row == "password" and tie in (1, 2) and is_alone and not _DESCRIBES.fullmatch(value):
-        enough = Look.WORDS
-    return "env-secret" if is_variable and tied["set"] else kind, enough
+    def kind(self) -> str:
+        if self.is_variable and self.tied["set"]:
+            return "env-secret"
+        return "password" if self.label["password"] else "secret"
 
+    def enough(self) -> Look:
+        strength, tie = self._strength_and_tie()
+        # A parser has tokens too.
+        is_a_parsers = self.name in ("token", "Token") and tie == Tie.LITERAL
+        enough = _ENOUGH[strength][Tie.SAID if is_a_parsers else tie]
+        is_password = strength == "password" and tie != Tie.FOLLOWS
+        is_firm = is_password or (self.label[0] == strength and tie == Tie.LITERAL)
+        if _REFERS.search(self.value) or (not is_firm and _SLIGHT.fullmatch(self.value)):
+            return max(enough, Look.NUMBERED)
+        if is_password and self._stands_alone() and not _DESCRIBES.fullmatch(self.value):
+            return min(enough, Look.WORDS)
+        return enough
 
-def _firmness(label: re.Match[str], name: str, tied: re.Match[str], before: str, is_variable: bool) -> int:
-    """A column of `_ENOUGH`."""
-    is_string = not tied["bare"] and tied["quote"] not in ("`", "**")
-    if (is_string and (is_variable or tied["tie"])) or (is_variable and tied["set"]):
-        return 0
-    # Prose has no `rootpw` or `storePassword`, so in a file of settings a space is as good as a sign.
-    signs = [len(name) > len(label[0]), not before.strip(" \t-"), is_string, is_string and label[1]]
-    if tied["set"] or name[:1] == "-" or sum(map(bool, signs)) > 1:
-        return 1
-    if (tied["tie"] or "").endswith(" to ") and not re.search("set|chang|updat|rotat", before + tied["tie"]):
-        return 3
-    return 2 if tied["tie"] or name in ("pw", "pwd") or _AFTER_A_USER.search(before) else 3
+    def _strength_and_tie(self) -> tuple[str, Tie]:
+        """A row and a column of `_ENOUGH`. With a label that is in doubt, a string proves little."""
+        tie, end = self._tie(), self.label.end()
+        if self.label["password"]:
+            is_in_doubt = self.tied["suffix"] or self._may_be_the_verb(tie)
+            return ("secret", max(tie, Tie.SET)) if is_in_doubt else ("password", tie)
+        if self.tied["suffix"] or not _STRONG.search(self.lowered, end - 20, end):
+            return "weak", tie if self.is_variable else max(tie, Tie.SET)
+        return "secret", tie
+
+    def _may_be_the_verb(self, tie: Tie) -> bool:
+        is_a_setting = self.name == "pass" and self.opens_the_line and tie == Tie.SET
+        return self.name.lower() == "pass" and tie != Tie.LITERAL and not is_a_setting
+
+    def _tie(self) -> Tie:
+        words, is_set = self.tied["tie"] or "", self.tied["set"]
+        if (self.is_string and (self.is_variable or words)) or (self.is_variable and is_set):
+            return Tie.LITERAL
+        if is_set or self._needs_no_sign():
+            return Tie.SET
+        # A password is also moved or sent "to" somewhere.
+        if words.endswith(" to ") and not re.search("set|chang|updat|rotat", self.before + words):
+            return Tie.FOLLOWS
+        is_said = words or self.name in ("pw", "pwd") or _AFTER_A_USER.search(self.before)
+        return Tie.SAID if is_said else Tie.FOLLOWS
+
+    def _needs_no_sign(self) -> bool:
+        """An option, or a setting such as `rootpw …` or `storePassword '…'`, which prose does not have."""
+        is_compound = len(self.name) > len(self.label[0])
+        if self.is_string:
+            return is_compound or self.opens_the_line or bool(self.label["password"])
+        return self.name.startswith("-") or (is_compound and self.opens_the_line)
+
+    def _stands_alone(self) -> bool:
+        """Whether the value is no first word of a remark, nor of a nested block."""
+        if (self.tied["below"] or "").endswith(" "):
+            return False
+        is_an_option = self.name.startswith("--") and " -" in self.before
+        return is_an_option or not self.tied["bare"] or bool(_ENDS_A_CLAUSE.match(self.lowered, self.end))
 
 
 def below_headings(text: str, lowered: str) -> Iterator[Candidate]:

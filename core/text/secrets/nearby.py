@@ -14,7 +14,7 @@ _NEEDS = {Look.NUMBERED: 2, Look.HASH: 1, Look.CHOSEN: 1, Look.RANDOM: 1, Look.P
 # With a digit or a symbol in it, or a great many letters.
 _WORD = re.compile(
     r"[A-Za-z\d](?<![A-Za-z\d].)(?=[A-Za-z_./+-]{0,200}+[\d!#-&*@^]|(?<=\d)|[A-Za-z_./+-]{15})"
-    r"[!#-&*+\--9?-Z^_a-z~]{7,}+(?:=+(?![\w\"'$%]))?",
+    r"[!#-&*+\--9?-Z^_a-z~]{6,}+(?:=+(?![\w\"'$%]))?",
     re.ASCII,
 )
 _PASSWORD = re.compile(rf"(?:{PASSWORD}|assword|keystore)(?![a-z])(?<!words)(?!(?<=\bpass) [`\w]+[ =])")
@@ -23,7 +23,7 @@ _SIGNING_IN = re.compile(
     r"log(?:ging|ged)?.?[io]n|sign.?in|auth(?!or\b)|identify|account|passw|connect|bind|crypt|cipher|unlock"
     r"|community|otp|ftp|smtp|ldap|sql|ssh|vpn|wi-?fi|airport|wlan|wpa|ssid"
     r"|hmac|jwt|cookie|keyspec|\w@[a-z-]+\.[a-z]|rotated|secure|opens with|get in\b|log into|net use"
-    r"|signtool|openssl|usuario|identifiant|benutzer|логин|账号"
+    r"|signtool|signer|unzip|openssl|usuario|identifiant|benutzer|логин|账号"
     r"|(?<![a-z])(?:[a-z]{0,9}user(?:name|add)?|[a-z]{0,9}admin|root|sudo|temp|pass)(?![a-z])|密钥"
 )
 # As a later argument of a call, after an option, or as the second half of `name:value`.
@@ -46,8 +46,10 @@ _A_NAME = re.compile(
 )
 # Machines are numbered from 1 or 01. People add a year or a lucky number.
 _WORD_AND_NUMBER = re.compile(r"[a-z]{4,}(?!256|384|512|521)[1-9]\d{1,3}")
+# Hex of a length that no commit has, or behind a maker's prefix.
+_HEX_KEY = re.compile(r"[\da-f]{32}(?:-\w+)?|(?:[a-z]+[_-]){1,2}[\da-f]{32,}")
 _SAID_AFTER = re.compile(r"""["'`]? (?:is|as|for) (?:the|my|our) """)
-_CODE = re.compile(r"\w\(|=\{|->|^\s*(?:import|from|return|def|class)\b")
+_CODE = re.compile(r"\w\(|=\{|\w->|^\s*(?:import|from|return|def|class)\b")
 
 
 def standing_out(text: str, strict: bool) -> Iterator[Span]:
@@ -81,30 +83,42 @@ def _kind_of(value: str, look: Look, text: str, start: int, strict: bool) -> str
     if re.match(r"[(\[]| :?= ", after):
         return ""
     if look not in (Look.HASH, Look.RANDOM) or len(value) < 20:
-        is_bare = re.fullmatch(r"[\w.]+", value) and not re.search(r"[\"']\S*\Z", before)
-        is_name = (
-            (is_bare and _CODE.search(before + after)) or _A_NAME.search(before) or _AN_ID.search(before[-6:])
-        )
-        # "The test account is tester42" gives a name.
-        is_chosen = _WORD_AND_NUMBER.fullmatch(value) and not before.endswith((" is ", " is `"))
-        hints = _hints(before, after) + bool(is_chosen and _topics(before + after))
-        return "password" if (0 if is_name else hints) >= _NEEDS[look] else ""
+        return "password" if _hints_of_a_password(value, before, after) >= _NEEDS[look] else ""
     if _DIGEST.search(before[-30:].lower()):
         return ""
-    is_id = bool(_AN_ID.search(before))
-    if look == Look.HASH and not re.fullmatch(r"[\da-f]{32}(?:-\w+)?|[a-z]+[_-][\da-f]{32,}", value):
-        # Commits and UUIDs are everywhere, so it takes a label close by, or a call that signs in.
-        near = re.sub(r"/\S{20,}", "", before.rpartition("\n")[2] if after else before)[-60:]
-        near = (near + after * bool(_SAID_AFTER.match(after))).lower()
-        is_named = _LABEL.search(near) or _PASSWORD.search(near)
-        is_argument = re.search(r"""(?:[(,+] ?b?["']|login[ =])\Z""", before) and _hints(before, after)
-        return "secret" if not is_id and (is_named or is_argument) else ""
-    if not is_id and _hints(before, after):
+    if _AN_ID.search(before):
+        return "random" if strict and look == Look.RANDOM else ""
+    if look == Look.HASH and not _HEX_KEY.fullmatch(value):
+        return "secret" if _is_called_a_key(before, after) else ""
+    if _hints(before, after):
         return "secret"
+    return "random" if strict or _is_surely_random(value, after) else ""
+
+
+def _hints_of_a_password(value: str, before: str, after: str) -> int:
+    """None count for a name: of a variable, a machine or a thing."""
+    is_bare = re.fullmatch(r"[\w.]+", value) and not re.search(r"[\"']\S*\Z", before)
+    if is_bare and (len(value) < 8 or _CODE.search(before + after)):
+        return 0
+    if _A_NAME.search(before) or _AN_ID.search(before[-6:]):
+        return 0
+    # "The test account is tester42" gives a name.
+    is_chosen = _WORD_AND_NUMBER.fullmatch(value) and not before.endswith((" is ", " is `"))
+    return _hints(before, after) + bool(is_chosen and _topics(before + after))
+
+
+def _is_called_a_key(before: str, after: str) -> bool:
+    """Commits and UUIDs are everywhere, so one takes a label close by, or a call that signs in."""
+    near = re.sub(r"/\S{20,}", "", before.rpartition("\n")[2] if after else before)[-60:]
+    near = (near + after * bool(_SAID_AFTER.match(after))).lower()
+    is_argument = re.search(r"""(?:[(,+] ?b?["']|login[ =]| -[tk] )\Z""", before) and _hints(before, after)
+    return bool(_LABEL.search(near) or _PASSWORD.search(near) or is_argument)
+
+
+def _is_surely_random(value: str, after: str) -> bool:
     is_telling = len(value) >= 30 or all(re.search(kind, value) for kind in ("[a-z]", "[A-Z]", r"\d"))
     # `md5sum` puts two spaces after its answer.
-    is_sure = is_telling and not is_id and not after.startswith("  ")
-    return "random" if is_sure or (strict and not (is_id and look == Look.HASH)) else ""
+    return is_telling and not after.startswith("  ")
 
 
 def _hints(before: str, after: str) -> int:

@@ -49,7 +49,7 @@ _WORDS = r"(?:(?!(?:the|and|are|was|for|not|from|with|that|must|should|see|ask|y
 
 # Commands that take a password: what comes just before it.
 _OPTIONS = {
-    "mysql|mariadb|7z|rar ": "-h?p(?![0-9]+ )",
+    "mysql|mariadb|7z|rar |rar.exe": "-h?p(?![0-9]+ )",
     "sshpass|login|mongo|sqlcmd|bcp |ipmitool|useradd|zip |keychain|ssh-keygen": "-[pn] ",
     "redis-cli|valkey-cli|ldap|snmp": "-[aw] (?!sha|md5)|-c (?!public)|community ",
     "curl |wget |http |lftp|smbclient": r"""(?:-[ua] ?|--(?:\S*user|auth)[ =])["']?[^\s:]{0,64}[:%,]""",
@@ -103,7 +103,7 @@ _PLACES = [
         rf"[\"'](?:root|admin)[\"'], ?{_STRING}[\"'][,)]"),
     # The second of two strings in a call that signs in, and the key that signs a token.
     ("password", Look.WORDS, "auth|login|cred|jwt.|hmac",
-        rf"(?:(?:auth|login|cred(?:ential)?s?)(?: ?[=:] ?)?[(\[][\"'][^\"'\n]{{1,80}}[\"']"
+        rf"(?:(?:auth|login|cred(?:ential)?s?(?:\.basic)?)(?: ?[=:] ?)?[(\[][\"'][^\"'\n]{{1,80}}[\"']"
         rf"|login\([\w$]{{1,30}}"
         rf"|jwt\.(?:sign|verify|..code)\([^()\n]{{1,100}}?|hmac\([\"']sha\d+.), ?(?:some\()?{_STRING}"
         rf"|hmac\.new\({_STRING}"),

@@ -101,8 +101,9 @@ def look_of(value: str) -> Look:
         return Look.RANDOM
     if " " in value or not re.search(r"\d|[!#$%&*^@+=]\w|(?:[A-Z][a-z]+){3}!", plain):
         is_joined = re.fullmatch(r"[A-Za-z]+(?:-[A-Za-z]+){2,}", value)
-        return Look.CODE if plain != value else Look.ODD if is_joined else Look.WORDS
-    fits = (look for look, pattern in _GRADES if 8 <= len(plain) <= 40 and re.fullmatch(pattern, plain))
+        is_a_term = plain != value and len(plain) < 6
+        return Look.CODE if is_a_term else Look.ODD if is_joined else Look.WORDS
+    fits = (look for look, pattern in _GRADES if 7 <= len(plain) <= 40 and re.fullmatch(pattern, plain))
     return next(fits, Look.ODD)
 
 
