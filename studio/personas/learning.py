@@ -83,7 +83,10 @@ def _learn(persona: Persona, turn: Turn) -> None:
     # A summary quotes the conversation, also to every synced machine.
     if (project := project_for(turn.cwd)) and not project.keep_history:
         return
-    turn = _without_what_is_kept_elsewhere(turn, found)
+    _sum_up(persona, _without_what_is_kept_elsewhere(turn, found), found)
+
+
+def _sum_up(persona: Persona, turn: Turn, found: list[Correction]) -> None:
     here = places.names_of(turn.cwd)
     # The model sees no other project's lines, which it might condense into this one's.
     earlier = [line for line in map(words_of, persona.parts[SUMMARY]) if places.is_about(line, here)]
