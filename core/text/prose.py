@@ -77,7 +77,7 @@ _AFTER_COMMA = either(f"""
 """)
 _AFTER_SO = either("""
     the, it, use, make, add, fix, give, keep, write, change, update, go, no, avoid, skip, put, just,
-    let's, excuse, you
+    let's, excuse, you, drop, remove, delete
 """)
 _REASON = either("because, since, cause, cuz, given that, seeing as, btw, by the way, fyi, porque, weil")
 _JOINT = re.compile(
