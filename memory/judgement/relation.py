@@ -72,22 +72,30 @@ def _meets_no_sentence(new: str, old: str) -> bool:
 def decide(chances: dict[str, float], it: Difference) -> Relation:
     if it.other_qualifier:
         return "distinct"
-    # Each word that the old fact lacks might be the point of the new one.
-    needed = SURE_SAME + PER_NEW_WORD * (len(it.added) + (1 + len(it.lost) / 2) * bool(it.added and it.lost))
-    is_likely_same = chances["same"] >= min(needed, LIKELY_SAME) and not _may_be_about_more(it)
-    if (is_likely_same or chances["same"] >= CERTAIN_SAME) and not _says_something_else(it):
+    if _is_the_same(chances["same"], it):
         return "same"
     if _stands_beside(it):
         return "distinct"
-    by_the_rules = chances["replaces"] >= SURE_REPLACES and _rules_out_old(it)
-    may_hold_beside = (it.several_values_differ or (it.other_aspect and "mixed" in it.clashes)) and not (
-        it.announces_change or it.gives_up
-    )
-    by_the_model = chances["replaces"] >= CERTAIN_REPLACES and not may_hold_beside
-    if (by_the_rules or by_the_model) and (it.gives_up or not it.other_opening):
+    if _takes_its_place(chances["replaces"], it):
         return "unsure" if _would_lose_a_claim(it) else "replaces"
     about_another_thing = (it.new_subject or it.other_subject) and not it.announces_change
     return "unsure" if chances["replaces"] >= MAY_REPLACE and not about_another_thing else "distinct"
+
+
+def _is_the_same(chance: float, it: Difference) -> bool:
+    # Each word that the old fact lacks might be the point of the new one.
+    needed = SURE_SAME + PER_NEW_WORD * (len(it.added) + (1 + len(it.lost) / 2) * bool(it.added and it.lost))
+    is_likely = chance >= min(needed, LIKELY_SAME) and not _may_be_about_more(it)
+    return (is_likely or chance >= CERTAIN_SAME) and not _says_something_else(it)
+
+
+def _takes_its_place(chance: float, it: Difference) -> bool:
+    if it.other_opening and not it.gives_up:
+        return False
+    if chance >= SURE_REPLACES and _rules_out_old(it):
+        return True
+    may_hold_beside = it.several_values_differ or (it.other_aspect and "mixed" in it.clashes)
+    return chance >= CERTAIN_REPLACES and (it.announces_change or it.gives_up or not may_hold_beside)
 
 
 def _would_lose_a_claim(it: Difference) -> bool:
