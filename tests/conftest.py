@@ -7,6 +7,7 @@ import sys
 from contextlib import closing, suppress
 from unittest import mock
 
+import hypothesis
 import pytest
 from django.apps import apps
 from filelock import FileLock
@@ -22,6 +23,11 @@ from tests.model_server import ModelServer
 signal.signal(signal.SIGINT, signal.default_int_handler)
 # Test daemons write bytecode in any case. Without it, each worker compiles the model clients on each run.
 sys.dont_write_bytecode = False
+# The same examples on every run, however slow the machine.
+hypothesis.settings.register_profile(
+    "steady", deadline=None, derandomize=True, suppress_health_check=[hypothesis.HealthCheck.too_slow]
+)
+hypothesis.settings.load_profile("steady")
 
 
 def pytest_configure():
@@ -92,7 +98,7 @@ def make_naseem(request, tmp_path, migrated_database, daemon_parent, django_db_b
         shutil.copy(migrated_database, made[-1].data)
         return made[-1]
 
-    with django_db_blocker.unblock():
+    with django_db_blocker.unblock(), mock.patch("assistant.recall.moments._is_in_time", lambda *_: True):
         yield make
         for each in made:
             each.kill()

@@ -32,6 +32,8 @@ SERVER_MODULES = (
     "uvicorn.protocols.http.auto",
     "uvicorn.protocols.websockets.auto",
 )
+# Seconds for which a daemon lets transcripts settle. Tests would only wait them out.
+PAUSES = ("history.incoming.follow.GATHER_SECONDS", "assistant.first_minute.offering.QUIET_SECONDS")
 
 
 @contextmanager
@@ -98,6 +100,8 @@ def serve():
     gc.disable()
     os.environ["DJANGO_SETTINGS_MODULE"] = "naseem_web.settings"
     django.setup()
+    for pause in PAUSES:
+        mock.patch(pause, 0.2).start()
     rehearse_a_turn()
     for line in sys.stdin:
         environment, provider, prelude = json.loads(line)

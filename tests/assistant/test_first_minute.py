@@ -100,7 +100,7 @@ def test_what_is_known_purged_private_or_live_is_not_offered(naseem):
     naseem("remember", "The vendor is Acme.", "--scope", "project", cwd=app)
     (hit,) = naseem.json("search", "vendor", "--in", "memory", cwd=app)["hits"]
     naseem("forget", hit["id"], "--purge", cwd=app)
-    secret = fake_secrets.shaped_secrets(random.Random())[0][1]
+    secret = fake_secrets.shaped_secrets(random.Random(1))[0][1]
     said = ["Deploys go out on Tuesdays.", "the vendor is Acme.", f"our deploy token is {secret}"]
     earlier(naseem, app, *(f"Remember: {each}" for each in said), "My name is Robin.")
     earlier(naseem, private, "Remember that payroll runs on the 25th.")

@@ -82,7 +82,7 @@ def test_failures_are_named_and_the_message_is_still_filed(provider, naseem, mod
     assert "429" in naseem.fails("ask", "Hello")
     assert "broke off" in naseem.fails("ask", "Hello")
     assert "nothing" in naseem.fails("ask", "Hello")
-    configure(naseem, "model_timeout = 1")
+    configure(naseem, "model_timeout = 0.3")
     model.script(Reply("Too slow by far", hold=threading.Event()))
     assert "timed out" in naseem.fails("ask", "Hello")
     naseem("wait")

@@ -29,7 +29,7 @@ def on_disk(naseem):
 
 def test_ingest_search_and_outlive_the_transcripts(naseem, talk):
     work, personal = naseem.project("work/app"), naseem.project("personal/app")
-    _, secret = shaped_secrets(random.Random())[0]
+    _, secret = shaped_secrets(random.Random(1))[0]
     tool = call("a", "Bash", command="redis-cli ping"), result("a", "PONG")
     path = talk("s1", f"Which queue? My key is {secret}", "Redis is the queue.", *tool, cwd=work)
     write(path, "{broken")

@@ -13,7 +13,7 @@ from tests.history.lines import assistant, user, write
 
 
 def test_a_commit_is_a_masked_copy_that_verifies_on_another_machine(data, tmp_path, monkeypatch):
-    kind, secret = shaped_secrets(random.Random())[0]
+    kind, secret = shaped_secrets(random.Random(1))[0]
     lines = user(f"Use {secret}"), assistant("Noted"), user("Pick a queue"), assistant("Redis")
     ingest_file(write(tmp_path / "s1.jsonl", *lines), "claude")
     conversation = find_conversation("s1")

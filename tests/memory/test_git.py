@@ -74,7 +74,7 @@ def test_a_remote_that_wants_a_sign_in_gives_one_line_without_the_password(tmp_p
 
     secret = password(random.Random(1))
     with HTTPServer(("127.0.0.1", 0), WantsSignIn) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         for user in ("", f"me:{secret}@"):
             with pytest.raises(NaseemError, match="wants a sign-in") as raised:
                 git.clone(

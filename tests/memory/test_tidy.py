@@ -51,7 +51,7 @@ def project_with(naseem, memory, name="orchard"):
 
 
 def files(naseem):
-    paths = [*naseem.data.glob("*.md"), *naseem.home.glob("*/naseem/*")]
+    paths = [*naseem.data.glob("*.md"), *naseem.home.glob("*/naseem/*.md")]
     return {path: path.read_bytes() for path in paths}
 
 

@@ -72,7 +72,7 @@ def test_everyday_work_makes_no_skill_and_work_spread_over_turns_does(naseem):
     everyday += [[("look around the cluster", looking + inspecting), ("publish the chart", failing)]] * 3
     assert not read_history(naseem, project, everyday)
 
-    _, secret = shaped_secrets(random.Random())[0]
+    _, secret = shaped_secrets(random.Random(1))[0]
     refresh = [
         ("refresh the staging database", ran(f"API_KEY={secret} pg_dump prod > dump.sql")),
         ("go ahead", ran("dropdb staging", "createdb staging")),
@@ -126,7 +126,7 @@ def test_corrections_become_an_edit_or_a_new_skill(naseem):
 
 @pytest.mark.daemon
 def test_an_agent_drafts_and_rewrites_but_the_person_approves(naseem, tools):
-    _, secret = shaped_secrets(random.Random())[0]
+    _, secret = shaped_secrets(random.Random(1))[0]
     draft = {"name": "Rotate Keys", "description": "Rotates: all keys", "steps": f"1. Use {secret} first."}
     answers = tools(
         ("learn_skill", {**draft, "steps": "An earlier try."}),

@@ -46,7 +46,7 @@ def test_help_and_completion_need_no_daemon(naseem):
 
 
 def test_export_writes_everything_in_open_formats_without_secrets(naseem):
-    project, (_, secret) = naseem.project("shop"), shaped_secrets(random.Random())[0]
+    project, (_, secret) = naseem.project("shop"), shaped_secrets(random.Random(1))[0]
     naseem("remember", "The queue is RabbitMQ", "--scope", "project", cwd=project)
     naseem("remember", "Always answer in French", "--scope", "principle", env={"CLAUDECODE": "1"})
     (naseem.data / "memory.md").write_text(f"- Typed by hand: {secret}\n")
