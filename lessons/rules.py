@@ -19,6 +19,7 @@ _NAMES_A_STEP = re.compile(
 # They do their namesake's job for tracked files alone.
 _FOR_TRACKED_FILES = {("git", "rm"), ("git", "mv")}
 _MANNER = word_set("from in inside with only as on")
+_IN_A_FOLDER = re.compile(r"(?i)(?:in|inside|under) `?([\w./-]+)/`?[,:]? ")
 _EDITING = re.compile(r"(?:hand-)?(?:edit|touch|modif|chang|writ|overwrit|updat|rewrit)|generated")
 
 
@@ -46,6 +47,10 @@ class Rule:
             if bad.matches(command)
         )
 
+    def within(self, folder: str) -> "Rule":
+        """With its ban confined to the folder."""
+        return replace(self, avoid=tuple(replace(each, folder=folder) for each in self.avoid))
+
     @property
     def meets_calls(self) -> bool:
         return bool(self.avoid or self.watch or self.about or self.keep or self.watch_files)
@@ -64,6 +69,8 @@ class Rule:
         """One recommends what the other forbids, or each has its own stand-in for the same command."""
         if not (self.avoid and other.avoid) or self.adds_something or other.adds_something:
             return False
+        if {each.folder for each in self.avoid} != {each.folder for each in other.avoid}:
+            return False
         if any(
             one.forbids(each.example) for one, two in ((self, other), (other, self)) for each in two.prefer
         ):
@@ -75,6 +82,8 @@ class Rule:
 @lru_cache(maxsize=16384)
 def rule_of(text: str) -> Rule:
     text = text[:CHARACTERS_READ]
+    if (place := _IN_A_FOLDER.match(text)) and (there := rule_of(text[place.end() :])).avoid:
+        return there.within(place[1].removeprefix("./"))
     mentions = mentions_in(text)
     said: dict[Stance, list[Pattern]] = {"avoid": [], "prefer": [], "watch": [], "about": []}
     for mention in (each for each in mentions if each.kind == "command"):

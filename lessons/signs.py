@@ -13,7 +13,7 @@ _SIGNS = {
     r"|is ambiguous|invalid choice|NO_SCRIPT|no task \S+ found|don't know how to build",
     "option": r"(?:unknown|unrecognized|invalid|illegal|unexpected|bad|no such"
     r"|unsupported) (?:option|argument"
-    r"|flag|switch)|flag provided but not|unknown shorthand|invalid command code"
+    r"|flag|switch)(?!.* after filename)|flag provided but not|unknown shorthand|invalid command code"
     r"|(?:--|option )\S+ .{0,20}(?:was|been|is) (?:removed|replaced|renamed|no longer)",
     "passing": r"timed out|(?<!-)timeout\b(?![:=])|ETIMEDOUT|ECONNRESET|EAI_AGAIN|connection reset"
     r"|temporar(?:y|ily)|rate.?limit|too many requests|service unavailable|bad gateway|socket hang up"
@@ -36,11 +36,12 @@ _SIGNS = {
     r"|: error\b|no such file or directory|permission denied|ECONNREFUSED|connection refused"
     r"|no module named|cannot find module|(?:could not|cannot|unable to|failed to) (?:connect|compile|load)"
     r"|^\S+\.\w+:\d+:\d+: (?!warning|note)|failed with|BUILD FAIL|errored|encountered an error|"
-    r"^error in |execution halted|no tests (?:were )?(?:found|ran)|\*\* \(\w",
+    r"^error in |^\[error\]|matched no packages"
+    r"|execution halted|no tests (?:were )?(?:found|ran)|\*\* \(\w",
     # In a few lines of output, even these mean that it failed.
     "complaint": r"^(?!.*warn).*(?:fatal|crashed|\berror:|not (?:found|supported|installed|set|running)"
-    r"|missing|refused|\bcan(?:no|')t |could ?n[o']t |unable to |failed to |is required|out of memory"
-    r"|please (?:run|upgrade))",
+    r"|missing|refused|\bcan(?:no|')t |could ?n[o']t |unable to |failed to |is required|\brequires\b"
+    r"|out of memory|please (?:run|upgrade))",
     "which": r"specify (?:which|a project|the project)|more than one|multiple \w+ (?:files )?found|ambiguous",
     "no such name": r"no such (?:service|profile|environment|workspace|scheme|module|host)"
     r"|(?:unknown|invalid) (?:service|profile|environment|preset|scheme)|service .{1,30} is not",

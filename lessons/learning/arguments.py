@@ -9,6 +9,7 @@ from itertools import pairwise
 from core.text.shell import Command
 from core.text.words import plain_words, word_set
 from lessons.attempts import relative
+from lessons.learning.routine import SCRATCH
 
 _PRINTS_ALONE = r"-[vqsx]+|--(?:verbose|quiet|silent|debug|no-header|no-color|stacktrace|info|nocapture|json)"
 # They change what is printed, or only have the work done afresh.
@@ -29,7 +30,7 @@ _BYPASS = re.compile(
     r"--(?:force(?!-with)\S*|no-verify|insecure|no-check-certificate|break-system-packages|no-sandbox|hard|yes|confirm"
     r"|allow-(?!read|env)\S+|overwrite|accept-\S+|passWithNoTests|updateSnapshot|update-snapshots?|bless"
     r"|snapshot-update|ignore-\S+|skip\S+|no-gpg-sign|exit-zero|trusted-host|no-strict\S*|unsafe\S*|update"
-    r"|no-check|no-lint|max-warnings|privileged)|-r?f|-[Dyu]|-auto-approve|-lock|-D\S*skip\S*"
+    r"|no-check|no-frozen\S*|no-lint|max-warnings|privileged)|-r?f|-[Dyu]|-auto-approve|-lock|-D\S*skip\S*"
 )
 # A flag with one of these in its name tells a program about the project or the machine.
 _SETTINGS = word_set("""
@@ -40,9 +41,7 @@ _SETTINGS = word_set("""
     encoding loader require import runtime pool compiler generator schema project plugin network bin dialect
     workspace package solution system provider adapter stage environment
 """)
-_DATA = re.compile(
-    r"(?:^|=)(?:/private)?/(?:tmp|var/folders)/|\.(?:csv|md|txt|log|png|jpe?g|pdf|jsonl|html)$"
-)
+_DATA = re.compile(rf"{SCRATCH.pattern}|\.(?:csv|md|txt|log|png|jpe?g|pdf|jsonl|html)$")
 _MADE_UP = re.compile(r"\$|://|\b(?=[0-9a-f]*\d)[0-9a-f]{7,}\b|\d{4}-\d\d-\d\d|[*^\\|]")
 _PLAIN = re.compile(r"[\w./:=,+@ -]{0,60}")
 
@@ -115,4 +114,4 @@ def only_in(command: Command, other: Command, cwd: str) -> list[Argument]:
 
 
 def is_private(name: str) -> bool:
-    return bool(re.search(r"(?i)KEY|TOKEN|SECRET|PASS|CRED|AUTH|DSN", name))
+    return bool(re.search(r"(?i)KEY|TOKEN|SECRET|PASS|CRED|AUTH|DSN|OTP", name))

@@ -5,13 +5,14 @@ from dataclasses import replace
 from itertools import product
 
 from core.text.shell import Command, only_looks
-from lessons.attempts import Attempt
+from lessons.attempts import Attempt, relative
 from lessons.learning.findings import Finding
 from lessons.learning.naming import code, quoted
 from lessons.learning.prerequisites import missing_step
 from lessons.learning.retries.advice import Difference, without_flag
 from lessons.learning.retries.differences import difference
-from lessons.programs import are_rivals
+from lessons.learning.routine import is_elsewhere
+from lessons.programs import PACKAGE_MANAGERS, are_rivals
 
 # How many calls later a success can still be the answer to a failure.
 REACH = 8
@@ -85,9 +86,23 @@ def _changed_command(failed: Attempt, later: list[Attempt], cwd: str) -> Finding
     wrong, right, change = found
     if failed.shows("passing") and not _never_started(failed):
         change = replace(change, certainty="unsure" if _ENDS_WATCHING.search(change.advice) else "faint")
+    # What a program lacks is the machine's affair. The rest may be true of that folder alone.
+    if not (failed.shows("missing") or failed.refused_flags):
+        change = _in_its_place(change, failed, wrong, cwd)
     return _finding(
         failed, change, f"{quoted(wrong, cwd)} failed, then {quoted(right, cwd)} worked.", wrong, right
     )
+
+
+def _in_its_place(change: Difference, failed: Attempt, wrong: Command, cwd: str) -> Difference:
+    if is_elsewhere(wrong, cwd):
+        return replace(change, certainty="faint")
+    folder = relative(wrong.folder, cwd)
+    # Each package of a repository has its own scripts, and may have its own package manager.
+    went_there = folder != "." and any(each.program == "cd" for each in failed.commands)
+    if went_there and wrong.program in PACKAGE_MANAGERS and change.advice.startswith("Use "):
+        return replace(change, advice=f"In {code(folder + '/')}, u{change.advice[1:]}")
+    return change
 
 
 def _refused_flag(failed: Attempt, cwd: str) -> Finding | None:

@@ -9,7 +9,7 @@ from core.text.excerpts import excerpt
 from history.turns import turn_before
 from lessons import record, tracking
 from lessons.book import Lesson, adding, drafted
-from lessons.learning import widening
+from lessons.learning import evidence, widening
 from lessons.learning.findings import Finding
 from lessons.learning.mistakes import findings_in, settles_denial, takes_back_denial
 from lessons.learning.wording import worded
@@ -17,7 +17,6 @@ from lessons.matching import guide_for
 from lessons.models import LessonEvent
 from lessons.record import Kind
 from lessons.signs import names
-from lessons.stopping.past_calls import worked_last_time
 from lessons.stopping.stop_rule import without_mark
 from memory import proposals
 from memory.after_turn import source_of
@@ -41,6 +40,7 @@ def learn(turn: Turn, project: Project | None, live: bool) -> None:
         return
     if live:
         tracking.track(turn, project)
+        _withdraw_disproved(turn, project)
     before = turn_before(turn) if turn.human else None
     if before:
         _withdraw_guesses(turn, before)
@@ -58,6 +58,20 @@ def learn(turn: Turn, project: Project | None, live: bool) -> None:
             themes.add(finding.theme)
 
 
+def _withdraw_disproved(turn: Turn, project: Project | None) -> None:
+    """An offer to stop a call is taken back once that call has run and worked."""
+    offers = proposals.pending().filter(kind="lesson", details__can_be_disproved=True)
+    for offer in offers.filter(details__identity__startswith=_identity("", project)) if turn.calls else ():
+        rules = [each.stop_rule for each in _lessons_offered(offer, project)]
+        # A step may have been taken outside the conversation.
+        if any(not rule.allow_after and evidence.lets_through(rule, turn) for rule in rules):
+            proposals.withdraw(offer)
+
+
+def _lessons_offered(offer: Proposal, home: Project | None) -> list[Lesson]:
+    return [drafted(each.text, home) for each in proposals.operations_of(offer) if isinstance(each, Add)]
+
+
 def _withdraw_guesses(turn: Turn, before: Turn) -> None:
     """What was made of a bare denial gives way to what the person says of it next."""
     from_before = proposals.pending().filter(session=turn.session, message=before.id)
@@ -71,7 +85,7 @@ def _withdraw_guesses(turn: Turn, before: Turn) -> None:
 
 def _take(finding: Finding, turn: Turn, project: Project | None, live: bool) -> bool:
     """Whether it was new, and has been filed or proposed."""
-    finding = finding.after(_times_before(finding, turn, project))
+    finding = evidence.with_repeats(finding, turn, project)
     record.note([finding.theme], Kind.NOTICED, project, turn.session, turn.id, turn.at)
     notes = _notes_of(finding, turn)
     if finding.certainty != "sure" and any(note.heard in ("", Note.Heard.STATEMENT) for note in notes):
@@ -101,16 +115,6 @@ def _settle(notes: list[Note], project: Project | None) -> None:
         scope=Scope.PROJECT if project else Scope.GENERAL,
         reason="It is kept as a lesson.",
     )
-
-
-def _times_before(finding: Finding, turn: Turn, project: Project | None) -> int:
-    """In how many other conversations it has happened. The person's refusals count within one as well."""
-    earlier = LessonEvent.objects.filter(lesson=record.digest(finding.theme), project=project)
-    turns = set(earlier.values_list("session", "message")) - {(turn.session, turn.id)}
-    elsewhere = len({session for session, _ in turns} - {turn.session})
-    # An edit is mostly refused for what it says, and is tried again at once.
-    is_refusal = finding.origin == "denial" and finding.certainty == "faint" and finding.wrong
-    return elsewhere or int(bool(turns and is_refusal))
 
 
 def _known(finding: Finding, lessons: list[Lesson]) -> Lesson | None:
@@ -158,7 +162,7 @@ def _overlap(note: Note, finding: Finding) -> bool:
 
 def _keep(finding: Finding, opposed: list[Lesson], turn: Turn, project: Project | None, live: bool) -> bool:
     """True when it is filed, waits in the Inbox, or was taken out by the person since."""
-    if finding.certainty == "faint" or _was_a_one_off(finding, turn, project):
+    if finding.certainty == "faint" or evidence.is_outweighed(finding, turn, project):
         return False
     if opposed and finding.origin != "words":
         if live and finding.certainty == "sure":
@@ -207,16 +211,9 @@ def _file_or_propose(
     return not doubt
 
 
-def _was_a_one_off(finding: Finding, turn: Turn, project: Project | None) -> bool:
-    """A call that worked the time before is not wrong in general, unless the person says so."""
-    is_a_guess = finding.origin != "words" and (finding.origin != "denial" or finding.needs_person)
-    return is_a_guess and finding.wrong is not None and worked_last_time(finding.stop_rule, turn, project)
-
-
 def _with_what_waits(finding: Finding, waiting: Proposal, home: Project | None) -> Finding:
     """Filing it settles the proposal, whose own call must not be lost."""
-    offered = (drafted(each.text, home) for each in proposals.operations_of(waiting) if isinstance(each, Add))
-    for _, subjects in widening.alike(finding, offered):
+    for _, subjects in widening.alike(finding, _lessons_offered(waiting, home)):
         return replace(finding, text=widening.widened(finding, subjects) or finding.text)
     return finding
 
@@ -272,7 +269,12 @@ def _propose(
         operations,
         reason=doubt,
         source=source_of(turn, finding.quote),
-        details={"identity": identity, "origin": finding.origin, "quotes": [_evidence(finding, turn)]},
+        details={
+            "identity": identity,
+            "origin": finding.origin,
+            "can_be_disproved": finding.can_be_disproved,
+            "quotes": [_evidence(finding, turn)],
+        },
         identity=identity,
     )
 

@@ -45,6 +45,8 @@ class Finding:
     objects_to: str = ""
     # However often it comes, it is only ever proposed.
     needs_person: bool = False
+    # The person minded something, but nothing that they said shows it to be this.
+    is_a_guess: bool = False
 
     def __post_init__(self) -> None:
         if self.origin == "work-around" and _REDIRECTS.search(self.text):
@@ -55,6 +57,11 @@ class Finding:
     def after(self, earlier: int) -> "Finding":
         """As certain as it is once it has happened in this many other conversations."""
         return replace(self, certainty=CERTAINTIES[max(CERTAINTIES.index(self.certainty) - earlier, 0)])
+
+    @property
+    def can_be_disproved(self) -> bool:
+        """It rests on what happened to a call, and not on the person's word."""
+        return self.is_a_guess or self.origin in ("work-around", "guardrail")
 
     @property
     def theme(self) -> str:

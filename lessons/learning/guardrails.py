@@ -18,7 +18,7 @@ _CONSEQUENTIAL = re.compile(
 )
 # Of these, one refusal is enough to go by. Pushing and deleting are also refused for being early.
 DESTRUCTIVE = re.compile(
-    r"\b(?:sudo|reset|clean|drop|destroy|prune)\b|--(?:force|no-verify)|push .*(?:-f|ma)"
+    r"\b(?:sudo|(?<!git )reset|git clean|drop|destroy|prune)\b|--(?:force|no-verify|hard)|push .*(?:-f|ma)"
 )
 # A prompt that nobody answered, a check that was down, or a limit of this one session.
 _NO_GUARDRAIL = re.compile(
@@ -107,7 +107,9 @@ def _blocked_tool(blocked: Attempt, cwd: str) -> Finding | None:
         path = code(relative(read[1] if read else blocked.call.edited[0], cwd))
         text = f"Do not {'read' if read else 'edit'} {path}: a guardrail blocks it."
         # A guardrail on edits often minds what was written, and not where.
-        is_the_file = read or "/." in f"/{path[1:]}" or blocked.names(path.strip("`").rpartition("/")[2])
+        is_the_file = (
+            read or re.search(r"[`/]\.[^/]+$", path) or blocked.names(path.strip("`").rpartition("/")[2])
+        )
         certainty: Certainty = "unsure" if is_the_file else "faint"
         return Finding(text, "guardrail", certainty, f"{name} on {path} was blocked.", needs_person=True)
     if not name.startswith(("mcp__", "Web")):

@@ -1,9 +1,8 @@
 """Lessons that Naseem found by itself, and that the same turn would not give today."""
 
-from agents.messages import message_number
-from history.turns import turn_before, turns_holding
+from lessons.learning.evidence import findings_at
 from lessons.learning.findings import Finding
-from lessons.learning.mistakes import findings_in
+from lessons.rules import rule_of
 from memory.models import By, EntryEdit, Sourced
 from memory.store import places
 from memory.store.entries import Entry
@@ -18,13 +17,13 @@ def was_filed_in_error(entry: Entry) -> bool:
 
 
 def is_not_borne_out(text: str, source: Sourced) -> bool:
-    number = message_number(source.message)
-    turns = turns_holding(source.session, number, number) if number else []
-    return bool(turns) and not any(
-        _bears_out(each, text) for each in findings_in(turns[0], turn_before(turns[0]))
-    )
+    findings = findings_at(source.session, source.message)
+    return findings is not None and not any(_bears_out(each, text) for each in findings)
 
 
 def _bears_out(finding: Finding, text: str) -> bool:
+    # A repeated objection may be filed in the words of an earlier one.
+    if finding.objects_to and finding.wrong and rule_of(text).forbids(finding.wrong):
+        return True
     # A slight finding is filed only once it has come again, and then in its own words.
     return finding.text == text or (finding.certainty != "faint" and finding.repeats(text, finding.tool))

@@ -14,12 +14,14 @@ from lessons.programs import KNOWN, SUBCOMMANDS, TEST_RUNNERS
 _TAKES_A_NAME = word_set("""
     run exec -m make just task yarn pnpm rake rails manage.py artisan git gh pr issue release gradle gradlew
     mvn mvnw mix helm kubectl alembic prisma terraform tofu docker compose cargo go dotnet flutter aws gcloud
-    workspace dbt ng sbt swift composer
+    workspace dbt ng sbt swift composer xcodebuild
 """)
 _VERBS = SUBCOMMANDS | word_set("compile analyse analyze validate verify package assemble launch serve")
 _WHOLE_PROJECT = re.compile(r"\.?/?(?:\.\.\.|tests?|specs?|src)?/?")
 _CHOOSES_A_PART = word_set("--project --workspace --package --test -pl -tags --tags")
-_RISKY_FLAG = re.compile(r"--(?:force|hard|no-verify|amend|global|all|volumes|auto-approve|prod|update\S*)")
+_RISKY_FLAG = re.compile(
+    r"--(?:force|hard|no-verify|amend|global|all|volumes|prod|update\S*)|--?auto-approve"
+)
 _RISKY_LETTERS = "rRfdxDAgv"
 _TAKES_RISKY_LETTERS = re.compile(r"(?:rm|npm|git (?:add|push|clean|branch|checkout|rm|tag)|.* down)\b")
 
@@ -45,7 +47,9 @@ def gist(words: tuple[str, ...]) -> str:
 def _after_the_flags(words: tuple[str, ...]) -> tuple[str, ...]:
     """What follows a flag is its value, unless it is the one well-known subcommand there."""
     for at, (before, word) in enumerate(pairwise(words), 1):
-        is_the_verb = word in _VERBS and _VERBS.isdisjoint(words[at + 1 : at + 2])
+        is_the_verb = (
+            word in _VERBS and _VERBS.isdisjoint(words[at + 1 : at + 2]) and before not in _CHOOSES_A_PART
+        )
         if word[:1] != "-" and (is_the_verb or before[:1] != "-" or "=" in before):
             return words[at:]
     return ()

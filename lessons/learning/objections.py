@@ -9,17 +9,20 @@ from dataclasses import replace
 
 from core.text.prose import sentences
 from core.text.shell import Command
-from lessons.attempts import Attempt, relative
+from lessons.attempts import Attempt, inspects, relative
 from lessons.learning import own_words, referents, remarks
 from lessons.learning.failures import works_later
 from lessons.learning.findings import Certainty, Finding, most_certain
 from lessons.learning.guardrails import DESTRUCTIVE, culprit
 from lessons.learning.naming import code, quoted, risky_gist
 from lessons.learning.stand_ins import is_named, stand_in
+from lessons.programs import are_rivals
 from memory.judgement.judge import judge
 
 # How many of a turn's last calls the next prompt may be taken to be about without naming them.
 LAST_CALLS = 3
+# A longer one sets new work, whatever the agent then runs.
+SHORT_PROMPT = 160
 
 _SCRATCH = ("/tmp", "/private/tmp", "/var/folders")
 _AGREES = re.compile(
@@ -30,6 +33,7 @@ _AGREES = re.compile(
 _NEXT_REQUEST = re.compile(
     r"(?i)\W*(?:(?:ok|okay|good|great|thanks|and|please)\W+)*(?:now|next|then|also|try|re-?run|run|let's|can|could)\b"
 )
+_UNDOES = re.compile(r"git (?:reset|restore|revert|commit .*--amend|checkout (?:--|\.))|\S+ uninstall")
 # An edit to any other file is refused for what it says.
 _GUARDED_FILE = re.compile(
     r"(?:^|/)\.env|lock\b|\bgen(?:erated)?\b|\.min\.|(?:^|/)(?:vendor|dist|migrations)/"
@@ -47,10 +51,10 @@ def after_denial(denied: Attempt, later: list[Attempt], cwd: str) -> Finding | N
             return found
         # Whatever they say each time, a person who keeps refusing a command may want to be asked.
         found = _asking_first(denied, wrong, cwd)
-        return found and replace(found, certainty="faint")
+        return found and replace(found, certainty="faint", is_a_guess=True)
     if wrong and (found := stand_in(wrong, later, "", cwd)) and found.right and found.certainty == "unsure":
         quote = f"You denied {quoted(wrong, cwd)}, then allowed {quoted(found.right, cwd)}."
-        return replace(found, quote=quote, needs_person=True)
+        return _heard_once(replace(found, quote=quote, needs_person=True, is_a_guess=True))
     return _asking_first(denied, wrong, cwd)
 
 
@@ -78,14 +82,21 @@ def _reproach(prompt: str, earlier: list[Attempt], later: list[Attempt], cwd: st
     opening = " ".join(said)
     if remarks.was_only_for_now(prompt):
         return None
-    is_lasting, objects = remarks.is_lasting(opening), any(judge(each).objects for each in said)
+    is_lasting = remarks.is_lasting(opening)
+    # Whatever the words, an agent that starts by undoing its work was told that it was wrong.
+    undoes = any(_UNDOES.match(str(each)) for attempt in later[:2] for each in attempt.commands)
+    objects = undoes or any(judge(each).objects for each in said)
     ran = [command for each in earlier[-2 * LAST_CALLS :] if each.outcome == "ok" for command in each.acting]
     if (found := _best_stand_in(ran[::-1], later, opening, cwd)) and found.wrong:
         is_asked_for = _names_the_change(opening, found)
-        if (is_asked_for and is_lasting) or (objects and referents.names_it(opening, found.wrong)):
+        is_named_call = objects and referents.names_it(opening, found.wrong)
+        if is_asked_for and is_lasting:
             return found
-        if objects or is_lasting or (is_asked_for and not _NEXT_REQUEST.match(opening)):
-            return replace(found, certainty="faint")
+        if is_named_call:
+            return _heard_once(found)
+        is_redone = len(prompt) < SHORT_PROMPT and found.right and found.right.program != found.wrong.program
+        if objects or is_lasting or ((is_asked_for or is_redone) and not _NEXT_REQUEST.match(opening)):
+            return replace(found, certainty="faint", is_a_guess=not is_asked_for)
     minded = next((each for each in earlier[::-1] if referents.is_about(opening, each)), None)
     return _minded(prompt, minded, cwd) if minded else None
 
@@ -113,7 +124,14 @@ def _lesson(words: str, minded: Attempt, later: list[Attempt], cwd: str, is_repl
         return stated
     if is_sure and shown.certainty == "faint" and not _names_the_change(quote, shown):
         return stated
-    return _meant_to_last(shown) if is_sure or remarks.is_lasting(quote) else shown
+    return _meant_to_last(shown) if is_sure or remarks.is_lasting(quote) else _heard_once(shown)
+
+
+def _heard_once(shown: Finding) -> Finding:
+    """Another flag or script may suit this task alone. A rival program or a risky flag is a habit."""
+    wrong, right = shown.wrong, shown.right
+    is_a_habit = wrong and right and (are_rivals(wrong.program, right.program) or " -" in risky_gist(wrong))
+    return shown if is_a_habit else replace(shown, certainty="faint")
 
 
 def _commands_meant(minded: Attempt, stated: Finding | None) -> list[Command]:
@@ -140,6 +158,9 @@ def _minded(words: str, attempt: Attempt, cwd: str) -> Finding | None:
         return None
     wrong = wrong or culprit(attempt)
     found = _asking_first(attempt, wrong, cwd, text)
+    if found and not referents.is_about(text, attempt):
+        # "Don't change anything" minds the turn's work, and this call only happened to be next.
+        return replace(found, is_a_guess=True)
     # Words that say what not to do tell the agent more than "ask first" does.
     if found and order:
         return replace(found, text=own_words.standing_alone(order, attempt, wrong, cwd), origin="words")
@@ -156,7 +177,11 @@ def _asking_first(attempt: Attempt, command: Command | None, cwd: str, words: st
         return None
     else:
         doing, name, tool = "using", attempt.call.name, attempt.call.name
-    if name == "git" or (doing == "editing" and not (words or _GUARDED_FILE.search(name))):
+    if (
+        name == "git"
+        or (command and inspects(command) and not words)
+        or (doing == "editing" and not (words or _GUARDED_FILE.search(name)))
+    ):
         return None
     return Finding(
         f"Ask before {doing} {name if tool else code(name)}.",
@@ -167,6 +192,7 @@ def _asking_first(attempt: Attempt, command: Command | None, cwd: str, words: st
         wrong=command,
         objects_to=name,
         needs_person=not words,
+        is_a_guess=not words,
     )
 
 
@@ -174,5 +200,5 @@ def _weight(command: Command | None, cwd: str) -> Certainty:
     if command is None or relative(command.folder, cwd).startswith(_SCRATCH):
         return "faint"
     name = risky_gist(command)
-    removes = name.startswith("rm -") and not relative(command.words[-1], cwd).startswith(_SCRATCH)
+    removes = re.match(r"rm -f?[rR]", name) and not relative(command.words[-1], cwd).startswith(_SCRATCH)
     return "unsure" if removes or DESTRUCTIVE.search(name) else "faint"

@@ -31,6 +31,7 @@ from lessons.learning.remarks import (
     as_sentence,
     asks,
     holds_everywhere,
+    is_about_the_task,
     without_opening,
 )
 from lessons.mentions import opens_with_a_negation
@@ -145,11 +146,13 @@ def _with_its_reasons(said: list[str], attempt: Attempt) -> list[str]:
 
 def _certainty(sentence: str, attempt: Attempt, later: Sequence[Attempt], is_reply: bool) -> Certainty | None:
     bare = without_opening(sentence)
-    if asks(sentence) or not terms(bare) or len(bare) > LONGEST:
+    if asks(sentence) or not terms(bare) or len(bare) > LONGEST or is_about_the_task(sentence):
         return None
     lasts = judge(sentence).lasting >= PROBABLY
     if replaced_by(bare, attempt):
-        return "sure" if _offers_a_command(bare, attempt, later) else None
+        if not _offers_a_command(bare, attempt, later):
+            return None
+        return "faint" if _may_be_for_now(bare, attempt) and not FOR_GOOD.search(bare) else "sure"
     if forbids(bare, attempt):
         # "Don't run the tests, just commit" may steer this task alone.
         return "sure" if lasts or FOR_GOOD.search(bare) or rule_of(bare).prefer else "faint"
@@ -182,6 +185,14 @@ def _offers_a_command(text: str, attempt: Attempt, later: Sequence[Attempt]) -> 
     return not offered or any(
         each.program in KNOWN | ran or len(each.words) > 1 or "/" in each.words[0] for each in offered
     )
+
+
+def _may_be_for_now(text: str, attempt: Attempt) -> bool:
+    """A part of the same job, as `test:unit` is of `test`, or an unknown way to look something up."""
+    offered = rule_of(text).prefer
+    jobs = tuple(f"{word}:" for each in attempt.acting for word in each.words[1:3])
+    is_a_part = any(re.search(rf"{re.escape(job)}\w", text) for job in jobs)
+    return is_a_part or not (attempt.acting or all(each.program in KNOWN for each in offered))
 
 
 def _restated(text: str, wrong: Command) -> str:

@@ -9,7 +9,7 @@ from lessons import signs
 from lessons.attempts import Attempt, inspects, relative
 from lessons.learning.findings import Certainty, Finding
 from lessons.learning.naming import code, gist, subject_of
-from lessons.learning.routine import is_inline
+from lessons.learning.routine import SCRATCH, is_elsewhere, is_inline, is_routine
 from lessons.patterns import Pattern
 from lessons.programs import TEST_RUNNERS
 from lessons.rules import Rule
@@ -24,8 +24,8 @@ _PROVIDES = {
     "version": r"^(?:nvm|fnm|rvm|sdk|mise|asdf|chruby|nvs|tfenv) (?:use|shell|local|env)|^(?:py|rb|j"
     r"|nod)env (?:shell"
     r"|local)|^rustup (?:override|default)|^volta pin|^module load|^corepack (?:enable|use|prepare)",
-    "setup": r"^(?:source|\.) (?!\S*nvm)\S+$|^(?:conda|mamba|micromamba|pyenv) activate|^direnv allow"
-    r"|^poetry shell|^cp \S*\.env|^eval \$\(",
+    "setup": r"^(?:source|\.) (?!\S*(?:nvm|shrc))\S+$|^(?:conda|mamba|micromamba|pyenv) activate"
+    r"|^direnv allow|^poetry shell|^cp \S*\.env|^eval \$\(",
     "schema": r"(?<!make)(?<!show)migrat|\bseed|loaddata|^alembic upgrade"
     r"|\bdb[ :_-](?:push|setup|prepare|create|init|upgrade|schema|test)"
     r"|^createdb|database (?:update|setup)|^(?:goose|dbmate|liquibase)\b|ecto\.",
@@ -34,7 +34,7 @@ _PROVIDES = {
     r"|port-forward|simctl boot|emulator|^open -a Docker|[ :/_-](?:up|services)\b"
     r"|(?:db|redis|postgres|server)[:_-]start|start[:_-]",
     "generated": r"generate|codegen|[ :/_-]gen\b|^protoc|[ :_-]protos?\b|build_runner|collectstatic"
-    r"|precompile"
+    r"|precompile|dump-autoload"
     r"|compile\w+|submodule update|lfs pull|^(?:terraform|tofu)(?: -\S+)? init|helm dep|svelte-kit sync"
     r"|^pod install|(?<!^docker)[ :]build\b|^cmake\b|^\./configure"
     r"|playwright install| develop$|renv::restore",
@@ -151,12 +151,22 @@ def _finding(
     return Finding(
         f"Run {listed} before {code(subject)}; it fails otherwise.",
         "work-around",
-        _certainty(failed, wrong, steps) if is_clear else "faint",
+        _certainty(failed, wrong, steps)
+        if is_clear and not _is_of_the_moment(wrong, kinds, listed, cwd)
+        else "faint",
         f"{code(wrong)} failed, then got further after {listed}.",
         subject=subject,
         # A command that only an error message vouches for may have been planted there.
         needs_person=failed.shows("instructs") or "://" in listed or not kinds or "sudo" in listed,
     )
+
+
+def _is_of_the_moment(wrong: Command, kinds: list[str], steps: str, cwd: str) -> bool:
+    """A git hook's complaint is about the change in hand, and a scratch file or a container will be gone."""
+    name = gist(wrong.words)
+    if name in ("git commit", "git push"):
+        return not {"sign-in", *_SETS_THE_SHELL}.intersection(kinds)
+    return is_elsewhere(wrong, cwd) or bool(SCRATCH.search(steps)) or name.startswith("docker exec")
 
 
 def _certainty(failed: Attempt, wrong: Command, steps: list[Command]) -> Certainty:
@@ -171,6 +181,8 @@ def _certainty(failed: Attempt, wrong: Command, steps: list[Command]) -> Certain
         return "unsure" if is_telling or failed.names(gist(steps[0].words)) else "faint"
     if kinds != ["sign-in"] and (failed.shows(*kinds) or not _SETS_THE_SHELL.isdisjoint(kinds)):
         return "sure"
+    if not (is_routine(wrong) or failed.shows(*kinds)):
+        return "faint"
     # Tests that go from red to green by themselves may only be flaky, and a build is run for its own sake.
     return (
         "faint" if failed.is_red and all(gist(each.words).endswith("build") for each in steps) else "unsure"

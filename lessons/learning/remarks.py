@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from core.text.prose import sentences
+from core.text.words import plain_words, terms
 from lessons import signs
 from lessons.mentions import opens_with_a_negation
 from lessons.programs import ALSO_ENGLISH, KNOWN
@@ -28,6 +30,15 @@ READS_AS_A_RULE = re.compile(
     r"(?i)(?:(?:we|you (?:should|must)) )?(?:use|never|always|don't|do not|stop|avoid|prefer|only|run|ask)\b"
     r"|instead of|this (?:repo|project) uses"
 )
+# Where a rule's own words begin. What stands before them says whom it is for.
+_RULE_BEGINS = re.compile(
+    r"(?i)\b(?:use[sd]?|using|run|never|always|don't|not|no|stop|avoid|prefer|only|instead)\b|`|\S+[./]\w"
+)
+_OF_US = frozenset(terms("repo project codebase team here told said keep moved switched rule"))
+_FOR_THIS_TASK = re.compile(
+    r"(?i)\bfor (?:this|that)(?=\W*$|[,;]| (?:so|one|task|run|change)\b)|\bthis one\b"
+)
+_IN_THE_PRODUCT = re.compile(r"(?i)\bin the (?!repo|project|future|codebase|\w* ?container|terminal|shell)")
 _EVERYWHERE = re.compile(
     r"\b(?:(?:any|all|every)(?: of)?(?: my)? (?:projects?|repos?)|everywhere"
     r"|(?:this|my) (?:machine|mac|laptop|computer))\b",
@@ -55,7 +66,21 @@ def lays_down_a_rule(sentence: str) -> bool:
         and any(signs.names(sentence, each.program) for each in rule.avoid)
     )
     lasts = verdict.lasting >= (SURELY if rule.adds_something else PROBABLY)
-    return not (asks(sentence) or verdict.once) and bool(verdict.objects or contrasts or lasts)
+    is_meant = verdict.objects or contrasts or lasts
+    return bool(is_meant) and _is_for_the_agent(sentence) and not (asks(sentence) or verdict.once)
+
+
+def _is_for_the_agent(sentence: str) -> bool:
+    """ "Update the workflow to use bun" sets a task, and "the installer must not use curl" a requirement."""
+    lead_in = _RULE_BEGINS.split(without_opening(sentence), maxsplit=1)[0]
+    words = takewhile(lambda word: word not in KNOWN, plain_words(lead_in.lower()))
+    return _OF_US.issuperset(terms(" ".join(words)))
+
+
+def is_about_the_task(sentence: str) -> bool:
+    """As "use curl for this" and "use bun in the Dockerfile" are."""
+    is_placed = _IN_THE_PRODUCT.search(sentence) and not FOR_GOOD.search(sentence)
+    return bool(is_placed or _FOR_THIS_TASK.search(sentence))
 
 
 def holds_everywhere(text: str) -> bool:

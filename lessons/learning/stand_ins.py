@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from core.text.shell import Command, only_looks
 from core.text.words import terms
-from lessons.attempts import Attempt
+from lessons.attempts import Attempt, inspects
 from lessons.learning.arguments import Argument, only_in
 from lessons.learning.findings import Certainty, Finding
 from lessons.learning.naming import code, gist, is_risky, without_runner
@@ -48,15 +48,25 @@ def _finding(
     """Objections to one command are evidence for each other, unless it was only run with more flags."""
     name = "" if text.startswith("Run") else gist(without_runner(wrong))
     return Finding(
-        text, "denial", certainty, words, wrong=wrong, right=right, subject=subject, objects_to=name
+        text,
+        "denial",
+        certainty,
+        words,
+        wrong=wrong,
+        right=right,
+        subject=subject,
+        objects_to=name,
+        is_a_guess=bool(right) and certainty == "faint",
     )
 
 
 def _other_flags(wrong: Command, right: Command, words: str, cwd: str) -> Finding | None:
     name, ours, theirs = gist(without_runner(wrong)), only_in(wrong, right, cwd), only_in(right, wrong, cwd)
     gone, come = _habits(ours, wrong, right, words), _habits(theirs, right, wrong, words)
-    # A call that repairs the damage, as `--amend` does, shows no way to do it next time.
-    come = [each for each in come if each.flag and "--amend" not in right.words]
+    # A call that repairs the damage with `--amend` shows only what the first one lacked.
+    come = [each for each in come if each.flag not in ("", "--amend", "--no-edit")]
+    if "--amend" in right.words and "--amend" not in wrong.words:
+        ours = gone = []
     asked = next((each for each in come if is_named(each.flag, words) or _is_milder(each, gone)), None)
     if gone:
         minded = next((each for each in gone if is_named(each.flag, words)), gone[0])
@@ -72,7 +82,7 @@ def _other_flags(wrong: Command, right: Command, words: str, cwd: str) -> Findin
 
 def _is_milder(argument: Argument, gone: list[Argument]) -> bool:
     """As `--force-with-lease` is than `--force`."""
-    return any(each.flag[:2] == "--" and argument.flag.startswith(each.flag) for each in gone)
+    return any(argument.flag.startswith(f"{'--force' if each.flag == '-f' else each.flag}-") for each in gone)
 
 
 def _lacked(added: Argument, wrong: Command, right: Command, words: str) -> Finding:
@@ -118,13 +128,14 @@ def _other_command(wrong: Command, right: Command, words: str, cwd: str) -> Find
     inner = without_runner(wrong)
     if inner[0] == without_runner(right)[0] and gist(inner) != gist(without_runner(right)):
         return _other_subcommand(wrong, right, words, cwd)
-    is_the_same_job = _job(inner) == _job(right.words)
+    is_the_same_job, is_plain = _job(inner) == _job(right.words), True
     if are_rivals(inner[0].rpartition("/")[2], right.program) and (
         is_the_same_job or is_named(right.program, words)
     ):
-        better, worse = _name_of_a_rival(right, wrong, words), inner[0]
-    elif names(words, gist(right.words)) and is_the_same_job and _job(inner) and not _ORDERS.search(words):
+        better, worse = _name_of_a_rival(right, wrong, words), "sudo " * (wrong.program == "sudo") + inner[0]
+    elif is_the_same_job and _job(inner) and right.forms[-1] != inner and not _ORDERS.search(words):
         better, worse = gist(right.words), gist(inner)
+        is_plain = names(words, better)
     else:
         # The same work through something else, as in `./bin/box rake` for `rake`.
         at = next((at for at, word in enumerate(right.words[:MOST_WORDS]) if word in wrong.words[:2]), 0)
@@ -132,7 +143,13 @@ def _other_command(wrong: Command, right: Command, words: str, cwd: str) -> Find
             return None
         better = " ".join(right.words[: at + 1])
         worse = " ".join(wrong.words[: wrong.words.index(right.words[at]) + 1])
-    found = _finding(f"Use {code(better)} instead of {code(worse)}.", "unsure", words, wrong, right)
+    found = _finding(
+        f"Use {code(better)} instead of {code(worse)}.",
+        "unsure" if is_plain else "faint",
+        words,
+        wrong,
+        right,
+    )
     return replace(found, objects_to=worse)
 
 
@@ -159,7 +176,7 @@ def _other_subcommand(wrong: Command, right: Command, words: str, cwd: str) -> F
     shared = {word for word in wrong.words if word in right.words and word[:1] != "-"} - {*worse, *better}
     # `git commit` after a refused `git push` is other work, and no way to push.
     is_the_same_job = bool(shared) or worse[-1] in " ".join(better[1:])
-    if not (worse[1:] and better[1:] and is_the_same_job) or _ORDERS.search(words):
+    if not (worse[1:] and better[1:] and is_the_same_job) or _ORDERS.search(words) or inspects(right):
         return None
     is_asked_for = any(is_named(word, words) for word in better if word not in worse)
     text = f"Use {code(' '.join(better))} instead of {code(' '.join(worse))}."

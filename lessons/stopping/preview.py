@@ -15,6 +15,7 @@ from lessons.stopping.stop_rule import StopRule, Verdict
 from memory import facts
 from memory.store import places
 
+CONVERSATIONS_READ = 40
 CALLS_READ = 2000
 EXAMPLES = 5
 
@@ -50,7 +51,7 @@ def tried(lesson: Lesson, rule: StopRule, line: str, cwd: str = "") -> Verdict:
 def _recent_calls(key: str, owner: str) -> list[list[tuple[str, Call]]]:
     """By conversation, the newest first, of those in which a lesson of this file applies."""
     conversations: list[list[tuple[str, Call]]] = []
-    for turns in recent_turns(lambda project: facts.is_visible(key, owner, project)):
+    for turns in recent_turns(lambda project: facts.is_visible(key, owner, project), CONVERSATIONS_READ):
         conversations.append([each for turn in turns for each in _calls(turn)][-CALLS_READ:])
         if sum(map(len, conversations)) >= CALLS_READ:
             break

@@ -1,8 +1,6 @@
 import sqlite3
 from contextlib import closing
 
-from agents.turn import ToolCall, Turn
-from lessons.learning.mistakes import lesson_from
 from tests.lessons.agent import NO_PYTHON, about_to_run, deny, proposed, texts
 
 PYTHON3 = "Use `python3` instead of `python`, which fails here."
@@ -220,7 +218,7 @@ def test_tidying_offers_to_remove_what_an_earlier_version_filed_from_a_passing_r
 
 def test_two_spellings_of_what_the_person_minds_make_one_lesson(naseem):
     shop = naseem.project("shop")
-    for line in ("ruff check --fix a.py", "ruff check --unsafe-fixes a.py"):
+    for line in ("ruff check --fix a.py", "ruff check --fix a.py", "ruff check --unsafe-fixes a.py"):
         claude = naseem.conversation(shop)
         claude.say("Lint it.", calls=[(line, "ok")])
         claude.say(
@@ -255,8 +253,44 @@ def test_a_command_that_is_mostly_let_through_is_not_one_to_ask_about(naseem):
     assert proposed(naseem, "lesson") == []
 
 
-def test_a_flag_that_the_person_asked_for_is_offered():
-    turn = Turn(agent="claude", session="s", id="m1", cwd="/shop", human="Open it.", calls=[])
-    turn.calls.append(ToolCall(name="Bash", command="gh pr create", outcome="denied", feedback="as a draft"))
-    turn.calls.append(ToolCall(name="Bash", command="gh pr create --draft"))
-    assert lesson_from(turn).text == "Run `gh pr create` with `--draft`."
+def test_a_call_that_has_mostly_worked_is_not_banned_for_two_failures(naseem):
+    shop = naseem.project("shop")
+    for _ in range(3):
+        naseem.conversation(shop).say("Test it.", calls=[("pytest --cov", "9 passed")])
+    for _ in range(2):
+        calls = [("pytest --cov", "unrecognized arguments: --cov", True), ("pytest", "9 passed")]
+        naseem.conversation(shop).say("Test it.", calls=calls)
+    assert texts(naseem, shop) == [] and proposed(naseem, "lesson") == []
+
+
+def test_an_offer_to_stop_a_call_is_withdrawn_once_the_call_works(naseem):
+    shop = naseem.project("shop")
+    mended = [("cargo build", "linker `cc` not found", True), ("nix develop -c cargo build", "ok")]
+    naseem.conversation(shop).say("Build it.", calls=mended)
+    assert len(proposed(naseem, "lesson")) == 1
+    naseem.conversation(shop).say("Build it.", calls=[("cargo build", "Finished")])
+    assert proposed(naseem, "lesson") == []
+
+
+def test_a_second_objection_is_offered_in_the_words_of_the_more_telling_one(naseem):
+    shop = naseem.project("shop")
+    claude = naseem.conversation(shop)
+    claude.say("Catch up.", calls=[("git merge origin/main", "ok")])
+    claude.say("Why did you merge? Rebase it.", calls=[("git rebase origin/main", "ok")])
+    assert proposed(naseem, "lesson") == []
+    deny(naseem.conversation(shop), "git merge origin/main")
+    (offer,) = proposed(naseem, "lesson")
+    assert "Use `git rebase` instead of `git merge`." in offer["summary"]
+
+
+def test_what_the_agent_happens_to_run_next_counts_only_if_it_is_the_same_again(naseem):
+    shop = naseem.project("shop")
+
+    def redone(line):
+        claude = naseem.conversation(shop)
+        claude.say("Check it.", calls=[("go test ./...", "ok")])
+        claude.say("the other way, please", calls=[(line, "ok")])
+        return [each["summary"] for each in proposed(naseem, "lesson")]
+
+    assert redone("just test") == redone("make test") == []
+    assert "Use `make test` instead of `go test`." in redone("make test")[0]

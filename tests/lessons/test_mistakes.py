@@ -30,8 +30,23 @@ FILED = {
     "Run `docker compose up` with `-f dev.yml`; it fails without.": [
         [("docker compose up -d", "no configuration file provided"), "docker compose -f dev.yml up -d"]
     ],
-    "Do not run `git -C`; it fails with that flag.": [
-        [("git -C web status", "error: unexpected argument '-C' found"), "git status"]
+    "Do not run `timeout`; it is not installed.": [[missing("timeout 5 make test"), "make test"]],
+    "In `web/`, use `pnpm` instead of `npm`, which fails here.": [
+        [("cd web && npm install zod", "ERESOLVE"), "cd web && pnpm add zod"]
+    ],
+    swap("stat -f", "stat -c"): [[("stat -c %s a", "stat: illegal option -- c"), "stat -f %z a"]],
+    "Run `go test` with `CGO_ENABLED=1` set; it fails without.": [
+        [
+            piped("go test -race | tail", "-race requires cgo; set CGO_ENABLED"),
+            "CGO_ENABLED=1 A=2 go test -race",
+        ]
+    ],
+    "Run `xcodebuild build` with `-scheme App`; it fails without.": [
+        [
+            ("xcodebuild -workspace A build", "error: you must specify a scheme"),
+            "xcodebuild -list",
+            "xcodebuild -workspace A -scheme App build",
+        ]
     ],
     swap("xvfb-run npx cypress run", "npx cypress run"): [
         [piped("npx cypress run | tail", "Missing X server"), "xvfb-run npx cypress run | tail"]
@@ -68,7 +83,6 @@ FILED = {
     ],
     swap("pnpm", "npm"): [
         [("npm install", 'Unsupported URL Type "workspace:"'), "ls", "cat package.json", "pnpm install"],
-        [("cd web && npm install zod", "ERESOLVE"), "cd web && pnpm add zod"],
         [missing("npm run build"), "pnpm build"],
         [("npm ci", "needs a package-lock.json"), "pnpm install --frozen-lockfile"],
         [("npm install && npm test", "Use pnpm"), "pnpm install && pnpm test"],
@@ -266,27 +280,14 @@ PROPOSED = {
         denied("docker compose down -v", "reseeding takes an hour"),
         "docker compose down",
     ],
-    "Do not run `./gradlew clean`.": [denied("./gradlew clean build", "drop the clean"), "./gradlew build"],
-    "Use `git rebase` instead of `git merge`.": [
-        denied("git merge origin/main", "rebase it"),
-        "git rebase origin/main",
-    ],
-    "Use `./bin/box rake` instead of `rake`.": [
-        denied("rake routes", "go through box, the host ruby is too old"),
-        "./bin/box rake routes",
-    ],
-    "Run `composer dump-autoload` before `phpunit`; it fails otherwise.": [
+    "Run `composer autoload` before `phpunit`; it fails otherwise.": [
         ("phpunit", 'Error: Class "Rates" not found'),
-        "composer dump-autoload",
+        "composer autoload",
         "phpunit",
     ],
     swap("helm list --kube-context eu", "helm list --kube-context test"): [
         ("helm list --kube-context test", "context test does not exist"),
         "helm list --kube-context eu",
-    ],
-    "Do not run `ruff check --unsafe-fixes`.": [
-        denied("ruff check --unsafe-fixes a.py", "those changed behaviour"),
-        "ruff check a.py",
     ],
     "Run `go mod download` before `go vet`; it fails otherwise.": [
         piped("go vet ./... | head", "a.go:3:2: missing go.sum entry; to add: go mod download"),
@@ -303,6 +304,24 @@ PROPOSED = {
     ],
 }
 NOTED = {
+    "Run `gh pr create` with `--draft`.": [denied("gh pr create", "as a draft"), "gh pr create --draft"],
+    "Do not run `./gradlew clean`.": [denied("./gradlew clean build", "drop the clean"), "./gradlew build"],
+    "Use `git rebase` instead of `git merge`.": [
+        denied("git merge origin/main", "rebase it"),
+        "git rebase origin/main",
+    ],
+    "Use `./bin/box rake` instead of `rake`.": [
+        denied("rake routes", "go through box, the host ruby is too old"),
+        "./bin/box rake routes",
+    ],
+    "Do not run `ruff check --unsafe-fixes`.": [
+        denied("ruff check --unsafe-fixes a.py", "those changed behaviour"),
+        "ruff check a.py",
+    ],
+    "Do not run `git -C`; it fails with that flag.": [
+        ("git -C web status", "error: unexpected argument '-C' found"),
+        "git status",
+    ],
     "Run `jest` with `--runInBand`; it fails without.": [("jest", "2 failed"), "jest --runInBand"],
     "Run `go vet` with `GOCACHE=.cache` set; it fails without.": [
         ("go vet ./...", "operation not permitted"),
@@ -351,6 +370,9 @@ EXPLAINED = [
     (denied("git push"), "Don't worry about it, carry on", None),
     ("npm install", "Thanks. Never log email addresses.", None),
     ("pytest", "Now run pytest with --lf", None),
+    ("npm test", "Update the release workflow to use bun instead of npm", None),
+    ("npm install", "In the guide, tell users to use pnpm, not npm", None),
+    ("docker compose up", "staging does not use docker compose, it's on swarm", None),
     ("npm install", "Migrate this repo to use pnpm", None),
     ("npm test", "npm test fails on CI, have a look", None),
     ("git push", "Here is the log:\n```\nNever run git push\n```", None),

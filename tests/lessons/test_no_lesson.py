@@ -176,6 +176,37 @@ ABOUT_THE_TASK = {
     "a step for now": [denied("git push", "run the tests first"), "npm test", "git push"],
     "an interruption": [denied("npm test"), "npm test -- cart"],
 }
+OF_THIS_PLACE_OR_CALL = {
+    "another repository's scripts": [
+        ("cd ../sdk && npm test", "Missing script"),
+        "cd ../sdk && npm run test:all",
+    ],
+    "a scratch script's needs": [("node /tmp/a.js", "ECONNREFUSED"), "make db-up", "node /tmp/a.js"],
+    "a scratch build": [("./rig.sh", "no such file"), "go build -o /tmp/shop .", "./rig.sh"],
+    "somebody else's script": [("python3 ~/a/b.py", "No module named yaml"), "uv run python3 ~/a/b.py"],
+    "what a push hook minded": [("git push", "Cannot find module './gen'"), "make generate", "git push"],
+    "a stopped container": [("docker exec w ls", "is not running"), "docker start w", "docker exec w ls"],
+    "one image's settings": [("docker run a", "KEY is required"), "docker run --env-file a.env a"],
+    "one release's tag": [("npm publish", "specify a tag using --tag"), "npm publish --tag alpha"],
+    "one file's compiler flags": [
+        ("tsc --noEmit a.tsx", "'--jsx' is required"),
+        "tsc --noEmit a.tsx --jsx react",
+    ],
+    "a lock file that lagged": [
+        ("pnpm install --frozen-lockfile", "cannot install with --frozen-lockfile"),
+        "pnpm install --no-frozen-lockfile",
+    ],
+    "a flag out of place": [("git diff a --cached", "bad flag '--cached' used after filename"), "git diff a"],
+    "a pattern like a flag": [("grep '--force' a", "unrecognized option '--force'"), "grep -- '--force' a"],
+    "the project's own flag": [("shopctl sync --all", "unknown option '--all'"), "shopctl sync"],
+    "a guessed sibling script": [("npm run lint:md", "Missing script"), "npm run lint"],
+    "a variable taken away": [("make test", "unset the NESTED environment variable"), "NESTED= make test"],
+    "a draft, this time": [denied("gh pr create", "make it a draft, it isn't done"), "gh pr create --draft"],
+    "fewer tests, this time": [denied("npm test", "use npm run test:cart, the rest is unrelated")],
+    "what the image should use": [denied("docker build .", "Use bun in the Dockerfile, not npm")],
+    "no library for it": [denied("npm i uuid", "we don't need a library for this, ids are always numbers")],
+    "an unstaging, refused in silence": [denied("git reset HEAD a.py")],
+}
 PLAIN = {
     "linted, then mended": [("bun run lint", "script exited with code 1"), "bun run lint:fix"],
     "a script's next job": [("./test-rig.sh verify", "file should not exist"), "./test-rig.sh cleanup"],
@@ -228,6 +259,7 @@ PLAIN = {
     "slip": [denied("make", "oops, misclick, go ahead")],
 }
 KINDS = THE_TASKS_OWN | EXPLORING | FLAKY | SLIPS | WRONG_FOLDER | THE_MOMENT | ABOUT_THE_TASK | PLAIN
+KINDS |= OF_THIS_PLACE_OR_CALL
 REPLIES = [
     (edit("events.py"), "Agree, ALL events should be persisted, never dropped."),
     (edit("users.py", outcome="denied"), "Yes. Users must always have an email, go ahead."),

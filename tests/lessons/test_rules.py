@@ -61,6 +61,7 @@ BANS = [
         ["python a.py", "sudo python"],
         ["python3.12 a", "uv run python", ".venv/bin/python"],
     ),
+    ("In `web/`, use pnpm, not npm", ["cd web && npm i"], ["npm i", "cd api && npm i"]),
     ("We no longer use pnpm", ["pnpm i"], ["npm i", "yarn"]),
     ("We stopped using yarn.", ["yarn add a"], ["npm i"]),
     ("We moved from yarn to pnpm.", ["yarn"], ["pnpm i"]),

@@ -14,7 +14,7 @@ from lessons.learning.naming import code, gist, subject_of, without_runner
 from lessons.learning.retries.advice import Difference, weighed
 from lessons.learning.retries.flags import in_arguments, in_refused_flag
 from lessons.learning.retries.programs import in_program, in_runner, in_subcommand
-from lessons.learning.routine import is_routine
+from lessons.learning.routine import SCRATCH, is_one_off, is_routine
 
 _INCIDENTAL_VARIABLE = re.compile(
     r"\w*(?:DEBUG|VERBOSE|TRACE|LOG|LOG_LEVEL|COLOR|PAGER|TIMEOUT|SEED)\w{0,3}="
@@ -44,13 +44,17 @@ def _in_variable(failed: Attempt, wrong: Command, right: Command, cwd: str) -> D
     added = [v for v in right.environment if v not in wrong.environment and not _INCIDENTAL_VARIABLE.match(v)]
     if not added or any(map(_BYPASSING_VARIABLE.match, added)):
         return None
+    named = [each for each in added if failed.names(each.partition("=")[0])]
+    # Those that the error does not ask for came along for the task. One set to nothing was taken away.
+    added = named or added
+    if any(each.endswith("=") for each in added):
+        return None
     subject = subject_of(wrong, cwd)
     shown = " and ".join(code(_shown(variable)) for variable in list(dict.fromkeys(added))[:3])
-    is_named = any(failed.names(each.partition("=")[0]) for each in added)
-    is_for_now = any(re.search(r"^CI=|=(?:/private)?/tmp/", each) for each in added)
+    is_for_now = any(re.search(rf"^CI=|{SCRATCH.pattern}", each) for each in added) or is_one_off(wrong)
     is_routine_call = is_routine(wrong)
-    reasons = 1 + is_named + failed.shows("unready") + (is_routine_call and not failed.is_red)
-    certainty = weighed(reasons, (not is_routine_call) + is_for_now)
+    reasons = 1 + bool(named) + failed.shows("unready") + (is_routine_call and not failed.is_red)
+    certainty = weighed(reasons, (not is_routine_call) + 2 * is_for_now)
     return Difference(f"Run {code(subject)} with {shown} set", "it fails without", certainty, subject)
 
 

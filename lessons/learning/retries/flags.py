@@ -11,8 +11,16 @@ from lessons.learning.findings import Certainty
 from lessons.learning.naming import chooses_a_part, code, gist, subject_of, with_flag, without_runner
 from lessons.learning.retries.advice import Difference, instead, is_a_slip, weighed, without_flag
 from lessons.learning.retries.programs import intent
-from lessons.learning.routine import ROUTINE, SITUATIONAL, is_being_worked_on, is_inline, is_routine
+from lessons.learning.routine import (
+    ROUTINE,
+    SITUATIONAL,
+    is_being_worked_on,
+    is_inline,
+    is_one_off,
+    is_routine,
+)
 from lessons.patterns import arguments_of
+from lessons.programs import KNOWN
 
 MOST_WORDS = 8
 _LASTING_FLAG = re.compile(r"--(?:recurse|signoff)")
@@ -25,13 +33,16 @@ def in_refused_flag(
     """The program has said which flag it does not have, and the same call then worked without it."""
     flag, had = failed.refused_flags[wrong], arguments_of(wrong.words).flags
     is_still_there = flag in arguments_of(right.words).flags
-    if is_still_there or gist(wrong.words) != gist(right.words) or any(each.bypasses for each in come):
+    gets_past = not only_looks(wrong) and any(each.bypasses for each in come)
+    if is_still_there or gist(wrong.words) != gist(right.words) or gets_past:
         return None
     new = [each for each in come if each.flag and not arguments_of(("", each.flag)).flags <= had]
     # With more changed than that flag, the retry was another call and shows no stand-in.
     is_another = len(come) > len(new[:1]) or any(each.flag and flag[1:] not in each.flag for each in gone)
     if is_another or not new or is_being_worked_on(wrong):
-        return without_flag(wrong, flag, "faint" if is_another or is_being_worked_on(wrong) else "sure")
+        # A flag that was made up for one call is seldom made up again, and the project's own may come.
+        is_a_habit = not is_another and is_routine(wrong) and wrong.forms[-1][0] in KNOWN
+        return without_flag(wrong, flag, "sure" if is_a_habit else "faint")
     return None if is_a_slip(flag, new[0].flag) else _swapped(wrong, flag, new[0])
 
 
@@ -49,9 +60,8 @@ def in_arguments(
         return instead("sed -i ''", "sed -i", "sure")
     if not all(each.can_be_quoted for each in come):
         return None
-    is_elsewhere = relative(wrong.folder, cwd).startswith(("/", "~"))
     if wrong.program in SITUATIONAL or only_looks(wrong):
-        return None if is_elsewhere else _in_situational(failed, wrong, gone, come, cwd)
+        return _in_situational(failed, wrong, gone, come, cwd)
     # Another subcommand is another job, and each inline script is a program of its own.
     is_the_same_job = f"{gist(right.forms[-1])} ".startswith(f"{gist(wrong.forms[-1])} ") or failed.shows(
         "no such name"
@@ -61,10 +71,7 @@ def in_arguments(
     is_the_programs = wrong.forms[-1] != right.forms[-1] and all(each.flag for each in gone + come)
     in_part = _in_flags if is_the_programs else _in_whole_line
     found = in_part(failed, wrong, right, gone, come, cwd)
-    # Another folder may hold another project, or only another checkout of this one.
-    if found and is_elsewhere:
-        return replace(found, certainty="unsure" if found.certainty == "sure" else "faint")
-    return found
+    return replace(found, certainty="faint") if found and is_one_off(wrong) else found
 
 
 def _in_situational(
@@ -75,12 +82,13 @@ def _in_situational(
         return None
     if not gone:
         return _lacked(failed, wrong, come, "", cwd) if _LASTING_FLAG.match(come[0].flag) else None
+    is_named = failed.names(gone[0].value)
     if not (
-        {each.value.rpartition("/")[2] for each in gone + come} <= _TRUNKS and failed.names(gone[0].value)
+        {each.value.rpartition("/")[2] for each in gone + come} <= _TRUNKS and (is_named or gone[0].flag)
     ):
         return None
     start = " ".join([gist(wrong.words), *(word for word in wrong.words if word in ("origin", "upstream"))])
-    return instead(f"{start} {come[0].value}", f"{start} {gone[0].value}", "sure")
+    return instead(f"{start} {come[0]}", f"{start} {gone[0]}", "sure" if is_named else "faint")
 
 
 def _in_flags(

@@ -14,13 +14,19 @@ from lessons.learning.routine import RUNS_CODE, SITUATIONAL, is_inline, is_routi
 from lessons.patterns import arguments_of
 from lessons.programs import EXCLUSIVE, KNOWN, SAME_VERB, TEST_RUNNERS, are_rivals
 
-_OTHER_JOBS = word_set("run install lint build test format dev")
+_OTHER_JOBS = word_set("run install lint build test format dev docs clean deploy")
 _FILLER = {"run", "pip", "exec", "dlx", "compose", "python", "x"}
 _RUNS_TASKS = word_set("npm pnpm yarn bun make just task mise rake gradle gradlew")
 
 
 def in_runner(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Difference | None:
     """The same program, reached another way: `uv run pytest` or `.venv/bin/pytest` for `pytest`."""
+    if (
+        wrong.program == "timeout"
+        and right.program != "gtimeout"
+        and right.forms[-1][0] == wrong.forms[-1][0]
+    ):
+        return Difference("Do not run `timeout`", "it is not installed", "sure")
     dropped = wrong.words[: len(wrong.words) - len(right.words)]
     if dropped and wrong.words == dropped + right.words and failed.shows("unknown"):
         return instead(right.words[0], " ".join([*dropped, right.words[0]]), "sure")
@@ -129,6 +135,10 @@ def in_subcommand(failed: Attempt, wrong: Command, right: Command) -> Difference
         or _are_alike(asked, found)
         or any(part in re.split("[:_-]", asked) or (len(part) > 3 and part in asked) for part in parts)
     )
-    if not is_related and (found in _OTHER_JOBS or wrong.program not in _RUNS_TASKS):
+    if not is_related and (not _OTHER_JOBS.isdisjoint(parts) or wrong.program not in _RUNS_TASKS):
         return None
+    # A guess at one of a family, such as `lint:md`, was for the task in hand.
+    is_a_sibling = ":" in asked and asked.partition(":")[0] == found.partition(":")[0]
+    if is_a_sibling and not _are_alike(*(each.partition(":")[2] for each in (asked, found))):
+        return instead(theirs, ours, "faint")
     return instead(theirs, ours, "sure" if is_related else "unsure")
