@@ -75,7 +75,7 @@ class Chromium:
 
     @contextmanager
     def tab(self, url):
-        """Signed in at `url`, and as a new visitor. A script error or a CSP refusal fails the test."""
+        """Blank, and signed in through `url`. A script error or a CSP refusal fails the test."""
         context, errors = self.context(), []
         page, origin = context.pages[0], f"http://{urlsplit(url).netloc}"
         go, type_, press = page.goto, page.keyboard.type, page.keyboard.press
@@ -94,7 +94,7 @@ class Chromium:
                 "press": lambda key: page.wait_for_load_state() or press(key),
             }
             undo.enter_context(mock.patch.multiple(page.keyboard, **patient))
-            page.goto(url)
+            context.request.get(url, max_redirects=0)
             yield page
         assert not errors
 

@@ -151,6 +151,6 @@ def browser(chromium):
 
 @pytest.fixture
 def page(chromium, browser, naseem):
-    """The signed-in dashboard."""
+    """A tab that is signed in to the dashboard. Begin with `page.goto`."""
     with chromium.tab(naseem.sign_in_url()) as page:
         yield page

@@ -14,6 +14,7 @@ from datetime import UTC, datetime, timedelta
 import psutil
 import pytest
 
+from assistant.first_minute.offering import MESSAGES_IN_DAEMON
 from core import work
 from memory.store import watching
 from tests.harness import COMMAND
@@ -165,9 +166,10 @@ def test_nothing_is_imported_from_a_project_on_pythonpath(naseem):
     for name in ("memory", "assistant", "history", "core", "click", "signal", "subprocess", "mcp"):
         (project / f"{name}.py").write_text("raise SystemExit('imported from the project')\n")
     naseem.env["PYTHONPATH"] = str(project)
-    naseem.conversation(project).write(
-        "Remember that we always deploy on Tuesdays", at=datetime(2020, 1, 1, tzinfo=UTC)
-    )
+    old = naseem.conversation(project)
+    # Enough for a process of its own to look through them.
+    for _ in range(MESSAGES_IN_DAEMON):
+        old.write("Remember that we always deploy on Tuesdays", at=datetime(2020, 1, 1, tzinfo=UTC))
     for command in (["start"], ["--help"], ["ingest"], ["wait"], ["mcp"]):
         naseem(*command, cwd=project)
     assert not problems(naseem) and "imported from" not in naseem.log()

@@ -2,6 +2,7 @@ from playwright.sync_api import expect
 
 
 def test_told_once_filed_live_known_everywhere_and_undone(naseem, page):
+    page.goto("/")
     page.get_by_role("link", name="Recently filed").click()
     page.wait_for_selector("body[data-live]")
     page.evaluate("window.neverReloaded = true")

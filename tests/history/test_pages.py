@@ -4,6 +4,7 @@ from tests.history.lines import assistant, call, result
 
 
 def test_search_read_commit_and_forget_in_the_browser(naseem, page, talk):
+    page.goto("/")
     page.get_by_role("link", name="History").click()
     expect(page.get_by_text("No conversations yet")).to_be_visible()
     work = (
@@ -50,6 +51,7 @@ def test_search_read_commit_and_forget_in_the_browser(naseem, page, talk):
 
 def test_a_quote_in_recently_filed_opens_at_its_place(naseem, page):
     naseem.conversation().say("My name is Layla Haddad.", "Hello.")
+    page.goto("/")
     page.get_by_role("link", name="Recently filed").click()
     page.get_by_role("link", name="“My name is Layla Haddad").click()
     expect(page.locator(":target")).to_contain_text("My name is Layla Haddad.")

@@ -6,6 +6,7 @@ from tests.lessons.agent import NO_PYTHON, about_to_run, texts
 def test_lessons_are_seen_added_edited_switched_moved_deleted_and_undone(naseem, page):
     shop, blog = naseem.project("shop"), naseem.project("blog")
     naseem("status", cwd=blog)
+    page.goto("/")
     page.get_by_role("link", name="Lessons").click()
     expect(page.get_by_text("No lessons yet")).to_be_visible()
     page.wait_for_selector("body[data-live]")

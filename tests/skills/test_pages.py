@@ -17,6 +17,7 @@ def test_importing_reviewing_and_approving_in_bulk(naseem, page):
     for number in range(60):
         put(source / f"tool-{number}/SKILL.md", skill_text(f"tool-{number}", ["Odd.", "Paired."][number % 2]))
 
+    page.goto("/")
     page.get_by_role("link", name="Skills", exact=True).click()
     page.get_by_role("link", name="Import").click()
     page.get_by_label("Source").fill(str(source))

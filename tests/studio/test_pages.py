@@ -6,6 +6,7 @@ from tests.studio.test_personas import SAMPLE
 
 def test_choosing_and_testing_a_model(naseem, model, page):
     toast = page.locator("#toast")
+    page.goto("/")
     page.get_by_role("link", name="Settings").click()
     page.get_by_role("link", name="Model").click()
     page.get_by_label("Provider").select_option("openai")
@@ -41,6 +42,7 @@ def test_choosing_and_testing_a_model(naseem, model, page):
 
 
 def test_a_persona_and_the_studio_from_the_dashboard(naseem, page):
+    page.goto("/")
     page.get_by_role("link", name="Personas").click()
     page.get_by_label("Name").fill("Aria")
     page.get_by_label("Template").select_option("writer")

@@ -1,26 +1,11 @@
 """In Chromium: every action happens once, on what was seen, and nothing that was typed is lost."""
 
-import itertools
 from urllib.parse import urlsplit
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.web.test_memory_page import visit
 from tests.web.test_no_dead_ends import add_skill
-
-
-@pytest.fixture
-def live_update(naseem, page):
-    """Returns once the page has been morphed by a change from elsewhere."""
-    numbers = itertools.count()
-
-    def update():
-        name = f"other-{next(numbers)}"
-        naseem.context(naseem.project(name))
-        expect(page.locator("#sidebar")).to_contain_text(name)
-
-    return update
 
 
 def fill_every_page(naseem):
@@ -40,15 +25,18 @@ def fill_every_page(naseem):
     return conversation.session
 
 
-def test_a_double_click_on_any_kind_of_button_acts_once(naseem, page, live_update):
+def test_a_double_click_on_any_kind_of_button_acts_once(naseem, page):
     session, posts = fill_every_page(naseem), []
     page.on("request", lambda sent: sent.method == "POST" and posts.append(urlsplit(sent.url).path))
 
     def twice(name, ending, within="body", role="button", as_loaded=False):
-        """The second click comes at once, and another when the page has answered, as a slow hand's would."""
+        """The second click comes at once, and another when the page has answered, as a slow hand's would.
+
+        Unless `as_loaded`, the page has been through a live update first.
+        """
         page.wait_for_selector("body[data-live]")
         if within == "body" and not as_loaded:
-            live_update()
+            page.evaluate("import('/static/live.js').then((live) => live.refresh())")
         button = page.locator(within).get_by_role(role, name=name).first
         button.scroll_into_view_if_needed()
         posts.clear()
@@ -140,7 +128,7 @@ def test_a_click_does_not_land_on_a_row_that_has_just_slid_under_the_pointer(nas
     assert "Loki" in naseem.read("memory.md") and "fish" in naseem.read("memory.md")
 
 
-def test_a_draft_survives_leaving_escape_and_a_change_to_its_entry(naseem, page, live_update):
+def test_a_draft_survives_leaving_escape_and_a_change_to_its_entry(naseem, page):
     naseem("remember", "The queue is Kafka", "--scope", "general")
     visit(page, "/memory/")
     profile, entry = page.get_by_label("USER.md"), page.get_by_label("Entry")
@@ -148,7 +136,8 @@ def test_a_draft_survives_leaving_escape_and_a_change_to_its_entry(naseem, page,
     profile.blur()
     page.keyboard.type("je")
     entry.fill("The queue is RabbitMQ")
-    live_update()
+    naseem.context(naseem.project("other"))
+    expect(page.locator("#sidebar")).to_contain_text("other")
     expect(page.locator(".row:has(form)").get_by_role("button")).to_have_text(["Save", "Cancel"])
     entry.press("Escape")
     expect(entry).to_have_count(0)
