@@ -5,11 +5,10 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from watchfiles import watch
-
-from core import events, work
+from core import events
 from core.files import read_bytes, write_atomically
 from core.health import Finding
+from core.watching import changed_paths
 from memory.store import places
 from memory.store.journal import digest
 from skills import library, links, matching
@@ -57,7 +56,7 @@ def catch_up(hurry: bool) -> None:
 
 def watch_library() -> None:
     try:
-        for _ in watch(library.root(), step=100, debounce=600, stop_event=work.stopping):
+        for _ in changed_paths([library.root()], lambda: events.publish("skills"), step=100, debounce=600):
             events.publish("skills")
     except (OSError, RuntimeError) as error:
         log.warning("Skills edited by hand show on the next page load only: %s", error)

@@ -215,7 +215,7 @@ def test_a_refused_watch_is_named_and_outside_edits_still_count(naseem, monkeypa
         raise InterruptedError
 
     naseem("remember", "My shell is fish")
-    monkeypatch.setattr(watching, "watch", refuse)
+    monkeypatch.setattr("core.watching.watch", refuse)
     monkeypatch.setattr(work.stopping, "wait", look_and_stop)
     with pytest.raises(InterruptedError):
         watching.watch_documents()

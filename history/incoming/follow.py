@@ -7,9 +7,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from watchfiles import watch
-
 from core import health, meaning, work
+from core.watching import changed_paths
 from history.incoming import sweep
 from history.incoming.ingest import ingest_file
 from history.incoming.scanning import Place, changed_sources, originals_first
@@ -27,15 +26,12 @@ POLL_SECONDS = 60.0
 
 
 class Watch:
-    """One set of watched folders. To watchfiles it is the event that says when to stop."""
+    """One set of watched folders."""
 
     def __init__(self, *, recursive: bool) -> None:
         self.recursive = recursive
         self.folders: list[str] = []
         self.outdated = threading.Event()
-
-    def is_set(self) -> bool:
-        return self.outdated.is_set() or work.stopping.is_set()
 
 
 class Follower:
@@ -75,11 +71,10 @@ class Follower:
         while not work.stopping.is_set():
             own.outdated.clear()
             own.folders = self._wanted(own)
-            # What was written before a watch begins brings no event.
-            self._note(self._watched)
             try:
                 self._watch(own)
             except (OSError, RuntimeError) as error:
+                self._note(self._watched)
                 if own.folders == self._wanted(own):
                     log.warning("Transcripts are read on hooks, and else once a minute: %s", error)
                     health.watch_refused(
@@ -101,8 +96,7 @@ class Follower:
             own.outdated.wait()
             return
         options = {"step": 250, "debounce": 500, "watch_filter": None, "recursive": own.recursive}
-        for changes in watch(*own.folders, stop_event=own, **options):  # type: ignore[arg-type]
-            paths = {path for _, path in changes}
+        for paths in changed_paths(own.folders, lambda: self._note(self._watched), own.outdated, **options):
             self._check_watches(paths)
             self._note([at for place in self._watched for path in paths if (at := place.changed_at(path))])
 

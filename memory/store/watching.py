@@ -4,11 +4,10 @@ import logging
 import threading
 from pathlib import Path
 
-from watchfiles import watch
-
 from core import events, health, work
 from core.home import home
 from core.state import held
+from core.watching import changed_paths
 from memory.git import repository
 from memory.models import Project
 from memory.projects import PROJECT_FOLDER, all_projects, loose_folder
@@ -30,30 +29,25 @@ def catch_up(hurry: bool) -> None:
         _look_again.set()
 
 
-class _StopOrLookAgain:
-    def is_set(self) -> bool:
-        return work.stopping.is_set() or _look_again.is_set()
-
-
 def watch_documents() -> None:
     while not work.stopping.is_set():
         _look_again.clear()
         try:
             _watched[:] = _folders()
-            # Whatever happened while nothing watched is found by the jobs that this wakes.
-            events.publish("files")
-            for changed in watch(
-                *_watched,
+            for changed in changed_paths(
+                _watched,
+                lambda: events.publish("files"),
+                _look_again,
                 watch_filter=lambda _, path: path.endswith(
                     (".md", "config.toml", "/personas", "/run", str(home()))
                 ),
                 recursive=False,
                 step=150,
                 debounce=600,
-                stop_event=_StopOrLookAgain(),
             ):
-                events.publish("settings" if any(p.endswith(".toml") for _, p in changed) else "files")
+                events.publish("settings" if any(p.endswith(".toml") for p in changed) else "files")
         except (OSError, RuntimeError) as error:
+            events.publish("files")
             log.warning("Outside edits show on the next page load only: %s", error)
             if not isinstance(error, FileNotFoundError):
                 health.watch_refused("memory watch", error, "Outside edits show on the next page load.")
