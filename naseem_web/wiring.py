@@ -10,7 +10,7 @@ from assistant.first_minute.offering import FirstMinute
 from assistant.following import follow_conversations
 from assistant.recall.moments import get_ready
 from assistant.rejudging import judge_again
-from assistant.taking_back import take_back
+from assistant.taking_back import heed_second_thoughts, take_back
 from core import events, health, meaning, work
 from core.embedding_download import Download
 from core.llm import checks as model_checks
@@ -69,6 +69,7 @@ def wire() -> None:
 
 def _connect_rooms() -> None:
     after_turn.steps += [
+        heed_second_thoughts,
         capture.note_what_was_said,
         persona_runs.queue_if_cast,
         lessons.learn_lessons,

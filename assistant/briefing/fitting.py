@@ -64,7 +64,7 @@ def _by_importance(entries: list[Entry], pinned: set[str]) -> Iterator[tuple[int
     newest = sorted(range(len(entries)), key=changes.__getitem__)[::-1]
     if pinned:
         yield from ((at, "Pinned") for at in newest if entries[at].id in pinned)
-    rules = ((at, "A rule") for at in newest if _is_a_rule(entries[at].text))
+    rules = ((at, "A rule") for at in newest if any(map(_is_a_rule, (entries[at].text, entries[at].section))))
     yield from filter(None, chain.from_iterable(zip_longest(((at, "New") for at in newest), rules)))
 
 

@@ -24,7 +24,7 @@ _MACHINE_LINE = re.compile(
 _DOCUMENT = re.compile(
     r"#{1,4} \S|\*\*[^*]+\*\*:?\s*$|-{3,}\s*$|(?:From|To|Subject|Severity): |(?:Low|Medium|High) Severity"
     r"|Dear \w|(?:Hi|Hey|Hello)(?: \w+)?,\s*$|.{2,30} \[?\d\d?:\d\d(?: [AP]M)?\]?\s*$"
-    r"|You are (?:an?|the) [\w -]+[.,]"
+    r"|You are (?:an?|the) [\w -]+[.,]|\S+ (?:commented|reviewed|requested changes) .{0,30}(?:ago|\d)\s*$"
 )
 # Nobody greets the agent after their first paragraph.
 _GREETS = re.compile(r"(?:Hi|Hey|Hello|Good (?:morning|afternoon|evening))\b[\w ]{0,20}[,!]")
@@ -58,7 +58,7 @@ _HANDS_BACK = re.compile(
 )
 _OWN_WORDS = phrases("""
     remember, from now on, going forward, always, never, rules?, conventions?, for (?:the )?future,
-    keep in mind, fyi, for the record, btw, by the way
+    keep in mind, for later, fyi, for the record, btw, by the way
 """)
 _SPEAKS_AGAIN = re.compile(r"(?i)(?:also|btw|by the way|and remember|from now on)\b")
 

@@ -15,9 +15,10 @@ _QUOTED = re.compile(
     r"\"[^\"]{1,1500}\"|“[^”]{1,1500}”|«[^»]{1,1500}»|「[^」]{1,500}」"
     r"|(?<!\w)'(?:[^'\n]|(?<=\w)'(?=\w)){1,400}'(?!\w)"
 )
+# Abbreviations, and German ordinals such as "am 15.".
+_GOES_ON_AFTER = r"etc|e\.g|i\.e|vs|[DM]r|Ms|Mrs|St|approx|ca|incl|excl|z\.B|bzw|am \d|am \d\d"
 _SENTENCE_END = re.compile(
-    r"(?<=[.!?؟])(?<!\betc\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)"
-    r"(?<!\b[DM]r\.)(?<!\bMs\.)(?<!\bMrs\.)(?<!\bSt\.)\s+|(?<=[。！？])"
+    r"(?<=[.!?؟])" + "".join(rf"(?<!\b{each}\.)" for each in _GOES_ON_AFTER.split("|")) + r"\s+|(?<=[。！？])"
 )
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
 QUOTATION = "“…”"

@@ -4,15 +4,17 @@ from collections.abc import Sequence
 
 from agents.turn import Turn
 from core.text.excerpts import excerpt
+from core.text.prose import as_sentence
 from memory import disputes, facts
 from memory.filing import repeats
 from memory.filing.merging import closest, scope_of
 from memory.filing.outcomes import close, is_waiting
 from memory.filing.parts import corrected
 from memory.filing.trust import exchange_behind, repeats_an_instruction
-from memory.judgement.correction import corrected_among
+from memory.judgement.correction import complains, corrected_among
 from memory.judgement.openers import bare
 from memory.judgement.quantities import with_new_value
+from memory.judgement.statements import told_to_remember
 from memory.models import Note
 from memory.store import journal
 from memory.store.entries import Entry
@@ -47,6 +49,10 @@ def is_worth_filing(note: Note, turns: Sequence[Turn]) -> bool:
 
 
 def _resolve_pointer(note: Note, turns: Sequence[Turn]) -> bool:
+    if told := told_to_remember(note.text):
+        note.text = clean(as_sentence(told))
+        note.doubt = "You said to remember this, but it may lean on its conversation."
+        return True
     conclusion = exchange_behind(note, turns).conclusion()
     if not conclusion:
         close(note, Note.Outcome.DROPPED, "Naseem could not tell what was to be remembered.")
@@ -59,6 +65,8 @@ def _resolve_pointer(note: Note, turns: Sequence[Turn]) -> bool:
 
 
 def _disputed_by(note: Note) -> list[Entry]:
+    if complains(note.quote):
+        return []
     near = closest(note.text, facts.visible_entries(note.project))
     written = facts.origins(near)
     earlier = [e for e in near if e.id not in written or written[e.id].said_at <= note.said_at]

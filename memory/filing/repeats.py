@@ -53,6 +53,9 @@ def take_best_wording(note: Note) -> bool:
     if wording is None:
         return False
     note.text = wording.text
+    # It has been heard in this project alone.
+    if note.project:
+        note.asked_scope = Scope.PROJECT
     note.doubt = "" if wording.sure else f"You said this in {conversations} conversations."
     return True
 

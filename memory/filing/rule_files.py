@@ -19,12 +19,15 @@ LONGEST_MEMORY = 2000
 _FIELD = re.compile(r"^\s*(\w+):[ \t]*[\"']?(.*?)[\"']?\s*$", re.MULTILINE)
 _PATHS = re.compile(r"^(?:paths|globs|applyTo):(.*(?:\n\s*- .*)*)", re.MULTILINE)
 _NO_RULE = re.compile(
-    r"@\S+$|\[[^\]]*\]\([^)]*\)|!\[|\||\[[ xX]\]|.{0,40}\bthis (?:file|document) (?:provides|contains)",
+    r"@\S+$|~~.*~~$|\[[^\]]*\]\([^)]*\)|!\[|\||\[[ xX]\]"
+    r"|.{0,40}\bthis (?:file|document) (?:provides|contains)",
     re.IGNORECASE | re.DOTALL,
 )
 _LEADS_IN = re.compile(
     r":[*_]*$|^([*_]{2})[^*_]+(?<![.!])\1$|\b(?:the following|of these|below|to avoid)\W*$"
 )
+# A mark that stands alone says "do" or "never", which must survive in words.
+_MARKS = {"❌": "Never", "🚫": "Never", "⛔": "Never", "✅": "Do"}
 _WARNS = phrases(
     r"anti.?patterns?, bad, wrong, mistakes?, pitfalls?, deprecated, legacy, old, don'?ts, always"
 )
@@ -65,10 +68,16 @@ def _rules(name: str, content: bytes | None, is_memory: bool) -> tuple[Rule, ...
     listed = _PATHS.search(front)
     paths = re.findall(r"(?:[^\s\"',\[\]{]|\{[^}]*\}){2,}", listed[1]) if listed else []
     where = [f"For {', '.join(f'`{each}`' for each in paths)}"] if paths else []
+    found = list(_qualified(document))
+    # A lead-in that stands straight under a heading is read as that heading's passage too.
+    lead_ins = {each for _, above in found for each in above[-1:]}
     return tuple(
         Rule(words, (*where, *above))
-        for words, above in _qualified(document)
-        if 2 < len(words) <= LONGEST_RULE and (above or len(words) > 8) and not _NO_RULE.match(words)
+        for words, above in found
+        if words not in lead_ins
+        and 2 < len(words) <= LONGEST_RULE
+        and (above or len(words) > 8)
+        and not _NO_RULE.match(words)
     )
 
 
@@ -104,7 +113,7 @@ def _leads_in(block: Block, following: Sequence[Block]) -> bool:
     if block.kind != "paragraph" or paragraph.startswith("@"):
         return False
     before_a_list = any(each.kind == "item" for each in following)
-    is_a_label = len(paragraph.split()) <= 4 and not paragraph.endswith(".")
+    is_a_label = len(paragraph.split()) <= (12 if before_a_list else 4) and not paragraph.endswith(".")
     # Any two of the three signs.
     return sum((bool(_LEADS_IN.search(paragraph)), before_a_list, is_a_label)) >= 2
 
@@ -115,4 +124,5 @@ def _says_something(heading: Block) -> bool:
 
 
 def _plain(text: str) -> str:
-    return " ".join(text.replace("**", "").split()).strip("*_:. ")
+    plain = " ".join(text.replace("**", "").split()).strip("*_:. ")
+    return _MARKS.get(plain, plain)

@@ -25,6 +25,7 @@ MOST_RULES = 5
 LONG_ENOUGH = 150
 
 _DIRECTS = phrases("always, never, must, should, do not, don't, only, avoid, prefer, instead of, ^no")
+_TASK_STATE = phrases("to.?dos?, where we (?:are|left|got), progress, status, temporar\\w+, next steps?")
 _ONLY_BULLETS = re.compile(r"(?:[-*] .*\n(?:\s.*\n)*)+")
 
 
@@ -77,7 +78,7 @@ def _what_led_to(text: str, prompt: str) -> str:
     """Agents also keep these files up to date by themselves, with what is no rule and soon stale."""
     said = sentences(prompt)
     if asked := next(filter(asks_to_write_down, said), ""):
-        return asked
+        return "" if _TASK_STATE.search(asked) or has_cue(text, "once") else asked
     if not _DIRECTS.search(text):
         return ""
     remarks = (each for each in said if has_cue(each, "notebook") or each in invitations(prompt))

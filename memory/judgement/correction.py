@@ -27,6 +27,12 @@ TO_ASK = 0.25
 # Entries whose chances are this close cannot be told apart.
 AS_LIKELY = 0.05
 _OF_ONE_COPY = phrases("(?:on|in) (?:my|this) (?:own )?(?:fork|branch|copy|checkout|screenshot|test)")
+_COMPLAINS = phrases(r"wtf, a bug, broke, break it, regress\w+, please fix, fix (?:it|this|that), ^again")
+
+
+def complains(said: str) -> bool:
+    """ "It returns HTML now, wtf" is a fault to mend, and no news that an entry is out of date."""
+    return bool(_COMPLAINS.search(said))
 
 
 def contradiction(said: str, old: str) -> Contradiction:

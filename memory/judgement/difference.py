@@ -39,6 +39,11 @@ _LABELLED = re.compile(
     r" (?:must|can|should|will|[a-z]+s \w)"
     rf"|^(?:never|always|do not|don't) (?!use )(?:[a-z]+ ){{1,2}}{_LABEL}"
 )
+# "Table 12" and "version 2.1", but not "more than 12" or "12 rows".
+_LABELS_A_THING = re.compile(
+    r"\b(?!(?:than|over|under|above|below|exceeds?|least|most|to|of|is|port)\b)"
+    r"[a-z]{2,} \d[\d.]*(?:[,.]\s|\.?$)"
+)
 _OPENS_WITH_US = re.compile(r"(?i)(?:we|i|use|\w+ed)\b")
 _PREPOSITIONS = word_set("as at by for from in into on to with")
 _TIMES = {"month", "week day"}
@@ -141,10 +146,11 @@ class Difference:
             self.new.denied and self.old.denied
         )
         # A limit has one value, but one may support or ban several versions of a product.
-        is_a_limit = self.clashes & QUANTITIES and not all(
-            map(_names_one_version, (self.new, self.old), self.texts)
-        )
-        return may_be and not is_a_limit
+        has_a_unit = self.clashes & QUANTITIES - {"number"}
+        are_labels = all(_LABELS_A_THING.search(fold(text)) for text in self.texts)
+        are_versions = all(map(_names_one_version, (self.new, self.old), self.texts))
+        is_a_limit = has_a_unit or ("number" in self.clashes and not are_labels)
+        return may_be and (are_versions or not is_a_limit)
 
     @property
     def conflicts(self) -> bool:

@@ -23,6 +23,7 @@ _CONCLUDES = phrases("""
     needs? to, has to, only, never, always, otherwise, so, decided, instead
 """)
 _ABOUT_THE_WORK = re.compile(r"(?i)(?:i|i'll|i've|let me|now|done|added|updated|saved|here|want me|next)\b")
+_A_FALSE_START = phrases("at first, initially, i (?:had )?(?:thought|assumed|suspected), red herring")
 _ACKNOWLEDGES = re.compile(
     r"(?i)^(?:noted|got it|understood|sure|ok(?:ay)?|will do|i'll remember(?: that)?)\W+"
 )
@@ -125,4 +126,5 @@ def _plain(reply: str) -> list[str]:
 
 
 def _is_finding(sentence: str) -> bool:
-    return len(terms(sentence)) >= 3 and is_asserted(sentence) and not _ABOUT_THE_WORK.match(sentence)
+    is_beside_it = _ABOUT_THE_WORK.match(sentence) or _A_FALSE_START.search(sentence)
+    return len(terms(sentence)) >= 3 and is_asserted(sentence) and not is_beside_it

@@ -35,6 +35,7 @@ MANY_VALUED = phrases("""
     (?<!^)supports?, supported, accepts?, includes?, depends? on, can, offers?, allergic,
     integrates?, exposes?, contains?, available, works (?:on|with), knows?, likes?, ha(?:s|ve) an?,
     owns an?, is an?, must (?:have|pass), needs? an?, indexed, imports, emits, publishes,
+    (?:ships?|sells?|delivers?) (?:to|in), translated, localis?z?ed, (?:closed|open) on,
     subscribes, calls, ignores?, excludes?, tested (?:on|against)
 """)
 _DENIAL = phrases("""
@@ -68,7 +69,8 @@ _TURNING_FROM = either(r"""
     [,(] ?(?:was|previously)
 """)
 _ABANDONED = either("""
-    dropped, removed, left, ditched, ripped out, got rid of, stopped using, no longer use, retired
+    dropped, removed, left, ditched, ripped out, got rid of, stopped using, no longer use, retired,
+    cancell?ed, gave up on
 """)
 _GIVEN_UP = re.compile(
     rf"{_TURNING_FROM} (.+?){_BOUND}"

@@ -17,7 +17,11 @@ HABIT, OUTRIGHT, ORDER, REQUIREMENT = 0.3, 0.5, 0.75, 0.87
 # What an agent is only told: one clause that says what something is, and anything else.
 FACT, REMARK = 0.28, 0.7
 
-_ORDER = re.compile(r"(?:you (?:should |must )?|[\w ]{3,30}[,:] )?(?:always|never(?! ?mind))\b")
+# "Never on mobile" answers a question, and "always getting a 502" reports.
+_ORDER = re.compile(
+    r"(?:you (?:should |must )?|[\w ]{3,30}[,:] )?(?:always|never(?! ?mind))\b"
+    r"(?! (?:on|in|at|for|with|the|an?|\w{3,}ing)\b)"
+)
 _FOR_GOOD = phrases(r"""
     (?:we|i) (?:always|never)(?! \w+ed\b), ever$,
     ^this (?:whole )?(?:repo|project|codebase) (?:uses|runs on|does|targets),
@@ -49,11 +53,11 @@ _ABOUT_THE_MOMENT = {
     "musing",
     "passing",
 }
-_WAY_OF_WORKING = {"workflow", "craft", "answer", "software"}
+_WAY_OF_WORKING = {"workflow", "craft", "software"}
 _NAME = re.compile(r" [A-Z][a-z]")
 # One clause that says what something is or does, with no word of complaint.
 _STATES = re.compile(
-    r"(?!.*(?:[,;]|n't|\b(?:not|already|still|too|just)\b))"
+    r"(?!.*(?:[,;]|n't|\b(?:not|already|still|too|just|than)\b))"
     r"(?:[\w./-]+ ){1,4}(?:is|are|belongs?|defaults?|listens?|needs?|lives?|expires?|starts?|must) "
 )
 _SCENARIO = re.compile(r"(?:when|if|now|for|after|first)\b")
@@ -66,7 +70,7 @@ def bar_for(text: str, *, beside_a_request: bool) -> float:
         return OUTRIGHT
     if _ORDER.match(folded) or _GENERAL.search(folded):
         # "Never show it to guests" after a request specifies the feature.
-        if beside_a_request and not (is_about_working or "team" in hints):
+        if beside_a_request and not (_is_about_the_code(text) or "team" in hints):
             return NEVER
         return ORDER if not _ORDER.match(folded) else HABIT if is_about_working else OUTRIGHT
     if "usage" in hints:
@@ -87,6 +91,10 @@ def bar_when_only_told(text: str, *, is_whole_prompt: bool) -> float:
 
 def _is_about_working(text: str) -> bool:
     """Rather than about what the program does."""
+    return "answer" in cues(text) or _is_about_the_code(text)
+
+
+def _is_about_the_code(text: str) -> bool:
     return not _WAY_OF_WORKING.isdisjoint(cues(text)) or names_a_product(text) or " --" in text
 
 

@@ -21,9 +21,13 @@ _ASIDE = either("""
 _THEN_A_STATEMENT = (
     r"(?=\s*(?:[,:.!—–-]|$)|\s(?:i|we|you|my|our|the|all|always|never|don'?t|do|use|please)\b)"
 )
+# After "remember", these call a thing or a chore to mind. They state nothing.
+_RECALLS = r"(?:to|when|how|what|why|where|which|if|me)\b|(?:the|that) \w+[^s] (?:we|you|I|with|from|where)\b"
 _FOR_KEEPS = either(rf"""
-    remember(?: this| that| these| the following| for (?:later|next time))+,
-    remember(?! the \w+ (?:we|you|I)){_THEN_A_STATEMENT},
+    remember(?!\s(?:{_RECALLS}))(?: this| that| these| the following| for (?:later|next time))+,
+    remember(?!\s(?:{_RECALLS}))(?=\s*[,:.!—–-]|\s*$|\s\S+\s\S+\s\S),
+    (?:can|could|would|will) you (?:please )?remember that(?= \S+ \S+ \S),
+    (?:save|keep) (?:this|that) for (?:later|next time)(?=:), add to your memory(?: that|(?=:)),
     don'?t forget that, for future (?:reference|sessions|chats),
     for the future, for the record, (?:make a )?note for (?:later|next time|the future),
     make a note(?: that|(?=:)), (?:thing|something) to (?:remember|keep in mind|know), from now on,
@@ -38,14 +42,19 @@ _CLOSING_KEEPS = either("""
     for future reference
 """)
 _LEAD = re.compile(
-    rf"(?:(?:(?P<keeps>{_FOR_KEEPS})|(?P<aside>{_ASIDE})|{_FILLER})(?![\w'-])[\s,:;!.，—–-]*)*", re.IGNORECASE
+    rf"(?:(?:(?P<keeps>{_FOR_KEEPS})|(?P<aside>{_ASIDE})|{_FILLER})(?![\w'-])[\s,:;!.，：—–-]*)*",
+    re.IGNORECASE,
 )
 _TRAIL = re.compile(
     rf"(?:[\s,]+(?:(?P<keeps>{_CLOSING_KEEPS})|(?:going forward|btw|by the way|fyi|just so you know)"
-    r"|please|pls|thanks|thx|ok|okay|though|lol))*[\s.,;:!?。！]*$",
+    r"|please|pls|thanks|thx|(?<!\bis )(?<!\bare )ok(?:ay)?|though|lol))*[\s.,;:!?。！]*$",
     re.IGNORECASE,
 )
-_IN_PASSING = re.compile(r"(?i)\bremember(?:,| (?:i|we|you|the(?! following))\b)|forget that|^\W*policy:")
+_IN_PASSING = re.compile(
+    r"(?i)\bremember(?:,| (?!(?:that|this|these|it|for|the following)\b)\w)|forget that|^\W*policy:"
+    r"|\b(?:now on|forward) the\b"
+)
+_REMEMBER = re.compile("(?i)remember|memory|later|next time")
 _POLITE = re.compile(
     r"(?i)^(?:can|could|would|will) you (?:please )?(?=always|never|stop|not |be |call |keep your)"
 )
@@ -63,6 +72,11 @@ def _unbracketed(text: str) -> str:
 def is_for_keeps(text: str) -> bool:
     """Whether it says outright that it is to be remembered."""
     return any(found and found["keeps"] for found in (_LEAD.match(text), _TRAIL.search(text)))
+
+
+def says_remember(text: str) -> bool:
+    """Whether it opens by telling the agent to remember what follows."""
+    return bool((found := _LEAD.match(text)) and _REMEMBER.search(found["keeps"] or ""))
 
 
 def is_an_aside(text: str) -> bool:

@@ -26,6 +26,8 @@ _DEMAND = re.compile(r"(?i)(?:(?<=, )|(?<= and )|(?<= but ))(?:ensure|make sure|
 _NARRATES = re.compile(r"(?i)(?:if|i(?:'ve| (?:see|saw|had|was|did|got|\w+ed)))\b")
 # People also repeat complaints and stories. Only what is put as an order is filed for being repeated.
 _OPENS_AS_A_DEMAND = re.compile(r"(?i)(?:ensure|make sure|be sure|use)\b")
+# "Don't edit anything, just look" sets a task's bounds, however often it is typed.
+_STEERS = re.compile(r"(?i)\b(?:don'?t|do not|no)\b[^,.]*[,.] (?:just|only) ")
 _STANCES = {"forbidding", "insisting", "reproach", "standing", "contrast"}
 _MANNER = frozenset(terms("""
     not no don't dont never stop always again please ensure sure make told said check let can't yes ok now add
@@ -70,7 +72,9 @@ def _takes_a_stand(text: str) -> bool:
 def _differs_in_substance(it: Difference) -> bool:
     has_other_values = bool(it.added_values and it.lost_values)
     reverses = it.flipped and not (it.added or it.lost)
-    return has_other_values or reverses or bool(it.opposed) or it.other_qualifier or it.gives_up
+    return (
+        has_other_values or reverses or it.rearranged or bool(it.opposed) or it.other_qualifier or it.gives_up
+    )
 
 
 def same_point(new: str, old: str, in_one_turn: bool) -> bool:
@@ -93,7 +97,7 @@ def best_wording(tellings: Sequence[str], conversations: int) -> Wording | None:
     whole = [
         text for text in whole if "passing" not in cues(text.replace(" again", "")) and not judge(text).once
     ]
-    if not whole:
+    if not whole or all(map(_STEERS.search, tellings)):
         return None
     demands = [t for t in whole if has_the_form_of_a_rule(t) or _OPENS_AS_A_DEMAND.match(t)]
     best = max(demands or whole, key=_chance_of_a_rule)

@@ -86,7 +86,8 @@ def _is_the_same(chance: float, it: Difference) -> bool:
     # Each word that the old fact lacks might be the point of the new one.
     needed = SURE_SAME + PER_NEW_WORD * (len(it.added) + (1 + len(it.lost) / 2) * bool(it.added and it.lost))
     is_likely = chance >= min(needed, LIKELY_SAME) and not _may_be_about_more(it)
-    return (is_likely or chance >= CERTAIN_SAME) and not _says_something_else(it)
+    is_certain = chance >= CERTAIN_SAME or (it.new.terms == it.old.terms and not it.other_aspect)
+    return (is_likely or is_certain) and not _says_something_else(it)
 
 
 def _takes_its_place(chance: float, it: Difference) -> bool:

@@ -7,7 +7,7 @@ from core.text.words import phrases, terms, tokens
 from memory.judgement.cues import cues
 from memory.judgement.forms import has_the_form_of_a_rule
 from memory.judgement.judge import judge
-from memory.judgement.openers import bare, is_polite_order
+from memory.judgement.openers import bare, is_polite_order, says_remember
 from memory.judgement.profile import profile_values
 
 # A clause that is less likely than this to last is about the task.
@@ -22,8 +22,9 @@ _QUALIFIES = phrases("""
     when, whenever, if, unless, before, after, until, every time, each time, any ?time, next time, in, for,
     on, as, except, only, but, not, never, because, since, otherwise, which, so that, or, and, like, e\\.g
 """)
-_GOES_ON = phrases("""
+_GOES_ON = phrases(r"""
     because, otherwise, except, unless, only, but, instead, not even, it, it's, its, that's, that, they,
+    not (?:for|on|in|when|if), (?:for|on|in|when|if) [\w ]+ only,
     those, the (?:only )?(?:reason|exception), last time, (?:we|i) (?:got|were|was|lost|had|hit)
 """)
 _EXCEPTS = phrases("though, except, exceptions?, however, (?:is|are) (?:fine|ok|okay|allowed)")
@@ -74,9 +75,11 @@ def statements_in(sentence: str) -> list[str]:
 
 def _is_beside_the_point(clause: str, so_far: str, stays: bool) -> bool:
     text = bare(clause)
-    if not is_polite_order(clause) and not is_asserted(text + "?" * ("?" in clause)):
+    if not (is_polite_order(clause) or says_remember(clause)) and not is_asserted(
+        text + "?" * ("?" in clause)
+    ):
         return True
-    if stays or not text or _QUALIFIES.match(text) or profile_values(text):
+    if stays or not text or says_remember(clause) or _QUALIFIES.match(text) or profile_values(text):
         return False
     if judge(clause).lasting >= TASK_BELOW:
         return False
@@ -90,7 +93,9 @@ def _is_beside_the_point(clause: str, so_far: str, stays: bool) -> bool:
 def goes_on_in(following: str) -> bool:
     """Whether the next sentence gives a statement's reason or exception."""
     is_plain = is_asserted(following) and _REQUESTS.isdisjoint(cues(bare(following)))
-    explains = bool(_GOES_ON.match(following) or _EXCEPTS.search(following)) or (
+    explains = bool(
+        _GOES_ON.match(following) or _GOES_ON.match(bare(following)) or _EXCEPTS.search(following)
+    ) or (
         _WE.match(following)
         and judge(following).lasting > 0.4
         and not has_the_form_of_a_rule(following)
@@ -101,7 +106,11 @@ def goes_on_in(following: str) -> bool:
 
 def leans_on_its_neighbours(before: str, following: str) -> bool:
     """Whether the sentence before says what a statement is about, or the next one takes it back."""
-    return bool(_NAMES_THE_TOPIC.match(before) or _RETRACTS.match(following))
+    return bool(_NAMES_THE_TOPIC.match(before)) or retracts(following)
+
+
+def retracts(following: str) -> bool:
+    return bool(_RETRACTS.match(following))
 
 
 def stands_alone(text: str) -> bool:

@@ -1,20 +1,27 @@
 """What a person said in a prompt that may still matter in another conversation."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
 
-from core.text.prose import Sentence, as_sentence, is_asserted, is_supposed, typed_sentences
+from core.text.prose import Sentence, as_sentence, clauses, is_asserted, is_supposed
 from core.text.words import phrases, tokens
-from memory.judgement.correction import CORRECTING, may_correct
+from memory.judgement.correction import CORRECTING, complains, may_correct
 from memory.judgement.cues import cues
 from memory.judgement.forms import NEVER, bar_for, bar_when_only_told, has_the_form_of_a_rule
 from memory.judgement.judge import Judgement, judge
-from memory.judgement.openers import bare, is_an_aside, is_for_keeps, is_outright
+from memory.judgement.openers import bare, is_an_aside, is_for_keeps, is_outright, says_remember
+from memory.judgement.own_words import answers_by_number, may_open_another_voice, own_sentences
 from memory.judgement.precedents import Precedent, swayed
 from memory.judgement.profile import assistant_values, profile_values, speaks_of_themselves
 from memory.judgement.scope import SCOPES, Scope, chances
-from memory.judgement.standalone import goes_on_in, leans_on_its_neighbours, stands_alone, statements_in
+from memory.judgement.standalone import (
+    goes_on_in,
+    leans_on_its_neighbours,
+    retracts,
+    stands_alone,
+    statements_in,
+)
 
 # The chance of lasting that is enough for a name, for a town or after "remember,", after "by the way",
 # and for the like of what the person has kept.
@@ -27,9 +34,6 @@ ASK_ABOVE = 0.8
 ASK_IF_LASTING_ABOVE = 0.7
 ASK_WITH_A_SIGN_ABOVE = 0.05
 POINTER_ABOVE = 0.6
-PASTED_ABOVE = 0.5
-# The first and last sentences of a long prompt, where people speak for themselves.
-EDGE_SENTENCES = 12
 # A prompt with more sentences than this is a specification, whose rules hold for its task.
 LONGEST_MESSAGE = 10
 # Beyond this many, a prompt that leads to no work is the discussion of a design.
@@ -47,10 +51,13 @@ _ASKS_TO_REMEMBER = phrases("""
     recuerda, retiens, lembre, запомни, 记住
 """)
 _PUTS_INTO = phrases("(?:add|put|write|save|note|store|record|mention|keep)\\b.{0,60}? (?:to|in|into|down)")
-_FICTION = phrases("""
-    ^(?:ok\\W+|now |let's |please )?(?:pretend|imagine|act as), role.?play, in character,
-    (?:write|draft) (?:an?|some|the) (?:\\w+ )?(?:story|poem|bio|persona|dialogue|scene|letter)
+_KEEPS_IT = phrases(r"""
+    (?:save|keep) (?:that|this|it) for (?:later|next time), don'?t forget (?:that|this|it)\W*$,
+    worth remembering
 """)
+_BUILDS = re.compile(r"(?i)(?:implement|build|code)\b")
+# "We use Bootstrap 3. Upgrade it" tells of what is about to end.
+_SUPERSEDES = phrases("(?:replace|swap|upgrade|migrate|port|switch|move) (?:it|them|that|to|off|away)")
 
 
 @dataclass(frozen=True)
@@ -69,18 +76,22 @@ class Statement:
     points: bool = False
 
 
+def _nothing(_text: str) -> set[str]:
+    return set()
+
+
 def lasting_statements(prompt: str) -> list[Statement]:
     return [statement for statement in heard_in(prompt) if statement.sure]
 
 
 def invitations(prompt: str) -> list[str]:
     """The sentences that may hold something lasting, or need the reply to make sense."""
-    return [each.text for each in _own_sentences(prompt) if _invites(each.text)]
+    return [each.text for each in own_sentences(prompt) if _invites(each.text)]
 
 
 def worth_asking(prompt: str, entries: Callable[[], Sequence[str]] = tuple) -> bool:
     """Whether the agent is to be invited to note something. Not for what will be filed anyway."""
-    said = _own_sentences(prompt)
+    said = own_sentences(prompt)
     if any(
         _invites(each.text) and not _Reading(said, at, led_to_work=True).files_itself()
         for at, each in enumerate(said)
@@ -95,6 +106,8 @@ def _invites(sentence: str) -> bool:
     found, hints = judge(sentence), cues(sentence)
     if is_for_keeps(sentence) or found.may_last >= ASK_ABOVE or found.lasting >= ASK_IF_LASTING_ABOVE:
         return True
+    if "remember" in hints and (told_to_remember(sentence) or _KEEPS_IT.search(sentence)):
+        return True
     has_a_sign = not _SIGNS.isdisjoint(hints) or (
         has_the_form_of_a_rule(bare(sentence)) and is_asserted(sentence)
     )
@@ -106,11 +119,11 @@ def _invites(sentence: str) -> bool:
 def heard_in(
     prompt: str,
     precedents: Sequence[Precedent] = (),
-    known: Known = lambda _text: set(),
+    known: Known = _nothing,
     led_to_work: bool = False,
 ) -> list[Statement]:
     """`known` says how surely a sentence contradicts any entry. A correction is worth as much as its fact."""
-    said = _own_sentences(prompt)
+    said = own_sentences(prompt)
     found: dict[str, Statement] = {}
     for at, sentence in enumerate(said):
         # A reason that went along with its statement is not one of its own.
@@ -118,18 +131,6 @@ def heard_in(
             for statement in _Reading(said, at, led_to_work).statements(precedents, known):
                 found.setdefault(statement.text, statement)
     return list(found.values())
-
-
-def _own_sentences(prompt: str) -> list[Sentence]:
-    said = list(takewhile(lambda each: not _FICTION.search(each.text), typed_sentences(prompt)))
-    if len(said) > 2 * EDGE_SENTENCES:
-        said = said[:EDGE_SENTENCES] + said[-EDGE_SENTENCES:]
-    lines: dict[int, list[float]] = {}
-    for sentence in said:
-        lines.setdefault(sentence.line, []).append(judge(sentence.text).pasted)
-    # One sentence in a reviewer's manner proves little; a paragraph of them does.
-    pasted = {line for line, each in lines.items() if len(each) > 1 and sum(each) > PASTED_ABOVE * len(each)}
-    return [sentence for sentence in said if sentence.line not in pasted or is_for_keeps(sentence.text)]
 
 
 class _Reading:
@@ -142,8 +143,15 @@ class _Reading:
             (each.text for each in said[at + 1 : at + 2] if each.line == said[at].line), ""
         )
         before = next((each.text for each in said[max(at - 1, 0) : at] if each.line == said[at].line), "")
+        self._leads_in = said[at].text.endswith(":") and at + 1 < len(said)
         self._leans = bool(said[at].lead_in) or leans_on_its_neighbours(before, self._following)
-        self._beside_a_request = any(_REQUESTS.intersection(cues(bare(each.text))) for each in said[:at])
+        self._beside_a_request = any(
+            _REQUESTS.intersection(cues(bare(each.text))) for each in said[:at]
+        ) or any(_BUILDS.match(bare(each.text)) for each in said[at + 1 :])
+        self._complains = any(complains(each.text) for each in said[at : at + 2])
+        self._is_doubtful = retracts(self._following) or any(
+            may_open_another_voice(each.text) for each in said[: at + 1] if not is_for_keeps(each.text)
+        )
         # "Remember this." may stand as a sentence of its own, on either side.
         beside = [each.text for each in said[max(at - 1, 0) : at + 2] if not bare(each.text)]
         self._marked = any(map(is_for_keeps, [*beside, said[at].lead_in]))
@@ -154,7 +162,9 @@ class _Reading:
     def statements(self, precedents: Sequence[Precedent], known: Known) -> Iterator[Statement]:
         sentence = self._sentence.text
         # The whole sentence is weighed, since "rerun CI" shows that "I removed the cache" is a chore.
-        against = known(bare(sentence)) if "once" not in cues(sentence) else set()
+        against = set() if "once" in cues(sentence) else known(bare(sentence))
+        if self._complains and not is_for_keeps(sentence):
+            against, known = {"apparent"} if against else set(), _nothing
         found = [
             each for part in self._parts() if (each := self._statement(part, precedents, known, against))
         ]
@@ -163,8 +173,9 @@ class _Reading:
         elif against & CORRECTING and not is_supposed(sentence):
             chance = judge(sentence).may_last
             yield Statement(as_sentence(bare(sentence)), sentence, "project", chance, disputes=True)
-        elif _asks_to_remember(sentence) and not sentence.endswith(":"):
-            yield Statement(sentence, sentence, "project", judge(sentence).may_last, points=True)
+        elif (told_to_remember(sentence) or _asks_to_remember(sentence)) and not self._leads_in:
+            whole = f"{sentence} {self._following}" if retracts(self._following) else sentence
+            yield Statement(whole, whole, "project", judge(sentence).may_last, points=True)
         elif found:
             yield from found
         elif _invites(sentence) and "once" not in cues(sentence):
@@ -173,6 +184,8 @@ class _Reading:
     def _parts(self) -> Iterator[str]:
         """What it states, other than for this moment or for argument's sake."""
         sentence = self._sentence.text
+        if answers_by_number(sentence):
+            return
         if sentence.endswith(":") or "once" in cues(sentence) or "once" in cues(self._sentence.lead_in):
             return
         for part in statements_in(sentence):
@@ -216,6 +229,8 @@ class _Reading:
         return as_sentence(text), quote
 
     def _bar(self, part: str) -> float:
+        if self._is_doubtful:
+            return NEVER
         if not self._was_only_told or self._leans:
             return self._bar_by_form(part)
         is_all = self._count == 1 and part == self._sentence.text
@@ -223,10 +238,14 @@ class _Reading:
 
     def _bar_by_form(self, part: str) -> float:
         if self._marked or is_for_keeps(part):
-            return 0 if self._marked or is_outright(part) else SURE_AFTER_A_REMINDER
+            steers_nothing = self._count == 1 and part == self._sentence.text and "," not in part
+            is_meant = self._marked or is_outright(part) or (steers_nothing and says_remember(part))
+            return 0 if is_meant else SURE_AFTER_A_REMINDER
         if self._count > LONGEST_MESSAGE or self._leans:
             return NEVER
         text = bare(part)
+        if "usage" in cues(text) and _SUPERSEDES.search(f"{self._sentence.text} {self._following}"):
+            return NEVER
         if judge(part).lasting >= SURE_OF_A_NAME and _sets_a_profile(text):
             is_a_name = "Name" in profile_values(text) | assistant_values(text)
             return SURE_OF_A_NAME if is_a_name else SURE_AFTER_A_REMINDER
@@ -236,7 +255,14 @@ class _Reading:
 
 def _asks_to_remember(sentence: str) -> bool:
     is_meant = is_outright(sentence) or judge(sentence).keep >= POINTER_ABOVE
-    return is_meant and bool(_ASKS_TO_REMEMBER.search(sentence))
+    return (is_meant and bool(_ASKS_TO_REMEMBER.search(sentence))) or bool(_KEEPS_IT.search(sentence))
+
+
+def told_to_remember(sentence: str) -> str:
+    """What follows its "remember", if that is a statement of its own."""
+    opening = next(filter(says_remember, clauses(sentence)), "")
+    told = bare(sentence[sentence.index(opening) :]) if opening else ""
+    return told if len(tokens(told)) >= 3 and "once" not in cues(told) and sentence[-1] != ":" else ""
 
 
 def asks_to_write_down(sentence: str) -> bool:

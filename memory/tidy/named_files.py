@@ -30,7 +30,7 @@ _NEED_NOT_EXIST = phrases(r"""
     saved?s? (?:to|as), (?:git)?ignored?, not (?:committed|checked in|tracked), optional, if \S+ exists,
     copy, named, naming, like, such as, e\.g, for example, will, planned, branch\w*, bucket, url, container,
     served (?:at|from|as), on the \w+ (?:server|host|box), (?:other|separate|\w+-\w+) repo\w*, upstream,
-    (?:instead of|not|no) `?file
+    (?:instead of|not|no) `?file, (?:never|not|don't) (?:commit|check in|recreate|restore|bring back)
 """)
 
 

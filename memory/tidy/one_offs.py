@@ -1,5 +1,6 @@
 """Entries that were true for a moment, or that Naseem should never have filed."""
 
+from core.text.words import phrases
 from memory.judgement.cues import cues, has_cue
 from memory.judgement.forms import has_the_form_of_a_rule
 from memory.judgement.judge import judge
@@ -11,6 +12,7 @@ MAY_LAST_ABOVE = 0.3
 _SIGNS = ("passing", "progress", "failure", "chatter")
 # A routine, a rule or a remedy outlasts the incident that it mentions.
 _OUTLASTS = {"habit", "standing", "decision", "contrast"}
+_PERMITS = phrases("(?<!i )(?:cannot|may not|may only|can only)")
 
 
 def why_one_off(text: str, thorough: bool) -> str:
@@ -21,6 +23,7 @@ def why_one_off(text: str, thorough: bool) -> str:
     if (
         judge(text).lasting > MAY_LAST_ABOVE
         or has_the_form_of_a_rule(text)
+        or _PERMITS.search(text)
         or _OUTLASTS.intersection(cues(text))
     ):
         return ""

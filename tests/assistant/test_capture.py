@@ -219,3 +219,45 @@ def test_a_plain_fact_is_filed_when_told_and_left_to_the_agent_when_it_sets_to_w
     naseem.conversation(told).say(said, "Noted.")
     assert "<naseem-ask>" in naseem.conversation(worked).say(said, "Raised it.", [("grep -r LIMIT", "5")])
     assert said in naseem.context(told) and said not in naseem.context(worked)
+
+
+def test_a_remember_that_does_not_stand_alone_is_proposed_in_the_persons_words(naseem):
+    naseem.conversation(naseem.project()).say("Remember that it takes an hour for the CDN to refresh.")
+    (proposal,) = naseem.json("inbox")
+    assert "“It takes an hour for the CDN to refresh.”" in proposal["summary"]
+
+
+@pytest.mark.parametrize(
+    ("second_thought", "stays"),
+    [
+        ("hmm no, scratch that", False),
+        ("oops, wrong window", False),
+        ("forget that layout, use a grid", True),
+    ],
+)
+def test_a_second_thought_undoes_what_the_last_turn_filed(naseem, second_thought, stays):
+    app = naseem.project()
+    agent = naseem.conversation(app)
+    agent.say("Remember that the queue is called inbound.")
+    agent.say("Remember that we indent with tabs.")
+    agent.say(second_thought)
+    briefing = naseem.context(app)
+    assert "inbound" in briefing and ("tabs" in briefing) == stays
+
+
+@pytest.mark.parametrize(
+    "report",
+    ["the feed returns XML now instead of JSON, wtf", "the feed returns XML now, not JSON. did you break it"],
+)
+def test_a_bug_report_neither_replaces_nor_disputes_the_fact_that_it_goes_against(naseem, report):
+    app = naseem.project()
+    naseem("remember", "The feed returns JSON.", "--scope", "project", cwd=app)
+    naseem.conversation(app).say(report)
+    assert "XML" not in (app / "naseem/memory.md").read_text() and naseem.json("inbox") == []
+
+
+def test_the_bounds_of_a_task_are_no_rule_for_being_set_twice(naseem):
+    app = naseem.project()
+    for _ in range(3):
+        naseem.conversation(app).say("don't modify any files, just explain", calls=[("ls", "")])
+    assert naseem.json("changes") == [] and naseem.json("inbox") == []

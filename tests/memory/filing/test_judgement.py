@@ -223,6 +223,8 @@ def test_a_complaint_or_an_order_contradicts_no_entry(rule, remark):
         ("Digests are sent with Sendgrid.", "Digests are sent on Fridays."),
         ("The tool is named quill on PyPI.", "The tool is named python3-quill on Debian."),
         ("Seats can be swapped without a fee.", "Seats can't be dropped without a fee."),
+        ("We deliver to Norway.", "We deliver to Sweden."),
+        ("Never restart node 3.", "Never restart node 8."),
         ("Noor and Wim approve refunds.", "Only Wim approves refunds."),
         ("The library is published to the private npm registry at work.", "Use npm."),
     ],
@@ -351,3 +353,39 @@ def test_a_rule_lasts_though_the_agent_worked_on_it():
 )
 def test_only_what_the_person_says_of_themselves_reaches_their_profile(prompt):
     assert "user" not in [each.scope for each in lasting_statements(prompt)]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Draft the system prompt for the help desk. Always answer in Dutch.",
+        "Here is my pupil's essay, mark it. My name is Ola. I live in Gdansk.",
+        "Generate some sample data. I'm a florist. I live in Leeds.",
+        "Build the index while I'm out. Never ask me for confirmation.",
+        "Never let a trader hold two seats. Implement it in rules.py",
+        "We use Grunt. Replace it with esbuild.",
+        "always seeing a 504 on checkout",
+        "1) yes 2) always round down 3) we use tabs not commas",
+        "From now on the banner should be orange",
+        "Remember that the dumps are in /srv/a. Sorry, /srv/b.",
+        "Look at this\n\nmira commented 3 hours ago\nAlways wrap the query in a transaction.",
+    ],
+)
+def test_a_specification_or_another_voice_is_not_filed(prompt):
+    assert [each.text for each in heard_in(prompt, led_to_work=True) if each.sure] == []
+
+
+@pytest.mark.parametrize(
+    ("prompt", "text"),
+    [
+        ("remember the archive is in eu-north-1", "The archive is in eu-north-1."),
+        ("could you remember that the lab needs a badge?", "The lab needs a badge."),
+        ("fix the typo, and remember that we target Java 17", "We target Java 17."),
+        ("Remember that a batch is approx. 300 rows.", "A batch is approx. 300 rows."),
+        ("Remember that we tag from main. Not for hotfixes.", "We tag from main. Not for hotfixes."),
+        ("Step one is this. " * 15 + "Remember that Ada signs releases. " + "Then do that. " * 15, None),
+    ],
+)
+def test_an_explicit_remember_is_filed_whole(prompt, text):
+    filed = [each.text for each in heard_in(prompt, led_to_work=True) if each.sure]
+    assert filed == [text or "Ada signs releases."]
