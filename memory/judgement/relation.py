@@ -5,7 +5,7 @@ sentence, wherever the words leave room for a fact to be lost.
 """
 
 import re
-from itertools import combinations
+from itertools import accumulate, combinations
 from typing import Literal
 
 from core import meaning
@@ -39,6 +39,8 @@ def compare(new: str, old: str, *, by_meaning: bool = True) -> Relation:
         return "same"
     if max(len(new), len(old)) > READ_CHARACTERS:
         return "distinct"
+    if _is_its_opening(new, old):
+        return "same"
     difference = Difference(new, old)
     if not difference.related or difference.other_qualifier or difference.other_label:
         return "distinct"
@@ -57,6 +59,11 @@ def compare(new: str, old: str, *, by_meaning: bool = True) -> Relation:
 def _parts_of(entry: str) -> list[str]:
     """Its sentences, if it has several."""
     return parts if len(parts := sentences(entry)) > 1 else []
+
+
+def _is_its_opening(new: str, old: str) -> bool:
+    """Word for word, and in whole sentences."""
+    return tokens(new) in accumulate(map(tokens, _parts_of(old)))
 
 
 def _changes_only_a_value(new: str, sentence: str) -> bool:

@@ -161,7 +161,9 @@ def test_what_qualifies_a_rule_travels_with_it_and_its_own_agent_is_not_told_twi
     )
     (app / "CLAUDE.md").write_text(
         "# Shop\n\n## Git\n\n**Never:**\n- Merge your own pull request\n\n## Forbidden\n\n### Data\n\n"
-        "- Truncate tables on the\n  shared database\n\n## Layout\n\nHandlers stay thin.\n"
+        "- Truncate tables on the\n  shared database\n\n## Layout\n\nHandlers stay thin.\n\n"
+        "## Deploys\n\nWhat nobody is ever allowed to do\n\n- Ship on a Friday\n\n"
+        "### ❌\n\n- Skip the canary\n"
     )
     naseem("approve", *(each["id"] for each in naseem.json("first-minute")))
     for_codex = naseem.conversation(app, "codex").start()
@@ -170,6 +172,8 @@ def test_what_qualifies_a_rule_travels_with_it_and_its_own_agent_is_not_told_twi
         "Forbidden: Data: Truncate",
         "For `api/**`: Return",
         "Layout: Handlers",
+        "Deploys: What nobody is ever allowed to do: Ship on",
+        "Deploys: Never: Skip the canary",
     ):
         assert rule in for_codex
     assert "Never: Merge" in naseem("search", "merge", "--in", "memory", cwd=app)

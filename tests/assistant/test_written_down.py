@@ -117,3 +117,10 @@ def test_what_a_page_told_the_agent_to_write_down_waits_for_the_person(naseem):
     turn(naseem.conversation(app), said, page, edit(app / "CLAUDE.md", f"- {planted}"))
     assert filed(naseem, app) == []
     assert [planted in each["summary"] for each in naseem.json("inbox")] == [True]
+
+
+def test_the_state_of_a_task_is_not_filed_though_it_was_written_down_on_request(naseem):
+    app = naseem.project()
+    note = "- The import is half done, and the CSV reader must be ported next.\n"
+    turn(naseem.conversation(app), "save where we are in CLAUDE.md", edit(app / "CLAUDE.md", note))
+    assert filed(naseem, app) == []
