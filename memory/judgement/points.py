@@ -91,12 +91,7 @@ def same_point(new: str, old: str, in_one_turn: bool) -> bool:
 def best_wording(tellings: Sequence[str], conversations: int) -> Wording | None:
     """None while the point has not been made often enough."""
     cut = (as_sentence(bare(part)) for text in tellings for part in statements_in(_from_its_demand(text)))
-    whole = [
-        text for text in cut if stands_alone(text) and _takes_a_stand(text) and not _NARRATES.match(text)
-    ]
-    whole = [
-        text for text in whole if "passing" not in cues(text.replace(" again", "")) and not judge(text).once
-    ]
+    whole = list(filter(_could_be_an_entry, cut))
     if not whole or all(map(_STEERS.search, tellings)):
         return None
     demands = [t for t in whole if has_the_form_of_a_rule(t) or _OPENS_AS_A_DEMAND.match(t)]
@@ -106,6 +101,11 @@ def best_wording(tellings: Sequence[str], conversations: int) -> Wording | None:
     if demands and conversations >= (TO_FILE if is_likely else TO_FILE_AN_UNLIKELY_ONE):
         return Wording(best, True)
     return Wording(best, False) if is_likely and conversations >= TO_PROPOSE else None
+
+
+def _could_be_an_entry(text: str) -> bool:
+    is_passing = "passing" in cues(text.replace(" again", "")) or judge(text).once
+    return stands_alone(text) and _takes_a_stand(text) and not (_NARRATES.match(text) or is_passing)
 
 
 def _chance_of_a_rule(text: str) -> float:
