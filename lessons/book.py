@@ -91,6 +91,11 @@ class Lesson:
         """The same for two entries of a file that differ only by the mark, case or a full stop."""
         return self.tool.casefold(), " ".join(self.text.casefold().split()).rstrip(".")
 
+    @property
+    def copies(self) -> list["Lesson"]:
+        """The entries that have its words now, with or without a mark."""
+        return copies_of(self.wording, places.project_of(self.entry.key), self.entry.owner)
+
 
 def documents_for(project: Project | None) -> list[Document]:
     return [reading.read(places.LESSONS), *facts.project_documents(project, places.LESSONS)]
@@ -147,6 +152,5 @@ def marked(text: str, rule: StopRule | None) -> str:
 
 def stopping(lesson: Lesson, rule: StopRule | None) -> list[Operation]:
     """With no rule it is switched off. Its copies go, since one of them would say otherwise."""
-    copies = copies_of(lesson.wording, places.project_of(lesson.entry.key), lesson.entry.owner)
-    others = [removing(each.entry) for each in copies if each.entry != lesson.entry]
+    others = [removing(each.entry) for each in lesson.copies if each.entry != lesson.entry]
     return [*others, replacing(lesson.entry, marked(lesson.text, rule))]

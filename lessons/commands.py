@@ -111,7 +111,9 @@ def stop(
 
     With no options, the rule is the one that the lesson's words suggest. --deny, --pause and --deny-edits
     replace the rule, and --allow or --allow-after alone adds to it. Allowing `git push` is no exception to
-    the narrower `git push --force`.
+    the narrower `git push --force`. A lesson's id changes with its rule, so it is printed too.
+
+    JSON: {id, message, rule, examples, tried}
     """
     terminal.caller.require_person("Choosing what stops an agent")
     lesson = find_lesson(lesson_id)
@@ -119,7 +121,9 @@ def stop(
         if dry_run or lines or any(given.values()):
             raise click.UsageError("--off goes with no other option.")
         change = stop_first(lesson, None)
-        terminal.say(f"{change.summary}. Undo: naseem undo {change.pk}" if change else "It is already so.")
+        message = f"{change.summary}. Undo: naseem undo {change.pk}" if change else "It is already so."
+        new_id = lesson.copies[0].entry.id
+        terminal.show({"id": new_id, "message": message}, f"{message}\nLesson: {new_id}")
         return
     rule = _chosen_rule(lesson, given)
     examples = preview.examples(lesson, rule)
@@ -130,13 +134,15 @@ def stop(
         message = f"{change.summary}. Undo: naseem undo {change.pk}"
     else:
         message = "“Stop the agent first” is on."
-    printed = [message, f"Rule: {rule}"]
+    new_id = lesson.copies[0].entry.id
+    printed = [message, f"Lesson: {new_id}", f"Rule: {rule}"]
     for verdict, found in examples.items():
         if found.count:
             printed += [f"Would {verdict} {found.count} in recent History:", *(f"  {x}" for x in found.lines)]
     printed += [f"Would {verdict}: {line}" for line, verdict in tried.items()]
     terminal.show(
-        {"message": message, "rule": str(rule), "examples": examples, "tried": tried}, "\n".join(printed)
+        {"id": new_id, "message": message, "rule": str(rule), "examples": examples, "tried": tried},
+        "\n".join(printed),
     )
 
 

@@ -19,6 +19,9 @@ PLACEHOLDER = re.compile(r"<[\w -]+>|…|(?<!/)\.\.\.")
 _SAME_FLAG = {"--force": "-f", "--recursive": "-r", "-R": "-r", "--global": "-g", "--all": "-A"}
 _SAME_FLAG |= {"--updateSnapshot": "-u", "--update-snapshots": "-u"}
 _SAME_SCRIPT = {"i": "install", "t": "test"}
+# Without `run`, these are the program's own commands and not the project's scripts.
+_BUILT_IN = {("bun", "test"), ("bun", "build"), ("pnpm", "deploy"), ("pnpm", "setup"), ("npm", "ci")}
+_BUILT_IN |= {(program, "publish") for program in EXCLUSIVE[0]}
 _DIALECTS = [kind.dialect for kind in kinds().values() if kind.dialect]
 # The first of each are the built-in chat's, and what a person may call them.
 _SHELL_TOOLS = {
@@ -153,7 +156,8 @@ def arguments_of(words: tuple[str, ...]) -> Arguments:
 def _in_one_spelling(words: tuple[str, ...]) -> list[str]:
     rest = [word for word in words[1:] if word != "--"]
     if words[0] in EXCLUSIVE[0]:
-        rest = [_SAME_SCRIPT.get(word, word) for word in rest if word != "run" or len(rest) == 1]
+        is_another = len(rest) == 1 or (words[0], *rest[1:2]) in _BUILT_IN
+        rest = [_SAME_SCRIPT.get(word, word) for word in rest if word != "run" or is_another]
     if "down" in rest:
         rest = ["-v" if word == "--volumes" else word for word in rest]
     if words[0] == "git" and "push" in rest:

@@ -20,6 +20,7 @@ _NAMES_A_STEP = re.compile(
 _FOR_TRACKED_FILES = {("git", "rm"), ("git", "mv")}
 _MANNER = word_set("from in inside with only as on")
 _IN_A_FOLDER = re.compile(r"(?i)(?:in|inside|under) `?([\w./-]+)/`?[,:]? ")
+_EXCEPTS = re.compile(r"(?i), (?:except|unless)\b")
 _EDITING = re.compile(r"(?:hand-)?(?:edit|touch|modif|chang|writ|overwrit|updat|rewrit)|generated")
 
 
@@ -93,7 +94,10 @@ def rule_of(text: str) -> Rule:
             said["avoid"].append(Pattern((*mention.words, qualifier(mention)[1])))
     avoid, prefer, watch, about = map(_distinct, said.values())
     rule = _with_conditions(Rule(avoid, prefer, watch, about=about), mentions)
-    if _FOR_TRACKED_FILES.intersection(each.words for each in rule.prefer):
+    # A hook cannot tell whether a call is the exception.
+    if _FOR_TRACKED_FILES.intersection(each.words for each in rule.prefer) or (
+        rule.avoid and _EXCEPTS.search(text)
+    ):
         rule = replace(rule, avoid=(), watch=rule.watch + rule.avoid)
     elif not rule.avoid:
         rule = _without_a_ban(rule, mentions)
@@ -114,7 +118,7 @@ def rule_of(text: str) -> Rule:
 def _files(mentions: list[Mention]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Those that are not to be edited at all, and those to take care with."""
     edited = [each for each in mentions if each.kind == "path" and _is_about_editing(each)]
-    keep = [each for each in edited if each.negated and UNTIL.isdisjoint(each.after)]
+    keep = [each for each in edited if each.negated and {*UNTIL, "once"}.isdisjoint(each.after)]
     watched = (each for each in edited if each.negated or each.governor == "editing" or not each.before)
     return tuple(each.words[0] for each in keep), tuple(each.words[0] for each in watched if each not in keep)
 
@@ -148,6 +152,9 @@ def _with_conditions(rule: Rule, mentions: list[Mention]) -> Rule:
     folder = _folder_named(mentions)
     if rule.avoid or not (extra or variables or folder):
         return rule
+    # In "yarn in legacy/ and pnpm elsewhere", the folder says nothing of what comes after it.
+    later = {each.words for each in mentions if folder and any(folder in word for word in each.before[2:])}
+    subjects = tuple(each for each in subjects if each.words not in later) or subjects
     return Rule(subjects, tuple(Pattern(each.words + extra, variables, folder) for each in subjects))
 
 
@@ -182,7 +189,8 @@ def _with_banned_flags(
 def _without_a_ban(rule: Rule, mentions: list[Mention]) -> Rule:
     """ "Always use pnpm" bans its rivals, and "run `uv run pytest`" the bare pytest."""
     chosen = {each.words[0] for each in mentions if each.kind == "command" and is_chosen(each)}
-    avoid = [Pattern((rival,)) for group in EXCLUSIVE if chosen & group for rival in sorted(group - chosen)]
+    rivals = (each for group in EXCLUSIVE if chosen & group for each in sorted(group - chosen))
+    avoid = [Pattern((rival,)) for rival in rivals if Pattern((rival,)) not in rule.prefer]
     # What comes before or after something else is a step, and says nothing against its other uses.
     steps = {each.words for each in mentions if {"before", "after", "first", "when", "if"} & {*each.after}}
     if not rule.watch:

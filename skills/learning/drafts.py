@@ -111,7 +111,7 @@ def draft_procedure(steps: Sequence[Step], asked: Sequence[Turn], correction: Tu
     signatures = [step.signature for step in steps if not step.is_edit]
     commands = ["edit " * step.is_edit + _as_code(step.text) for step in steps]
     homes = list(dict.fromkeys(filter(None, (project_of(turn.cwd) for turn in asked))))
-    wanted = trying.candidates([turn.human for turn in asked], "\n".join(commands))
+    wanted = trying.candidates([turn.human for turn in asked], steps)
     trial = trying.tried(wanted, " ".join(signatures), homes, [turn.id for turn in asked])
     if not (triggers := trial.kept):
         return

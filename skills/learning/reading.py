@@ -1,13 +1,11 @@
 """The job that reads recent conversations for runs of skills, corrections and work that recurs."""
 
-import re
 import time
 
 from agents.turn import Turn
 from core import events
 from core.config import settings
 from core.state import held
-from core.text.words import terms
 from history.conversations import Conversation, find_conversation, recent_conversations
 from history.turns import turns_of
 from memory.models import Project
@@ -121,10 +119,9 @@ def _draft_corrected_way(mistaken: Turn, correction: Turn) -> None:
     is_all_of_it &= len(words) <= LONGEST_ORDER
     if not (is_all_of_it and wording.places_a_step(words) and wording.telling_words(mistaken.human)):
         return
-    if special and _plain_terms(words) & _plain_terms(" ".join(special)) and not drafts.is_known(signatures):
+    if (
+        special
+        and wording.plain_terms(words) & wording.plain_terms(" ".join(special))
+        and not drafts.is_known(signatures)
+    ):
         drafts.draft_procedure(steps, [mistaken], correction)
-
-
-def _plain_terms(text: str) -> set[str]:
-    """So that "bump" names `bump_version.sh`."""
-    return set(terms(re.sub(r"[\W_]", " ", text)))

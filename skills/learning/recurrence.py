@@ -1,5 +1,6 @@
 """Work that recurs: the same steps, in the same order, in three conversations or more."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
@@ -9,7 +10,8 @@ from history.turns import turn_before, turns_of
 from skills.learning import drafts
 from skills.learning.merging import merged
 from skills.learning.steps import Step, is_everyday, is_housekeeping, steps_of
-from skills.learning.wording import shared_stems, telling_words
+from skills.learning.triggers import by_number
+from skills.learning.wording import plain_terms, shared_stems, telling_words
 
 LEAST_CONVERSATIONS = 3
 LEAST_STEPS = 3
@@ -18,6 +20,8 @@ MOST_CONVERSATIONS_COMPARED = 5
 WINDOW = 6
 REACH = 8
 MOST_CANDIDATES = 12
+# With more to fill in than a request would give, the runs only used the same programs.
+MOST_PLACEHOLDERS = 3
 
 # A conversation's steps, each as the position of its turn and its signature.
 Steps = Sequence[tuple[int, str]]
@@ -118,13 +122,21 @@ def _is_procedure(steps: list[Step], prompts: list[str], edited: bool) -> bool:
             if not is_everyday(step.signature)
         }
     )
-    if len(steps) < LEAST_STEPS or not any(prompts):
+    if len(steps) < LEAST_STEPS or not any(prompts) or len(_placeholders(steps)) > MOST_PLACEHOLDERS:
         return False
     if special > 1:
-        return special > 2 or not edited or bool(shared_stems(prompts))
+        # What follows a change to the code is how any task ends, unless the requests ask for it.
+        text = " ".join(step.text for step in steps)
+        return not edited or bool(by_number(text) or plain_terms(text).intersection(shared_stems(prompts)))
     alike = len(shared_stems(prompts, share=1))
     if special == 1:
         return alike > edited and len({step.signature for step in steps}) >= LEAST_STEPS
     # Checks that follow a change to the code end every task. Run by themselves, they are the task.
     checks = {step.signature for step in steps if not is_housekeeping(step.signature)}
     return alike > 1 and not edited and len(checks) >= LEAST_STEPS
+
+
+def _placeholders(steps: list[Step]) -> set[str]:
+    """The agent writes commit messages and release notes, and picks the files, by itself."""
+    asked = (step.text for step in steps if not step.signature.startswith(("git", "gh ")))
+    return {name for text in asked for name in re.findall(r"<[\w-]+>", text)}

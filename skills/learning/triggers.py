@@ -6,12 +6,11 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from core.text.words import stem
 from history.scope import project_of
 from history.turns import Prompt, human_prompts
 from memory.models import Project
-from skills.learning.steps import is_everyday
-from skills.learning.wording import phrases_from, shared_stems
+from skills.learning.steps import Step, is_everyday
+from skills.learning.wording import phrases_from, plain_terms, shared_stems
 from skills.matching import VERSION, Request
 from skills.models import Trail
 
@@ -37,16 +36,18 @@ class Trial:
         return f"Its triggers were tried on {self.prompts} earlier prompts.{left_out}"
 
 
-def candidates(requests: Sequence[str], steps: str) -> list[str]:
+def candidates(requests: Sequence[str], steps: Sequence[Step]) -> list[str]:
     """From what was asked, then the ways to ask for a version by its number."""
     shared, asking = shared_stems(requests), [Request(each) for each in requests]
+    named = plain_terms(" ".join(step.signature for step in steps if not step.is_edit))
     phrases = [
         phrase
         for phrase in phrases_from(requests)
-        # A lone word that the requests do not share, such as "merged", only came before the work.
-        if (" " in phrase or stem(phrase) in shared) and any(each.asks_for(phrase) for each in asking)
+        # Words that are neither shared by the requests nor found in the steps only came before the work.
+        if plain_terms(phrase) & {*shared, *(named if " " in phrase else ())}
+        and any(each.asks_for(phrase) for each in asking)
     ]
-    return [*phrases, *by_number(" ".join([*phrases, steps]))]
+    return [*phrases, *by_number(" ".join([*phrases, *(step.text for step in steps)]))]
 
 
 def by_number(about: str) -> list[str]:

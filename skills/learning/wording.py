@@ -20,6 +20,7 @@ _GENERIC = word_set("""
     make run use try look see check take same usual way thing work ready good sure one other latest current
     fix bug issue error fail failing broken test tests add update change implement code file files function
     commit project repo app continue don't i'd i'll can't not before after first last out over more still
+    proceed done approved lgtm agreed confirm confirmed merged resume retry yep great perfect phase step
 """)
 _GENERIC_STEMS = frozenset(map(stem, _GENERIC))
 _PLACE_IN_THE_WAY = re.compile(
@@ -81,3 +82,8 @@ def phrases_from(prompts: Sequence[str]) -> list[str]:
             phrases[frozenset(chosen)] = " ".join(word for root, word in words.items() if root in chosen)
     pairs = sorted(phrases, key=lambda pair: -sum(pair.issubset(words) for words in requests))
     return [phrases[pair] for pair in pairs[:MOST_TRIGGERS]]
+
+
+def plain_terms(text: str) -> set[str]:
+    """So that "bump" names `bump_version.sh`."""
+    return set(terms(re.sub(r"[\W_]", " ", text)))

@@ -62,6 +62,10 @@ BANS = [
         ["python3.12 a", "uv run python", ".venv/bin/python"],
     ),
     ("In `web/`, use pnpm, not npm", ["cd web && npm i"], ["npm i", "cd api && npm i"]),
+    ("Use `bun run test`, not `bun test`", ["bun test src"], ["bun run test"]),
+    ("Use `bun test`, not `bun run test`", ["bun run test"], ["bun test src"]),
+    ("Use yarn in `legacy/` and pnpm everywhere else", ["yarn"], ["pnpm i", "cd legacy && yarn"]),
+    ("You may use npm for global tools, but use pnpm for the project", ["yarn"], ["npm i -g a"]),
     ("We no longer use pnpm", ["pnpm i"], ["npm i", "yarn"]),
     ("We stopped using yarn.", ["yarn add a"], ["npm i"]),
     ("We moved from yarn to pnpm.", ["yarn"], ["pnpm i"]),
@@ -306,3 +310,12 @@ PIECES = [*"`'\"\\\n ;&|()<>$-.,/*", " use ", " not ", "npm", "git push", " --fo
 def test_any_text_and_any_command_line_can_be_read(text, line):
     assert meets(text, line) in (True, False) and isinstance(key_of(text), str)
     assert stops(text, line) in (True, False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Use `make test` instead of `pytest`, except for one file.", "Never edit migrations/ once merged."],
+)
+def test_a_ban_with_an_exception_that_a_hook_cannot_see_only_pauses(text):
+    rule = suggested_rule(text)
+    assert (rule.pause or rule.pause_edits) and not (rule.deny or rule.deny_edits)

@@ -156,3 +156,10 @@ def test_a_ban_can_be_lifted_by_a_step_and_the_old_id_still_finds_its_lesson(nas
     assert not any(is_denied(claude, line) for line in ("tofu plan", "tofu apply", "export ARCH=arm", "make"))
     naseem("lessons", "stop", plan, "--off")
     assert not is_denied(naseem.conversation(shop), "tofu apply")
+
+
+def test_switching_stop_prints_the_id_that_the_lesson_has_now(naseem):
+    naseem("lessons", "add", "Use pnpm, not npm")
+    (first,) = naseem.json("lessons")
+    for options in ((), ("--off",)):
+        assert naseem.json("lessons", "stop", first["id"], *options)["id"] == naseem.json("lessons")[0]["id"]

@@ -5,6 +5,7 @@ import pytest
 
 from agents.turn import ToolCall, Turn
 from skills.learning.merging import merged
+from skills.learning.recurrence import _is_procedure
 from skills.learning.steps import EDIT, Step, steps_of
 from skills.matching import Request
 from tests.fake_secrets import shaped_secrets
@@ -83,6 +84,19 @@ def test_everyday_work_makes_no_skill_and_work_spread_over_turns_does(naseem):
     assert secret not in draft["summary"]
     naseem("skip", draft["id"])
     assert not read_history(naseem, project, [refresh])
+
+
+def test_the_same_programs_make_no_skill_when_nobody_asked_for_the_same_thing(naseem):
+    finishing = ran("bun run docs:api", "pm2 restart api", "bun run docker:worker")
+
+    def looking_into(number):
+        lines = ("docker compose logs a{0}", "docker exec api cat /b{0}", "redis-cli get c{0}", "ab -n {0}")
+        return ran(*(line.format(number) for line in lines))
+
+    problems = ["why is the api slow", "the api returns 500 for me", "api is down again"]
+    conversations = [[(words, looking_into(at))] for at, words in enumerate(problems)]
+    conversations += [[(words, finishing)] for words in ("proceed", "yes, proceed", "done")]
+    assert not read_history(naseem, naseem.project(), conversations)
 
 
 def test_corrections_become_an_edit_or_a_new_skill(naseem):
@@ -266,3 +280,17 @@ def test_one_name_is_one_placeholder_and_what_never_varied_is_kept():
         "./warm.sh",
         "aws s3 mb s3://<value>-files || true",
     ]
+
+
+@pytest.mark.parametrize(
+    ("prompts", "expected"),
+    [
+        (["the queue crashes when empty", "add labels to epics", "rename the queue"], False),
+        (["rebuild the worker", "worker rebuild please", "new worker image"], True),
+    ],
+)
+def test_steps_that_follow_an_edit_are_a_procedure_only_if_the_requests_name_them(prompts, expected):
+    lines = ["make openapi", "pm2 restart api", "docker build worker"]
+    assert (
+        _is_procedure([Step(line, tuple(line.split())) for line in lines], prompts, edited=True) is expected
+    )
