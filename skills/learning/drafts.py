@@ -21,7 +21,7 @@ from memory.store.operations import Add, Operation, Write
 from skills import library, manifest
 from skills.learning import triggers as trying
 from skills.learning.steps import Step, is_everyday
-from skills.learning.wording import bears_on, own_words, telling_words
+from skills.learning.wording import bears_on, own_words, plain_terms, telling_words
 from skills.manifest import FILE_NAME, MAX_DESCRIPTION, MAX_NAME, Manifest
 from skills.matching import VERSION, Request
 
@@ -96,7 +96,8 @@ def is_known(signatures: Sequence[str], conversations: int = 1) -> bool:
         theirs = set(proposal.details["steps"])
         is_the_same = len(theirs & steps) >= SAME_PROCEDURE * min(len(theirs), len(steps))
         is_the_same |= bool(special) and special <= theirs
-        has_more = theirs < steps or (is_the_same and conversations > len(proposal.details["quotes"]) + 1)
+        is_better_founded = conversations > len(proposal.details["quotes"]) + 1 and len(steps) >= len(theirs)
+        has_more = theirs < steps or (is_the_same and is_better_founded)
         if has_more and proposal.state == Proposal.State.PENDING:
             proposals.withdraw(proposal)
         elif is_the_same:
@@ -138,7 +139,8 @@ def draft_procedure(steps: Sequence[Step], asked: Sequence[Turn], correction: Tu
     summary = f"Learn the skill {name}: {', then '.join(commands)}"
     details = {"steps": signatures, "quotes": [_quote(turn) for turn in evidence]}
     text = manifest.render(manifest.made_strict(draft, name))
-    shown = correction or example or max(asked, key=lambda turn: len(telling_words(turn.human)))
+    named = plain_terms(" ".join([*triggers, *telling]))
+    shown = correction or example or max(asked, key=lambda turn: len(named & {*telling_words(turn.human)}))
     _propose(name, text, summary, f"{reason} {trial}", source_of(shown, own_words(shown.human)), details)
 
 

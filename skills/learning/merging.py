@@ -5,19 +5,23 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from itertools import takewhile
 
 from core.text.overlap import jaccard
 from skills.learning.steps import Step, is_everyday, without_retries
 
 # Of a longer run, only the end is compared.
 MOST_STEPS = 80
+# One odd run in four does not take a step out of the procedure.
+NEARLY_ALL = 0.75
 
 _VERSION = re.compile(r"\d+(?:\.\d+){1,3}")
+_CLEARS_AWAY = re.compile(r"git (?:branch -d|worktree remove) .*<")
 Words = tuple[str, ...]
 
 
 def merged(runs: Sequence[Sequence[Step]]) -> list[Step]:
-    """A step out of the ordinary counts when most runs have it, and an everyday one when all do."""
+    """A step out of the ordinary counts when most runs have it, and an everyday one when nearly all do."""
     runs = [run[-MOST_STEPS:] for run in runs]
     tables = [[_paired(guide, run) for run in runs] for guide in runs]
     # The run that agrees most with the others gives the order.
@@ -26,7 +30,8 @@ def merged(runs: Sequence[Sequence[Step]]) -> list[Step]:
     steps = []
     for at, step in enumerate(guide):
         versions = [pairing[at] for pairing in pairings if at in pairing]
-        if len(versions) < len(runs) and (2 * len(versions) <= len(runs) or is_everyday(step.signature)):
+        share = len(versions) / len(runs)
+        if share <= 0.5 or (share < NEARLY_ALL and is_everyday(step.signature)):
             continue
         # Where most runs agree on the form of a step, one that was typed otherwise is left out.
         size, times = Counter(len(each.words) for each in versions).most_common(1)[0]
@@ -38,7 +43,11 @@ def merged(runs: Sequence[Sequence[Step]]) -> list[Step]:
             steps.append(
                 Step(step.signature, words, Counter(each.folder for each in versions).most_common(1)[0][0])
             )
-    return without_retries(steps)
+    # Clearing a merged branch away before the procedure begins is the end of the task before.
+    opening = list(takewhile(lambda step: is_everyday(step.signature), steps))
+    return without_retries(
+        [each for each in opening if not _CLEARS_AWAY.match(each.text)] + steps[len(opening) :]
+    )
 
 
 def _paired(guide: Sequence[Step], run: Sequence[Step]) -> dict[int, Step]:

@@ -294,3 +294,15 @@ def test_steps_that_follow_an_edit_are_a_procedure_only_if_the_requests_name_the
     assert (
         _is_procedure([Step(line, tuple(line.split())) for line in lines], prompts, edited=True) is expected
     )
+
+
+def test_one_odd_run_in_four_takes_no_step_away():
+    usual = [Step(line, tuple(line.split())) for line in ("git commit", "git push", "npm publish")]
+    assert merged([usual, usual, usual[::2], usual]) == usual
+
+
+def test_clearing_away_the_last_tasks_branch_is_no_step():
+    def run(branch):
+        return [Step("git branch", ("git", "branch", "-d", branch)), Step("npm publish", ("npm", "publish"))]
+
+    assert [step.text for step in merged([run("oak"), run("elm"), run("ash")])] == ["npm publish"]
