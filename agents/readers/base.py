@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Self
 import msgspec
 
 from agents.messages import Detail, Kind
+from core.text.excerpts import around_a_cut
 from core.text.redaction import redact
 
 # Characters kept from each end of a tool's input or output.
@@ -182,7 +183,7 @@ def clip(text: str) -> str:
     head, tail = text[:KEPT], text[-KEPT:]
     head = head.rpartition("\n")[0] or head
     tail = tail.partition("\n")[2] or tail
-    return f"{head}\n[… {len(text) - len(head) - len(tail):,} characters left out …]\n{tail}"
+    return around_a_cut(text, head, tail)
 
 
 def _cut_would_split_a_secret(text: str) -> bool:

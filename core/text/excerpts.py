@@ -22,6 +22,10 @@ def within_limit(text: str) -> str:
         redact(text[: half + _MARGIN])[: half - _MARGIN],
         redact(text[-half - _MARGIN :])[_MARGIN - half :],
     )
+    return around_a_cut(text, head, tail)
+
+
+def around_a_cut(text: str, head: str, tail: str) -> str:
     return f"{head}\n[… {len(text) - len(head) - len(tail):,} characters left out …]\n{tail}"
 
 
