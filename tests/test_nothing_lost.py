@@ -61,7 +61,9 @@ def test_an_apply_across_two_files_is_whole_or_absent_wherever_the_daemon_dies(n
 @pytest.mark.daemon
 def test_random_kills_under_eight_writers_and_an_editor(naseem):
     result = run_trial(naseem, kills=5)
-    assert result["acknowledged"] and not (result["lost"] or result["doubled"] or result["torn"])
+    assert result["acknowledged"] and not (result["lost once safe"] or result["doubled"] or result["torn"]), (
+        result
+    )
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux can limit a running process.")
