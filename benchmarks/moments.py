@@ -189,7 +189,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     sets = {path.stem: path for path in sorted(SETS.glob("*.toml"))}
-    parser.add_argument("--set", choices=sets, default="score-same", help="what to plant and ask")
+    parser.add_argument("--set", choices=sets, default="score", help="what to plant and ask")
     parser.add_argument("--words-only", action="store_true", help="without the embedding model")
     parser.add_argument("--show", action="store_true", help="print every recall")
     options = parser.parse_args()
