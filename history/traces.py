@@ -52,13 +52,14 @@ def messages_holding(
         )
 
 
-def edits_naming(name: str, conversations: Collection[int]) -> list[Trace]:
-    """Every call that wrote to a path with this text in it, newest first. It reads all their calls."""
+def calls_naming(name: str, conversations: Collection[int]) -> list[Trace]:
+    """Every call with this text in its command or in a path that it edited, newest first."""
     with record.reading() as db:
         return _traces(
             db.execute(
                 f"""SELECT conversation, {COLUMNS} FROM messages WHERE conversation {_AMONG} AND kind = 'call'
-                    AND instr(json_extract(CAST(detail AS TEXT), '$.edited'), ?) ORDER BY at DESC, id DESC""",
+                    AND instr(json_extract(CAST(detail AS TEXT), '$.edited', '$.command'), ?)
+                    ORDER BY at DESC, id DESC""",
                 [as_json(conversations), msgspec.json.encode(name).decode()[1:-1]],
             )
         )

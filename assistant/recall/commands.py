@@ -34,7 +34,7 @@ def handoff(terminal: Terminal, session: str) -> None:
     numbers = conversations_of(caller.project, caller.cwd)
     if session and (chosen := conversation_named(session)).number not in numbers:
         raise NaseemError("That conversation is off the record, or belongs to another project.")
-    found = handoff_of(chosen) if session else latest_among(numbers)
+    found = handoff_of(chosen) if session else latest_among(numbers, however_slight=True)
     if found is None:
         return terminal.show({"session": None}, "There is no conversation here to take up yet.")
     state = found.in_full()

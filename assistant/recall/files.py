@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
@@ -14,10 +14,12 @@ from assistant.recall.steps import Step
 from assistant.recall.telling import EVIDENCE, Listener, Recollection
 from core.text.confidence import WITHHELD
 from core.text.prose import is_asserted
+from core.text.shell import commands_in
 from history import traces
 from history.conversations import Conversation, conversations_in
 from history.traces import Trace
 from history.turns import turn_before
+from lessons.calls import Call
 from memory.judgement.cues import has_cue
 from memory.judgement.judge import judge
 from memory.models import Project
@@ -58,11 +60,27 @@ def name_in(project: Project | None, path: str, folder: str) -> str:
     return str(whole.relative_to(max(roots, key=len)) if roots else whole)
 
 
+def _written(command: str, edited: Sequence[str]) -> list[str]:
+    return Call("", commands_in(command), edited).written
+
+
+def changed_in(turns: list[Turn], project: Project | None) -> list[str]:
+    """A word of a command, such as a script for `sed`, counts only if the project has such a file."""
+    names = []
+    for turn in turns:
+        for call in (call for call in turn.calls if call.outcome == "ok"):
+            for path in _written(call.command, call.edited):
+                name = name_in(project, path, folder := call.folder or turn.cwd)
+                is_here = os.path.isfile(os.path.join(folder, path)) and not (project and os.path.isabs(name))
+                names += [name] * (path in call.edited or is_here)
+    return list(dict.fromkeys(names))
+
+
 def edits_of(path: str, project: Project | None, cwd: str) -> Iterator[Edit]:
     """The turns that changed a file, or any file in a folder, newest first."""
     name = name_in(project, path, cwd)
     numbers = conversations_of(project, cwd)
-    found = traces.edits_naming(PurePath(name).name, numbers)
+    found = traces.calls_naming(PurePath(name).name, numbers)
     return _edits_among(found, name, project)
 
 
@@ -73,7 +91,8 @@ def _edits_among(found: list[Trace], name: str, project: Project | None) -> Iter
         conversation, call = conversations.get(trace.conversation), trace.message.detail
         if conversation is None:
             continue
-        edited = (name_in(project, path, call.cwd or conversation.cwd) for path in call.edited)
+        folder = call.cwd or conversation.cwd
+        edited = (name_in(project, path, folder) for path in _written(call.command, call.edited))
         if not any(PurePath(each).is_relative_to(name) for each in edited):
             continue
         results = (each for each in traces.messages_around(trace, 0, 12)[1] if each.detail.call == call.call)

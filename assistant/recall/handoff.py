@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from agents.resuming import resume_command, title_of
-from assistant.recall.files import name_in
+from assistant.recall.files import changed_in
 from assistant.recall.passages import Passage, cut, gist, passages, terms_of
 from assistant.recall.requests import subject_of
 from assistant.recall.steps import Step
@@ -73,7 +73,7 @@ class Handoff:
             closing = said[: 2 if closing else None] + closing
             if len(subject_of(" ".join(each.text for each in closing))) > 2:
                 break
-        return closing
+        return list(dict.fromkeys(closing))
 
     def stopped(self, room: int) -> str:
         said = [each.text for each in self._closing if each.text not in self.next]
@@ -102,8 +102,6 @@ class Handoff:
     def in_full(self) -> dict[str, object]:
         conversation, project = self.conversation, scope.project_of(self.conversation.cwd)
         turns = turns_of(conversation.session)
-        calls = ((turn, call) for turn in turns for call in turn.calls if call.outcome == "ok")
-        edited = (name_in(project, path, turn.cwd) for turn, call in calls for path in call.edited)
         return {
             "session": conversation.session,
             "agent": conversation.agent,
@@ -111,7 +109,7 @@ class Handoff:
             "about": self.about,
             "branch": self.branch or None,
             "settled": settled_points([Step(turn) for turn in turns], 3000),
-            "files": list(dict.fromkeys(edited)),
+            "files": changed_in(turns, project),
             "last_request": self.last.quote(1000),
             "stopped": self.stopped(2500),
             "next": self.next,
@@ -119,13 +117,17 @@ class Handoff:
         }
 
 
-def latest_among(numbers: list[int]) -> Handoff | None:
-    """The newest conversation in which a person asked for something."""
-    for conversation in conversations_in(numbers[:MOST_PASSED_OVER]):
-        found = handoff_of(conversation)
-        if found and any(not s.turn.scripted and (len(s.terms) > 5 or s.turn.calls) for s in found.steps):
+def latest_among(numbers: list[int], *, however_slight: bool = False) -> Handoff | None:
+    """The newest conversation in which a person asked for something. A bare greeting is passed over."""
+    slight = None
+    for found in filter(None, map(handoff_of, conversations_in(numbers[:MOST_PASSED_OVER]))):
+        asked = [step for step in found.steps if not step.turn.scripted]
+        if any(
+            step.turn.calls or len(subject_of(step.turn.human)) > 1 or len(step.terms) > 5 for step in asked
+        ):
             return found
-    return None
+        slight = slight or (found if asked else None)
+    return slight if however_slight else None
 
 
 def handoff_of(conversation: Conversation) -> Handoff | None:

@@ -54,7 +54,7 @@ def home(request: HttpRequest, pk: int) -> HttpResponse:
 
 def _from_history(project: Project) -> dict[str, Any]:
     numbers = conversations_of(project)
-    latest = latest_among(numbers)
+    latest = latest_among(numbers, however_slight=True)
     return {
         "latest": latest,
         "about": latest and excerpt(latest.about, 140),

@@ -294,3 +294,30 @@ def test_why_names_the_request_behind_a_yes_and_next_is_only_what_is_still_to_do
     ((turn,),) = (row["turns"] for row in naseem.json("why", "export.py", cwd=project))
     assert turn["asked"] == "could the exporter stream its rows? → yes"
     assert naseem.json("handoff", cwd=project)["next"] == []
+
+
+def test_a_file_that_the_shell_wrote_was_changed(naseem, project):
+    (project / "conf").mkdir()
+    for name in ("conf/app.ini", "VERSION", "notes.txt"):
+        (project / name).touch()
+    calls = [
+        ("cd conf && sed -i 's/30/90/' app.ini", ""),
+        ("echo 2.0 > VERSION", ""),
+        ("grep timeout notes.txt > /dev/null", ""),
+        ("sed -i 's/(/' notes.txt", "sed: unterminated command", True),
+    ]
+    held(naseem, project, ("raise the timeout", "It is 90 now, because the bank is slow.", calls))
+    for path in ("conf/app.ini", "conf", "VERSION"):
+        assert "the bank is slow" in naseem("why", path, cwd=project)
+    assert naseem.json("why", "notes.txt", cwd=project) == naseem.json("why", "app.ini", cwd=project) == []
+    assert naseem.json("handoff", cwd=project)["files"] == ["conf/app.ini", "VERSION"]
+
+
+def test_a_short_talk_can_be_handed_off_and_a_greeting_does_not_hide_it(naseem, project):
+    greeting = held(naseem, project, ("hello", "Hi."), days_ago=3)
+    assert naseem.json("handoff", cwd=project)["session"] == greeting.session
+    assert not recalled(naseem.conversation(project).start())
+    talk = held(naseem, project, ("tabs or spaces?", "Spaces."), ("sure?", "Spaces."), days_ago=2)
+    held(naseem, project, ("hello", "Hi."))
+    state = naseem.json("handoff", cwd=project)
+    assert (state["session"], state["stopped"]) == (talk.session, "Spaces.")
