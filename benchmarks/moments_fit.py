@@ -1,7 +1,7 @@
 """Fits recall's weights: python -m benchmarks.moments_fit FOLDER... [--write] [--keep FILE] [--show]
 
-Each FOLDER holds one project's Claude Code transcripts, as for `moments`. Every `tune-` set is planted in
-each. It prints, by cross-validation, what each threshold would answer and what else it would recall.
+Each FOLDER holds one project's Claude Code transcripts, as for `moments`. Each `tune-` set is planted in
+one. It prints, by cross-validation, what each threshold would answer and what else it would recall.
 Which subjects are read depends on the present weights, so after a large change run it twice.
 """
 
@@ -13,7 +13,7 @@ import pickle
 import re
 import tomllib
 from collections import Counter, defaultdict
-from itertools import product
+from itertools import cycle, product
 from pathlib import Path
 from zlib import crc32
 
@@ -28,24 +28,27 @@ from core.text.words import terms
 ROOT = Path(__file__).parents[1]
 Floats = NDArray[np.float64]
 
-_RESEMBLES = "coverage, size, few exchanges, substance, length, order, question, under way"
-_ANSWERS = "words told, settles, says only done, was a task, named a subject"
+_RESEMBLES = (
+    "coverage, prompt's coverage, crowd's coverage, rarest word, size, few exchanges, substance, length, "
+    "order, question, looks back, under way"
+)
+_ANSWERS = "settles, says only done, named a subject, was a task"
 _AMENDS = (
     "coverage, rarest word, size, crowd, speaks of a change, words in the change, told to reverse, "
     "told to set, loosely tied"
 )
-_BY_MEANING = "meaning around, nearer end, commonplace, meaning here, crowd's meaning"
-_BY_WORDS = "prompt's coverage, rarest word, coverage here, crowd's coverage"
+_BY_MEANING = "meaning around, own meaning, nearer end, commonplace, meaning here, crowd's meaning"
+_BY_WORDS = "coverage here"
 SIGNS = {
     "resembles": [_RESEMBLES, _BY_MEANING],
     "resembles, by words": [_RESEMBLES, _BY_WORDS],
-    "answers": [_RESEMBLES, _BY_MEANING, _ANSWERS],
-    "answers, by words": [_RESEMBLES, _BY_WORDS, _ANSWERS],
+    "answers": [_RESEMBLES, _BY_MEANING, _ANSWERS, "words met, leans back"],
+    "answers, by words": [_RESEMBLES, _BY_WORDS, _ANSWERS, "words told"],
     "amends": [_AMENDS, "meaning"],
     "amends, by words": [_AMENDS],
 }
 # What people typed counts for more than what a model wrote, and each other setting is a repetition.
-WORTH = {"real prompt": 3, "real exchange": 3, "never settled": 0.15}
+WORTH = {"real prompt": 8, "real exchange": 2, "never settled": 0.15}
 REPETITION, SHRINKAGE, FOLDS = 0.5, 0.05, 4
 THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
 
@@ -165,9 +168,9 @@ def replied(line: dict[str, object]) -> str:
 
 def gather(folders: list[Path]) -> dict[bool, list[Trial]]:
     """By whether they were put without the embedding model."""
-    worlds = [
-        *product(folders, [None, *sorted(path.stem for path in SETS.glob("tune-*.toml"))], (False, True))
-    ]
+    names = sorted(path.stem for path in SETS.glob("tune-*.toml"))
+    planted = [*product(folders, [None]), *zip(cycle(folders), names, strict=False)]
+    worlds = [(*each, words_only) for each, words_only in product(planted, (False, True))]
     gathered: dict[bool, list[Trial]] = {False: [], True: []}
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
         for world, trials in zip(worlds, pool.starmap(trials_of, worlds, 1), strict=True):

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 from benchmarks.moments import SETS, Replay, open_naseem, plant, read_transcript
 
 REAL = SETS.with_name("recall-real.toml")
-# Bytes for one subject of three.
-LEAST_ROOM = 650
+# Bytes for the first subject of two.
+LEAST_ROOM = 1100
 # Real prompts are longer than written ones, and length alone must not tell them apart.
 INSTRUCTIONS = [
     "Keep the change small, and run the tests before you tell me that it is done.",
@@ -87,10 +87,13 @@ class World(Replay):
     def put(self, trial: Trial, earlier: list[int], own: list[int]) -> None:
         from assistant.recall import prompts
         from assistant.recall.amendments import amend
-        from assistant.recall.requests import Heard
+        from assistant.recall.requests import start_reading
 
         self.trials.append(trial)
-        if not (asking := earlier and prompts.look_up(Heard(trial.prompt), earlier, own)):
+        if not (
+            asking := earlier
+            and prompts.look_up(start_reading(trial.prompt, under_way=bool(own)), earlier, own)
+        ):
             return
         trial.candidates = {
             "resembles": [

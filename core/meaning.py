@@ -45,24 +45,26 @@ class Model:
         # A queue, unlike a lock, does not let an import starve a hook.
         self._queue = ThreadPoolExecutor(1, "meaning")
 
-    def embed(self, text: str, tokens: int) -> bytes:
-        return self._queue.submit(self._embed, text, tokens).result()
+    def embed(self, text: str, tokens: int, *, by_piece: bool = False) -> bytes:
+        """One unit vector, or a vector for each of the tokens, zero past the text's end."""
+        return self._queue.submit(self._embed, text, tokens, by_piece).result()
 
     def end_if_idle(self) -> None:
         if self._process:
             self._queue.submit(self._end, IDLE_SECONDS).result()
 
-    def _embed(self, text: str, tokens: int) -> bytes:
+    def _embed(self, text: str, tokens: int, by_piece: bool) -> bytes:
         self.last_used = time.monotonic()
+        size = 4 * DIMENSIONS * (tokens if by_piece else 1)
         # The system may have killed it since its last use.
         for _ in range(2):
             process = self._process = self._process or _start()
             assert process.stdin and process.stdout
             with suppress(BrokenPipeError):
-                process.stdin.write(json.dumps([text, tokens]).encode() + b"\n")
+                process.stdin.write(json.dumps([text, tokens, by_piece]).encode() + b"\n")
                 process.stdin.flush()
-            if len(vector := process.stdout.read(4 * DIMENSIONS)) == 4 * DIMENSIONS:
-                return vector
+            if len(vectors := process.stdout.read(size)) == size:
+                return vectors
             self._end(0)
         raise Unavailable("The embedding model does not run. The daemon's log says why.")
 
@@ -141,6 +143,28 @@ def vector_of(text: str) -> Vectors:
 
 def closeness(first: str, second: str) -> float:
     return float(vector_of(first) @ vector_of(second))
+
+
+def words_met(question: str, text: str) -> float:
+    """How well each word of the question, in its sense there, is met by some word of the text.
+
+    It tells a text about the same matter from one that only names the same part of a program.
+    """
+    return float((_pieces_of(question) @ _pieces_of(text).T).max(axis=1).mean())
+
+
+@lru_cache(maxsize=2)
+def _pieces_of(text: str) -> Vectors:
+    """A unit row for each word piece."""
+    import numpy as np
+
+    packed = _model.embed(_head(text), MAX_TOKENS, by_piece=True)
+    rows = np.frombuffer(packed, np.float32).reshape(-1, DIMENSIONS)
+    rows = rows[rows.any(axis=1)]
+    # The first and the last only mark the ends, unless the text has no word.
+    rows = rows[1:-1] if len(rows) > 2 else rows
+    units: Vectors = rows / np.linalg.norm(rows, axis=1, keepdims=True)
+    return units
 
 
 def _head(text: str) -> str:

@@ -1,4 +1,4 @@
-"""The embedding model's own process: a line of JSON, [text, tokens], in; a unit vector's bytes out."""
+"""The embedding model's own process: a line of JSON in, and the bytes of vectors out."""
 
 import json
 import sys
@@ -25,12 +25,16 @@ def serve(network: str, vocabulary: str) -> None:
     session = onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
     # One text at a time: the model rounds by the whole batch, so its companions would change a vector.
     for line in sys.stdin.buffer:
-        text, tokens = json.loads(line)
+        text, tokens, by_piece = json.loads(line)
         pieces = tokenizer.encode(text).ids
         ids = np.array([pieces[:-1][: tokens - 1] + pieces[-1:]], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        summed = session.run(None, inputs)[0][0].sum(axis=0)
-        sys.stdout.buffer.write((summed / np.linalg.norm(summed)).tobytes())
+        rows = session.run(None, inputs)[0][0]
+        if by_piece:
+            sys.stdout.buffer.write(rows.tobytes().ljust(tokens * rows[0].nbytes, b"\0"))
+        else:
+            summed = rows.sum(axis=0)
+            sys.stdout.buffer.write((summed / np.linalg.norm(summed)).tobytes())
         sys.stdout.buffer.flush()
         if not select([sys.stdin], [], [], 1)[0]:
             give_back_freed_memory()

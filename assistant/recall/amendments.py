@@ -14,9 +14,9 @@ if TYPE_CHECKING:
     from history.search.exchanges import Exchanges, Likeness
 
 MOST_AMENDMENTS = 3
-MOST_WEIGHED = 5
+MOST_READ, MOST_WEIGHED = 8, 4
 # What was settled before is still given, so a wrong amendment costs less than a missed one.
-LIKELY = 0.3
+LIKELY = 0.15
 _REVERSES = phrases("""
     actually, instead, revert\\w*, undo, roll (?:it )?back, drop, ditch, scrap, get rid of, stop using,
     no longer, after all
@@ -51,16 +51,16 @@ def later_steps(
     others = [each for each in exchanges.resembling(words, vector) if each.opening not in own]
     others.sort(key=_likeness, reverse=True)
     crowd = sum(map(_likeness, others[2:6])) / 4
-    later = [
+    steps = ((likeness, step) for likeness in others[:MOST_READ] for step in islice(steps_at(likeness), 1))
+    later = (
         (step, {**likeness.signs, "crowd": crowd, **_signs_of_change(step, outcome, subject)})
-        for likeness in others[:MOST_WEIGHED]
-        for step in islice(steps_at(likeness), 1)
+        for likeness, step in steps
         if step.order > outcome.order and step.has_outcome and not step.is_echo
-    ]
+    )
     # With no meaning to go by, one shared word may be chance.
     return [
         (step, signs)
-        for step, signs in later
+        for step, signs in islice(later, MOST_WEIGHED)
         if "meaning" in signs or signs["told to reverse"] or len(step.terms & subject) > 1
     ]
 

@@ -2,8 +2,8 @@
 
 import logging
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache, partial
 
 from agents.failures import Failure
@@ -11,7 +11,7 @@ from assistant.recall.errors import recall_failure
 from assistant.recall.files import recall_file
 from assistant.recall.handoff import recall_last_time, recall_own_points
 from assistant.recall.prompts import recall_prompt
-from assistant.recall.requests import Heard
+from assistant.recall.requests import Heard, start_reading
 from assistant.recall.telling import AT_A_PROMPT, Listener, Recollection, Told, tell
 from core import config, events
 from core.errors import NaseemError
@@ -38,16 +38,14 @@ def at_start(listener: Listener, source: object) -> Told:
     return _told(recall_last_time, listener, "Last time here", IN_TIME_AT_START)
 
 
-def hear(listener: Listener, prompt: str) -> Heard:
+def hear(listener: Listener, prompt: str) -> Heard | None:
     """Call first, so that the model reads the prompt while the hook does its other work."""
     if len(prompt) > 2 * EDGE_CHARACTERS:
         prompt = f"{prompt[:EDGE_CHARACTERS]}\n{prompt[-EDGE_CHARACTERS:]}"
-    heard = Heard(prompt)
-    # What fails here fails again in `at_prompt`, which reports it.
-    with suppress(Exception):
-        if _is_on(listener) and listener.earlier and heard.raises_a_subject(under_way=bool(listener.own)):
-            _ = heard.embedding
-    return heard
+    with _failure_logged():
+        if _is_on(listener) and listener.earlier:
+            return start_reading(prompt, under_way=bool(listener.own))
+    return None
 
 
 def at_prompt(listener: Listener, heard: Heard) -> Told:
@@ -106,12 +104,17 @@ def _told(
     occasion: str,
     in_time: float = IN_TIME,
 ) -> Told:
-    if not _is_on(listener):
-        return Told()
+    if _is_on(listener):
+        with _failure_logged():
+            found = find(listener)
+            return tell(found, listener, occasion) if _is_in_time(listener, in_time) else Told()
+    return Told()
+
+
+@contextmanager
+def _failure_logged() -> Iterator[None]:
+    """The briefing or the lesson in the same reply must still get through."""
     try:
-        found = find(listener)
-        return tell(found, listener, occasion) if _is_in_time(listener, in_time) else Told()
+        yield
     except Exception as error:
-        # The briefing or the lesson in the same reply must still get through.
         log.error("Nothing could be recalled: %s", error, exc_info=not isinstance(error, NaseemError))
-        return Told()

@@ -14,11 +14,12 @@ from assistant.recall.amendments import amend
 from assistant.recall.chances import Signs, chances
 from assistant.recall.errors import recall_error
 from assistant.recall.passages import gist, size_of, terms_of
-from assistant.recall.requests import Heard, is_order, subject_of
+from assistant.recall.requests import Heard, is_order, looks_back, subject_of
 from assistant.recall.signatures import pasted_signatures
 from assistant.recall.steps import steps_at
 from assistant.recall.telling import EVIDENCE, MOST_TOKENS, Listener, Recollection, room_in
 from assistant.recall.topics import Topic, follow, with_its_start
+from core import meaning
 from core.text.prose import is_asserted
 
 if TYPE_CHECKING:
@@ -27,13 +28,13 @@ if TYPE_CHECKING:
 # The model may still be loading, and the hook has only so long.
 WAIT_FOR_MEANING = 0.45
 # Recall speaks when the subjects that it would give are together this likely to hold the answer.
-LIKELY = 0.6
+LIKELY = 0.62
 # The chance, of all together and of each, from which subjects are read.
 WORTH_READING, EACH_WORTH_READING = 0.25, 0.02
 # The chance from which one is given beside the likeliest. A long one costs the agent more.
 POSSIBLE, POSSIBLE_IF_LONG = 0.03, 0.15
-# The bytes that each subject leaves for each one after it.
-SHORT_ACCOUNT = 470
+SHORT_ACCOUNT, LEAST_ACCOUNT = 520, 350
+ANOTHER = "Or this may be it:"
 MOST_READ, MOST_GIVEN = 5, 3
 ANSWER_BYTES = 300
 # An answer with fewer subject words than this, and no cause or choice among them, says only "done".
@@ -58,8 +59,6 @@ class Match:
 
 
 def recall_prompt(heard: Heard, listener: Listener) -> Recollection | None:
-    if not listener.earlier:
-        return None
     if error := recall_error(pasted_signatures(heard.prompt), listener):
         return error
     asking = look_up(heard, listener.earlier, listener.own)
@@ -71,7 +70,7 @@ def look_up(heard: Heard, earlier: Sequence[int], own: Sequence[int]) -> Asking 
     # numpy is loaded by the first recall, not by every daemon.
     from history.search.exchanges import Exchanges
 
-    if not heard.raises_a_subject(under_way=bool(own)):
+    if not heard.raises_a_subject:
         return None
     text, subject, embedding, vector = heard.text, heard.subject, heard.embedding, None
     exchanges = Exchanges([*earlier, *own])
@@ -87,6 +86,7 @@ def look_up(heard: Heard, earlier: Sequence[int], own: Sequence[int]) -> Asking 
         "length": log(min(max(len(heard.prompt), 200), 2000) / 200),
         "order": is_order(text),
         "question": not is_asserted(text),
+        "looks back": looks_back(text),
         # The running conversation may be at work on the subject already.
         "under way": bool(own),
         "meaning here": sum(_best(here, "meaning")[:1]),
@@ -116,7 +116,7 @@ def read(asking: Asking) -> list[Match]:
         is_open = likeness.opening not in taken and chance >= EACH_WORTH_READING
         if is_open and (topic := _topic(asking, likeness)):
             if not topic.positions & taken:
-                matches.append(Match(likeness, topic, likeness.signs | _signs_of_answer(asking, topic)))
+                matches.append(Match(likeness, topic, _signs_of_answer(asking, topic, likeness)))
             taken |= topic.positions
     return matches
 
@@ -149,19 +149,25 @@ def _topic(asking: Asking, likeness: "Likeness") -> Topic | None:
     return topic if topic.steps[-1].has_outcome and not is_one_more else None
 
 
-def _signs_of_answer(asking: Asking, topic: Topic) -> dict[str, float]:
+def _signs_of_answer(asking: Asking, topic: Topic, likeness: "Likeness") -> Signs:
     first, end = topic.steps[0], topic.steps[-1]
+    matched = next(step for step in topic.steps if step.turn.position == likeness.opening)
     answer = " ".join([*end.decided[:1], gist(end.passages, asking.subject, ANSWER_BYTES)])
+    account = " ".join([*dict.fromkeys([first.quote(), end.quote()]), answer])
     settles = bool(end.findings(asking.subject))
-    told = terms_of(f"{first.turn.human[:300]} {answer}")
-    return {
-        "words told": len(asking.subject & told) / len(asking.subject),
+    signs = likeness.signs | {
+        "words told": len(asking.subject & terms_of(account)) / len(asking.subject),
         "settles": settles,
         "is short": end.is_short,
+        "leans back": matched.leans_back,
         "says only done": not settles and len(subject_of(answer)) < SLIGHT,
         "was a task": topic.was_only_a_task(asking.subject),
         "named a subject": min(len(subject_of(" ".join(step.turn.human for step in topic.steps))), 3) / 3,
     }
+    if "meaning" in signs:
+        # Stored vectors know only how messages begin. This is what would be told.
+        signs["words met"] = meaning.words_met(asking.text, account)
+    return signs
 
 
 def recollect(asking: Asking, matches: list[Match], listener: Listener) -> Recollection | None:
@@ -177,16 +183,18 @@ def recollect(asking: Asking, matches: list[Match], listener: Listener) -> Recol
     matches, lines = [*given.values()], [EVIDENCE]
     best, room = matches[0], room_in(MOST_TOKENS)
     for place, match in enumerate(matches):
-        lines += ["Or this may be it:"] * bool(place)
-        # Each leaves enough for a short account of those after it.
-        lines += match.topic.lines(
-            terms_of(asking.text), room - size_of(lines[1:]) - SHORT_ACCOUNT * len(matches[place + 1 :])
-        )
+        # The likeliest leaves enough for a short account of one more.
+        left = room - size_of(lines[1:]) - SHORT_ACCOUNT * (not place and len(matches) > 1)
+        if left < LEAST_ACCOUNT:
+            del matches[place:]
+            break
+        lines += [ANOTHER] * bool(place)
+        lines += match.topic.lines(terms_of(asking.text), left - size_of([ANOTHER]))
     shared = best.likeness.shared
     evidence = ["is close in meaning"] * ("meaning" in best.signs)
     evidence += [f"shares the words {', '.join(shared[:4])}"] * bool(shared)
     return Recollection(
-        subject=" ".join(given),
+        subject=" ".join([*given][: len(matches)]),
         lines=lines,
         headline=f"“{best.topic.steps[0].quote(70)}” from {best.topic.outcome.day}",
         why=f"The prompt {' and '.join(evidence)}.",

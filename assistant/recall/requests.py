@@ -3,12 +3,11 @@
 import re
 from concurrent.futures import Future
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from assistant.recall.passages import terms_of
 from core.text.prose import sentences
-from core.text.words import either
+from core.text.words import either, phrases
 
 if TYPE_CHECKING:
     from history.search.catalogue import Scores
@@ -36,6 +35,9 @@ _CARRIES_ON = re.compile(
     r"|it|this|that|they|these|those|still|same|one more|what about)\b",
     re.IGNORECASE,
 )
+_LOOKS_BACK = phrases("""
+    again, still, (?:did|do|have|haven['’]t|are) we, should (?:I|we), (?:do|can) I, how do, which, what
+""")
 # The words of the day's round, which name no subject.
 _ROUTINE = terms_of("""
     test tests suite lint build run running fail failing failure error errors issue issues fix address
@@ -50,28 +52,28 @@ class Heard:
     """A prompt that has just come."""
 
     prompt: str
+    # What the person typed in it, and the words of that which name a subject.
+    text: str
+    subject: frozenset[str]
+    # In a conversation that is under way, most prompts only answer the turn before them.
+    raises_a_subject: bool
+    embedding: "Future[Scores] | None"
 
-    @cached_property
-    def text(self) -> str:
-        typed = self.prompt if len(self.prompt) <= READ_WHOLE else " ".join(sentences(self.prompt))
-        return _ATTACHED.sub("", typed)[:READ_WHOLE]
 
-    @cached_property
-    def subject(self) -> frozenset[str]:
-        return subject_of(self.text)
+def start_reading(prompt: str, *, under_way: bool) -> Heard:
+    """It sets the model to work, and does not wait for it."""
+    from history.search.ranking import embed_meanwhile
 
-    @cached_property
-    def embedding(self) -> "Future[Scores] | None":
-        """The first use sets the model to work."""
-        from history.search.ranking import embed_meanwhile
+    typed = prompt if len(prompt) <= READ_WHOLE else " ".join(sentences(prompt))
+    text = _ATTACHED.sub("", typed)[:READ_WHOLE]
+    subject = subject_of(text)
+    raises = len(subject) > 1 and (is_order(text) or not carries_on(text)) if under_way else bool(subject)
+    return Heard(prompt, text, subject, raises, embed_meanwhile(text, READ_TOKENS) if raises else None)
 
-        return embed_meanwhile(self.text, READ_TOKENS)
 
-    def raises_a_subject(self, *, under_way: bool) -> bool:
-        """In a conversation that is under way, most prompts only answer the turn before them."""
-        if not under_way:
-            return bool(self.subject)
-        return len(self.subject) > 1 and (is_order(self.text) or not carries_on(self.text))
+def looks_back(prompt: str) -> bool:
+    """It asks how things are done here, or says that something has come back."""
+    return bool(_LOOKS_BACK.search(prompt))
 
 
 def is_order(prompt: str) -> bool:

@@ -111,7 +111,7 @@ class Step:
         if not self.is_short or self.turn.interrupted or is_routine(self.turn.human):
             return False
         said = [passage.text for passage in self.passages if not passage.is_status]
-        return len(subject_of(" ".join(said))) >= 7 and not self.passages[-1].text.endswith("?")
+        return len(subject_of(" ".join(said))) >= 7 and not self.asks
 
     def findings(self, about: frozenset[str], *, named: bool = False) -> list[Passage]:
         """What it settles about a subject, the strongest first. A long reply settles other things too."""
@@ -126,6 +126,14 @@ class Step:
 
     def concludes(self, about: frozenset[str], *, named: bool) -> bool:
         return bool(self.findings(about, named=named)) or (not named and self.is_answer)
+
+    def stands(self, about: frozenset[str]) -> bool:
+        """Whether it is an answer in itself, and does not wait for the person's word."""
+        return self.concludes(about, named=False) and not (self.asks or self.is_tentative)
+
+    @property
+    def asks(self) -> bool:
+        return bool(self.passages) and self.passages[-1].text.endswith("?")
 
     @property
     def is_tentative(self) -> bool:

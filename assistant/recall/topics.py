@@ -49,11 +49,16 @@ class Topic:
     def lines(self, about: frozenset[str], room: int) -> list[str]:
         """Where it stands first. Answers that were corrected on the way are left out."""
         about |= terms_of(self.steps[0].turn.human[:500])
-        lines: list[str] = []
-        later = self.amendments[:-3:-1]
-        for heading, step in zip(("Latest", "Earlier"), later, strict=False):
-            lines += _exchange(heading, [step], about, (room - size_of(lines)) // 2)
-        return lines + _exchange("Earlier" if later else "Settled", self.steps, about, room - size_of(lines))
+        later = [[step] for step in self.amendments[:-3:-1]]
+        headings = ["Latest", "Earlier", "Earlier"] if later else ["Settled"]
+        parts = [*zip(headings, [*later, self.steps], strict=False)]
+        # The shortest go first, and the others share what they leave.
+        parts.sort(key=lambda part: size_of(_exchange(*part, about, room)))
+        told: dict[tuple[float, int], list[str]] = {}
+        for place, (heading, steps) in enumerate(parts):
+            told[steps[-1].order] = lines = _exchange(heading, steps, about, room // (len(parts) - place))
+            room -= size_of(lines)
+        return [line for order in sorted(told, reverse=True) for line in told[order]]
 
 
 def _exchange(heading: str, steps: list[Step], about: frozenset[str], room: int) -> list[str]:
@@ -73,12 +78,19 @@ def follow(first: Step, later: Iterable[Step], exchanges: "Exchanges", about: fr
     for step, closeness, corrects in _on_the_subject(topic, later, exchanges, about):
         # A second answer may share no word with the first. One further on has to name the subject.
         follows = (corrects and step.is_short) or (step.reacts and not between and not topic.amendments)
+        goes_on = corrects or (step.reacts and closeness >= REPLACES)
+        # Only an objection takes an answer away. Any other turn may just be the next thing that was said.
+        is_refused = step.pushes_back and not between and not topic.amendments
         if not step.concludes(about, named=not follows):
             between.append(step)
-        elif corrects or (step.reacts and closeness >= REPLACES):
-            topic.steps += [*topic.amendments, *between, step]
-            topic.amendments, between = [], []
-        elif (step.is_short and topic.outcome.is_short) or step.changes(about) > 1:
+        elif goes_on and (is_refused or not (topic.amendments or topic.outcome.stands(about))):
+            topic.steps += [*between, step]
+            between = []
+        elif (
+            (corrects and not between)
+            or (step.is_short and topic.outcome.is_short)
+            or step.changes(about) > 1
+        ):
             topic.amendments.append(step)
     return topic
 

@@ -162,9 +162,13 @@ class Exchanges:
         pull = np.clip(1.2 * (exchanges * own).sum(axis=-1), 0, 0.6) * (around != around[1]) * embedded
         elsewhere = self._all.conversations[around[1], None] != usual.conversations
         likest = np.sort(np.maximum(own @ usual.prompts.T, 0) * elsewhere)[:, -4:]
+        in_context = _unit(own + (exchanges * pull[..., None]).sum(axis=0))
+        # What all of them share, such as the part of the program, does not tell them apart.
+        shared = in_context.sum(axis=0) / max(len(own), BY_MEANING)
         signs = {
             "meaning": own @ asked,
-            "meaning around": _unit(own + (exchanges * pull[..., None]).sum(axis=0)) @ asked,
+            "meaning around": in_context @ asked,
+            "own meaning": _unit(in_context - shared) @ _unit(asked - shared),
             "nearer end": (ends[:, 1] @ asked).max(axis=0),
             # The day's chores resemble many prompts, and answer none.
             "commonplace": likest.sum(axis=1) / 4,
