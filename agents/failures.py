@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from agents.readers.base import clip, text_of
+from agents.readers.content import clip, text_of
 
 
 class Failure(NamedTuple):

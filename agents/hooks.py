@@ -1,12 +1,14 @@
 """An agent's hook events in Naseem's terms, and the dialect that most agents share: Claude Code's."""
 
+import logging
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import msgspec
 
 from agents.failures import Failure, failure_in
-from agents.readers.base import patched_files, spell_out, text_of
+from agents.readers.content import patched_files, spell_out, text_of
 
 Moment = Literal["start", "compaction", "subagent", "prompt", "before_tool", "after_tool", "stop", "end"]
 Sender = Literal["person", "script", "machine"]
@@ -130,7 +132,8 @@ class Dialect:
         """None for an event that Naseem does not know, or that is not in the agent's format."""
         try:
             sent = msgspec.convert(given | self.translated(given), Sent)
-        except (msgspec.DecodeError, LookupError, TypeError, AttributeError):
+        except (msgspec.DecodeError, LookupError, TypeError, AttributeError) as error:
+            _warn_once(f"{type(self).__name__} cannot read an event: {error!r}")
             return None
         name = sent.hook_event_name
         if not (hook := self.hooks.get(name) or COMMON_HOOKS.get(name) or _AFTER_TOOL.get(name)):
@@ -176,3 +179,8 @@ def _files_to_edit(arguments: Any) -> list[str]:
     if isinstance(arguments, dict) and (path := text_of(arguments.get("file_path"))):
         return [] if "\0" in path else [path]
     return list(patched_files(spell_out(arguments)))
+
+
+@lru_cache(maxsize=32)
+def _warn_once(message: str) -> None:
+    logging.getLogger(__name__).warning(message)

@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 # How long a note with no session of its own is taken to belong to the project's latest conversation.
 RECENT_SECONDS = 3600.0
 TURNS_THAT_BACK_A_NOTE = 30
-MOST_HEARD = 20
+MOST_PASSED_OVER = 20
 
 
 @dataclass
@@ -90,13 +90,14 @@ def _follow(conversation: Conversation, hurry: bool) -> None:
         *ended, (running, _) = ended or [["", 0]]
         if turns and (not running or _is_same_prompt(turns[-1].human, running)):
             turns.pop()
-    heard = _learn_from(conversation, turns, ended)
+    passed_over = _learn_from(conversation, turns, ended)
     if ended or look_again_at is None:
         release_notes(conversation.session, conversation.project)
     with life.lock:
         current = Conversation.objects.get(pk=conversation.pk)
         current.prompts = current.prompts[len(ended) :]
-        current.heard = (heard + current.heard[len(conversation.heard) :])[-MOST_HEARD:]
+        added_meanwhile = current.passed_over[len(conversation.passed_over) :]
+        current.passed_over = (passed_over + added_meanwhile)[-MOST_PASSED_OVER:]
         current.learned_to = turns[-1].position if turns else current.learned_to
         # A hook that came meanwhile has moved it on itself.
         if current.due_at == conversation.due_at:
@@ -107,12 +108,12 @@ def _follow(conversation: Conversation, hurry: bool) -> None:
 
 
 def _learn_from(conversation: Conversation, turns: list[Turn], prompts: list[tuple[str, float]]) -> list[str]:
-    """Takes the ended turns from the transcript, and their prompts from hooks. Returns the new `heard`."""
-    heard = list(conversation.heard)
+    """Takes the ended turns, and their prompts as hooks gave them. Returns the new `passed_over`."""
+    passed_over = list(conversation.passed_over)
     missing = _missing_from(turns, conversation, prompts)
     had_bare_stop = any(not text for text, _ in prompts)
     for turn in turns:
-        _attribute(turn, heard)
+        _attribute(turn, passed_over)
         times = [at for text, at in prompts if _is_same_prompt(turn.human, text)]
         # What an agent notes in its reply must count as later than the prompt.
         turn.at = min([turn.at, *times[-1:]])
@@ -121,19 +122,19 @@ def _learn_from(conversation: Conversation, turns: list[Turn], prompts: list[tup
         after_turn.learn_from(turn, project_for(turn.cwd) or conversation.project, live)
     for turn in missing:
         digest = life.digest_of(turn.human)
-        _attribute(turn, heard)
-        heard.append(digest)
+        _attribute(turn, passed_over)
+        passed_over.append(digest)
         after_turn.learn_from(turn, conversation.project, True)
-    return heard
+    return passed_over
 
 
-def _attribute(turn: Turn, heard: list[str]) -> None:
-    """Marks the turn as not the person's, or as learned from already, if a hook said so in `heard`."""
-    if (digest := life.digest_of(turn.human, scripted=True)) in heard:
-        heard.remove(digest)
+def _attribute(turn: Turn, passed_over: list[str]) -> None:
+    """Marks the turn as not the person's, or as learned from already, if a hook said so in `passed_over`."""
+    if (digest := life.digest_of(turn.human, scripted=True)) in passed_over:
+        passed_over.remove(digest)
         turn.scripted = True
-    elif (digest := life.digest_of(turn.human)) in heard:
-        heard.remove(digest)
+    elif (digest := life.digest_of(turn.human)) in passed_over:
+        passed_over.remove(digest)
         turn.human = ""
 
 

@@ -62,7 +62,10 @@ def stage_of(conversation: Conversation) -> Stage:
 def reply_began(conversation: Conversation, prompt: str, now: float, sender: Sender = "person") -> None:
     # The transcript may not say who sent it, so that is kept until its turn is read.
     if sender != "person":
-        conversation.heard = [*conversation.heard, digest_of(typed(prompt), scripted=sender == "script")]
+        conversation.passed_over = [
+            *conversation.passed_over,
+            digest_of(typed(prompt), scripted=sender == "script"),
+        ]
     # The prompt before it, if still here, was interrupted, and can be learned from now.
     _move(conversation, Happening.PROMPT, now if conversation.prompts else now + QUIET_SECONDS)
     conversation.prompts = [*conversation.prompts, [prompt, now]]
@@ -95,7 +98,7 @@ def announce(conversation: Conversation) -> None:
 
 
 def digest_of(prompt: str, scripted: bool = False) -> str:
-    """How a prompt is listed in `Conversation.heard`."""
+    """How a prompt is listed in `Conversation.passed_over`."""
     words = " ".join(prompt.split())[:2000].encode(errors="replace")
     return "script " * scripted + hashlib.blake2s(words, digest_size=8).hexdigest()
 

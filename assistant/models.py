@@ -26,7 +26,7 @@ class Conversation(models.Model):
     # Prompts that a hook brought and no turn has been learned from yet, each as [text, time].
     prompts = models.JSONField(default=list)
     # Digests of prompts to pass over in the transcript: learned from the hook alone, or not the person's.
-    heard = models.JSONField(default=list)
+    passed_over = models.JSONField(default=list)
 
     # The journal as of its last briefing or update; None when it has had none.
     briefed_to = models.BigIntegerField(null=True)

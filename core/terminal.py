@@ -100,7 +100,7 @@ class Command(click.Command):
 
 
 class Group(Command, click.Group):
-    """Each room has one, named `commands`, whose members become commands of `naseem`."""
+    """Each package has one, named `commands`, whose members become commands of `naseem`."""
 
     command_class = Command
     group_class = type

@@ -26,7 +26,7 @@ from memory.models import Note, Project
 from memory.store import purge
 from memory.store.purge import Purge
 
-# An upper room that keeps its own copy of conversations adds a function that drops these sessions.
+# An upper package that keeps its own copy of conversations adds a function that drops these sessions.
 session_erasers: list[Callable[[list[str]], None]] = held([])
 _NAMED = "IN (SELECT value FROM json_each(?))"
 _TYPED = ("prompt", "feedback")
@@ -78,7 +78,9 @@ def withhold_turns(session: str, first: int, last: int) -> None:
         messages = list(
             takewhile(lambda m: m.number <= last or not _opens_a_turn(m), map(Message.from_row, rows))
         )
-    choices.forget(messages=[conversation_mark(session), *(mark_of(session, m.at, m.text) for m in messages)])
+    choices.mark_forgotten(
+        messages=[conversation_mark(session), *(mark_of(session, m.at, m.text) for m in messages)]
+    )
     blanks: _Texts = {m.number: (WITHHELD if _opens_a_turn(m) else ERASED, None) for m in messages}
     with _rewriting(blanks) as db:
         # The title may have been made from them.
@@ -147,7 +149,7 @@ def _erase(purge: Purge) -> None:
 def _remove(sessions: list[str], hashes: list[str]) -> None:
     from history.search import vectors
 
-    choices.forget(sessions=sessions, commits=hashes)
+    choices.mark_forgotten(sessions=sessions, commits=hashes)
     names = [as_json(sessions + hashes)]
     owned = f"conversation IN (SELECT id FROM conversations WHERE session {_NAMED})"
     with index.words.writing() as words, record.writing() as db:
@@ -210,7 +212,7 @@ def _strike_words(purge: Purge) -> None:
             again = f"`naseem forget session:{session} --purge` removes it whole"
             purge.remarks.append(f"A conversation may still speak of it in other words: {again}.")
         titles.append((purge.words.without_echoes(title, answers_it=said_here), number))
-    choices.forget(messages=marks)
+    choices.mark_forgotten(messages=marks)
     with _rewriting(changed) as db:
         db.executemany("UPDATE conversations SET title = ? WHERE id = ?", titles)
 

@@ -1,4 +1,4 @@
-"""Upper rooms add a line under a message's header in History, such as the skill that a reply followed."""
+"""Upper packages add a line under a message's header in History, such as the skill that a reply followed."""
 
 from collections.abc import Callable
 

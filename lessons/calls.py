@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from agents.readers.base import patched_files
+from agents.readers.content import patched_files
 from core.text.shell import Command, commands_in
 from lessons.patterns import ACTIVATED, is_editor, is_shell
 

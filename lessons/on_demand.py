@@ -1,4 +1,4 @@
-"""What other rooms ask of lessons. The learner compiles many patterns, so it loads at first use."""
+"""What other packages ask of lessons. The learner compiles many patterns, so it loads at first use."""
 
 from agents.turn import Turn
 from lessons.rules import rule_of

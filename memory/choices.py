@@ -63,7 +63,7 @@ def saved() -> Choices:
         return _known[path]
 
 
-def forget(**names: Iterable[str]) -> None:
+def mark_forgotten(**names: Iterable[str]) -> None:
     """Adds to `sessions`, `commits`, `messages` or `shared`."""
     with _lock:
         _save(**{kind: getattr(saved(), kind).union(each) for kind, each in names.items()})

@@ -16,6 +16,7 @@ from django.utils import timezone
 from core import events
 from core.errors import NaseemError, Stale
 from core.state import held
+from core.text.plurals import counted
 from core.text.redaction import redact
 from memory.backups import take_backup
 from memory.models import By, Change, Proposal
@@ -231,7 +232,7 @@ def settle(approve: Iterable[int] = (), skip: Iterable[int] = ()) -> Settled:
         requests = [_request(proposal) for proposal in approved]
         if requests:
             keys = {operation.key for request in requests for operation in request.operations}
-            take_backup(keys, f"Before applying {len(requests)} proposal{'s' * (len(requests) > 1)}")
+            take_backup(keys, f"Before applying {counted(len(requests), 'proposal')}")
         _close(settled.skipped, Proposal.State.SKIPPED)
         together = [proposal.pk for proposal in (*approved, *settled.skipped)]
         Proposal.objects.filter(pk__in=together).update(batch=settled.batch)

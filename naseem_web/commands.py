@@ -1,4 +1,4 @@
-"""Every command that runs in the daemon: each room's, and those about the daemon itself."""
+"""Every command that runs in the daemon: each package's, and those about the daemon itself."""
 
 import os
 from dataclasses import asdict
@@ -15,6 +15,7 @@ from core import health, work
 from core.home import home
 from core.llm.commands import commands as model_commands
 from core.terminal import Group
+from core.text.plurals import counted
 from history.commands import commands as history_commands
 from history.scope import active_conversation
 from history.staging import status_of
@@ -34,7 +35,7 @@ from studio.commands import commands as studio_commands
 from studio.personas.commands import commands as persona_commands
 
 commands = Group("naseem")
-for room in (
+for group in (
     memory_commands,
     sharing_commands,
     tidy_commands,
@@ -51,7 +52,7 @@ for room in (
     first_minute_commands,
     sync_commands,
 ):
-    commands.commands.update(room.commands)
+    commands.commands.update(group.commands)
 
 
 @commands.command()
@@ -121,5 +122,5 @@ def export(terminal: Terminal, folder: str | None) -> None:
     terminal.caller.require_person("Exporting")
     target = Path(terminal.caller.cwd, folder or f"naseem-export-{datetime.now():%Y-%m-%d-%H%M%S}")
     counts = export_to(target)
-    listed = ", ".join(f"{count} {name}" for name, count in counts.items())
+    listed = ", ".join(counted(count, name.removesuffix("s")) for name, count in counts.items())
     terminal.show({"folder": str(target), **counts}, f"Exported to {target}, with secrets masked: {listed}.")

@@ -37,6 +37,8 @@ def export_to(folder: Path) -> dict[str, int]:
         raise NaseemError(f"{folder} is not empty. Name a new folder.")
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # It may lie inside a repository, and holds what is private.
+        (folder / ".gitignore").write_text("*\n")
         rows: dict[str, Iterable[Any]] = {
             **{
                 name: map(_columns, table._default_manager.order_by("pk").iterator())

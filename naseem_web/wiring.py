@@ -1,4 +1,4 @@
-"""Every place where a lower room calls an upper one, and all background work."""
+"""Every place where a lower package calls an upper one, and all background work."""
 
 from functools import partial
 
@@ -60,14 +60,14 @@ from studio.personas.learning import learn_from_runs
 
 def wire() -> None:
     """Once for each opening of a data folder."""
-    _connect_rooms()
+    _connect_packages()
     _name_proposals()
     _join_purge()
     _add_jobs()
     _add_checks()
 
 
-def _connect_rooms() -> None:
+def _connect_packages() -> None:
     after_turn.steps += [
         heed_second_thoughts,
         capture.note_what_was_said,

@@ -44,7 +44,7 @@ class InProcess(Naseem):
     _open_one = None
 
     def open(self):
-        """After this a test may call the rooms' functions, and use Django's `client`."""
+        """After this a test may call the packages' functions, and use Django's `client`."""
         if InProcess._open_one is self:
             return
         if InProcess._open_one:

@@ -11,7 +11,8 @@ from typing import Any, Self
 
 from agents.adapter import Agent
 from agents.messages import Detail
-from agents.readers.base import YEAR_3000, Store, Unreadable, fingerprint
+from agents.readers.base import YEAR_3000, Store, Unreadable
+from agents.readers.content import fingerprint
 from agents.readers.whole import WholeReader, contents_of
 from core.errors import NaseemError
 from core.git import Repository

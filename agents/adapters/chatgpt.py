@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from agents.readers.base import text_of
+from agents.readers.content import text_of
 from agents.readers.exports import ExportReader
 from agents.services import Service
 from core.text.words import word_set

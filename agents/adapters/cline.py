@@ -5,8 +5,9 @@ from pathlib import Path
 
 from agents.adapter import Agent, Workplace
 from agents.editors import extension_folders
-from agents.readers.base import Store, Unreadable, text_of
+from agents.readers.base import Store, Unreadable
 from agents.readers.cline_tasks import TaskReader
+from agents.readers.content import text_of
 from agents.readers.whole import document_in, notes_in
 
 

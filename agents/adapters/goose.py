@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from agents.adapter import Agent, Workplace
-from agents.readers.base import Store, decoded, text_of
+from agents.readers.base import Store
+from agents.readers.content import decoded, text_of
 from agents.readers.records import blocks_of, failed_if
 from agents.readers.whole import DatabaseReader, rows_of
 from core.text.words import word_set

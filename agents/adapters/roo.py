@@ -4,8 +4,9 @@ from pathlib import Path
 
 from agents.adapter import Agent, Workplace
 from agents.editors import extension_folders
-from agents.readers.base import Store, text_of
+from agents.readers.base import Store
 from agents.readers.cline_tasks import TaskReader
+from agents.readers.content import text_of
 from agents.readers.whole import document_in, notes_in
 
 

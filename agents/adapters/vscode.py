@@ -9,7 +9,8 @@ from urllib.parse import unquote, urlsplit
 from agents.adapter import Agent, Workplace
 from agents.editors import VS_CODE, editor_folder
 from agents.hooks import COMMON_HOOKS, Dialect, Hook, Json
-from agents.readers.base import Store, text_of
+from agents.readers.base import Store
+from agents.readers.content import text_of
 from agents.readers.records import failed_if
 from agents.readers.whole import WholeReader, document_in, lines_in, notes_in
 from core.text.words import word_set

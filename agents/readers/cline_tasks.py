@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from agents.messages import Detail
-from agents.readers.base import text_of
+from agents.readers.content import text_of
 from agents.readers.records import blocks_of, failed_if
 from agents.readers.whole import WholeReader
 from core.text.words import word_set

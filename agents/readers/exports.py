@@ -10,7 +10,8 @@ from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, Self
 
-from agents.readers.base import Unreadable, decoded
+from agents.readers.base import Unreadable
+from agents.readers.content import decoded
 from agents.readers.whole import LARGEST_FILE, WholeReader
 
 FILES = "conversations*.json"

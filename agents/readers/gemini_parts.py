@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from agents.readers.base import text_of
+from agents.readers.content import text_of
 from agents.readers.records import RecordReader, blocks_of, failed_if
 from agents.turn import Outcome
 from core.text.words import word_set

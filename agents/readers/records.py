@@ -6,7 +6,8 @@ from typing import Any, ClassVar
 
 from agents.messages import Detail, Kind
 from agents.prompts import typed
-from agents.readers.base import Draft, Reader, clip, decoded, fingerprint, patched_files, spell_out, text_of
+from agents.readers.base import Draft, Reader
+from agents.readers.content import clip, decoded, fingerprint, patched_files, spell_out, text_of
 from agents.turn import STOPPED, Outcome
 
 _PATH_ARGUMENTS = ("file_path", "filePath", "path", "absolute_path", "target_file")

@@ -11,7 +11,8 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from agents.readers.base import BAD_RECORD, YEAR_3000, Unreadable, decoded, fingerprint
+from agents.readers.base import BAD_RECORD, YEAR_3000, Unreadable
+from agents.readers.content import decoded, fingerprint
 from agents.readers.records import RecordReader
 
 # A conversation is held in memory while it is read.

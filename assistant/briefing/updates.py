@@ -125,9 +125,13 @@ def _net_changes(edits: list[EntryEdit], entries: list[Entry]) -> tuple[list[Ent
         was_there.setdefault(edit.before, True)
         was_there.setdefault(edit.after, False)
     now = {entry.text: entry for entry in entries}
-    new = [now[text] for text, before in was_there.items() if text in now and not before]
-    # What the person said in this conversation is known to it, briefed or not, so its undoing is news too.
-    return new, list(dict.fromkeys(edit.before for edit in edits if edit.before and edit.before not in now))
+    # An entry that came and went since counts as gone: the agent heard the person say it.
+    gone = list(dict.fromkeys(edit.before for edit in edits if edit.before and edit.before not in now))
+    restored = {edit.after for edit in edits if edit.before in gone}
+    new = [
+        now[text] for text, before in was_there.items() if text in now and (not before or text in restored)
+    ]
+    return new, gone
 
 
 @events.cached_until("changes")

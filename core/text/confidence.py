@@ -2,6 +2,8 @@
 
 import re
 
+from core.text.excerpts import both_ends
+
 # What stands in History for such a turn. It asks not to be kept too, so no reader needs a second test.
 WITHHELD = "[Off the record]"
 # The request opens or closes a prompt. The middle of a long one is a paste.
@@ -91,7 +93,5 @@ def takes_back_the_last(prompt: str) -> bool:
 
 def _request_in(prompt: str) -> str:
     """The prompt in plain form, or nothing when it cannot hold a request."""
-    if len(prompt) > 2 * _EDGE:
-        prompt = f"{prompt[:_EDGE]}\n{prompt[-_EDGE:]}"
-    said = prompt.lower().replace("’", "'")
+    said = both_ends(prompt, _EDGE).lower().replace("’", "'")
     return re.sub(r"[ \t*]+", " ", _MENTIONED.sub("…", said)).strip() if _CUE.search(said) else ""

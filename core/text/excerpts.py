@@ -13,6 +13,11 @@ def excerpt(text: str, length: int = 140) -> str:
     return line if len(line) <= length else line[: length - 1].rstrip() + "…"
 
 
+def both_ends(text: str, each: int) -> str:
+    """For reading only: people type, and programs complain, at the start and the end."""
+    return text if len(text) <= 2 * each else f"{text[:each]}\n{text[-each:]}"
+
+
 def within_limit(text: str) -> str:
     """Of a huge paste, the start and the end. Masked first, since a cut secret would not be recognised."""
     if len(text) <= LONGEST_MESSAGE:

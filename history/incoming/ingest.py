@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from agents.messages import Detail, Kind, message_id
-from agents.readers.base import Draft, clip, fingerprint
+from agents.readers.base import Draft
+from agents.readers.content import clip, fingerprint
 from agents.readers.whole import DatabaseReader
 from agents.turn import Turn
 from core import events

@@ -14,7 +14,8 @@ import msgspec
 
 from agents.adapter import Agent
 from agents.catalog import kinds
-from agents.readers.base import BAD_RECORD, Draft, Reader, Unreadable, decoded
+from agents.readers.base import BAD_RECORD, Draft, Reader, Unreadable
+from agents.readers.content import decoded
 from agents.readers.whole import WholeReader
 from core.text.excerpts import within_limit
 

@@ -27,7 +27,7 @@ def note_shared_entries(purge: Purge) -> None:
         first = EntryEdit.objects.filter(key=key, after=text).order_by("pk").first()
         is_newer = first and first.change.by != By.SYNC and first.change.at > last_sync
         if DOCUMENT.fullmatch(key) and not is_newer:
-            choices.forget(shared=[fingerprint(text)])
+            choices.mark_forgotten(shared=[fingerprint(text)])
             purge.remarks.append("Run `naseem sync` to purge it on your other machines.")
 
 
@@ -40,7 +40,7 @@ def pull(exchange: Exchange) -> None:
             # Not for good: the machine that purged it may be told it again.
             purge_entry(key, text, for_good=False)
             exchange.report.purged_entries += 1
-    choices.forget(shared=fresh)
+    choices.mark_forgotten(shared=fresh)
 
 
 def export(exchange: Exchange) -> None:

@@ -18,7 +18,7 @@ from memory.store.operations import clean
 
 REMARKS_A_TURN = 2
 
-# Each says whether these words of a turn are kept by an upper room, and so are not for every agent.
+# Each says whether these words of a turn are kept by an upper package, and so are not for every agent.
 claimants: list[Callable[[Turn, str], bool]] = held([])
 
 
@@ -75,7 +75,7 @@ def _note_what_was_written(written: WrittenDown, turn: Turn, project: Project | 
 
 
 def _worth_watching(unsure: list[Statement], has_sure: bool, project: Project | None) -> list[Statement]:
-    """ "Remember that" beside a sure statement has been answered by it."""
+    """The unsure ones to keep. A bare "remember that" needs no note when it means a sure statement."""
     pointers = [each for each in unsure if each.points and not has_sure][:1]
     remarks = sorted(
         (each for each in unsure if not each.points), key=lambda each: (not each.disputes, -each.chance)

@@ -25,7 +25,7 @@ _DOCUMENT = re.compile(r"(@\d+(\.local)?/|personas/|skills/)?[^/]+\.md")
 _WRITABLE = re.compile(r"[^/]+\.md|(@\d+(\.local)?|personas|skills)/.+", re.DOTALL)
 _LAYERED = re.compile(r"(@\d+)(\.local)?/(memory\.md|lessons\.md)")
 
-# By key, the source of each file that an upper room puts in every new data folder. Sync has no need
+# By key, the source of each file that an upper package puts in every new data folder. Sync has no need
 # to send one that is still as it came.
 shipped: dict[str, Path] = {}
 

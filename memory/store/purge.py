@@ -1,6 +1,6 @@
 """Forgetting for good. Every table, and every file of the data folder, belongs to a store that joins here.
 
-A room joins at wiring: with `join_table` for a plain table, `holds_no_words` for one of ids, counts
+A package joins at wiring: with `join_table` for a plain table, `holds_no_words` for one of ids, counts
 and digests, and `join` for anything else. A test fails for a table or a file that has not joined.
 """
 

@@ -5,7 +5,7 @@ import click
 from core.terminal import Group
 from memory.commands import show_proposals
 from memory.terminal import Terminal, pass_terminal
-from memory.tidy.older import offer_moves
+from memory.tidy.project_headings import offer_moves
 
 SUBJECTS = ("memory", "lessons")
 commands = Group()

@@ -1,4 +1,4 @@
-"""What only the lessons room can tell about a lesson. The wiring module adds its reader."""
+"""What only the lessons package can tell about a lesson. The wiring module adds its reader."""
 
 from typing import Protocol
 

@@ -13,7 +13,7 @@ from memory.proposals import Offer
 from memory.store import places, reading
 from memory.store.entries import Entry
 from memory.store.operations import Operation, keeping, removing
-from memory.tidy import lesson_rules, older
+from memory.tidy import lesson_rules, project_headings
 from memory.tidy.ages import Ages
 from memory.tidy.merges import Group, grouped
 from memory.tidy.moves import Move, Mover
@@ -46,15 +46,15 @@ def tidy_up(subject: str, only: Project | None = None, here: Project | None = No
 
 def tidy_up_older(only: Project | None = None) -> list[Proposal]:
     """Offers to move a project's older entries, once none of them has a proposal of its own."""
-    earlier = list(proposals.pending().filter(kind=older.KIND))
-    others = proposals.pending().exclude(kind=older.KIND)
+    earlier = list(proposals.pending().filter(kind=project_headings.KIND))
+    others = proposals.pending().exclude(kind=project_headings.KIND)
     spoken_for = {named for proposal in others for named in proposals.entries_named(proposal)}
     found = {
         project: entries
-        for project, entries in older.movable()[0].items()
+        for project, entries in project_headings.movable()[0].items()
         if (earlier or only in (None, project)) and spoken_for.isdisjoint((e.key, e.text) for e in entries)
     }
-    return proposals.renew(earlier, list(older.offers(found)))
+    return proposals.renew(earlier, list(project_headings.offers(found)))
 
 
 class _Run:

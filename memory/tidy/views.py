@@ -4,7 +4,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import reverse
 
 from core.web import action, done, go_to
-from memory.tidy import older
+from memory.tidy import project_headings
 from memory.tidy.commands import SUBJECTS
 
 
@@ -21,5 +21,7 @@ def tidy(request: HttpRequest, subject: str) -> HttpResponse:
 
 @action
 def move_project_memory(request: HttpRequest) -> HttpResponse:
-    waiting, remark = older.offer_moves()
-    return go_to(f"{reverse('inbox')}?kind={older.KIND}") if waiting else done(f"Nothing to move. {remark}")
+    waiting, remark = project_headings.offer_moves()
+    if waiting:
+        return go_to(f"{reverse('inbox')}?kind={project_headings.KIND}")
+    return done(f"Nothing to move. {remark}")

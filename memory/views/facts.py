@@ -12,7 +12,7 @@ from memory.models import Change
 from memory.projects import all_projects, listed_projects
 from memory.search import search_documents
 from memory.store import journal, places, reading
-from memory.tidy.older import older_entries
+from memory.tidy.project_headings import older_entries
 from memory.views.choosing import chosen_project
 from memory.views.entries import Words, newest_first, rows_of
 

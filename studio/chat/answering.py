@@ -12,7 +12,7 @@ from pydantic_ai.messages import (
     UserPromptPart,
 )
 
-from agents.readers.base import clip
+from agents.readers.content import clip
 from skills import library
 from studio.chat import orchestration, review
 from studio.chat.agent import converse

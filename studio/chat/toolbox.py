@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from agents.readers.base import clip
+from agents.readers.content import clip
 from assistant.briefing.compose import wrap
 from assistant.tool_specs import TOOLS, ToolSpec, text
 from assistant.tools import call_tool, checked_arguments

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable
 
-from agents.readers.base import spell_out
+from agents.readers.content import spell_out
 from agents.turn import Outcome, ToolCall, Turn
 from assistant import life
 from assistant.hooks import PROMPT_CHARACTERS

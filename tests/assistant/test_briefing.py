@@ -89,3 +89,14 @@ def test_a_briefing_noted_back_whole_or_by_the_line_adds_and_proposes_nothing(na
         naseem("note", "-", stdin=briefing, cwd=project, env=env)
     naseem("wait")
     assert naseem.context(project) == briefing and naseem.json("inbox") == []
+
+
+def test_after_an_undo_the_agent_hears_what_holds_again(naseem):
+    app = naseem.project()
+    naseem("remember", "The timeout is 30 seconds.", "--scope", "project", cwd=app)
+    agent = naseem.conversation(app)
+    agent.start()
+    agent.say("Remember that the timeout is now 60 seconds.")
+    naseem("undo", naseem.json("changes")[0]["id"])
+    told = agent.prompt("go on")
+    assert "30 seconds" in told and "No longer true:\n- The timeout is now 60" in told

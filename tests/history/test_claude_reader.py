@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from agents.readers.base import KEPT, clip
+from agents.readers.content import KEPT, clip
 from agents.turn import ToolCall, Turn
 from core.text.redaction import redact
 from history.conversations import find_conversation, recent_conversations

@@ -322,3 +322,11 @@ def test_gets_through_long_repetitive_input(unit):
 )
 def test_a_password_needs_no_label(text, secret):
     assert redact(text) == text.replace(secret, "[redacted: password]")
+
+
+def test_an_entrys_id_is_no_secret_whatever_stands_beside_it(naseem):
+    app = naseem.project("auth-service")
+    naseem("lessons", "add", "Run `vault login` before you read the admin password", cwd=app)
+    id = naseem.json("lessons", cwd=app)[0]["id"]
+    for command in (["lessons"], ["search", "password"], ["search", "password", "--format", "llm"]):
+        assert id in naseem(*command, cwd=app)

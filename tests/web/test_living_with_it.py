@@ -67,3 +67,11 @@ def test_export_writes_everything_in_open_formats_without_secrets(naseem):
     everything = "".join(path.read_text() for path in out.rglob("*") if path.is_file())
     assert secret not in everything and naseem.read("run/owner.token") not in everything
     assert "not empty" in naseem.fails("export", "out")
+
+
+def test_an_export_inside_a_repository_is_not_staged(naseem):
+    app = naseem.project()
+    naseem("remember", "The lease ends in May.", "--scope", "project", cwd=app)
+    assert "1 project," in naseem("export", cwd=app)
+    assert len(list(app.glob("naseem-export-*/conversations.jsonl"))) == 1
+    assert "naseem" not in naseem.git(app, "status", "--porcelain")

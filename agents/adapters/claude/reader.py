@@ -9,7 +9,8 @@ import msgspec
 
 from agents.messages import Detail, Kind
 from agents.prompts import accepted_plan, typed
-from agents.readers.base import Draft, Reader, clip, fingerprint, spell_out, text_of
+from agents.readers.base import Draft, Reader
+from agents.readers.content import clip, fingerprint, spell_out, text_of
 from agents.turn import Outcome
 from core.text.words import word_set
 

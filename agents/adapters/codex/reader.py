@@ -9,7 +9,8 @@ import msgspec
 from agents.adapters.codex.tools import arguments_of, describe_call, read_output
 from agents.messages import Detail, Kind
 from agents.prompts import typed
-from agents.readers.base import Draft, Reader, clip, fingerprint, text_of
+from agents.readers.base import Draft, Reader
+from agents.readers.content import clip, fingerprint, text_of
 from agents.turn import Outcome
 from core.text.words import word_set
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from agents.messages import Detail
-from agents.readers.base import clip, patched_files, spell_out, text_of
+from agents.readers.content import clip, patched_files, spell_out, text_of
 from agents.turn import Outcome
 
 SHELL_TOOLS = {"shell", "shell_command", "exec_command", "local_shell", "container.exec"}

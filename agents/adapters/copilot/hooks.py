@@ -1,6 +1,6 @@
 from agents.adapters.copilot.reader import CopilotReader, command_output
 from agents.hooks import COMMON_HOOKS, Dialect, Event, Hook, Json
-from agents.readers.base import text_of
+from agents.readers.content import text_of
 
 
 class CopilotHooks(Dialect):

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from agents.messages import Detail
-from agents.readers.base import text_of
+from agents.readers.content import text_of
 from agents.readers.records import RecordReader, failed_if
 from agents.turn import Outcome
 from core.text.words import word_set

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from agents.editors import editor_folder
-from agents.readers.base import BAD_RECORD, decoded, text_of
+from agents.readers.base import BAD_RECORD
+from agents.readers.content import decoded, text_of
 from agents.readers.records import blocks_of
 from agents.readers.whole import read_only, rows_of
 from core.text.words import word_set

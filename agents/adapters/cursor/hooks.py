@@ -2,7 +2,7 @@ from contextlib import suppress
 
 from agents.adapters.cursor.reader import CursorReader
 from agents.hooks import Dialect, Event, Hook, Json
-from agents.readers.base import decoded
+from agents.readers.content import decoded
 
 
 class CursorHooks(Dialect):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from agents.adapters.cursor.commands import SHELL_TOOLS, Ending, ending_of, endings_by_command
-from agents.readers.base import decoded, text_of
+from agents.readers.content import decoded, text_of
 from agents.readers.records import blocks_of, failed_if
 from agents.readers.whole import DatabaseReader, WholeReader, lines_in, notes_in, rows_of
 from core.text.words import word_set

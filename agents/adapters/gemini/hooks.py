@@ -1,7 +1,7 @@
 import re
 
 from agents.hooks import Dialect, Event, Hook, Json
-from agents.readers.base import text_of
+from agents.readers.content import text_of
 from agents.readers.gemini_parts import PartsReader, command_output
 
 _BRIEFING = re.compile(r"<hook_context>.*?</hook_context>\s*", re.DOTALL)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
-from agents.readers.base import text_of
+from agents.readers.content import text_of
 from agents.readers.gemini_parts import PartsReader
 from agents.readers.records import blocks_of
 from agents.readers.whole import WholeReader, document_in, notes_in

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from agents.messages import Detail
-from agents.readers.base import decoded, text_of
+from agents.readers.content import decoded, text_of
 from agents.readers.records import failed_if
 from agents.readers.whole import DatabaseReader, rows_of
 from core.text.words import word_set

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from agents.readers.base import text_of
+from agents.readers.content import text_of
 from agents.readers.records import RecordReader, blocks_of, failed_if
 from core.text.words import word_set
 

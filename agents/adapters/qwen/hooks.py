@@ -1,5 +1,5 @@
 from agents.hooks import COMMON_HOOKS, Dialect, Hook, Json
-from agents.readers.base import text_of
+from agents.readers.content import text_of
 from agents.readers.gemini_parts import PartsReader, command_output
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Self
 
-from agents.readers.base import text_of
+from agents.readers.content import text_of
 from agents.readers.gemini_parts import PartsReader
 from agents.readers.records import blocks_of
 from core.text.words import word_set

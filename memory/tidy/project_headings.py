@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from core.text.excerpts import excerpt
+from core.text.plurals import counted
 from memory import proposals
 from memory.facts import moving
 from memory.models import Project, Proposal
@@ -41,7 +42,7 @@ def offers(found: dict[Project, list[Entry]]) -> Iterator[Offer]:
     for project, entries in found.items():
         lessons = sum(entry.key == places.LESSONS for entry in entries)
         counts = ((len(entries) - lessons, "fact"), (lessons, "lesson"))
-        what = " and ".join(f"{count} {noun}{'s' * (count > 1)}" for count, noun in counts if count)
+        what = " and ".join(counted(count, noun) for count, noun in counts if count)
         what += f" to {project.name}/{PROJECT_FOLDER}/"
         quoted = ", ".join(f"“{excerpt(entry.text, 100)}”" for entry in entries[:3]) + "…" * (
             len(entries) > 3
