@@ -35,7 +35,7 @@ _RESEMBLES = (
 _ANSWERS = "settles, says only done, named a subject, was a task"
 _AMENDS = (
     "coverage, rarest word, size, crowd, speaks of a change, words in the change, told to reverse, "
-    "told to set, loosely tied"
+    "told to set, loosely tied, words raised, settles"
 )
 _BY_MEANING = "meaning around, own meaning, nearer end, commonplace, meaning here, crowd's meaning"
 _BY_WORDS = "coverage here"
@@ -141,7 +141,7 @@ def report_amendments(trials: list[Trial], choices: Choices) -> None:
 
     counts: Counter[str] = Counter()
     for trial, ranked in zip(trials, choices.held_out(), strict=True):
-        taken = ranked[0][1] if ranked and ranked[0][0] >= LIKELY else None
+        taken = ranked[0][1] if ranked and ranked[0][0] >= LIKELY[0] else None
         outcome = "none" if taken is None else "right" if taken.is_right else "wrong"
         counts[f"{'amended' if trial.right else 'never amended'}: {outcome}"] += 1
     print(dict(sorted(counts.items())))

@@ -148,9 +148,11 @@ class World(Replay):
             exchanges, about = Exchanges([*holding, *rest]), subject_of(ask)
             first, *after = steps_from(conversation.session, settling[0])
             topic = follow(first, after, exchanges, about)
+            planted = (each for each in topic.amendments if each.turn.position in settling)
+            settled = [topic.steps[-1], *planted][-1]
             later = [
                 Candidate(signs, step.turn.position in amendment)
-                for step, signs in later_steps(topic.steps[-1], topic, exchanges, about)
+                for step, signs in later_steps(settled, topic, exchanges, about)
                 if step.turn.position not in settling
             ]
             self.trials.append(Trial("amendment", subject, ask, amendment, (), setting, {"amends": later}))

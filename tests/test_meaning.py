@@ -12,6 +12,16 @@ def processes():
     return [each for each in living if "core.meaning_process" in each.cmdline()]
 
 
+def test_words_are_met_by_the_same_matter_more_than_by_the_same_part(embeddings, monkeypatch):
+    monkeypatch.setenv("HF_HUB_CACHE", str(embeddings))
+    settled = "The invoice page was slow, because it ran a query for each line. " + "More detail. " * 200
+    same, other = "the invoice page takes ages to load", "add a logo and a footer to the invoice page"
+    assert (
+        meaning.words_met(same, settled) > meaning.words_met(other, settled) > meaning.words_met("", settled)
+    )
+    assert meaning.words_met(same, same) == pytest.approx(1, abs=1e-3)
+
+
 def test_it_survives_a_kill_and_ends_when_idle(embeddings, monkeypatch):
     monkeypatch.setenv("HF_HUB_CACHE", str(embeddings))
     texts = ["the build is slow", "compiling takes ages", "a lone \udc80 surrogate\nand a second line", ""]

@@ -13,10 +13,10 @@ from core.text.words import phrases
 if TYPE_CHECKING:
     from history.search.exchanges import Exchanges, Likeness
 
-MOST_AMENDMENTS = 3
 MOST_READ, MOST_WEIGHED = 8, 4
-# What was settled before is still given, so a wrong amendment costs less than a missed one.
-LIKELY = 0.15
+# For an amendment, then for one of that, and so on. What was settled before is still given, so a wrong
+# one costs less than a missed one, until a chain of them leads away from the subject.
+LIKELY = (0.13, 0.4, 0.4)
 _REVERSES = phrases("""
     actually, instead, revert\\w*, undo, roll (?:it )?back, drop, ditch, scrap, get rid of, stop using,
     no longer, after all
@@ -26,15 +26,15 @@ _SETS = phrases("make, set, change, switch, move, replace, raise, lower, increas
 
 def amend(topic: Topic, exchanges: "Exchanges", asked: frozenset[str]) -> Topic:
     """Adds those that change its outcome, or change such a change."""
-    settled = topic.steps[-1]
-    for _ in range(MOST_AMENDMENTS):
-        later = later_steps(settled, topic, exchanges, asked)
-        weighed = chances("amends", [signs for _, signs in later])
-        if max(weighed, default=0) < LIKELY:
-            break
-        settled = later[weighed.index(max(weighed))][0]
-        known = {step.turn.position: step for step in (*topic.amendments, settled)}
-        topic.amendments = sorted(known.values(), key=lambda step: step.order)
+    # What was added in its own conversation may be the real answer, or only an aside.
+    for settled in [topic.steps[-1], *topic.amendments[-1:]]:
+        for least in LIKELY:
+            later = later_steps(settled, topic, exchanges, asked)
+            weighed = chances("amends", [signs for _, signs in later])
+            if max(weighed, default=0) < least:
+                break
+            settled = later[weighed.index(max(weighed))][0]
+            topic.amendments = sorted([*topic.amendments, settled], key=lambda step: step.order)
     return topic
 
 
@@ -45,15 +45,16 @@ def later_steps(
     settled = " ".join([*outcome.decided, gist(outcome.passages, asked, 400)])
     if outcome.is_short and not outcome.is_answer:
         settled = f"{outcome.quote()} {settled}"
+    raised = subject_of(topic.steps[0].quote())
     subject = subject_of(settled) | subject_of(" ".join(topic.steps[0].terms))
-    own = [step.turn.position for step in topic.steps]
-    words, vector = exchanges.words_of(settled), exchanges.vector_of(own[0], outcome.turn.position)
-    others = [each for each in exchanges.resembling(words, vector) if each.opening not in own]
+    words = exchanges.words_of(settled)
+    vector = exchanges.vector_of(topic.steps[0].turn.position, outcome.turn.position)
+    others = [each for each in exchanges.resembling(words, vector) if each.opening not in topic.positions]
     others.sort(key=_likeness, reverse=True)
     crowd = sum(map(_likeness, others[2:6])) / 4
     steps = ((likeness, step) for likeness in others[:MOST_READ] for step in islice(steps_at(likeness), 1))
     later = (
-        (step, {**likeness.signs, "crowd": crowd, **_signs_of_change(step, outcome, subject)})
+        (step, {**likeness.signs, "crowd": crowd, **_signs_of_change(step, outcome, subject, raised)})
         for likeness, step in steps
         if step.order > outcome.order and step.has_outcome and not step.is_echo
     )
@@ -69,13 +70,15 @@ def _likeness(likeness: "Likeness") -> float:
     return likeness.signs["coverage"] + likeness.signs.get("meaning", 0)
 
 
-def _signs_of_change(step: Step, outcome: Step, subject: frozenset[str]) -> Signs:
+def _signs_of_change(step: Step, outcome: Step, subject: frozenset[str], raised: frozenset[str]) -> Signs:
     human = step.turn.human
     named = subject_of(human)
     is_brief = len(human) <= SAID_BYTES and (is_order(human) or not human.rstrip().endswith("?"))
     names_it = is_brief * len(named & subject) / max(len(named), 2)
     is_tight = step.is_short and step.turn.session != outcome.turn.session
     return {
+        "words raised": len(step.terms & raised) / max(len(raised), 3),
+        "settles": bool(step.findings(subject)),
         "speaks of a change": bool(step.changing),
         "words in the change": min(step.changes(subject), 3),
         # Orders such as "revert it" or "make the limit 8", to which the agent may say only "Done".

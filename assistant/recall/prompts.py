@@ -190,7 +190,9 @@ def recollect(asking: Asking, matches: list[Match], listener: Listener) -> Recol
             break
         lines += [ANOTHER] * bool(place)
         lines += match.topic.lines(terms_of(asking.text), left - size_of([ANOTHER]))
-    shared = best.likeness.shared
+    # Only words that are told, since one that was masked is a secret.
+    told = terms_of(" ".join(lines))
+    shared = [word for word in best.likeness.shared if terms_of(word) <= told]
     evidence = ["is close in meaning"] * ("meaning" in best.signs)
     evidence += [f"shares the words {', '.join(shared[:4])}"] * bool(shared)
     return Recollection(

@@ -13,6 +13,7 @@ from assistant.recall.telling import AT_A_PROMPT
 from core import events
 from core.text.confidence import WITHHELD, asks_not_to_keep
 from core.text.prose import is_asserted, sentences
+from core.text.redaction import redact
 from core.text.words import phrases
 from history.commits import day
 from history.conversations import conversations_in
@@ -51,11 +52,10 @@ class Step:
 
     @cached_property
     def said(self) -> list[str]:
-        """The person's own sentences, with those typed when refusing a call."""
+        """The person's own sentences, with those typed when refusing a call. A secret may span several."""
         typed = [self.turn.human, *(call.feedback for call in self.turn.calls)]
-        return [
-            sentence for text in typed if text and not asks_not_to_keep(text) for sentence in sentences(text)
-        ]
+        kept = (redact(text) for text in typed if text and not asks_not_to_keep(text))
+        return [sentence for text in kept for sentence in sentences(text)]
 
     @cached_property
     def passages(self) -> list[Passage]:
@@ -129,7 +129,8 @@ class Step:
 
     def stands(self, about: frozenset[str]) -> bool:
         """Whether it is an answer in itself, and does not wait for the person's word."""
-        return self.concludes(about, named=False) and not (self.asks or self.is_tentative)
+        answers = bool(self.findings(about)) or (self.is_answer and not self.leans_back)
+        return answers and not (self.asks or self.is_tentative)
 
     @property
     def asks(self) -> bool:

@@ -77,7 +77,7 @@ def follow(first: Step, later: Iterable[Step], exchanges: "Exchanges", about: fr
     between: list[Step] = []
     for step, closeness, corrects in _on_the_subject(topic, later, exchanges, about):
         # A second answer may share no word with the first. One further on has to name the subject.
-        follows = (corrects and step.is_short) or (step.reacts and not between and not topic.amendments)
+        follows = (corrects and step.is_short) or (step.reacts and not between and len(topic.amendments) < 2)
         goes_on = corrects or (step.reacts and closeness >= REPLACES)
         # Only an objection takes an answer away. Any other turn may just be the next thing that was said.
         is_refused = step.pushes_back and not between and not topic.amendments
@@ -86,6 +86,8 @@ def follow(first: Step, later: Iterable[Step], exchanges: "Exchanges", about: fr
         elif goes_on and (is_refused or not (topic.amendments or topic.outcome.stands(about))):
             topic.steps += [*between, step]
             between = []
+        elif goes_on and topic.amendments and not topic.outcome.stands(about):
+            topic.amendments[-1] = step
         elif (
             (corrects and not between)
             or (step.is_short and topic.outcome.is_short)

@@ -321,3 +321,32 @@ def test_a_short_talk_can_be_handed_off_and_a_greeting_does_not_hide_it(naseem, 
     held(naseem, project, ("hello", "Hi."))
     state = naseem.json("handoff", cwd=project)
     assert (state["session"], state["stopped"]) == (talk.session, "Spaces.")
+
+
+def test_no_line_of_a_private_key_is_quoted(naseem, project):
+    body = [
+        "b3BlbnNzaC1rZXktdjEAAAAABG5vbmUAAAAEbm9uZQAAAAAAAAABAAAAMwAAAAtzc2gtZW",
+        "quiet/meadow+lantern/quiet/meadow+lantern/quiet/meadow+lantern/quiet",
+        "AAAEtailOfKey=",
+    ]
+    key = "\n".join(["-----BEGIN OPENSSH " + "PRIVATE KEY-----", *body, "-----END OPENSSH PRIVATE KEY-----"])
+    symptom = "the bastion refuses our deploy key, because its format is invalid"
+    cause = f"The cause was a missing final newline in the deploy key for the bastion:\n{key}\nI added it."
+    earlier = naseem.conversation(project)
+    edits(
+        earlier, f"{symptom}\n{key}\nNever reformat deploy.pem, ssh is strict.", project / "deploy.pem", cause
+    )
+
+    now = naseem.conversation(project)
+    told = [
+        now.start(),
+        now.prompt(f"{symptom}\n{key}"),
+        earlier.told("SessionStart", source="compact"),
+        naseem("handoff", "--session", earlier.session, cwd=project),
+        naseem("why", "deploy.pem", cwd=project),
+        naseem("recalls", cwd=project),
+    ]
+    for text in told:
+        assert "bastion" in text and not any(
+            part in text.lower() for part in ("b3blbn", "meadow", "tailof")
+        ), text

@@ -209,6 +209,17 @@ def test_a_long_search_is_followed_to_its_cause(naseem):
     assert "MALLOC_ARENA_MAX" in told and "spreadsheet" not in told and "RabbitMQ" not in told
 
 
+def test_the_next_thing_that_was_said_does_not_replace_an_answer(naseem):
+    project = naseem.project()
+    answer = "The ledger export writes amounts as whole cents, in a column that is named amount_cents."
+    after = "The cause was a stale browser tab, which showed the ledger export's old amounts."
+    held(naseem, project, ("how should the ledger export write amounts?", answer), ("ok now it works", after))
+    held(naseem, project, *CHORES)
+    assert answer in recalled(
+        naseem.conversation(project).prompt("how does the ledger export write amounts?")
+    )
+
+
 def test_a_question_of_one_word_is_answered(naseem):
     project = naseem.project()
     held(naseem, project, *CHORES, QUEUE)
