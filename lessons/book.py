@@ -48,10 +48,6 @@ class Lesson:
         return rule_of(self.text)
 
     @property
-    def bans(self) -> bool:
-        return bool(self.rule.avoid or self.rule.keep)
-
-    @property
     def key(self) -> str:
         return key_of(self.text, self.tool)
 

@@ -152,10 +152,14 @@ def _with_conditions(rule: Rule, mentions: list[Mention]) -> Rule:
     folder = _folder_named(mentions)
     if rule.avoid or not (extra or variables or folder):
         return rule
-    # In "yarn in legacy/ and pnpm elsewhere", the folder says nothing of what comes after it.
-    later = {each.words for each in mentions if folder and any(folder in word for word in each.before[2:])}
-    subjects = tuple(each for each in subjects if each.words not in later) or subjects
+    subjects = _named_before(folder, subjects, mentions)
     return Rule(subjects, tuple(Pattern(each.words + extra, variables, folder) for each in subjects))
+
+
+def _named_before(folder: str, subjects: tuple[Pattern, ...], mentions: list[Mention]) -> tuple[Pattern, ...]:
+    """In "yarn in legacy/ and pnpm elsewhere", the folder says nothing of what comes after it."""
+    later = {each.words for each in mentions if folder and any(folder in word for word in each.before[2:])}
+    return tuple(each for each in subjects if each.words not in later) or subjects
 
 
 def _flags_named(mentions: list[Mention]) -> tuple[list[tuple[str, ...]], tuple[str, ...]]:

@@ -58,7 +58,7 @@ _SIGNS = {
     r"|incompatible|exclude|refused|unresolved|ENOENT|ERESOLVE|undefined|exhausted)\b"
     r"|(?:could ?n[o']t|can(?:no|')t|unable to"
     r"|failed to) \w+|not ?(?:found|set|supported|configured|defined|installed|provided|available|allowed)"
-    r"|\bno (?:[\w'\"-]+ ){1,4}(?:found|named|specified|given|chosen|selected|provided|configured|matching)"
+    r"|\bno (?:[\w'\"-]+ ){1,4}(?:found|named|specified|given|chosen|selected|provided|configured|match\w+)"
     r"|no such|does(?: not|n't) (?:exist|match|contain)|out of memory|memory limit"
     r"|only available|no targets?|Improperly|LoadError|KeyError",
     "service": r"ECONNREFUSED|connection ?refused|(?:could ?n[o']t|can(?:no|')t|failed to"

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import product
 
 from core.text.shell import Command, only_looks
-from lessons.attempts import Attempt, relative
+from lessons.attempts import Attempt, inspects, relative
 from lessons.learning.findings import Finding
 from lessons.learning.naming import code, quoted
 from lessons.learning.prerequisites import missing_step
@@ -67,7 +67,9 @@ def _way_round(failed: Attempt, later: list[Attempt], cwd: str) -> tuple[Command
 
 
 def _does_the_job(wrong: Command, right: Command) -> bool:
-    return only_looks(wrong) or not only_looks(right)
+    """Listing what there is to run is how the agent finds the fix, and is not the fix."""
+    lists = inspects(right) or right.forms[-1][1:] in (("-l",), ("-h",), ("-T",))
+    return only_looks(wrong) or not (only_looks(right) or (lists and not inspects(wrong)))
 
 
 def _changes_things(attempt: Attempt, never_started: bool) -> bool:

@@ -63,8 +63,9 @@ def _withdraw_disproved(turn: Turn, project: Project | None) -> None:
     offers = proposals.pending().filter(kind="lesson", details__can_be_disproved=True)
     for offer in offers.filter(details__identity__startswith=_identity("", project)) if turn.calls else ():
         rules = [each.stop_rule for each in _lessons_offered(offer, project)]
+        unasked = offer.details["origin"] == "denial"
         # A step may have been taken outside the conversation.
-        if any(not rule.allow_after and evidence.lets_through(rule, turn) for rule in rules):
+        if any(not rule.allow_after and evidence.lets_through(rule, turn, unasked) for rule in rules):
             proposals.withdraw(offer)
 
 
@@ -86,7 +87,7 @@ def _withdraw_guesses(turn: Turn, before: Turn) -> None:
 def _take(finding: Finding, turn: Turn, project: Project | None, live: bool) -> bool:
     """Whether it was new, and has been filed or proposed."""
     finding = evidence.with_repeats(finding, turn, project)
-    record.note([finding.theme], Kind.NOTICED, project, turn.session, turn.id, turn.at)
+    record.note({finding.theme, finding.family}, Kind.NOTICED, project, turn.session, turn.id, turn.at)
     notes = _notes_of(finding, turn)
     if finding.certainty != "sure" and any(note.heard in ("", Note.Heard.STATEMENT) for note in notes):
         # The filer keeps what was said. A guess is worth offering beside it only if it can stop a call.

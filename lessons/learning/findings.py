@@ -60,8 +60,8 @@ class Finding:
 
     @property
     def can_be_disproved(self) -> bool:
-        """It rests on what happened to a call, and not on the person's word."""
-        return self.is_a_guess or self.origin in ("work-around", "guardrail")
+        """It rests on what happened to a call, and not on a rule or a stand-in that the person gave."""
+        return self.is_a_guess or not (self.origin == "words" or (self.origin == "denial" and self.right))
 
     @property
     def theme(self) -> str:
@@ -71,6 +71,23 @@ class Finding:
             words = (SAME_VERB.get(word, word) for word in self.objects_to.split())
             return f"objection to {re.sub(' -.*', ' with a flag', ' '.join(words))}"
         return f"evidence {self.subject.split()[0].join(self.frame) if self.frame else self.key}"
+
+    @property
+    def family(self) -> str:
+        """What its evidence is looked up by. Objections to one program may differ in all else."""
+        if self.wrong and self.origin in ("words", "denial"):
+            return f"objections to {self.wrong.forms[-1][0]}"
+        return self.theme
+
+    def is_backed_by(self, other: "Finding") -> bool:
+        """Whether that objection is evidence for this one."""
+        if self.is_a_guess:
+            # Whatever the agent runs next looks like a stand-in, so it takes the same one again.
+            return other.key == self.key if self.right else other.theme == self.theme
+        flag = self.subject.partition(" -")[2]
+        is_the_same_flag = flag and other.subject.endswith(f" -{flag}")
+        is_denied = other.wrong and self.stop_rule.verdict_on(other.wrong) == "deny"
+        return other.theme == self.theme or bool(is_the_same_flag or is_denied)
 
     @property
     def key(self) -> str:

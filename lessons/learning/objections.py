@@ -8,15 +8,17 @@ import re
 from dataclasses import replace
 
 from core.text.prose import sentences
-from core.text.shell import Command
+from core.text.shell import Command, only_looks
 from lessons.attempts import Attempt, inspects, relative
 from lessons.learning import own_words, referents, remarks
 from lessons.learning.failures import works_later
 from lessons.learning.findings import Certainty, Finding, most_certain
 from lessons.learning.guardrails import DESTRUCTIVE, culprit
-from lessons.learning.naming import code, quoted, risky_gist
+from lessons.learning.naming import code, gist, quoted, risky_gist, without_runner
 from lessons.learning.stand_ins import is_named, stand_in
+from lessons.mentions import mentions_in
 from lessons.programs import are_rivals
+from lessons.signs import names
 from memory.judgement.judge import judge
 
 # How many of a turn's last calls the next prompt may be taken to be about without naming them.
@@ -78,27 +80,39 @@ def in_next_prompt(prompt: str, earlier: list[Attempt], later: list[Attempt], cw
 
 def _reproach(prompt: str, earlier: list[Attempt], later: list[Attempt], cwd: str) -> Finding | None:
     """Words that mind a call which has run, without banning it."""
-    said = sentences(prompt)[:2]
-    opening = " ".join(said)
+    opening = " ".join(sentences(prompt)[:2])
     if remarks.was_only_for_now(prompt):
         return None
-    is_lasting = remarks.is_lasting(opening)
-    # Whatever the words, an agent that starts by undoing its work was told that it was wrong.
-    undoes = any(_UNDOES.match(str(each)) for attempt in later[:2] for each in attempt.commands)
-    objects = undoes or any(judge(each).objects for each in said)
-    ran = [command for each in earlier[-2 * LAST_CALLS :] if each.outcome == "ok" for command in each.acting]
-    if (found := _best_stand_in(ran[::-1], later, opening, cwd)) and found.wrong:
-        is_asked_for = _names_the_change(opening, found)
-        is_named_call = objects and referents.names_it(opening, found.wrong)
-        if is_asked_for and is_lasting:
-            return found
-        if is_named_call:
-            return _heard_once(found)
-        is_redone = len(prompt) < SHORT_PROMPT and found.right and found.right.program != found.wrong.program
-        if objects or is_lasting or ((is_asked_for or is_redone) and not _NEXT_REQUEST.match(opening)):
-            return replace(found, certainty="faint", is_a_guess=not is_asked_for)
+    worked = (each for each in earlier[-2 * LAST_CALLS :] if each.outcome == "ok")
+    ran = [command for each in worked for command in each.acting or each.commands[:1]]
+    if (shown := _best_stand_in(ran[::-1], later, opening, cwd)) and (
+        found := _backed_by(prompt, shown, later)
+    ):
+        return found
     minded = next((each for each in earlier[::-1] if referents.is_about(opening, each)), None)
     return _minded(prompt, minded, cwd) if minded else None
+
+
+def _backed_by(prompt: str, shown: Finding, later: list[Attempt]) -> Finding | None:
+    """A change of command, as far as the prompt between the two calls shows it to be a correction."""
+    words, wrong, right = shown.quote, shown.wrong, shown.right
+    is_asked_for, is_lasting = _names_the_change(words, shown), remarks.is_lasting(words)
+    if is_asked_for and is_lasting:
+        return shown
+    if wrong and only_looks(wrong) and not (right and names(words, right.program)):
+        return None
+    objects = _starts_by_undoing(later) or any(judge(each).objects for each in sentences(words))
+    if objects and wrong and referents.names_it(words, wrong):
+        return _heard_once(shown)
+    is_redone = len(prompt) < SHORT_PROMPT and wrong and right and right.program != wrong.program
+    if objects or is_lasting or ((is_asked_for or is_redone) and not _NEXT_REQUEST.match(words)):
+        return replace(shown, certainty="faint", is_a_guess=not is_asked_for)
+    return None
+
+
+def _starts_by_undoing(later: list[Attempt]) -> bool:
+    """Whatever the words, the agent took them to say that its work was wrong."""
+    return any(_UNDOES.match(str(each)) for attempt in later[:2] for each in attempt.commands)
 
 
 def _best_stand_in(commands: list[Command], later: list[Attempt], words: str, cwd: str) -> Finding | None:
@@ -152,6 +166,8 @@ def _minded(words: str, attempt: Attempt, cwd: str) -> Finding | None:
     wrong = referents.spoken_of(text, attempt)
     if not (referents.is_about(text, attempt) or (is_denied and attempt.commands)):
         return None
+    if wrong and (found := _asking_for_a_flag(text, wrong)):
+        return found
     order = remarks.prohibition_in(said)
     minds = order or (wrong and is_denied) or any(judge(sentence).objects for sentence in said)
     if not minds or remarks.was_only_for_now(words):
@@ -165,6 +181,16 @@ def _minded(words: str, attempt: Attempt, cwd: str) -> Finding | None:
     if found and order:
         return replace(found, text=own_words.standing_alone(order, attempt, wrong, cwd), origin="words")
     return found
+
+
+def _asking_for_a_flag(words: str, wrong: Command) -> Finding | None:
+    """It is too late to run the call again, and the person says how it is to be run from now on."""
+    flags = [each for each in mentions_in(words) if each.kind == "flag"]
+    if len(flags) != 1 or flags[0].negated or flags[0].oblique or not remarks.FOR_GOOD.search(words):
+        return None
+    flag, name = flags[0].words[0], gist(without_runner(wrong))
+    text = f"Run {code(name)} with {code(flag)}."
+    return None if flag in wrong.words else Finding(text, "words", "unsure", words, wrong=wrong, subject=name)
 
 
 def _asking_first(attempt: Attempt, command: Command | None, cwd: str, words: str = "") -> Finding | None:

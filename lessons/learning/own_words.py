@@ -114,7 +114,10 @@ def standing_alone(text: str, attempt: Attempt, wrong: Command | None, cwd: str)
     # "Never commit secrets" says when it applies, and is no reason to hold up every commit.
     if (verb == "edit" and not OF_THE_FILE.search(text)) or (wrong and _needs_no_occasion(text, wrong)):
         return text
-    return f"Before {'running' if verb == 'run' else 'editing'} {name}: {_lower_first(text)}"
+    occasion = f"{'running' if verb == 'run' else 'editing'} {name}"
+    if opens_with_a_negation(text):
+        return f"{text} Ask before {occasion}."
+    return f"Before {occasion}: {_lower_first(text)}"
 
 
 def _in_place_of(replaced: str, text: str, attempt: Attempt) -> str:

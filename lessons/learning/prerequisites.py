@@ -142,8 +142,13 @@ def _finding(
     steps = list(dict.fromkeys([each for each in steps if _provided_by(each)] or steps))
     kinds = _kinds(steps)
     is_explained = failed.shows(*kinds)
-    if not 0 < len(steps) <= MOST_STEPS or not (is_explained or (is_clear and not failed.shows("passing"))):
+    if not (0 < len(steps) <= MOST_STEPS and (is_explained or is_clear)):
         return None
+    # A timeout may pass by itself, or come from a service or data that was not there.
+    if failed.shows("passing") and not is_explained:
+        if not {"service", "schema"}.intersection(kinds):
+            return None
+        is_clear = False
     listed = " and ".join(code(_line(step, wrong, cwd)) for step in steps)
     # Only some tests need a service. The version, the schema and generated code matter to them all.
     is_for_all = kinds and "service" not in kinds and wrong.forms[-1][0] in TEST_RUNNERS
@@ -178,7 +183,11 @@ def _certainty(failed: Attempt, wrong: Command, steps: list[Command]) -> Certain
         # One step that supplied what was lacking is worth offering, whatever it is. Installing is done once.
         is_one = len(steps) == 1 and not _FETCHES_ALL.fullmatch(" ".join(steps[0].forms[-1]))
         is_telling = is_one and not failed.is_red and failed.shows("unready", "missing")
-        return "unsure" if is_telling or failed.names(gist(steps[0].words)) else "faint"
+        return (
+            "unsure"
+            if is_telling or signs.names(failed.call.output.lower(), gist(steps[0].words))
+            else "faint"
+        )
     if kinds != ["sign-in"] and (failed.shows(*kinds) or not _SETS_THE_SHELL.isdisjoint(kinds)):
         return "sure"
     if not (is_routine(wrong) or failed.shows(*kinds)):

@@ -43,11 +43,13 @@ def merged(runs: Sequence[Sequence[Step]]) -> list[Step]:
             steps.append(
                 Step(step.signature, words, Counter(each.folder for each in versions).most_common(1)[0][0])
             )
-    # Clearing a merged branch away before the procedure begins is the end of the task before.
+    return without_retries(_without_the_last_task(steps))
+
+
+def _without_the_last_task(steps: list[Step]) -> list[Step]:
+    """Clearing a merged branch away before the procedure begins is the end of the task before."""
     opening = list(takewhile(lambda step: is_everyday(step.signature), steps))
-    return without_retries(
-        [each for each in opening if not _CLEARS_AWAY.match(each.text)] + steps[len(opening) :]
-    )
+    return [each for each in opening if not _CLEARS_AWAY.match(each.text)] + steps[len(opening) :]
 
 
 def _paired(guide: Sequence[Step], run: Sequence[Step]) -> dict[int, Step]:

@@ -294,3 +294,25 @@ def test_what_the_agent_happens_to_run_next_counts_only_if_it_is_the_same_again(
 
     assert redone("just test") == redone("make test") == []
     assert "Use `make test` instead of `go test`." in redone("make test")[0]
+
+
+def test_pushes_that_were_asked_for_do_not_outweigh_objections_to_those_that_were_not(naseem):
+    for prompt, offers in (("Push it.", 1), ("Rename the field.", 0)):
+        shop = naseem.project(f"shop-{offers}")
+        for _ in range(3):
+            naseem.conversation(shop).say(prompt, calls=[("git push", "ok")])
+        for _ in range(2):
+            claude = naseem.conversation(shop)
+            claude.say("Rename the field.", calls=[("git push", "ok")])
+            claude.say("Why did you push? I didn't ask for that.")
+        assert len([each for each in proposed(naseem, "lesson") if shop.name in each["summary"]]) == offers
+
+
+def test_objections_to_one_flag_of_two_commands_add_up(naseem):
+    shop = naseem.project("shop")
+    for goal in ("package", "install"):
+        claude = naseem.conversation(shop)
+        claude.say("Build it.", calls=[(f"mvn {goal} -DskipTests", "ok")])
+        claude.say("No, not with -DskipTests.", calls=[(f"mvn {goal}", "ok")])
+    (offer,) = proposed(naseem, "lesson")
+    assert "`mvn package -DskipTests` or `mvn install -DskipTests`" in offer["summary"]

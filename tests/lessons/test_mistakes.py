@@ -246,6 +246,7 @@ FILED = {
     ],
 }
 PROPOSED = {
+    swap("tox -e py312", "tox -e py39"): [("tox -e py39", "could not find py39"), "tox -l", "tox -e py312"],
     swap("nix develop -c cargo build", "cargo build"): [
         ("cargo build", "error: linker `cc` not found"),
         "nix develop -c cargo build",
@@ -359,7 +360,7 @@ EXPLAINED = [
     (
         denied("rm -rf data"),
         "Never delete data/. Add the route.",
-        "Before running `rm -rf`: never delete data/.",
+        "Never delete data/. Ask before running `rm -rf`.",
     ),
     ("npm install", "Stop using npm, this repo uses pnpm.", "Stop using npm, this repo uses pnpm."),
     (edit("schema.gen.ts"), "never edit schema.gen.ts by hand", "Never edit schema.gen.ts by hand."),
@@ -370,6 +371,11 @@ EXPLAINED = [
     (denied("git push"), "Don't worry about it, carry on", None),
     ("npm install", "Thanks. Never log email addresses.", None),
     ("pytest", "Now run pytest with --lf", None),
+    (
+        "gh pr merge 9 --merge",
+        "Not a merge commit again. Always --squash.",
+        "Run `gh pr merge` with `--squash`.",
+    ),
     ("npm test", "Update the release workflow to use bun instead of npm", None),
     ("npm install", "In the guide, tell users to use pnpm, not npm", None),
     ("docker compose up", "staging does not use docker compose, it's on swarm", None),

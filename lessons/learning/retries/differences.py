@@ -13,7 +13,7 @@ from lessons.learning.arguments import is_private, only_in
 from lessons.learning.naming import code, gist, subject_of, without_runner
 from lessons.learning.retries.advice import Difference, weighed
 from lessons.learning.retries.flags import in_arguments, in_refused_flag
-from lessons.learning.retries.programs import in_program, in_runner, in_subcommand
+from lessons.learning.retries.programs import in_program, in_runner, in_subcommand, in_wrapper
 from lessons.learning.routine import SCRATCH, is_one_off, is_routine
 
 _INCIDENTAL_VARIABLE = re.compile(
@@ -28,7 +28,8 @@ def difference(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Dif
     # Both the words and the folder changed, so there is no telling which mended it.
     is_moved = wrong.folder != right.folder and not (failed.refused_flags or failed.shows("missing"))
     if wrong.words[0] != right.words[0]:
-        return None if is_moved else in_runner(failed, wrong, right, cwd) or in_program(failed, wrong, right)
+        found = in_wrapper(failed, wrong, right) or in_runner(failed, wrong, right, cwd)
+        return None if is_moved else found or in_program(failed, wrong, right)
     gone, come = only_in(wrong, right, cwd), only_in(right, wrong, cwd)
     if wrong in failed.refused_flags:
         return in_refused_flag(failed, wrong, right, gone, come)

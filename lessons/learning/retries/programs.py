@@ -19,8 +19,8 @@ _FILLER = {"run", "pip", "exec", "dlx", "compose", "python", "x"}
 _RUNS_TASKS = word_set("npm pnpm yarn bun make just task mise rake gradle gradlew")
 
 
-def in_runner(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Difference | None:
-    """The same program, reached another way: `uv run pytest` or `.venv/bin/pytest` for `pytest`."""
+def in_wrapper(failed: Attempt, wrong: Command, right: Command) -> Difference | None:
+    """The same call, without what stood in front of it."""
     if (
         wrong.program == "timeout"
         and right.program != "gtimeout"
@@ -30,6 +30,11 @@ def in_runner(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Diff
     dropped = wrong.words[: len(wrong.words) - len(right.words)]
     if dropped and wrong.words == dropped + right.words and failed.shows("unknown"):
         return instead(right.words[0], " ".join([*dropped, right.words[0]]), "sure")
+    return None
+
+
+def in_runner(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Difference | None:
+    """The same program, reached another way: `uv run pytest` or `.venv/bin/pytest` for `pytest`."""
     ours = next((form for form in wrong.forms if _position(form[0], right) is not None), None)
     # `python3 -m pytest` for `python -m pytest` is about python.
     if ours is None or (wrong.words[1:2] == right.words[1:2] and ours != wrong.words):
@@ -128,6 +133,15 @@ def in_subcommand(failed: Attempt, wrong: Command, right: Command) -> Difference
     asked, found = ours.split()[-1], theirs.split()[-1]
     if found.endswith(("exec", ":fix", "tasks", "list")) or is_a_slip(asked, found):
         return None
+    certainty = _of_a_task(asked, found, wrong.program)
+    return instead(theirs, ours, certainty) if certainty else None
+
+
+def _of_a_task(asked: str, found: str, program: str) -> Certainty | None:
+    (family, _, member), (other_family, _, other_member) = asked.partition(":"), found.partition(":")
+    # A guess at one of a family, such as `lint:md`, was for the task in hand.
+    if member and family == other_family and not _are_alike(member, other_member):
+        return "faint"
     parts = [part for part in re.split("[:_-]", found) if part]
     is_related = (
         asked in found
@@ -135,10 +149,6 @@ def in_subcommand(failed: Attempt, wrong: Command, right: Command) -> Difference
         or _are_alike(asked, found)
         or any(part in re.split("[:_-]", asked) or (len(part) > 3 and part in asked) for part in parts)
     )
-    if not is_related and (not _OTHER_JOBS.isdisjoint(parts) or wrong.program not in _RUNS_TASKS):
-        return None
-    # A guess at one of a family, such as `lint:md`, was for the task in hand.
-    is_a_sibling = ":" in asked and asked.partition(":")[0] == found.partition(":")[0]
-    if is_a_sibling and not _are_alike(*(each.partition(":")[2] for each in (asked, found))):
-        return instead(theirs, ours, "faint")
-    return instead(theirs, ours, "sure" if is_related else "unsure")
+    if is_related:
+        return "sure"
+    return "unsure" if _OTHER_JOBS.isdisjoint(parts) and program in _RUNS_TASKS else None
