@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 # The model may still be loading, and the hook has only so long.
 WAIT_FOR_MEANING = 0.45
 # Recall speaks when the subjects that it would give are together this likely to hold the answer.
-LIKELY = 0.62
+LIKELY = 0.6
 # The chance, of all together and of each, from which subjects are read.
 WORTH_READING, EACH_WORTH_READING = 0.25, 0.02
 # The chance from which one is given beside the likeliest. A long one costs the agent more.
