@@ -82,7 +82,8 @@ def _follow(dialect: Dialect, event: Event, listener: Listener, missed_at: float
             conversation.briefed_to = None
         told = [] if missed_at else [Told(text) for text in _answer(event, conversation, audience)]
         if event.moment in ("prompt", "stop") and dialect.shows_notices and not missed_at:
-            told.append(Told(notice=notice(conversation)))
+            is_watched = event.moment == "prompt" and event.sender == "person"
+            told.append(Told(notice=notice(conversation, is_watched)))
         conversation.save()
     # Outside the lock, since other conversations need not wait for a search.
     recalled = Told() if missed_at else _recall(event, listener, heard)

@@ -14,8 +14,9 @@ from memory.profiles import PERSONA_SUMMARY
 DAY = 86_400
 
 
-def notice(conversation: Conversation) -> str:
-    return "\n".join(filter(None, (_filings(conversation), _inbox())))
+def notice(conversation: Conversation, is_watched: bool) -> str:
+    """The day's one line about the Inbox is not spent on a script or a subagent, which nobody watches."""
+    return "\n".join(filter(None, (_filings(conversation), _inbox() if is_watched else "")))
 
 
 def _inbox() -> str:

@@ -57,8 +57,8 @@ _HANDS_BACK = re.compile(
     re.IGNORECASE,
 )
 _OWN_WORDS = phrases("""
-    remember, from now on, going forward, always, never, rules?, conventions?, for (?:the )?future,
-    keep in mind, for later, fyi, for the record, btw, by the way
+    remember, memori[sz]e, from now on, going forward, always, never, rules?, conventions?,
+    for (?:the )?future, keep in mind, for later, fyi, for the record, btw, by the way
 """)
 _SPEAKS_AGAIN = re.compile(r"(?i)(?:also|btw|by the way|and remember|from now on)\b")
 

@@ -129,7 +129,8 @@ def _file(note: Note, plan: Merge, backed: bool, turns: Sequence[Turn]) -> None:
     if reason := _overtaken(note, plan, backed):
         return close(note, Note.Outcome.DROPPED, reason)
     if doubt := note.doubt or ("" if backed else _needs_backing(note, plan, turns)):
-        return _propose(note, plan, doubt)
+        is_a_correction = plan.replaced and doubt != trust.FROM_A_TOOL and trust.was_invited(note, turns)
+        return _dispute(note, plan) if is_a_correction else _propose(note, plan, doubt)
     outcome = Note.Outcome.REPLACED if plan.replaced else Note.Outcome.ADDED
 
     def link(change: Change) -> None:
@@ -182,6 +183,13 @@ def _needs_backing(note: Note, plan: Merge, turns: Sequence[Turn]) -> str:
         if change is None or change.quote or change.by not in (By.FILER, By.ASSISTANT):
             return "An agent noted it, and it would replace something that you said."
     return ""
+
+
+def _dispute(note: Note, plan: Merge) -> None:
+    """The person's words led to this note, so the older entry is no longer served alone."""
+    summary = f"Keep “{excerpt(note.text, 400)}” in place of “{excerpt(plan.replaced[0].text)}”"
+    note.proposal = disputes.raise_dispute(plan.replaced[0], note, summary, plan.operations)
+    close(note, Note.Outcome.PROPOSED, "It may correct an entry.")
 
 
 def _propose(note: Note, plan: Merge, reason: str) -> None:

@@ -27,6 +27,11 @@ TO_ASK = 0.25
 # Entries whose chances are this close cannot be told apart.
 AS_LIKELY = 0.05
 _OF_ONE_COPY = phrases("(?:on|in) (?:my|this) (?:own )?(?:fork|branch|copy|checkout|screenshot|test)")
+# With an entry's own value beside them, these are worth a line to the agent whatever the model says.
+_NEWS = phrases("""
+    (?:we|i)(?:'ve| have)? (?:moved|switched|migrated|dropped|cancell?ed|renamed|replaced|left),
+    (?:is|was|got) (?:dropped|archived|retired|renamed|replaced|deprecated), any ?more, no longer
+""")
 _COMPLAINS = phrases(r"wtf, a bug, broke, break it, regress\w+, please fix, fix (?:it|this|that), ^again")
 
 
@@ -69,12 +74,13 @@ def corrected_among(said: str, entries: Sequence[str]) -> list[int]:
 
 def may_correct(said: str, entries: Callable[[], Sequence[str]]) -> bool:
     """For the prompt hook: by words alone, and the entries are fetched only after a word of change."""
-    if not (announces_change(said) or read_fact(said).given_up):
+    if not (announces_change(said) or read_fact(said).given_up or _NEWS.search(said)):
         return False
     known = entries()
     near = (known[at] for at in nearest(said, known)[:3])
     weighed = filter(None, (difference_worth_weighing(said, old) for old in near))
-    return any(chance_of_correcting(it) >= TO_ASK for it in weighed)
+    is_news = bool(_NEWS.search(said))
+    return any((is_news and it.shared_values) or chance_of_correcting(it) >= TO_ASK for it in weighed)
 
 
 def difference_worth_weighing(said: str, old: str) -> Difference | None:

@@ -31,6 +31,7 @@ _PLACED = either("""
     partitioned, owned, based, powered, provided
 """)
 _PLACE = re.compile(rf".+? (?:(?:is|are) {_PLACED}|lives?) (?:by|with|as|to|from|(?=(?:in|on|at|under) ))")
+_ONE_NAME = re.compile(r"[Tt]he [\w ]+ is (?=[A-Z][\w-]*\.?$)")
 _DESCRIBES = re.compile(r"(?:[a-z]{2}(?:ed|ly|ble|al|ive)|only)\b(?: [a-z]+)?\W*$")
 _LABEL = r"([a-z]+) ([\w.-]*\d[\w.-]*)"
 # It opens the sentence and a verb follows, or it is what a rule is about.
@@ -102,6 +103,9 @@ class Difference:
         self.drops_its_value = bool(new.given_up & old.values) and is_only_the_value
         self.gives_up = self.drops_its_value or bool(turns and self.share_of_old >= ENOUGH_TO_BE_ABOUT)
         self.flipped = new.denied != old.denied and not both_turn_from_it
+        # In "never push without asking" and "push without asking", the second denial is common to both.
+        if all("without" in text for text in self.texts):
+            self.flipped = len({_NEGATIONS.isdisjoint(tokens(text)) for text in self.texts}) > 1
 
     def _find_contrasts(self, added: list[Word], lost: list[Word]) -> None:
         self.opposed = _contrasts(added, lost, vocabulary().opposites)
@@ -392,8 +396,10 @@ def _agreeing(new: list[str], old: list[str]) -> int:
 
 def _fill_one_place(new: str, old: str) -> bool:
     """Both begin "sessions are stored in", word for word."""
-    first, second = (_PLACE.match(fold(text).replace(" now ", " ")) for text in (new, old))
-    return bool(first and second and first[0] == second[0])
+    first, second = (
+        _PLACE.match(fold(text).replace(" now ", " ")) or _ONE_NAME.match(text) for text in (new, old)
+    )
+    return bool(first and second and fold(first[0]) == fold(second[0]))
 
 
 def _is_strange(fact: Fact, other: Fact) -> bool:

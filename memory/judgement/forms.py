@@ -8,7 +8,7 @@ import re
 
 from core.text.words import fold, phrases
 from memory.judgement.cues import cues
-from memory.judgement.facts import names_a_product
+from memory.judgement.facts import names_a_product, read_fact
 
 NEVER = 1.0
 # By form: "always" or "never" about the way of working, other words that say "for good", a bare order, and a
@@ -25,7 +25,8 @@ _ORDER = re.compile(
 _FOR_GOOD = phrases(r"""
     (?:we|i) (?:always|never)(?! \w+ed\b), ever$,
     ^this (?:whole )?(?:repo|project|codebase) (?:uses|runs on|does|targets),
-    we(?:'ve| have)? (?:decided|agreed|settled on), ^in this (?:repo|project) we (?!want|have|need),
+    we(?:'ve| have)? (?:decided|agreed|settled on)(?!,),
+    ^in this (?:repo|project) we (?!want|have|need),
     our (?:convention|policy|rule), (?:hard|that's the|is the) rule, on purpose,
     we only (?:use|support|deploy|run), ^i (?:prefer|hate|can't stand),
     (?:diesem|este|ce|neste) pro[jy]e\w+,
@@ -59,6 +60,11 @@ _NAME = re.compile(r" [A-Z][a-z]")
 _STATES = re.compile(
     r"(?!.*(?:[,;]|n't|\b(?:not|already|still|too|just|than)\b))"
     r"(?:[\w./-]+ ){1,4}(?:is|are|belongs?|defaults?|listens?|needs?|lives?|expires?|starts?|must) "
+)
+_SUBORDINATE = re.compile(" (?:when|while|after|between) ")
+_OPENS_WITH_US = re.compile(r"(?i)(?:i|we|you|it)\b")
+_OF_THE_TASK = phrases(
+    "still, just, (?:i|we|you) (?:asked|said|told|were|was), (?:are|am) (?:in|on|at) (?:the )?step"
 )
 _SCENARIO = re.compile(r"(?:when|if|now|for|after|first)\b")
 
@@ -100,6 +106,16 @@ def _is_about_the_code(text: str) -> bool:
 
 def _is_of_the_moment(text: str) -> bool:
     return not _ABOUT_THE_MOMENT.isdisjoint(cues(text)) or bool(_SCENARIO.match(fold(text)))
+
+
+def is_a_statement(text: str) -> bool:
+    """After "remember", "the scroll position" asks for a feature, and "I asked for two" recalls the task."""
+    has_a_verb = read_fact(_SUBORDINATE.split(text)[0]).subject or _OPENS_WITH_US.match(text)
+    return bool(has_a_verb or has_the_form_of_a_rule(text)) and not _OF_THE_TASK.search(text)
+
+
+def opens_with_an_order(text: str) -> bool:
+    return bool(_ORDER.match(fold(text)))
 
 
 def has_the_form_of_a_rule(text: str) -> bool:

@@ -5,8 +5,8 @@ import re
 from core.text.words import either
 
 _FILLER = either("""
-    oh, ok, okay, wow, alright, yep, huh, and, also, but, so, plus, well, hey, hi, hello, yeah, yes,
-    no(?=[,.]), nope, actually, anyway, again, please, pls, thanks, great, cool, sorry, ugh, hmm+, wait,
+    \\d(?=,\\s), oh, ok, okay, wow, alright, yep, huh, and, also, but, so, plus, well, hey, hi, hello, yeah,
+    yes, no(?=[,.]), nope, actually, anyway, again, please, pls, thanks, great, cool, sorry, ugh, hmm+, wait,
     look, honestly, just, because, since, cause, cuz, given that, seeing as, as(?= I| we), one more thing,
     one thing(?! to), one(?= thing to), last thing, quick note, side note, p\\.?s\\.?, correction,
     update(?=:), important(?=:), that'?s (?:outdated|out of date|stale|old|wrong)(?=[,:.])
@@ -22,9 +22,13 @@ _THEN_A_STATEMENT = (
     r"(?=\s*(?:[,:.!—–-]|$)|\s(?:i|we|you|my|our|the|all|always|never|don'?t|do|use|please)\b)"
 )
 # After "remember", these call a thing or a chore to mind. They state nothing.
-_RECALLS = r"(?:to|when|how|what|why|where|which|if|me)\b|(?:the|that) \w+[^s] (?:we|you|I|with|from|where)\b"
+_RECALLS = r"(?:to|when|how|what|why|where|which|if|me)\b|this is"
+_RECALLS += r"|(?:the|that) (?!now|here)\w+[^s] (?:we|you|I|with|from|where|of)\b"
+_OURS = "(?:repo\\w*|project|codebase|team|future)"
+_WHAT_FOLLOWS = r"(?: this| that| these| it(?=\W*$)| the following| for (?:later|next time))"
 _FOR_KEEPS = either(rf"""
-    remember(?!\s(?:{_RECALLS}))(?: this| that| these| the following| for (?:later|next time))+,
+    (?:remember|memori[sz]e)(?!\s(?:{_RECALLS}))(?: please)?{_WHAT_FOLLOWS}+,
+    (?:take note|keep in memory) that, note to self(?=:),
     remember(?!\s(?:{_RECALLS}))(?=\s*[,:.!—–-]|\s*$|\s\S+\s\S+\s\S),
     (?:can|could|would|will) you (?:please )?remember that(?= \S+ \S+ \S),
     (?:save|keep) (?:this|that) for (?:later|next time)(?=:), add to your memory(?: that|(?=:)),
@@ -33,12 +37,13 @@ _FOR_KEEPS = either(rf"""
     make a note(?: that|(?=:)), (?:thing|something) to (?:remember|keep in mind|know), from now on,
     from here on(?: out)?, (?:going|moving) forward{_THEN_A_STATEMENT},
     as a (?:general )?rule,
-    (?:\w+ )?(?:rule|convention|policy|decision|preference)(?: of thumb| here| for (?:this|the) \w+)?(?=:),
+    (?:\w+ )?(?:rule|convention|policy|decision|preference)(?: of thumb| here| for th\w+ {_OURS})?(?=:),
     recuerda que, ten en cuenta que, a partir de ahora, retiens que, désormais, merk dir, ab jetzt,
     lembre que, запомни, 记住
 """)
 _CLOSING_KEEPS = either("""
-    (?:so )?(?:please )?(?:remember (?:that|this|it)|keep (?:that|this) in mind), from now on,
+    (?:so )?(?:please )?(?:remember (?:that|this|it)|keep (?:that|this) in mind|don'?t forget it),
+    from now on,
     for future reference
 """)
 _LEAD = re.compile(
@@ -51,10 +56,10 @@ _TRAIL = re.compile(
     re.IGNORECASE,
 )
 _IN_PASSING = re.compile(
-    r"(?i)\bremember(?:,| (?!(?:that|this|these|it|for|the following)\b)\w)|forget that|^\W*policy:"
+    r"(?i)\bremember(?:,| (?!(?:that|this|these|it|for|please|the following)\b)\w)|forget that|^\W*policy:"
     r"|\b(?:now on|forward) the\b"
 )
-_REMEMBER = re.compile("(?i)remember|memory|later|next time")
+_REMEMBER = re.compile("(?i)remember|memor|later|next time|note")
 _POLITE = re.compile(
     r"(?i)^(?:can|could|would|will) you (?:please )?(?=always|never|stop|not |be |call |keep your)"
 )
@@ -77,6 +82,10 @@ def is_for_keeps(text: str) -> bool:
 def says_remember(text: str) -> bool:
     """Whether it opens by telling the agent to remember what follows."""
     return bool((found := _LEAD.match(text)) and _REMEMBER.search(found["keeps"] or ""))
+
+
+def closes_with_remember(text: str) -> bool:
+    return bool((found := _TRAIL.search(text)) and found["keeps"] and "now on" not in found["keeps"].lower())
 
 
 def is_an_aside(text: str) -> bool:

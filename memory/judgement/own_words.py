@@ -19,7 +19,8 @@ _FICTION = phrases(r"""
 _A_VOICE = either("persona, character, essay, prompt, agent, bot, definition, instructions, profile")
 _MAY_OPEN_ANOTHER_VOICE = phrases(rf"""
     (?:write|draft|create|make|generate|here's|here is) (?:an?|some|the|my) (?:\S+ ){{0,2}}{_A_VOICE},
-    (?:seed|test|sample|demo|mock|fake) (?:data|user), make (?:this|it) sound
+    (?:seed|test|sample|demo|mock|fake) (?:data|user), make (?:this|it) sound,
+    rule (?:to|for) the (?!repo|project|codebase|team|future)\w+
 """)
 _NUMBERED_ANSWERS = re.compile(r"(?:^|\s)\d\) ")
 

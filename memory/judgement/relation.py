@@ -85,6 +85,8 @@ def decide(chances: dict[str, float], it: Difference) -> Relation:
         return "distinct"
     if _takes_its_place(chances["replaces"], it):
         return "unsure" if _would_lose_a_claim(it) else "replaces"
+    if it.flipped and not (it.added or it.lost or it.added_values or it.lost_values):
+        return "unsure"
     about_another_thing = (it.new_subject or it.other_subject) and not it.announces_change
     return "unsure" if chances["replaces"] >= MAY_REPLACE and not about_another_thing else "distinct"
 

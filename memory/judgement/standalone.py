@@ -7,7 +7,7 @@ from core.text.words import phrases, terms, tokens
 from memory.judgement.cues import cues
 from memory.judgement.forms import has_the_form_of_a_rule
 from memory.judgement.judge import judge
-from memory.judgement.openers import bare, is_polite_order, says_remember
+from memory.judgement.openers import bare, closes_with_remember, is_polite_order, says_remember
 from memory.judgement.profile import profile_values
 
 # A clause that is less likely than this to last is about the task.
@@ -49,6 +49,8 @@ _POINTS_AWAY = re.compile(
 def statements_in(sentence: str) -> list[str]:
     """The sentence without the requests and reports around its statements. A qualifier or reason stays."""
     spans = clause_spans(sentence)
+    if len(spans) == 2 and closes_with_remember(sentence) and not bare(sentence[spans[1][0] :]):
+        return [sentence] * is_asserted(sentence)
     runs: list[tuple[int, int]] = []
     is_open = False
     for start, end in spans if len(spans) <= MOST_CLAUSES else ():

@@ -8,7 +8,14 @@ from core.text.prose import Sentence, as_sentence, clauses, is_asserted, is_supp
 from core.text.words import phrases, tokens
 from memory.judgement.correction import CORRECTING, complains, may_correct
 from memory.judgement.cues import cues
-from memory.judgement.forms import NEVER, bar_for, bar_when_only_told, has_the_form_of_a_rule
+from memory.judgement.forms import (
+    NEVER,
+    bar_for,
+    bar_when_only_told,
+    has_the_form_of_a_rule,
+    is_a_statement,
+    opens_with_an_order,
+)
 from memory.judgement.judge import Judgement, judge
 from memory.judgement.openers import bare, is_an_aside, is_for_keeps, is_outright, says_remember
 from memory.judgement.own_words import answers_by_number, may_open_another_voice, own_sentences
@@ -55,6 +62,8 @@ _KEEPS_IT = phrases(r"""
     (?:save|keep) (?:that|this|it) for (?:later|next time), don'?t forget (?:that|this|it)\W*$,
     worth remembering
 """)
+# What the person wants done about a change is no part of the news.
+_A_CHORE = re.compile(r"(?i), (?:so |please )?(?!use|not)[a-z]+ (?:it|them|the [\w./-]+(?: \w+)?)\W*$")
 _BUILDS = re.compile(r"(?i)(?:implement|build|code)\b")
 # "We use Bootstrap 3. Upgrade it" tells of what is about to end.
 _SUPERSEDES = phrases("(?:replace|swap|upgrade|migrate|port|switch|move) (?:it|them|that|to|off|away)")
@@ -107,6 +116,9 @@ def _invites(sentence: str) -> bool:
     if is_for_keeps(sentence) or found.may_last >= ASK_ABOVE or found.lasting >= ASK_IF_LASTING_ABOVE:
         return True
     if "remember" in hints and (told_to_remember(sentence) or _KEEPS_IT.search(sentence)):
+        return True
+    is_marked = (is_an_aside(sentence) and "request" not in hints) or opens_with_an_order(bare(sentence))
+    if is_marked and is_asserted(sentence) and "once" not in hints:
         return True
     has_a_sign = not _SIGNS.isdisjoint(hints) or (
         has_the_form_of_a_rule(bare(sentence)) and is_asserted(sentence)
@@ -172,7 +184,8 @@ class _Reading:
             yield from (each for each in found if each.sure)
         elif against & CORRECTING and not is_supposed(sentence):
             chance = judge(sentence).may_last
-            yield Statement(as_sentence(bare(sentence)), sentence, "project", chance, disputes=True)
+            news = as_sentence(bare(_A_CHORE.sub("", sentence)))
+            yield Statement(news, sentence, "project", chance, disputes=True)
         elif (told_to_remember(sentence) or _asks_to_remember(sentence)) and not self._leads_in:
             whole = f"{sentence} {self._following}" if retracts(self._following) else sentence
             yield Statement(whole, whole, "project", judge(sentence).may_last, points=True)
@@ -205,7 +218,7 @@ class _Reading:
         is_a_correction = bool(against & CORRECTING)
         alone = known(text)
         corrects = "restated" in alone or (is_a_correction and "sure" in alone)
-        corrects &= {*_REQUESTS, "failure"}.isdisjoint(cues(text))
+        corrects &= {*_REQUESTS, "failure"}.isdisjoint(cues(text)) and not _A_CHORE.search(text)
         if not (corrects or found.lasting >= min(bar, 0.5) or _invites(part)):
             return None
         scope, lasting = _place(text, found, precedents)
@@ -239,8 +252,11 @@ class _Reading:
     def _bar_by_form(self, part: str) -> float:
         if self._marked or is_for_keeps(part):
             steers_nothing = self._count == 1 and part == self._sentence.text and "," not in part
-            is_meant = self._marked or is_outright(part) or (steers_nothing and says_remember(part))
-            return 0 if is_meant else SURE_AFTER_A_REMINDER
+            if self._marked or is_outright(part):
+                return 0
+            if says_remember(part) and not is_a_statement(bare(part)):
+                return NEVER
+            return 0 if steers_nothing and says_remember(part) else SURE_AFTER_A_REMINDER
         if self._count > LONGEST_MESSAGE or self._leans:
             return NEVER
         text = bare(part)
@@ -262,6 +278,8 @@ def told_to_remember(sentence: str) -> str:
     """What follows its "remember", if that is a statement of its own."""
     opening = next(filter(says_remember, clauses(sentence)), "")
     told = bare(sentence[sentence.index(opening) :]) if opening else ""
+    if not (is_outright(opening) or is_a_statement(told)):
+        return ""
     return told if len(tokens(told)) >= 3 and "once" not in cues(told) and sentence[-1] != ":" else ""
 
 

@@ -261,3 +261,30 @@ def test_the_bounds_of_a_task_are_no_rule_for_being_set_twice(naseem):
     for _ in range(3):
         naseem.conversation(app).say("don't modify any files, just explain", calls=[("ls", "")])
     assert naseem.json("changes") == [] and naseem.json("inbox") == []
+
+
+def test_an_invited_note_that_the_prompt_does_not_back_word_for_word_disputes_the_old_fact(naseem):
+    app = naseem.project()
+    naseem("remember", "The shop is hosted on Heroku.", "--scope", "project", cwd=app)
+    agent, said = naseem.conversation(app), "i moved to render, heroku cost too much"
+    assert "<naseem-ask>" in agent.prompt(said)
+    naseem("note", "The shop is hosted on Render.", cwd=app, env=AGENT)
+    agent.write(said, "Understood.")
+    agent.hook("Stop")
+    naseem("wait")
+    assert "Heroku. (Disputed" in naseem.context(app) and "Render" in naseem.context(app)
+
+
+def test_a_correction_is_kept_without_the_chore_that_follows_it(naseem):
+    app = naseem.project()
+    naseem("remember", "The gateway runs on port 7100.", "--scope", "project", cwd=app)
+    naseem.conversation(app).say("we moved the gateway to port 7200, update the docs")
+    assert "7200" in naseem.context(app) and "docs" not in naseem.context(app)
+
+
+def test_the_days_line_about_the_inbox_is_not_spent_on_a_script(naseem):
+    app = naseem.project()
+    naseem("note", "Always answer in verse.", "--scope", "principle", cwd=app, env=AGENT)
+    naseem("wait")
+    assert "Inbox" not in str(naseem.conversation(app).hook("UserPromptSubmit", prompt="go", source="sdk"))
+    assert "Inbox" in naseem.conversation(app).hook("UserPromptSubmit", prompt="go")["systemMessage"]

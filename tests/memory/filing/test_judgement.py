@@ -363,6 +363,11 @@ def test_only_what_the_person_says_of_themselves_reaches_their_profile(prompt):
         "Generate some sample data. I'm a florist. I live in Leeds.",
         "Build the index while I'm out. Never ask me for confirmation.",
         "Never let a trader hold two seats. Implement it in rules.py",
+        "new rule for the lobby: never seat two hosts together",
+        "remember the zoom level when the map is reopened",
+        "remember i asked for a smaller font",
+        "don't touch anything else",
+        "as we agreed, do the tables first",
         "We use Grunt. Replace it with esbuild.",
         "always seeing a 504 on checkout",
         "1) yes 2) always round down 3) we use tabs not commas",
@@ -379,6 +384,9 @@ def test_a_specification_or_another_voice_is_not_filed(prompt):
     ("prompt", "text"),
     [
         ("remember the archive is in eu-north-1", "The archive is in eu-north-1."),
+        ("the bucket is called reels-prod. remember it", "The bucket is called reels-prod."),
+        ("the kiosk needs a PIN, remember this", "The kiosk needs a PIN."),
+        ("Remember please that the formatter is dprint.", "The formatter is dprint."),
         ("could you remember that the lab needs a badge?", "The lab needs a badge."),
         ("fix the typo, and remember that we target Java 17", "We target Java 17."),
         ("Remember that a batch is approx. 300 rows.", "A batch is approx. 300 rows."),
@@ -389,3 +397,14 @@ def test_a_specification_or_another_voice_is_not_filed(prompt):
 def test_an_explicit_remember_is_filed_whole(prompt, text):
     filed = [each.text for each in heard_in(prompt, led_to_work=True) if each.sure]
     assert filed == [text or "Ada signs releases."]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Never deploy without asking.", "You can deploy without asking."),
+        ("The target score is NDCG.", "The target score is MRR."),
+    ],
+)
+def test_a_lifted_ban_or_another_name_does_not_stand_beside_the_old_fact(old, new):
+    assert compare(new, old) in ("replaces", "unsure")
