@@ -32,7 +32,10 @@ _NEWS = phrases("""
     (?:we|i)(?:'ve| have)? (?:moved|switched|migrated|dropped|cancell?ed|renamed|replaced|left),
     (?:is|was|got) (?:dropped|archived|retired|renamed|replaced|deprecated), any ?more, no longer
 """)
-_COMPLAINS = phrases(r"wtf, a bug, broke, break it, regress\w+, please fix, fix (?:it|this|that), ^again")
+_COMPLAINS = phrases(r"""
+    wtf, a bug, broke, break it, regress\w+, please fix, fix (?:it|this|that), ^again,
+    unknown (?:command|option|flag), not found
+""")
 
 
 def complains(said: str) -> bool:

@@ -268,8 +268,8 @@ def test_an_invited_note_that_the_prompt_does_not_back_word_for_word_disputes_th
     naseem("remember", "The shop is hosted on Heroku.", "--scope", "project", cwd=app)
     agent, said = naseem.conversation(app), "i moved to render, heroku cost too much"
     assert "<naseem-ask>" in agent.prompt(said)
-    naseem("note", "The shop is hosted on Render.", cwd=app, env=AGENT)
     agent.write(said, "Understood.")
+    naseem("note", "The shop is hosted on Render.", cwd=app, env=AGENT)
     agent.hook("Stop")
     naseem("wait")
     assert "Heroku. (Disputed" in naseem.context(app) and "Render" in naseem.context(app)
