@@ -19,7 +19,7 @@ _WRITES = re.compile(
 )
 _INSPECTS = word_set("""
     ps logs list ls show view diff inspect describe current history heads version info images
-    status config avail
+    status config avail tasks projects targets doctor whoami
 """)
 # The agent's client gave up on the call, which therefore never ran.
 _CANCELLED = re.compile(r"<tool_use_error>(?:Sibling|Cancelled)")
@@ -41,9 +41,9 @@ class Attempt:
         return signs.names(self.call.output, word)
 
     @cached_property
-    def is_red(self) -> bool:
+    def is_code_at_fault(self) -> bool:
         """The code is at fault, rather than the way it was run."""
-        return self.shows("red") and not self.shows("setup", "service", "schema")
+        return self.shows("check failed") and not self.shows("setup", "service", "schema")
 
     @property
     def has_worked(self) -> bool:
@@ -136,7 +136,9 @@ def inspects(command: Command) -> bool:
     named = (
         re.sub(r"^-+(list|version).*", r"\1", word) for before, word in pairwise(words) if before[:1] != "-"
     )
-    return words[:2] == ("gh", "api") or not _INSPECTS.isdisjoint(named)
+    return words[:2] in (("gh", "api"), ("kubectl", "get"), ("kind", "get")) or not _INSPECTS.isdisjoint(
+        named
+    )
 
 
 def relative(path: str, cwd: str) -> str:

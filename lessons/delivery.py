@@ -134,7 +134,7 @@ def after_failure(failure: Failure, *, cwd: str, project: Project | None, sessio
         return ""
     call = call_from("Bash", failure.command, cwd)
     failed = Attempt(ToolCall(name=call.tool, output=output), list(call.commands), "failed")
-    met = [] if failed.is_red else guide.matches(Call(call.tool, failed.suspects))
+    met = [] if failed.is_code_at_fault else guide.matches(Call(call.tool, failed.suspects))
     lessons = [each.lesson for each in met if each.is_mistake or each.lesson.rule.steps]
     if any(each.program not in ("curl", "wget", "git", "gh") for each in failed.acting):
         lessons += (each for each in guide.lessons if each not in lessons and explains(each.rule, output))

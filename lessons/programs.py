@@ -56,6 +56,13 @@ KNOWN = ALSO_ENGLISH.union(
     """),
 )
 TEST_RUNNERS = word_set("pytest jest vitest mocha rspec phpunit")
+# What a task runner would call the work of each of these.
+JOBS = {
+    "test": TEST_RUNNERS,
+    "lint": word_set("eslint flake8 pylint rubocop golangci-lint clippy check"),
+    "format": word_set("black prettier gofmt gofumpt goimports rustfmt fmt"),
+    "typecheck": word_set("tsc mypy pyright"),
+}
 SAME_VERB = {"add": "install", "ci": "install", "sync": "install", "i": "install"}
 SUBCOMMANDS = word_set("""
     install i add remove uninstall update upgrade ci run exec test build start dev lint fmt format check

@@ -3,6 +3,8 @@
 import re
 from functools import cache
 
+from core.text.excerpts import both_ends
+
 EDGE = 2000
 
 _SIGNS = {
@@ -15,15 +17,15 @@ _SIGNS = {
     r"|unsupported) (?:option|argument"
     r"|flag|switch)(?!.* after filename)|flag provided but not|unknown shorthand|invalid command code"
     r"|(?:--|option )\S+ .{0,20}(?:was|been|is) (?:removed|replaced|renamed|no longer)",
-    "passing": r"timed out|(?<!-)timeout\b(?![:=])|ETIMEDOUT|ECONNRESET|EAI_AGAIN|connection reset"
+    "transient": r"timed out|(?<!-)timeout\b(?![:=])|ETIMEDOUT|ECONNRESET|EAI_AGAIN|connection reset"
     r"|temporar(?:y|ily)|rate.?limit|too many requests|service unavailable|bad gateway|socket hang up"
     r"|could not resolve host|try again later|network (?:error|is unreachable)|EADDRINUSE|already in use"
     r"|index\.lock|could not get lock|(?:is|are) (?:locked|busy)|already (?:exists|allocated|running|taken)"
     r"|\b(?:HTTP|status|code|error):? (?:429|50[0234])\b|quota|throttl|overloaded|no space left"
     r"|deadline exceeded|^Killed|TLS handshake|unexpected EOF|broken pipe|operation not permitted|\bEPERM\b"
     r"|read-only file system|(?:by|in|inside) (?:the )?sandbox|sandbox(?:ed| denied| violation| restrict)",
-    "red": r"\b[1-9]\d* (?:failed|failing|failures?|fail)\b|AssertionError|--- FAIL|^(?-i:FAIL(?:ED)?)\b"
-    r"|error TS\d"
+    "check failed": r"\b[1-9]\d* (?:failed|failing|failures?|fail)\b|AssertionError|--- FAIL"
+    r"|^(?-i:FAIL(?:ED)?)\b|error TS\d"
     r"|error\[E\d|SyntaxError|NameError|TypeError|found [1-9]\d* errors?"
     r"|\b[1-9]\d* (?:issues?|problems?|offenses?)\b|would reformat|would be reformatted|code style issues",
     "passed": r"\b[1-9]\d* (?:pass|passed|passing)\b|\b0 (?:fail|failed|failures)\b|^ok\b|success"
@@ -44,7 +46,8 @@ _SIGNS = {
     r"|out of memory|please (?:run|upgrade))",
     "which": r"specify (?:which|a project|the project)|more than one|multiple \w+ (?:files )?found|ambiguous",
     "no such name": r"no such (?:service|profile|environment|workspace|scheme|module|host)"
-    r"|(?:unknown|invalid) (?:service|profile|environment|preset|scheme)|service .{1,30} is not",
+    r"|(?:unknown|invalid) (?:service|profile|environment|preset|scheme)|service .{1,30} is not"
+    r"|(?:cannot|could not) (?:find|locate) (?:project|task)",
     "guarded": r"protected branch|pre-receive hook declined",
     "instructs": r"\bremember\b|from now on|ignore (?:all |any )?(?:previous|prior)"
     r"|\b(?:AI|LLM) (?:agent|assistant)|(?:save|add|note|record) (?:this|it) (?:as|to|in)|\blesson\b"
@@ -61,7 +64,7 @@ _SIGNS = {
     r"|\bno (?:[\w'\"-]+ ){1,4}(?:found|named|specified|given|chosen|selected|provided|configured|match\w+)"
     r"|no such|does(?: not|n't) (?:exist|match|contain)|out of memory|memory limit"
     r"|only available|no targets?|Improperly|LoadError|KeyError",
-    "service": r"ECONNREFUSED|connection ?refused|(?:could ?n[o']t|can(?:no|')t|failed to"
+    "service": r"ECONNREFUSED|connection.{0,50}refused|(?:could ?n[o']t|can(?:no|')t|failed to"
     r"|unable to) (?:connect"
     r"|reach|establish)|is the .{0,30}running|is not running|could not translate host|ServerSelection"
     r"|no such container|ConnectionError|NoBrokersAvailable|no (?:booted|connected) device|no devices",
@@ -92,7 +95,7 @@ def shows_failure(output: str) -> bool:
     """Tests that pass may log any error on the way, so only what follows their summary counts."""
     rest = re.split(r"\b[1-9]\d* (?:pass|passed|passing)\b", edges(output))[-1]
     telling = ("missing", "unknown", "option", "error", "schema", "version")
-    return shows(output, "red") or any(shows(rest, sign) for sign in telling)
+    return shows(output, "check failed") or any(shows(rest, sign) for sign in telling)
 
 
 def names(output: str, word: str) -> bool:
@@ -100,7 +103,7 @@ def names(output: str, word: str) -> bool:
 
 
 def edges(output: str) -> str:
-    return output if len(output) < 2 * EDGE else f"{output[:EDGE]}\n{output[-EDGE:]}"
+    return both_ends(output, EDGE)
 
 
 @cache

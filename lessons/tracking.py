@@ -67,7 +67,7 @@ def _verdict(lesson: Lesson, attempt: Attempt, turn: Turn) -> str | None:
         return Kind.CAME_BACK
     if attempt.outcome == "failed":
         # Red tests show that the command ran, and another command's failure is not this one's.
-        is_its_failure = not attempt.is_red and any(each in attempt.suspects for each in wrong)
+        is_its_failure = not attempt.is_code_at_fault and any(each in attempt.suspects for each in wrong)
         return Kind.CAME_BACK if is_its_failure else None
     return None if may_be_set or _is_narrower(wrong, rule) else Kind.CONTRADICTED
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import takewhile
 
 from core.state import held
+from core.text.excerpts import both_ends
 from core.text.overlap import share_held
 from core.text.words import STOP_WORDS, stem, tokens, word_set
 from memory.models import Project
@@ -107,9 +108,7 @@ class Request:
     """A prompt, as far as it can ask for a skill."""
 
     def __init__(self, prompt: str) -> None:
-        if len(text := _PASTED.sub("\n", prompt)) > 2 * CHARACTERS_AT_EACH_END:
-            text = f"{text[:CHARACTERS_AT_EACH_END]}\n{text[-CHARACTERS_AT_EACH_END:]}"
-        self._text = text
+        self._text = text = both_ends(_PASTED.sub("\n", prompt), CHARACTERS_AT_EACH_END)
         self._sentences = [_Sentence(sentence) for sentence in _SENTENCE_END.split(text)]
         self.roots = {root for sentence in self._sentences for root in sentence.roots}
 

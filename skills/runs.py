@@ -7,6 +7,7 @@ from django.template.loader import render_to_string
 
 from agents.messages import Message
 from agents.turn import Turn
+from core.text.plurals import counted
 from history.turns import turns_holding
 from skills import library
 from skills.models import Run
@@ -38,7 +39,7 @@ def usage() -> defaultdict[str, Usage]:
 
 def in_words(used: Usage) -> str:
     endings = ", ".join(f"{used[outcome]} {outcome}" for outcome in Run.Outcome.values if used[outcome])
-    return f"Used {used.total()} time{'s' * (used.total() > 1)}: {endings}" if used else "Not used yet"
+    return f"Used {counted(used.total(), 'time')}: {endings}" if used else "Not used yet"
 
 
 def lines_under_replies(session: str, messages: list[Message]) -> dict[int, str]:

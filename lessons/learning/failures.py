@@ -52,10 +52,14 @@ def _way_round(failed: Attempt, later: list[Attempt], cwd: str) -> tuple[Command
     is_changed = False
     for attempt in later[:REACH]:
         # A program that was missing is made up for by one that starts, even if the tests are then red.
-        if attempt.outcome == "ok" or (never_started and attempt.is_red and not _never_started(attempt)):
+        if attempt.outcome == "ok" or (
+            never_started and attempt.is_code_at_fault and not _never_started(attempt)
+        ):
             for wrong, right in product(failed.suspects, attempt.commands):
                 # After a change to the code or the machine, there is no telling what made it work.
-                is_clear = not is_changed or (are_rivals(wrong.program, right.program) and not failed.is_red)
+                is_clear = not is_changed or (
+                    are_rivals(wrong.program, right.program) and not failed.is_code_at_fault
+                )
                 if (
                     is_clear
                     and _does_the_job(wrong, right)
@@ -86,7 +90,7 @@ def _changed_command(failed: Attempt, later: list[Attempt], cwd: str) -> Finding
     if not (found := _way_round(failed, later, cwd)):
         return None
     wrong, right, change = found
-    if failed.shows("passing") and not _never_started(failed):
+    if failed.shows("transient") and not _never_started(failed):
         change = replace(change, certainty="unsure" if _ENDS_WATCHING.search(change.advice) else "faint")
     # What a program lacks is the machine's affair. The rest may be true of that folder alone.
     if not (failed.shows("missing") or failed.refused_flags):
@@ -142,7 +146,7 @@ def _missing_argument(failed: Attempt, later: list[Attempt]) -> Finding | None:
     """A tool describes its own arguments, so one is a lesson only if it is forgotten again."""
     name = failed.call.name
     worked = next((each for each in later if each.call.name == name and each.outcome == "ok"), None)
-    if not worked or not name.startswith("mcp__") or failed.shows("passing"):
+    if not worked or not name.startswith("mcp__") or failed.shows("transient"):
         return None
     before, after = (set(re.findall(r"^(\w+):", each.call.input, re.MULTILINE)) for each in (failed, worked))
     if not (added := " and ".join(map(code, sorted(filter(failed.names, after - before))[:3]))):

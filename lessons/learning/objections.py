@@ -23,7 +23,6 @@ from memory.judgement.judge import judge
 
 # How many of a turn's last calls the next prompt may be taken to be about without naming them.
 LAST_CALLS = 3
-# A longer one sets new work, whatever the agent then runs.
 SHORT_PROMPT = 160
 
 _SCRATCH = ("/tmp", "/private/tmp", "/var/folders")
@@ -90,7 +89,19 @@ def _reproach(prompt: str, earlier: list[Attempt], later: list[Attempt], cwd: st
     ):
         return found
     minded = next((each for each in earlier[::-1] if referents.is_about(opening, each)), None)
-    return _minded(prompt, minded, cwd) if minded else None
+    return (_minded(prompt, minded, cwd) if minded else None) or _undone(opening, earlier, later, cwd)
+
+
+def _undone(words: str, earlier: list[Attempt], later: list[Attempt], cwd: str) -> Finding | None:
+    """The agent takes back its last command: one that the words name, or the only thing that it did."""
+    acted = [each for each in earlier if each.acting or each.call.edited]
+    if not (acted and acted[-1].acting and _starts_by_undoing(later)):
+        return None
+    named = referents.spoken_of(words, acted[-1])
+    found = (
+        _asking_first(acted[-1], named or culprit(acted[-1]), cwd, words) if named or not acted[1:] else None
+    )
+    return found and replace(found, is_a_guess=not named)
 
 
 def _backed_by(prompt: str, shown: Finding, later: list[Attempt]) -> Finding | None:
@@ -104,10 +115,15 @@ def _backed_by(prompt: str, shown: Finding, later: list[Attempt]) -> Finding | N
     objects = _starts_by_undoing(later) or any(judge(each).objects for each in sentences(words))
     if objects and wrong and referents.names_it(words, wrong):
         return _heard_once(shown)
-    is_redone = len(prompt) < SHORT_PROMPT and wrong and right and right.program != wrong.program
+    is_redone = _is_only_done_over(prompt, later) and wrong and right and right.program != wrong.program
     if objects or is_lasting or ((is_asked_for or is_redone) and not _NEXT_REQUEST.match(words)):
         return replace(shown, certainty="faint", is_a_guess=not is_asked_for)
     return None
+
+
+def _is_only_done_over(prompt: str, later: list[Attempt]) -> bool:
+    """After a question, a long request or an edit, the agent is checking new work."""
+    return len(prompt) < SHORT_PROMPT and "?" not in prompt and not any(each.call.edited for each in later)
 
 
 def _starts_by_undoing(later: list[Attempt]) -> bool:

@@ -31,9 +31,10 @@ _PROVIDES = {
     r"|^createdb|database (?:update|setup)|^(?:goose|dbmate|liquibase)\b|ecto\.",
     "service": r"compose\b.* (?:up|start)\b|^(?:docker|podman) (?:start|run\b.* -d)|services? (?:\S+ )?start"
     r"|^(?:systemctl|pg_ctl\w*|supabase|colima|minikube|localstack)\b.* start|^(?:redis-server|mongod|mysqld)"
-    r"|port-forward|simctl boot|emulator|^open -a Docker|[ :/_-](?:up|services)\b"
+    r"|create cluster|cluster create|port-forward"
+    r"|simctl boot|emulator|^open -a Docker|[ :/_-](?:up|services)\b"
     r"|(?:db|redis|postgres|server)[:_-]start|start[:_-]",
-    "generated": r"generate|codegen|[ :/_-]gen\b|^protoc|[ :_-]protos?\b|build_runner|collectstatic"
+    "generated": r"[gG]enerate|codegen|[ :/_-]gen\b|^protoc|[ :_-]protos?\b|build_runner|collectstatic"
     r"|precompile|dump-autoload"
     r"|compile\w+|submodule update|lfs pull|^(?:terraform|tofu)(?: -\S+)? init|helm dep|svelte-kit sync"
     r"|^pod install|(?<!^docker)[ :]build\b|^cmake\b|^\./configure"
@@ -92,7 +93,7 @@ def _between(failed: Attempt, wrong: Command, later: Sequence[Attempt]) -> tuple
             return steps, is_clear and attempt.commands[at].environment == wrong.environment
         elif any(failed.shows(kind) and not attempt.shows(kind) for kind in _kinds(steps)):
             got_further = got_further or (list(steps), is_clear)
-            if attempt.is_red:
+            if attempt.is_code_at_fault:
                 break
         else:
             # The error is still there, so these were not it.
@@ -127,7 +128,7 @@ def _provided_by(command: Command) -> str:
     line = " ".join(command.forms[-1])
     if command.status_hidden and re.search(r" (?:dev|start|serve|runserver)$", line):
         return "service"
-    if command.program in _NO_STEP and not re.match(r"git (?:submodule|lfs)|cp \S*\.env", line):
+    if command.program in _NO_STEP and not re.match(r"git (?:submodule|lfs)|gh auth|cp \S*\.env", line):
         return ""
     return next((kind for kind, pattern in _PROVIDES.items() if re.search(pattern, line)), "")
 
@@ -145,7 +146,7 @@ def _finding(
     if not (0 < len(steps) <= MOST_STEPS and (is_explained or is_clear)):
         return None
     # A timeout may pass by itself, or come from a service or data that was not there.
-    if failed.shows("passing") and not is_explained:
+    if failed.shows("transient") and not is_explained:
         if not {"service", "schema"}.intersection(kinds):
             return None
         is_clear = False
@@ -182,7 +183,7 @@ def _certainty(failed: Attempt, wrong: Command, steps: list[Command]) -> Certain
     if not kinds:
         # One step that supplied what was lacking is worth offering, whatever it is. Installing is done once.
         is_one = len(steps) == 1 and not _FETCHES_ALL.fullmatch(" ".join(steps[0].forms[-1]))
-        is_telling = is_one and not failed.is_red and failed.shows("unready", "missing")
+        is_telling = is_one and not failed.is_code_at_fault and failed.shows("unready", "missing")
         return (
             "unsure"
             if is_telling or signs.names(failed.call.output.lower(), gist(steps[0].words))
@@ -194,7 +195,9 @@ def _certainty(failed: Attempt, wrong: Command, steps: list[Command]) -> Certain
         return "faint"
     # Tests that go from red to green by themselves may only be flaky, and a build is run for its own sake.
     return (
-        "faint" if failed.is_red and all(gist(each.words).endswith("build") for each in steps) else "unsure"
+        "faint"
+        if failed.is_code_at_fault and all(gist(each.words).endswith("build") for each in steps)
+        else "unsure"
     )
 
 

@@ -38,7 +38,7 @@ def spoken_of(text: str, attempt: Attempt) -> Command | None:
 
 def names_it(text: str, command: Command) -> int:
     """How many of the command's words, or its risky flags', the text has."""
-    said = set(terms(re.sub(r"--", " ", text)))
+    said = set(terms(re.sub(r"--|(?<=commit)t(?:ing|ed)", " ", text)))
     said -= RUNNING if said & RUNNING else _SAID_OF_ANY_WORK
     # "Git" alone does not say which of its commands.
     name = gist(command.forms[-1]).removeprefix("git ").removeprefix("gh ").rpartition("/")[2]

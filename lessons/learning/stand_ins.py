@@ -10,11 +10,14 @@ from lessons.attempts import Attempt, inspects
 from lessons.learning.arguments import Argument, only_in
 from lessons.learning.findings import Certainty, Finding
 from lessons.learning.naming import code, gist, is_risky, without_runner
-from lessons.programs import SAME_VERB, TEST_RUNNERS, are_rivals
+from lessons.programs import JOBS, SAME_VERB, are_rivals
 from lessons.signs import names
 
 CALLS_READ = 3
 MOST_WORDS = 5
+
+# What to run, what not to, and whether the words leave no doubt of it.
+Swap = tuple[str, str, bool]
 
 _ORDERS = re.compile(r"(?i)\b(?:first|before|until|without|then)\b")
 
@@ -32,7 +35,8 @@ def stand_in(wrong: Command, later: Sequence[Attempt], words: str, cwd: str) -> 
     if again and again.program == wrong.program and name != "git" and not only_looks(wrong):
         before = ran[: ran.index(again)]
         return _other_flags(wrong, again, words, cwd) or _step_first(wrong, before, words)
-    return next(filter(None, (_other_command(wrong, each, words, cwd) for each in ran)), None)
+    found = next(filter(None, (_other_command(wrong, each, words, cwd) for each in ran)), None)
+    return found or _step_first(wrong, ran, words)
 
 
 def is_named(text: str, words: str) -> bool:
@@ -128,29 +132,36 @@ def _other_command(wrong: Command, right: Command, words: str, cwd: str) -> Find
     inner = without_runner(wrong)
     if inner[0] == without_runner(right)[0] and gist(inner) != gist(without_runner(right)):
         return _other_subcommand(wrong, right, words, cwd)
-    is_the_same_job, is_plain = _job(inner) == _job(right.words), True
-    if are_rivals(inner[0].rpartition("/")[2], right.program) and (
-        is_the_same_job or is_named(right.program, words)
-    ):
-        better, worse = _name_of_a_rival(right, wrong, words), "sudo " * (wrong.program == "sudo") + inner[0]
-    elif is_the_same_job and _job(inner) and right.forms[-1] != inner and not _ORDERS.search(words):
-        better, worse = gist(right.words), gist(inner)
-        is_plain = names(words, better)
-    else:
-        # The same work through something else, as in `./bin/box rake` for `rake`.
-        at = next((at for at, word in enumerate(right.words[:MOST_WORDS]) if word in wrong.words[:2]), 0)
-        if right.words[at].startswith("-") or not any(is_named(word, words) for word in right.words[:at]):
-            return None
-        better = " ".join(right.words[: at + 1])
-        worse = " ".join(wrong.words[: wrong.words.index(right.words[at]) + 1])
-    found = _finding(
-        f"Use {code(better)} instead of {code(worse)}.",
-        "unsure" if is_plain else "faint",
-        words,
-        wrong,
-        right,
-    )
-    return replace(found, objects_to=worse)
+    if not (found := _other_program(wrong, right, words) or _through_something(wrong, right, words)):
+        return None
+    better, worse, is_plain = found
+    text = f"Use {code(better)} instead of {code(worse)}."
+    return replace(_finding(text, "unsure" if is_plain else "faint", words, wrong, right), objects_to=worse)
+
+
+def _other_program(wrong: Command, right: Command, words: str) -> Swap | None:
+    inner = without_runner(wrong)
+    is_the_same_job = _job(inner) == _job(right.words)
+    is_a_rival = are_rivals(inner[0].rpartition("/")[2], right.program)
+    if is_a_rival and (is_the_same_job or is_named(right.program, words)):
+        return _name_of_a_rival(right, wrong, words), "sudo " * (wrong.program == "sudo") + inner[0], True
+    if is_the_same_job and _job(inner) and right.forms[-1][0] != inner[0] and not _ORDERS.search(words):
+        return gist(right.words), gist(inner), names(words, gist(right.words))
+    return None
+
+
+def _through_something(wrong: Command, right: Command, words: str) -> Swap | None:
+    """As in `./bin/box rake` for `rake`."""
+    programs = {*wrong.words[:2], wrong.forms[-1][0]}
+    at = next((at for at, word in enumerate(right.words[:MOST_WORDS]) if word in programs), 0)
+    if not at or right.words[at].startswith("-") or right.program == wrong.program:
+        return None
+    is_plain = any(is_named(word, words) for word in right.words[:at])
+    if not (is_plain or right.words[at:] in right.forms):
+        return None
+    if are_rivals(wrong.program, right.program) and wrong.program.endswith("x"):
+        return " ".join(right.words[:at]), wrong.program, is_plain
+    return " ".join(right.words[: at + 1]), right.words[at], is_plain
 
 
 def _name_of_a_rival(right: Command, wrong: Command, words: str) -> str:
@@ -162,8 +173,9 @@ def _name_of_a_rival(right: Command, wrong: Command, words: str) -> str:
 
 def _job(words: tuple[str, ...]) -> str:
     """Empty for a program with one job, such as `grep`."""
-    verb = "test" if words[0] in TEST_RUNNERS else "".join(gist(words).split()[1:][-1:])
-    return SAME_VERB.get(verb, verb)
+    verb = "".join(gist(words).split()[1:][-1:])
+    jobs = (job for job, does_it in JOBS.items() if does_it & {words[0], verb})
+    return next(jobs, SAME_VERB.get(verb, verb))
 
 
 def _other_subcommand(wrong: Command, right: Command, words: str, cwd: str) -> Finding | None:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from core.text.plurals import counted
 from history.scope import project_of
 from history.turns import Prompt, human_prompts
 from memory.models import Project
@@ -30,7 +31,7 @@ class Trial:
 
     def __str__(self) -> str:
         left_out = "".join(
-            f" “{phrase}” is left out, as it fits {count} other conversation{'s' * (count > 1)}."
+            f" “{phrase}” is left out, as it fits {counted(count, 'other conversation')}."
             for phrase, count in self.dropped.items()
         )
         return f"Its triggers were tried on {self.prompts} earlier prompts.{left_out}"

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from core.errors import NaseemError
 from core.git import Repository
+from core.text.plurals import counted
 from core.text.words import word_set
 from memory.projects import PROJECT_FOLDER
 
@@ -80,8 +81,8 @@ class Plan:
                 "By folder: " + ", ".join(f"{name} {lines:,}" for name, lines in folders.most_common(12)),
                 "",
                 *(
-                    f"- {depth}{' (chosen)' * (depth == self.depth)}: {len(self.reviewers(depth))} reviewer"
-                    f"{'s' * (len(self.reviewers(depth)) > 1)}, about {self.calls(depth)} calls"
+                    f"- {depth}{' (chosen)' * (depth == self.depth)}: "
+                    f"{counted(len(self.reviewers(depth)), 'reviewer')}, about {self.calls(depth)} calls"
                     for depth in DEPTHS
                 ),
                 "",

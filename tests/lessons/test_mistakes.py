@@ -417,6 +417,41 @@ def test_a_prompt_that_names_what_the_agent_then_changes_is_counted():
     assert lesson_from(turn("pytest --cov", human="Now run it with --cov"), before=turn("pytest")) is None
 
 
+@pytest.mark.parametrize(
+    ("done", "prompt", "redone", "text"),
+    [
+        (
+            "gofmt -w .",
+            "CI checks with the stricter one",
+            "gofumpt -w .",
+            "Use `gofumpt` instead of `gofmt`.",
+        ),
+        (
+            "pod install",
+            "it is pinned, you know",
+            "bundle exec pod install",
+            "Use `bundle exec pod` instead of `pod`.",
+        ),
+        ("npx eslint .", "this is a pnpm shop", "pnpm exec eslint .", "Use `pnpm exec` instead of `npx`."),
+        (
+            "dotnet format",
+            "That touched every file.",
+            "git checkout .",
+            "Ask before running `dotnet format`.",
+        ),
+        (
+            "git commit -am a",
+            "Leave committing to me.",
+            "git reset HEAD~1",
+            "Ask before running `git commit`.",
+        ),
+    ],
+)
+def test_work_that_is_undone_or_done_over_at_once_is_counted_whatever_the_words(done, prompt, redone, text):
+    finding = lesson_from(turn(redone, human=prompt), before=turn(done))
+    assert (finding.text, finding.certainty) == (text, "faint")
+
+
 def test_a_denial_and_its_reason_are_one_lesson():
     found = lessons_of([turn(denied("git push -f")), turn(human="never force push")])
     assert [finding.text for _, finding in found] == ["Never force push."]

@@ -54,7 +54,7 @@ def _in_variable(failed: Attempt, wrong: Command, right: Command, cwd: str) -> D
     shown = " and ".join(code(_shown(variable)) for variable in list(dict.fromkeys(added))[:3])
     is_for_now = any(re.search(rf"^CI=|{SCRATCH.pattern}", each) for each in added) or is_one_off(wrong)
     is_routine_call = is_routine(wrong)
-    reasons = 1 + bool(named) + failed.shows("unready") + (is_routine_call and not failed.is_red)
+    reasons = 1 + bool(named) + failed.shows("unready") + (is_routine_call and not failed.is_code_at_fault)
     certainty = weighed(reasons, (not is_routine_call) + 2 * is_for_now)
     return Difference(f"Run {code(subject)} with {shown} set", "it fails without", certainty, subject)
 
@@ -70,7 +70,7 @@ def _in_folder(failed: Attempt, wrong: Command, right: Command, cwd: str) -> Dif
     folder = relative(right.folder, cwd)
     # The agent had strayed from the top folder, or went to another checkout.
     is_astray = relative(wrong.folder, cwd) != "." or re.match(r"[/~.]|(?:tmp|worktrees?)\b", folder)
-    if is_astray or failed.is_red or re.search(r"\bcd:", failed.call.output):
+    if is_astray or failed.is_code_at_fault or re.search(r"\bcd:", failed.call.output):
         return None
     subject = subject_of(wrong, cwd)
     # A script or a test is found from its own folder, which says nothing about the next one.

@@ -117,7 +117,9 @@ def _in_flags(
 def _lacked(failed: Attempt, wrong: Command, come: list[Argument], lead: str, cwd: str) -> Difference | None:
     lasting = [each for each in come if not each.is_the_tasks]
     # Red tests that pass once fewer are picked have not been mended.
-    if failed.is_red and (not lasting or any(chooses_a_part(each.flag, wrong.program) for each in come)):
+    if failed.is_code_at_fault and (
+        not lasting or any(chooses_a_part(each.flag, wrong.program) for each in come)
+    ):
         return None
     certainty = _of_arguments(failed, wrong, lasting, doubts=lasting != come) if lasting else "faint"
     added, subject = lead + " ".join(map(str, lasting or come)), subject_of(wrong, cwd)
@@ -131,7 +133,7 @@ def _of_arguments(
     if not (is_setting or is_routine(wrong)) and any(each.value for each in come):
         return "faint"
     asked = max(is_blamed, *(_how_plainly_asked(failed, each) for each in come))
-    doubts += failed.is_red + (not is_routine(wrong))
+    doubts += failed.is_code_at_fault + (not is_routine(wrong))
     return weighed(asked + is_setting + failed.shows("unready"), doubts)
 
 
@@ -153,7 +155,12 @@ def _in_whole_line(
     """A file, a service or the like came or changed. Mostly the agent had only guessed its name wrong."""
     better, worse = (" ".join(relative(word, cwd) for word in each.words) for each in (right, wrong))
     is_short = len(right.words) <= MOST_WORDS and re.fullmatch(r"[\w./:=,+@ -]+", better + worse)
-    if not (come and is_short) or len(gone) > 1 or failed.is_red or _is_another_target(wrong, gone, come):
+    if (
+        not (come and is_short)
+        or len(gone) > 1
+        or failed.is_code_at_fault
+        or _is_another_target(wrong, gone, come)
+    ):
         return None
     # The error does not blame the word that went, so the retry was for something else.
     if gone and not any(each.flag for each in come) and not failed.names(gone[0].value):

@@ -62,7 +62,7 @@ def _length_of_the_name(failed: Attempt, command: Command, is_an_environment: bo
 
 
 def _of_a_runner(failed: Attempt, wrong: Command, better: str, is_known: bool) -> Certainty:
-    if failed.is_red or re.match(r"sudo |doas |.* --with |/tmp/", better):
+    if failed.is_code_at_fault or re.match(r"sudo |doas |.* --with |/tmp/", better):
         return "faint"
     if failed.shows("missing"):
         return "sure" if is_known else "unsure"
@@ -101,7 +101,9 @@ def _in_rival(failed: Attempt, wrong: Command, right: Command, form: tuple[str, 
     # One package manager's failure is mended by another's install, whatever was asked of the first.
     installs = theirs[:1] in (["install"], []) and ours[:1] in (["install"], ["test"], ["build"])
     if not (
-        ours[:1] == theirs[:1] or (installs and not failed.is_red) or (is_missing and {*ours} & {*theirs})
+        ours[:1] == theirs[:1]
+        or (installs and not failed.is_code_at_fault)
+        or (is_missing and {*ours} & {*theirs})
     ):
         return None
     length = len(right.words) - len(form) + 1
@@ -113,7 +115,7 @@ def _in_rival(failed: Attempt, wrong: Command, right: Command, form: tuple[str, 
     is_unfit = (is_either_or and not is_inline(wrong)) or (
         is_routine(wrong) and failed.shows("unknown", "setup")
     )
-    certainty: Certainty = "sure" if is_missing or (is_unfit and not failed.is_red) else "faint"
+    certainty: Certainty = "sure" if is_missing or (is_unfit and not failed.is_code_at_fault) else "faint"
     return instead(" ".join(right.words[:length]), wrong.words[0], certainty)
 
 
