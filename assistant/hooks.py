@@ -19,7 +19,7 @@ from assistant.briefing.updates import brief, point_to_skill, update
 from assistant.models import Conversation
 from assistant.notices import notice
 from assistant.recall import moments
-from assistant.recall.requests import Heard
+from assistant.recall.requests import Prompt
 from assistant.recall.telling import Listener, Told
 from core.text.confidence import WITHHELD
 from history.incoming.ingest import skip_file
@@ -71,7 +71,7 @@ def _listener(kind: type[Agent], event: Event, environment: Mapping[str, str]) -
 def _follow(dialect: Dialect, event: Event, listener: Listener, missed_at: float) -> list[Told]:
     caller, audience, now = listener.caller, listener.audience, missed_at or time.time()
     is_asked = event.moment == "prompt" and event.sender != "machine" and not missed_at
-    heard = moments.hear(listener, event.prompt) if is_asked else None
+    prompt = moments.read_ahead(listener, event.prompt) if is_asked else None
     with life.lock:
         for role in roles:
             role.cast(event.session, caller.persona)
@@ -86,7 +86,7 @@ def _follow(dialect: Dialect, event: Event, listener: Listener, missed_at: float
             told.append(Told(notice=notice(conversation, is_watched)))
         conversation.save()
     # Outside the lock, since other conversations need not wait for a search.
-    recalled = Told() if missed_at else _recall(event, listener, heard)
+    recalled = Told() if missed_at else _recall(event, listener, prompt)
     life.announce(conversation)
     return [*told, recalled]
 
@@ -168,10 +168,10 @@ def _answer(event: Event, conversation: Conversation, audience: Audience) -> lis
     return []
 
 
-def _recall(event: Event, listener: Listener, heard: Heard | None) -> Told:
+def _recall(event: Event, listener: Listener, prompt: Prompt | None) -> Told:
     if event.moment == "start":
         return moments.at_start(listener, event.source)
-    return moments.at_prompt(listener, heard) if heard else Told()
+    return moments.at_prompt(listener, prompt) if prompt else Told()
 
 
 def _reply(dialect: Dialect, event: Event, *parts: Told) -> bytes:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import chain, zip_longest
+from itertools import accumulate, chain, zip_longest
 
 from core import events
 from core.text.excerpts import excerpt
@@ -40,7 +40,7 @@ def line_for(entry: Entry, longest: int | None = None) -> str:
 
 def fit(entries: list[Entry], room: int, pinned: set[str]) -> list[tuple[Entry, str, str]]:
     """Each entry that goes in, in the file's order, with its line and the reason."""
-    if sum(len(entry.text) for entry in entries) <= room:
+    if all(length <= room for length in accumulate(len(entry.text) for entry in entries)):
         whole = [(entry, line_for(entry), "Whole") for entry in entries]
         if sum(size(line) for _, line, _ in whole) <= room:
             return whole

@@ -11,17 +11,17 @@ from assistant.recall.errors import recall_failure
 from assistant.recall.files import recall_file
 from assistant.recall.handoff import recall_last_time, recall_own_points
 from assistant.recall.prompts import recall_prompt
-from assistant.recall.requests import Heard, start_reading
+from assistant.recall.requests import Prompt, start_reading
 from assistant.recall.telling import AT_A_PROMPT, Listener, Recollection, Told, tell
 from core import config, events
 from core.errors import NaseemError
 from core.state import held
+from core.text.excerpts import both_ends
 from history.conversations import recent_conversations
 from memory import privacy
 
 log = logging.getLogger(__name__)
 
-# An error ends what a command printed, and a person types before and after a paste.
 EDGE_CHARACTERS = 4000
 MOST_FILES = 5
 # Seconds after which the hook has stopped listening. What is found later must not count as told.
@@ -38,18 +38,16 @@ def at_start(listener: Listener, source: object) -> Told:
     return _told(recall_last_time, listener, "Last time here", IN_TIME_AT_START)
 
 
-def hear(listener: Listener, prompt: str) -> Heard | None:
+def read_ahead(listener: Listener, whole: str) -> Prompt | None:
     """Call first, so that the model reads the prompt while the hook does its other work."""
-    if len(prompt) > 2 * EDGE_CHARACTERS:
-        prompt = f"{prompt[:EDGE_CHARACTERS]}\n{prompt[-EDGE_CHARACTERS:]}"
     with _failure_logged():
         if _is_on(listener) and listener.earlier:
-            return start_reading(prompt, under_way=bool(listener.own))
+            return start_reading(both_ends(whole, EDGE_CHARACTERS), under_way=bool(listener.own))
     return None
 
 
-def at_prompt(listener: Listener, heard: Heard) -> Told:
-    return _told(partial(recall_prompt, heard), listener, AT_A_PROMPT)
+def at_prompt(listener: Listener, prompt: Prompt) -> Told:
+    return _told(partial(recall_prompt, prompt), listener, AT_A_PROMPT)
 
 
 def at_failure(listener: Listener, failure: Failure) -> Told:

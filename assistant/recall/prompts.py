@@ -14,7 +14,7 @@ from assistant.recall.amendments import amend
 from assistant.recall.chances import Signs, chances
 from assistant.recall.errors import recall_error
 from assistant.recall.passages import gist, size_of, terms_of
-from assistant.recall.requests import Heard, is_order, looks_back, subject_of
+from assistant.recall.requests import Prompt, is_order, looks_back, subject_of
 from assistant.recall.signatures import pasted_signatures
 from assistant.recall.steps import steps_at
 from assistant.recall.telling import EVIDENCE, MOST_TOKENS, Listener, Recollection, room_in
@@ -28,7 +28,8 @@ if TYPE_CHECKING:
 # The model may still be loading, and the hook has only so long.
 WAIT_FOR_MEANING = 0.45
 # Recall speaks when the subjects that it would give are together this likely to hold the answer.
-LIKELY = 0.6
+# A long turn is about many things, so it resembles more prompts than it answers.
+LIKELY, LIKELY_IF_LONG = 0.65, 0.75
 # The chance, of all together and of each, from which subjects are read.
 WORTH_READING, EACH_WORTH_READING = 0.25, 0.02
 # The chance from which one is given beside the likeliest. A long one costs the agent more.
@@ -58,21 +59,24 @@ class Match:
     signs: Signs
 
 
-def recall_prompt(heard: Heard, listener: Listener) -> Recollection | None:
-    if error := recall_error(pasted_signatures(heard.prompt), listener):
+def recall_prompt(prompt: Prompt, listener: Listener) -> Recollection | None:
+    if error := recall_error(pasted_signatures(prompt.whole), listener):
         return error
-    asking = look_up(heard, listener.earlier, listener.own)
-    chance, matches = likeliest(read(asking)) if asking else (0, [])
-    return recollect(asking, matches, listener) if asking and chance >= LIKELY else None
+    asking = look_up(prompt, listener.earlier, listener.own)
+    if not asking or not (matches := read(asking)):
+        return None
+    chance, matches = likeliest(matches)
+    least = LIKELY if matches[0].signs["is short"] else LIKELY_IF_LONG
+    return recollect(asking, matches, listener) if chance >= least else None
 
 
-def look_up(heard: Heard, earlier: Sequence[int], own: Sequence[int]) -> Asking | None:
+def look_up(prompt: Prompt, earlier: Sequence[int], own: Sequence[int]) -> Asking | None:
     # numpy is loaded by the first recall, not by every daemon.
     from history.search.exchanges import Exchanges
 
-    if not heard.raises_a_subject:
+    if not prompt.raises_a_subject:
         return None
-    text, subject, embedding, vector = heard.text, heard.subject, heard.embedding, None
+    text, subject, embedding, vector = prompt.text, prompt.subject, prompt.embedding, None
     exchanges = Exchanges([*earlier, *own])
     words = exchanges.words_of(text)
     with suppress(TimeoutError):
@@ -83,7 +87,7 @@ def look_up(heard: Heard, earlier: Sequence[int], own: Sequence[int]) -> Asking 
     signs = {
         # The more a prompt says, the less it resembles anything by chance.
         "substance": log(min(len(subject), 14)),
-        "length": log(min(max(len(heard.prompt), 200), 2000) / 200),
+        "length": log(min(max(len(prompt.whole), 200), 2000) / 200),
         "order": is_order(text),
         "question": not is_asserted(text),
         "looks back": looks_back(text),

@@ -48,10 +48,10 @@ _ROUTINE = terms_of("""
 
 
 @dataclass(frozen=True)
-class Heard:
+class Prompt:
     """A prompt that has just come."""
 
-    prompt: str
+    whole: str
     # What the person typed in it, and the words of that which name a subject.
     text: str
     subject: frozenset[str]
@@ -60,15 +60,15 @@ class Heard:
     embedding: "Future[Scores] | None"
 
 
-def start_reading(prompt: str, *, under_way: bool) -> Heard:
+def start_reading(whole: str, *, under_way: bool) -> Prompt:
     """It sets the model to work, and does not wait for it."""
     from history.search.ranking import embed_meanwhile
 
-    typed = prompt if len(prompt) <= READ_WHOLE else " ".join(sentences(prompt))
+    typed = whole if len(whole) <= READ_WHOLE else " ".join(sentences(whole))
     text = _ATTACHED.sub("", typed)[:READ_WHOLE]
     subject = subject_of(text)
     raises = len(subject) > 1 and (is_order(text) or not carries_on(text)) if under_way else bool(subject)
-    return Heard(prompt, text, subject, raises, embed_meanwhile(text, READ_TOKENS) if raises else None)
+    return Prompt(whole, text, subject, raises, embed_meanwhile(text, READ_TOKENS) if raises else None)
 
 
 def looks_back(prompt: str) -> bool:

@@ -86,15 +86,18 @@ def follow(first: Step, later: Iterable[Step], exchanges: "Exchanges", about: fr
         elif goes_on and (is_refused or not (topic.amendments or topic.outcome.stands(about))):
             topic.steps += [*between, step]
             between = []
-        elif goes_on and topic.amendments and not topic.outcome.stands(about):
-            topic.amendments[-1] = step
-        elif (
-            (corrects and not between)
-            or (step.is_short and topic.outcome.is_short)
-            or step.changes(about) > 1
-        ):
+        elif _adds_to(topic.outcome, step, about, corrects=corrects and not between):
+            if goes_on and not topic.outcome.stands(about):
+                del topic.amendments[-1:]
             topic.amendments.append(step)
     return topic
+
+
+def _adds_to(outcome: Step, step: Step, about: frozenset[str], *, corrects: bool) -> bool:
+    """Where either turn is long, the later has to name the subject."""
+    if step.is_short and outcome.is_short:
+        return True
+    return step.changes(about) > 1 or (corrects and bool(step.findings(about, named=True)))
 
 
 def _on_the_subject(
