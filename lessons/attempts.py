@@ -132,7 +132,7 @@ def _hides_a_failure(attempt: Attempt) -> bool:
 
 def inspects(command: Command) -> bool:
     """It only reports, as `docker ps` and `gh pr diff` do."""
-    words = command.forms[-1][:3]
+    words = command.forms[-1][: 4 if command.forms[-1][3:] == ("list",) else 3]
     named = (
         re.sub(r"^-+(list|version).*", r"\1", word) for before, word in pairwise(words) if before[:1] != "-"
     )

@@ -114,4 +114,4 @@ def only_in(command: Command, other: Command, cwd: str) -> list[Argument]:
 
 
 def is_private(name: str) -> bool:
-    return bool(re.search(r"(?i)KEY|TOKEN|SECRET|PASS|CRED|AUTH|DSN|OTP", name))
+    return bool(re.search(r"(?i)(?:KEY|TOKEN|SECRET|PASS|CRED|AUTH|DSN|OTP)(?!.*[_-]file$)", name))

@@ -45,16 +45,21 @@ def _best_wording(finding: Finding, places: set[Place]) -> tuple[Finding, set[Pl
     def evidence_for(one: Finding) -> list[tuple[Place, Finding]]:
         return [(place, each) for place, each in earlier if one.is_backed_by(each)]
 
-    wordings = [finding, *(each for _, each in earlier if each.is_backed_by(finding))]
+    wordings = [*(each for _, each in earlier if each.is_backed_by(finding)), finding]
     best = max(wordings, key=lambda each: (bool(evidence_for(each)), _how_telling(each)))
     evidence = evidence_for(best)
-    subjects = [
-        each.subject for _, each in [*evidence, (None, finding)] if each.frame and each.frame == best.frame
-    ]
-    others = [each for each in dict.fromkeys(subjects) if each != best.subject]
-    text = (others and widening.widened(best, others)) or best.text
+    text = _naming_each_call([*(each for _, each in evidence), finding], best)
     best = replace(best, certainty=finding.certainty, quote=finding.quote, needs_person=finding.needs_person)
     return replace(best, text=text), {place for place, _ in evidence}
+
+
+def _naming_each_call(findings: list[Finding], best: Finding) -> str:
+    """Its words, with the calls of those that are worded the same."""
+    alike = list(
+        {each.subject: each for each in findings if each.frame and each.frame == best.frame}.values()
+    )
+    others = [each.subject for each in alike[:-1]]
+    return (widening.widened(alike[-1], others) if others else None) or best.text
 
 
 def findings_at(session: str, message: str) -> list[Finding] | None:

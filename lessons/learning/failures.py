@@ -6,7 +6,7 @@ from itertools import product
 
 from core.text.shell import Command, only_looks
 from lessons.attempts import Attempt, inspects, relative
-from lessons.learning.findings import Finding
+from lessons.learning.findings import Finding, most_certain
 from lessons.learning.naming import code, quoted
 from lessons.learning.prerequisites import missing_step
 from lessons.learning.retries.advice import Difference, without_flag
@@ -28,9 +28,8 @@ def after_failure(failed: Attempt, later: list[Attempt], cwd: str) -> Finding | 
     if not failed.commands:
         return _missing_argument(failed, later[:REACH])
     found = None if works_later(failed, later) else _changed_command(failed, later, cwd)
-    if found and found.certainty == "sure":
-        return found
-    return missing_step(failed, later, cwd) or found or _refused_flag(failed, cwd)
+    # Where the call itself changed, what was run in between may only have been a look.
+    return most_certain([found, missing_step(failed, later, cwd)]) or _refused_flag(failed, cwd)
 
 
 def works_later(attempt: Attempt, later: list[Attempt]) -> bool:

@@ -14,7 +14,7 @@ from lessons.programs import KNOWN, SUBCOMMANDS, TEST_RUNNERS
 _TAKES_A_NAME = word_set("""
     run exec -m make just task yarn pnpm rake rails manage.py artisan git gh pr issue release gradle gradlew
     mvn mvnw mix helm kubectl alembic prisma terraform tofu docker compose cargo go dotnet flutter aws gcloud
-    workspace dbt ng sbt swift composer xcodebuild
+    workspace dbt ng sbt swift composer xcodebuild ef
 """)
 _VERBS = SUBCOMMANDS | word_set("compile analyse analyze validate verify package assemble launch serve")
 _WHOLE_PROJECT = re.compile(r"\.?/?(?:\.\.\.|tests?|specs?|src)?/?")

@@ -104,6 +104,7 @@ def _habits(arguments: list[Argument], command: Command, other: Command, words: 
 
     def is_slight(argument: Argument) -> bool:
         is_minded = is_risky(argument.flag, command) or names(words, argument.flag)
+        is_minded |= argument.is_incidental and is_named(argument.flag, words)
         return (argument.is_incidental or (argument.is_the_tasks and bool(argument.value))) and not is_minded
 
     return [each for each in arguments if each.value == "." or not (each.flag in shared or is_slight(each))]
@@ -187,7 +188,9 @@ def _other_subcommand(wrong: Command, right: Command, words: str, cwd: str) -> F
         return _finding(f"Do not run {code(goal)}.", "unsure", words, wrong, right, goal)
     shared = {word for word in wrong.words if word in right.words and word[:1] != "-"} - {*worse, *better}
     # `git commit` after a refused `git push` is other work, and no way to push.
-    is_the_same_job = bool(shared) or worse[-1] in " ".join(better[1:])
+    is_the_same_job = (
+        bool(shared) or worse[-1] in " ".join(better[1:]) or _job(wrong.words) == _job(right.words)
+    )
     if not (worse[1:] and better[1:] and is_the_same_job) or _ORDERS.search(words) or inspects(right):
         return None
     is_asked_for = any(is_named(word, words) for word in better if word not in worse)

@@ -139,7 +139,7 @@ def draft_procedure(steps: Sequence[Step], asked: Sequence[Turn], correction: Tu
     summary = f"Learn the skill {name}: {', then '.join(commands)}"
     details = {"steps": signatures, "quotes": [_quote(turn) for turn in evidence]}
     text = manifest.render(manifest.made_strict(draft, name))
-    named = plain_terms(" ".join([*triggers, *telling]))
+    named = plain_terms(" ".join(triggers))
     shown = correction or example or max(asked, key=lambda turn: len(named & {*telling_words(turn.human)}))
     _propose(name, text, summary, f"{reason} {trial}", source_of(shown, own_words(shown.human)), details)
 

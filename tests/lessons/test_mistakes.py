@@ -14,6 +14,14 @@ def swap(better, worse):
 
 
 FILED = {
+    "Run `dotnet ef database update` before `dotnet test`; it fails otherwise.": [
+        [
+            ("dotnet test", "no such table"),
+            "dotnet ef migrations list",
+            "dotnet ef database update",
+            "dotnet test",
+        ]
+    ],
     'Run `eval "$(opam env)"` before `dune build`; it fails otherwise.': [
         [missing("dune build"), 'eval "$(opam env)" && dune build'],
     ],
@@ -305,6 +313,16 @@ PROPOSED = {
     ],
 }
 NOTED = {
+    "Use `npm ci` instead of `npm install`.": [denied("npm install", "ci, please"), "npm ci"],
+    "Do not run `docker build --no-cache`.": [
+        denied("docker build --no-cache .", "the cache is fine"),
+        "docker build .",
+    ],
+    "Run `docker run` with `--gpus all`; it fails without.": [
+        ("docker run --rm trainer", "Found no NVIDIA driver"),
+        "nvidia-smi",
+        "docker run --rm --gpus all trainer",
+    ],
     "Run `gh pr create` with `--draft`.": [denied("gh pr create", "as a draft"), "gh pr create --draft"],
     "Do not run `./gradlew clean`.": [denied("./gradlew clean build", "drop the clean"), "./gradlew build"],
     "Use `git rebase` instead of `git merge`.": [
