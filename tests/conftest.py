@@ -43,9 +43,23 @@ def pytest_itemcollected(item):
         item.add_marker("daemon")
 
 
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since tests of a browser or a daemon often wait."""
+    return (os.cpu_count() or 1) + 1
+
+
 def pytest_collection_modifyitems(items):
-    """One worker gets the browser and the daemons, and the quick tests even out the end."""
-    items.sort(key=lambda item: ("browser" not in item.fixturenames, not item.get_closest_marker("daemon")))
+    """Each worker is given a stretch of the list, and takes from the end of another's when it runs out.
+
+    So the first begins with the browser, the second with the other daemons, and quick tests even out the end.
+    """
+    browser = [item for item in items if "browser" in item.fixturenames]
+    others = [item for item in items if "browser" not in item.fixturenames]
+    daemons = [item for item in others if item.get_closest_marker("daemon")]
+    # Backwards, because the longest are in web/ and must not be left for last.
+    items[:] = [*reversed(browser), *(item for item in others if not item.get_closest_marker("daemon"))]
+    second = (len(items) + len(daemons)) // int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1))
+    items[second:second] = daemons
     # Every full collection would go through all that was imported.
     gc.freeze()
     gc.set_threshold(20_000)
