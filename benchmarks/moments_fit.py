@@ -48,7 +48,7 @@ SIGNS = {
     "amends, by words": [_AMENDS],
 }
 # What people typed counts for more than what a model wrote, and each other setting is a repetition.
-WORTH = {"real prompt": 8, "real exchange": 2, "never settled": 0.15}
+WORTH = {"real prompt": 6, "real exchange": 2, "never settled": 0.15}
 REPETITION, SHRINKAGE, FOLDS = 0.5, 0.05, 4
 THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
 

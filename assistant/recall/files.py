@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import PurePath
 
 from agents.turn import Turn
@@ -38,15 +39,23 @@ class Edit:
     conversation: Conversation
     step: Step
 
+    @cached_property
+    def steps(self) -> list[Step]:
+        """A bare "yes" or "approved" comes after the request and the plan that it agreed to."""
+        before = turn_before(self.step.turn) if self._only_agrees else None
+        return [Step(before), self.step] if before and before.human not in ("", WITHHELD) else [self.step]
+
+    @property
+    def _only_agrees(self) -> bool:
+        human = self.step.turn.human
+        return is_routine(human) or (len(human.split()) < 3 and not is_order(human))
+
     def asked(self, room: int) -> str:
-        """A bare "yes" comes after the request that it agreed to."""
-        before = turn_before(self.step.turn) if is_routine(self.step.turn.human) else None
-        request = f"{Step(before).quote(room)} → " if before and before.human not in ("", WITHHELD) else ""
-        return request + self.step.quote(room)
+        return " → ".join(step.quote(room) for step in self.steps)
 
     def reason(self, path: str, room: int) -> str:
-        about = terms_of(f"{os.path.basename(path)} {self.step.turn.human[:500]}")
-        return gist(self.step.passages, about, room)
+        about = terms_of(f"{os.path.basename(path)} {self.steps[0].turn.human[:500]}")
+        return gist([passage for step in self.steps for passage in step.passages], about, room)
 
 
 def name_in(project: Project | None, path: str, folder: str) -> str:

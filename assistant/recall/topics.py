@@ -53,7 +53,7 @@ class Topic:
         headings = ["Latest", "Earlier", "Earlier"] if later else ["Settled"]
         parts = [*zip(headings, [*later, self.steps], strict=False)]
         # The shortest go first, and the others share what they leave.
-        parts.sort(key=lambda part: size_of(_exchange(*part, about, room)))
+        parts.sort(key=lambda part: size_of(_exchange(part[0], part[1], about, room)))
         told: dict[tuple[float, int], list[str]] = {}
         for place, (heading, steps) in enumerate(parts):
             told[steps[-1].order] = lines = _exchange(heading, steps, about, room // (len(parts) - place))

@@ -25,6 +25,8 @@ PROMPT = index.KINDS.index("prompt")
 # Of so many messages whose vectors are roughly near, so many are weighed, beside those that share words.
 ROUGHLY_NEAR, BY_MEANING, BY_WORDS = 160, 22, 10
 MOST_TERMS = 24
+# The share of a text's words that an exchange holds by chance, for each step of its size.
+BY_CHANCE = 0.1
 # The characters below which a message counts for less.
 SAYS_LITTLE = 50
 # What a project's talk has in common is taken from so many exchanges, and counts less while it has few.
@@ -88,7 +90,8 @@ class Exchanges:
     def resembling(self, words: Words, vector: Scores | None) -> list[Likeness]:
         """The nearest by meaning and the nearest by words, in no order."""
         count, shares = len(words.terms), words.rarities / (words.rarities.sum() + 1e-6)
-        places = words.holding[np.argsort(_bits(words.anywhere[words.holding], count) @ -shares)[:BY_WORDS]]
+        covered = _bits(words.anywhere[words.holding], count) @ shares
+        places = words.holding[np.argsort(BY_CHANCE * self._sizes(words.holding) - covered)[:BY_WORDS]]
         if vector is not None:
             places = np.union1d(places, self._nearest(vector))
         holds = _bits(words.anywhere[places], count)
@@ -97,8 +100,7 @@ class Exchanges:
             "coverage": holds @ shares,
             "prompt's coverage": _bits(words.in_prompt[places], count) @ shares,
             "rarest word": (holds * words.rarities).max(axis=1, initial=0) / math.log(self._count + BORROWED),
-            # A long exchange resembles much.
-            "size": np.log(np.maximum(self._all.lengths[places], 300) / 300),
+            "size": self._sizes(places),
             "few exchanges": np.full(len(places), FEW / (FEW + self._count)),
         }
         rarest_first = [(bit, " ".join(words.terms[bit].words)) for bit in np.argsort(-shares).tolist()]
@@ -127,6 +129,11 @@ class Exchanges:
         if one is None or other is None:
             return None
         return float((one - self._usual.mean) @ (other - self._usual.mean))
+
+    def _sizes(self, places: Places) -> Scores:
+        """A long exchange resembles much."""
+        sizes: Scores = np.log(np.maximum(self._all.lengths[places], 300) / 300)
+        return sizes
 
     def _nearest(self, vector: Scores) -> Places:
         ends = np.zeros(self._known.size, np.bool_)

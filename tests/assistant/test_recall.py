@@ -294,6 +294,10 @@ def test_why_names_the_request_behind_a_yes_and_next_is_only_what_is_still_to_do
     ((turn,),) = (row["turns"] for row in naseem.json("why", "export.py", cwd=project))
     assert turn["asked"] == "could the exporter stream its rows? → yes"
     assert naseem.json("handoff", cwd=project)["next"] == []
+    plan = "The pool should hold eight connections, because the pooler refuses more."
+    edits(held(naseem, project, ("size the pool", plan)), "approved", project / "db.py", "Tests pass.")
+    ((turn,),) = (row["turns"] for row in naseem.json("why", "db.py", cwd=project))
+    assert turn["asked"] == "size the pool → approved" and turn["reason"].startswith(plan)
 
 
 def test_a_file_that_the_shell_wrote_was_changed(naseem, project):
