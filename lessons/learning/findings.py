@@ -104,8 +104,9 @@ class Finding:
 
     @property
     def frame(self) -> tuple[str, ...]:
-        """The words before and after its subject."""
-        return tuple(self.text.rsplit(code(self.subject), 1)) if self.subject else ()
+        """The words before and after its subject, unless a wider call has taken its place."""
+        is_named = self.subject and code(self.subject) in self.text
+        return tuple(self.text.rsplit(code(self.subject), 1)) if is_named else ()
 
     def repeats(self, text: str, tool: str = "") -> bool:
         """Whether the lesson with these words already says it."""

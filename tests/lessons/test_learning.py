@@ -316,3 +316,13 @@ def test_objections_to_one_flag_of_two_commands_add_up(naseem):
         claude.say("No, not with -DskipTests.", calls=[(f"mvn {goal}", "ok")])
     (offer,) = proposed(naseem, "lesson")
     assert "`mvn package -DskipTests` or `mvn install -DskipTests`" in offer["summary"]
+
+
+def test_a_later_objection_to_a_wider_call_takes_in_the_earlier_one(naseem):
+    shop = naseem.project("shop")
+    for line in ("helm upgrade api ./chart", "helm upgrade web ./chart"):
+        claude = naseem.conversation(shop)
+        claude.say("Roll it out.", calls=[(line, "ok")])
+        claude.say("No, you left off --atomic.", calls=[(f"{line} --atomic", "ok")])
+    (offer,) = proposed(naseem, "lesson")
+    assert "Run `helm upgrade` with `--atomic`." in offer["summary"]
