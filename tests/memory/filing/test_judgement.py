@@ -387,6 +387,7 @@ def test_a_specification_or_another_voice_is_not_filed(prompt):
         ("the bucket is called reels-prod. remember it", "The bucket is called reels-prod."),
         ("the kiosk needs a PIN, remember this", "The kiosk needs a PIN."),
         ("Remember please that the formatter is dprint.", "The formatter is dprint."),
+        ("remember that we rebase before merging, like I told you", "We rebase before merging."),
         ("could you remember that the lab needs a badge?", "The lab needs a badge."),
         ("fix the typo, and remember that we target Java 17", "We target Java 17."),
         ("Remember that a batch is approx. 300 rows.", "A batch is approx. 300 rows."),
