@@ -28,6 +28,8 @@ _MACHINE_PROMPTS = (
     "Warning: The maximum number of unified exec",
     "<task-notification>\n<task-id>",
 )
+# Claude Code sends this beside the result of a search for tools.
+_AFTER_A_TOOL_SEARCH = "Tool loaded."
 # What Codex sends once the person has accepted its plan.
 _PLAN_ORDER = re.compile(r"Read the approved plan at .*approved-plan\.md and implement it\.")
 _PLAN_OPENING = "Implement the following plan:"
@@ -36,7 +38,9 @@ _PLAN_CLOSING = "If you need specific details from before exiting plan mode"
 
 def typed(text: str) -> str:
     """The part of a prompt that a person wrote."""
-    if text.startswith(_MACHINE_PROMPTS) or _PLAN_ORDER.fullmatch(text) or accepted_plan(text):
+    if text.startswith(_MACHINE_PROMPTS) or text.strip() == _AFTER_A_TOOL_SEARCH:
+        return ""
+    if _PLAN_ORDER.fullmatch(text) or accepted_plan(text):
         return ""
     if "## My request" in text:
         text = _REQUEST.split(text)[-1]

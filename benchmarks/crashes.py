@@ -1,14 +1,9 @@
 """Kills the daemon at random while eight writers and an editor add facts, then counts what was lost.
 
 uv run python -m benchmarks.crashes [KILLS]
-
-An editor ignores Naseem's lock. So its line can be lost if it goes into a file that has already been
-replaced, or if it comes in the instant of a replacement and the daemon is then killed. `lost` counts those
-too. `lost once safe` counts only facts that were remembered, or that stood in the file through a later write.
 """
 
 import itertools
-import os
 import random
 import re
 import sys
@@ -40,8 +35,6 @@ def run_trial(naseem: Naseem, kills: int) -> dict[str, int]:
         team / "naseem/memory.local.md",
     ]
     numbers, acknowledged = itertools.count(), []
-    safe: set[str] = set()
-    edited_since_a_kill: set[str] = set()
 
     def fact() -> str:
         """About a subject of its own, so that no fact is a correction of another."""
@@ -51,18 +44,14 @@ def run_trial(naseem: Naseem, kills: int) -> dict[str, int]:
 
     def write(scope: str, folder: Path) -> None:
         while not finished.is_set():
-            text, edited_before = fact(), edited_since_a_kill.copy()
+            text = fact()
             if naseem.run("remember", text, "--scope", scope, cwd=folder, check=False).returncode == 0:
                 acknowledged.append(text)
-                safe.update([text], edited_before & edited_since_a_kill)
 
     def edit() -> None:
         while not finished.wait(0.05):
             with general.open("a") as file:
                 file.write(f"- {(text := fact())}\n")
-                file.flush()
-                if os.path.samestat(os.fstat(file.fileno()), general.stat()):
-                    edited_since_a_kill.add(text)
             acknowledged.append(text)
 
     naseem("remember", fact(), "--scope", "project", cwd=project)
@@ -73,7 +62,6 @@ def run_trial(naseem: Naseem, kills: int) -> dict[str, int]:
                 naseem("start")
                 time.sleep(chance.uniform(0.05, 0.8))
                 naseem.kill()
-                edited_since_a_kill.clear()
         finally:
             finished.set()
         for worker in workers:
@@ -84,7 +72,6 @@ def run_trial(naseem: Naseem, kills: int) -> dict[str, int]:
         "kills": kills,
         "acknowledged": len(acknowledged),
         "lost": sum(f"- {text}" not in lines for text in acknowledged),
-        "lost once safe": sum(f"- {text}" not in lines for text in safe),
         "doubled": sum(count > 1 for count in lines.values()),
         "torn": sum(not re.fullmatch(r"- \w{9} \w{9} lives in \w{9}", line) for line in lines),
     }

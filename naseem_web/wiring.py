@@ -34,6 +34,7 @@ from memory.filing import capture
 from memory.git import conflicts, upkeep
 from memory.proposals import Kind, register_kind
 from memory.store import purge, undo, watching
+from memory.store.changes import rescue_late_entries
 from memory.team import share_offers
 from memory.tidy import lesson_rules
 from memory.warming import Warming, load_judgement
@@ -132,6 +133,7 @@ def _add_jobs() -> None:
     """`naseem wait` runs them in this order, until none gives another any work."""
     add_job("conflicts", conflicts.offer_choices, ["changes"], UNHURRIED)
     add_job("outside edits", watching.catch_up, ["files", "projects", "changes"], UNHURRIED / 2)
+    add_job("late edits", rescue_late_entries, ["changes"], UNHURRIED, at_start=False)
     add_job("projects", upkeep.look_after_projects, ["files", "projects"], UNHURRIED)
     add_job("inbox", inbox.keep_current, ["changes", "proposals"], UNHURRIED)
     add_job("sharing", share_offers.keep_current, ["changes", "projects"], UNHURRIED)

@@ -61,9 +61,7 @@ def test_an_apply_across_two_files_is_whole_or_absent_wherever_the_daemon_dies(n
 @pytest.mark.daemon
 def test_random_kills_under_eight_writers_and_an_editor(naseem):
     result = run_trial(naseem, kills=5)
-    assert result["acknowledged"] and not (result["lost once safe"] or result["doubled"] or result["torn"]), (
-        result
-    )
+    assert result["acknowledged"] and not (result["lost"] or result["doubled"] or result["torn"]), result
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux can limit a running process.")
@@ -79,3 +77,30 @@ def test_a_full_disk_gives_a_clear_message_and_recovers(naseem):
     naseem("remember", "My editor is Helix", "--scope", "general")
     assert naseem.read("memory.md") == "# Memory\n\n- My shell is fish\n- My editor is Helix\n"
     (naseem.data / "logs/naseem.log").write_text("")
+
+
+def test_a_line_that_an_editor_writes_into_a_file_already_replaced_is_kept(naseem):
+    naseem("remember", "My shell is fish", "--scope", "general")
+    with (naseem.data / "memory.md").open("a") as slow_editor:
+        naseem("remember", "The printer is upstairs", "--scope", "general")
+        slow_editor.write("- The scanner is broken\n")
+    naseem("wait")
+    naseem("wait")
+    assert naseem.read("memory.md").count("The scanner is broken") == 1
+
+
+@pytest.mark.daemon
+def test_such_a_line_is_kept_though_the_daemon_dies_as_it_replaces_the_file(naseem):
+    naseem("remember", "My shell is fish", "--scope", "general")
+    lines = []
+
+    def remember_beside_an_editor():
+        with (naseem.data / "memory.md").open("a") as editor:
+            fact = f"Shelf {len(lines)} holds the maps"
+            done = naseem.run("remember", fact, "--scope", "general", check=False)
+            lines.append(f"- Locker {len(lines)} is empty\n")
+            editor.write(lines[-1])
+        return done
+
+    for _ in crash_at_each_step(naseem, remember_beside_an_editor):
+        assert [naseem.read("memory.md").count(line) for line in lines] == [1] * len(lines)

@@ -17,7 +17,7 @@ from core.text.redaction import redact
 from memory.git import git_setup
 from memory.models import Change, EntryEdit, FileEdit
 from memory.projects import PROJECT_FOLDER, set_removed
-from memory.store import journal, layers, lineage, places, reading
+from memory.store import journal, layers, lineage, places, reading, replaced_files
 from memory.store.document import Document
 from memory.store.journal import Source
 from memory.store.layers import Layers
@@ -25,6 +25,8 @@ from memory.store.operations import Add, Operation, Write, perform
 from memory.store.routing import Reach, Router
 
 ATTEMPTS_AGAINST_AN_EDITOR = 20
+# Enough to take in the last change, or the last batch of them.
+LATEST_FILE_EDITS = 2000
 
 
 @dataclass
@@ -169,8 +171,13 @@ def _in_writing_order(drafts: Iterable[PlannedFile]) -> list[PlannedFile]:
 
 def roll_back_unfinished() -> None:
     """At start-up: take back what a crash left half done. Its note or proposal is still waiting."""
-    for change in Change.objects.filter(complete=False).order_by("-pk"):
-        _roll_back(change)
+    with ExitStack() as recovery:
+        for key in set(FileEdit.objects.order_by("-pk").values_list("key", flat=True)[:LATEST_FILE_EDITS]):
+            with suppress(NaseemError, OSError):
+                replaced_files.watch_those_left_by_a_crash(key, places.path_of(key), recovery)
+        for change in Change.objects.filter(complete=False).order_by("-pk"):
+            _roll_back(change)
+        rescue_late_entries()
 
 
 def _open_draft(key: str) -> PlannedFile:
@@ -215,7 +222,7 @@ def _commit(steps: list[_Step], drafts: list[PlannedFile]) -> None:
     _journal(steps)
     with ExitStack() as stack:
         try:
-            replaced = _replace_files(drafts, stack)
+            _replace_files(drafts, stack)
             with transaction.atomic():
                 Change.objects.filter(pk__in=[step.change.pk for step in steps]).update(complete=True)
                 for document in (draft.new for draft in drafts if draft.new):
@@ -232,8 +239,7 @@ def _commit(steps: list[_Step], drafts: list[PlannedFile]) -> None:
             raise
         for document in (draft.new for draft in drafts if draft.new):
             reading.mark_seen(document)
-        for old, read_again in replaced:
-            _rescue_late_entries(old, read_again())
+        rescue_late_entries()
 
 
 def _step(request: Request, drafts: list[PlannedFile], by: str, batch: str) -> _Step:
@@ -256,36 +262,33 @@ def _journal(steps: list[_Step]) -> None:
         EntryEdit.objects.bulk_create(edit for step in steps for edit in step.entry_edits)
 
 
-def _replace_files(drafts: list[PlannedFile], stack: ExitStack) -> list[tuple[Document, Callable[[], bytes]]]:
-    """Returns each replaced document with a way to read the old, now nameless, file once more."""
+def _replace_files(drafts: list[PlannedFile], stack: ExitStack) -> None:
     siblings = {
         draft.key: stack.enter_context(staged(draft.path, draft.after, _mode(draft.key, draft.executable)))
         for draft in drafts
         if draft.after is not None
     }
-    replaced: list[tuple[Document, Callable[[], bytes]]] = []
     for draft in drafts:
         if read_bytes(draft.path) != draft.before:
             raise _Overtaken
         if draft.old and draft.before is not None:
-            replaced.append((draft.old, stack.enter_context(draft.path.open("rb")).read))
+            replaced_files.watch(draft.old, draft.path)
         if draft.after is None:
             _delete(draft.path)
         else:
+            if draft.old and draft.before is not None:
+                replaced_files.give_second_name(draft.path, draft.before, stack)
             put_in_place(siblings[draft.key], draft.path)
-    return replaced
 
 
-def _rescue_late_entries(old: Document, content: bytes) -> None:
-    """Editors ignore our lock. What one wrote into the file just as we replaced it must not be lost."""
-    if content != old.content:
-        with suppress(NaseemError):
-            late = journal.entry_edits(old, Document(old.key, content, like=old))
-            apply(
-                [Add(old.key, edit.after, edit.section) for edit in late if edit.after],
-                by="you",
-                reach=Reach.EDITED,
-            )
+def rescue_late_entries(_hurry: bool = False) -> float | None:
+    """Also a job, for an editor that was slower than the change."""
+    with journal.lock:
+        for edit in list(replaced_files.late_entries()):
+            with suppress(NaseemError):
+                if not reading.read(edit.key).find(edit.after):
+                    apply([Add(edit.key, edit.after, edit.section)], by="you", reach=Reach.EDITED)
+        return replaced_files.WATCHED_SECONDS if replaced_files.any_watched() else None
 
 
 def _roll_back(change: Change) -> None:
@@ -294,7 +297,8 @@ def _roll_back(change: Change) -> None:
         with suppress(NaseemError):
             path = places.path_of(edit.key)
             for leftover in path.resolve().parent.glob(f"{STAGED_PREFIX}*"):
-                leftover.unlink()
+                if not leftover.name.startswith(replaced_files.SECOND_NAME):
+                    leftover.unlink()
             content = read_bytes(path)
             if journal.digest(content) == edit.after_hash:
                 if (before := journal.content_before(edit, content)) is None:

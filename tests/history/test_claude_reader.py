@@ -63,6 +63,7 @@ def test_only_typed_text_is_human(ingest, tmp_path):
         user("Earlier work", isCompactSummary=True),
         user("<local-command-stdout>ok</local-command-stdout>"),
         user("<task-notification>done</task-notification>"),
+        user("Tool loaded."),
         user("From a teammate", origin={"kind": "peer"}),
         user("Search the repository", isSidechain=True),
         {
