@@ -9,10 +9,9 @@ from agents.adapter import Workplace
 from agents.catalog import known_agents
 from assistant.briefing.sections import Audience
 from core.errors import Unavailable
+from core.text.prose import SENTENCE_END
 from memory.filing.rule_files import Rule, rules_in
 from memory.judgement.facts import read_fact
-
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s")
 
 
 def already_said(audience: Audience) -> set[str]:
@@ -31,7 +30,7 @@ def is_among(text: str, said: set[str]) -> bool:
 
 @lru_cache(maxsize=65536)
 def _sentences(text: str) -> frozenset[str]:
-    return frozenset(map(_wording, _SENTENCE_END.split(text)))
+    return frozenset(map(_wording, SENTENCE_END.split(text)))
 
 
 @lru_cache(maxsize=65536)
@@ -44,7 +43,7 @@ def _statements(rules: tuple[Rule, ...]) -> frozenset[str]:
     """Whole rules and sentences only: "use npm" is not said by "never use npm", or under "Never:"."""
     said = [rule.text for rule in rules]
     for rule in rules:
-        sentences = _SENTENCE_END.split(rule.words.replace("**", ""))
+        sentences = SENTENCE_END.split(rule.words.replace("**", ""))
         if not read_fact(" ".join(rule.qualifiers)).denied:
             said += [rule.words, *rule.words.splitlines(), *sentences]
         # An entry may have only the nearest of its headings.

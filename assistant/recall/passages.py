@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from core.text.prose import SENTENCE_END
 from core.text.redaction import redact
 from core.text.words import phrases, terms
 
@@ -47,7 +48,6 @@ _FENCED = re.compile(r"^[ \t]*```.*\n((?:.*\n)*?)[ \t]*(?:```|\Z)", re.MULTILINE
 _MARKUP = re.compile(r"^\s*(?:#+|>|[-*+•]|\d+[.)])\s+|\*\*")
 _DECORATION = re.compile(r"\W*$|.*──")
 _TABLE_HEADING = re.compile(r"^\|.*\n\|[-:| ]+\n", re.MULTILINE)
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)\s+|(?<=[。！？])")
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def terms_of(text: str) -> frozenset[str]:
 
 def passages(reply: str) -> list[Passage]:
     """Masked, and without long code and the agent's talk of what it is about to do."""
-    found = (part.strip() for line in _lines(reply) for part in _SENTENCE_END.split(line))
+    found = (part.strip() for line in _lines(reply) for part in SENTENCE_END.split(line))
     return [Passage(part) for part in found if len(part) > 2 and not _NARRATION.match(part)]
 
 

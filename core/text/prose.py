@@ -17,7 +17,7 @@ _QUOTED = re.compile(
 )
 # Abbreviations, and German ordinals such as "am 15.".
 _GOES_ON_AFTER = r"etc|e\.g|i\.e|vs|[DM]r|Ms|Mrs|St|approx|ca|incl|excl|z\.B|bzw|am \d|am \d\d"
-_SENTENCE_END = re.compile(
+SENTENCE_END = re.compile(
     r"(?<=[.!?؟])" + "".join(rf"(?<!\b{each}\.)" for each in _GOES_ON_AFTER.split("|")) + r"\s+|(?<=[。！？])"
 )
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
@@ -43,7 +43,7 @@ def typed_sentences(prompt: str) -> Iterator[Sentence]:
     text = _QUOTED.sub(lambda found: found[0] if _is_term(found[0]) else QUOTATION, text)
     lead_in, leads_from = "", 0
     for number, line in enumerate(own_lines(text)):
-        parts = [part.strip() for part in _SENTENCE_END.split(_BULLET.sub("", line))]
+        parts = [part.strip() for part in SENTENCE_END.split(_BULLET.sub("", line))]
         parts = [part for part in parts if 1 < len(part) <= LONGEST_SENTENCE]
         # People also type a list with no bullets, straight under its colon.
         is_item = bool(_BULLET.match(line) or (lead_in.endswith(":") and parts and number == leads_from))

@@ -38,6 +38,7 @@ from lessons.mentions import opens_with_a_negation
 from lessons.programs import KNOWN
 from lessons.rules import rule_of
 from memory.judgement.judge import judge
+from memory.judgement.openers import without_closing
 
 _A_WHOLE_BAN = re.compile(r"Never (?!(?:against|on|in|from|with|without|to|for|before)\b)\w+ \w")
 _REASON = re.compile(
@@ -78,7 +79,8 @@ def rule_in(
     if judge(said[first]).lasting < SURELY and any(judge(each).once for each in around):
         return None
     kept = _with_its_reasons(said[first : first + 3], attempt)
-    text = " ".join(as_sentence(_NEXT_TASK.sub("", without_opening(each))) for each in kept)
+    cut = (without_closing(_NEXT_TASK.sub("", without_opening(each))) for each in kept)
+    text = " ".join(map(as_sentence, cut))
     wrong = command_meant(text, attempt)
     restated = _restated(text, wrong) if wrong else text
     if not restated:

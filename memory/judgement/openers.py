@@ -68,7 +68,11 @@ _POLITE = re.compile(
 
 def bare(text: str) -> str:
     text = _LEAD.sub("", _unbracketed(text).lstrip(" ,;:)—–-"), count=1)
-    return _POLITE.sub("", _TRAIL.sub("", text, count=1))
+    return _POLITE.sub("", without_closing(text))
+
+
+def without_closing(text: str) -> str:
+    return _TRAIL.sub("", text, count=1)
 
 
 def _unbracketed(text: str) -> str:
