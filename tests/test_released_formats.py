@@ -6,15 +6,22 @@ Each archive in tests/released/ is the folder that `naseem demo` filled in that 
 import tarfile
 from pathlib import Path
 
+import pytest
 
-def test_the_data_folder_of_0_1_0(naseem):
-    with tarfile.open(Path(__file__).with_name("released") / "0.1.0.tar.gz") as archive:
+
+def unpacked(naseem, release):
+    with tarfile.open(Path(__file__).with_name("released") / f"{release}.tar.gz") as archive:
         archive.extractall(naseem.root, filter="data")
-    shop = naseem.root / "bookshop"
+    return naseem.root / "bookshop"
+
+
+@pytest.mark.parametrize(("release", "conversations"), [("0.1.0", 10), ("0.2.0", 13)])
+def test_the_data_folder(naseem, release, conversations):
+    shop = unpacked(naseem, release)
 
     briefing = naseem.context(shop)
     assert all(words in briefing for words in ("Lisbon", "short answer first", "60 seconds", "in cents"))
-    assert len(naseem.json("sessions", "--everywhere")) == 10
+    assert len(naseem.json("sessions", "--everywhere")) == conversations
     assert "41 queries" in str(naseem.json("search", "select_related", cwd=shop))
     assert naseem.json("read", "HEAD", cwd=shop)["messages"][-1]["content"].startswith("The client now waits")
     assert "python3" in str(naseem.json("lessons", cwd=shop))
@@ -26,3 +33,13 @@ def test_the_data_folder_of_0_1_0(naseem):
     assert "cut-release" in naseem("skills")
     naseem("undo", next(each["id"] for each in naseem.json("changes") if "Replaced" in each["summary"]))
     assert "30 seconds" in naseem.context(shop)
+
+
+def test_the_dispute_and_the_privacy_of_0_2_0(naseem):
+    shop = unpacked(naseem, "0.2.0")
+
+    assert "12 months. (Disputed" in naseem.context(shop)
+    assert "60 seconds" in naseem("handoff", cwd=shop)
+    naseem("approve", next(each["id"] for each in naseem.json("inbox") if each["kind"] == "correction"))
+    assert "expire after 24 months" in naseem.context(shop)
+    assert "naseem" not in naseem.git(shop, "status", "--porcelain")
