@@ -43,11 +43,6 @@ def pytest_itemcollected(item):
         item.add_marker("daemon")
 
 
-def pytest_xdist_auto_num_workers():
-    """One more than there are cores, since tests of a browser or a daemon often wait."""
-    return (os.cpu_count() or 1) + 1
-
-
 def pytest_collection_modifyitems(items):
     """Each worker is given a stretch of the list, and takes from the end of another's when it runs out.
 
