@@ -330,3 +330,17 @@ def test_an_entrys_id_is_no_secret_whatever_stands_beside_it(naseem):
     id = naseem.json("lessons", cwd=app)[0]["id"]
     for command in (["lessons"], ["search", "password"], ["search", "password", "--format", "llm"]):
         assert id in naseem(*command, cwd=app)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "| Lint | PASS |\n| Types | **PASS** |\n| Build | **FAIL** |\n",
+        "start(\n  baseUrl,\n  apiKey,\n  workerName,\n  retryLimit,\n)\n",
+        'The report then holds `checks_pass: "skipped"`.',
+        "| stage-02-compile | **PASS** | hands on to stage-03b |",
+        "That token bug is advisory GHSA-4xq7-m2fw-83hc.",
+    ],
+)
+def test_a_verdict_a_list_of_arguments_and_an_advisory_stay_whole(text):
+    assert redact_strictly(text) == text

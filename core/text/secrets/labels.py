@@ -70,7 +70,7 @@ _STRONG = re.compile(
 )
 # Even between quotes, these say where the secret is, or ask for it.
 _REFERS = re.compile(
-    r"^[ ,~/]|^\./|^(?:os|process|settings|config|var)\.|^[a-z_.]{3,}[(\[]|[:?] ?$|^#[\da-f]{6}$"
+    r"^[ ,~/]|^` |^\./|^(?:os|process|settings|config|var)\.|^[a-z_.]{3,}[(\[]|[:?] ?$|^#[\da-f]{6}$"
     r"|[ _.](?:password|passwd|token|key)$"
 )
 _SLIGHT = re.compile(r"[\d_.,-]+|.{,5}|.* .*")
@@ -91,6 +91,8 @@ _DESCRIBES = re.compile(
 _AFTER_A_USER = re.compile(r"\b(?:user(?:name)?|login):? (?!and |or )[\w.@-]+(?:,| /| and| with)? $")
 _HEADER = re.compile(r"(?m)^[^\n|,\t]{0,40}+([|,\t])[^\n]{0,200}+(?=\n)")
 _HEADING = re.compile(rf"\W*(?:\w+[ _])?(?:{PASSWORD}|secret|token|api.?key)\W*")
+_A_VERDICT = re.compile(r"(?<![a-z])pass(?![a-z])")
+_WHOSE = re.compile(r"^\W*(?:user|login|account|e?mail|name)\w*\W*$")
 _INSERT = re.compile(r"\(([^()]{1,400}+)\)\s*values\s*(\([^;]{1,4000}+)")
 _CELL = re.compile(r"'([^'\n]*+)'|[\w.-]++(?:\([^()]*+\))?")
 
@@ -145,6 +147,9 @@ class _Labelled:
         is_firm = is_password or (self.label[0] == strength and tie == Tie.LITERAL)
         if _REFERS.search(self.value) or (not is_firm and _SLIGHT.fullmatch(self.value)):
             return max(enough, Look.NUMBERED)
+        # `checks_pass: "skipped"` gives a verdict.
+        if self.label[0] == "pass" and not self.is_variable and self.value.endswith("ed"):
+            return max(enough, Look.ODD)
         if is_password and self._stands_alone() and not _DESCRIBES.fullmatch(self.value):
             return min(enough, Look.WORDS)
         return enough
@@ -194,7 +199,7 @@ def below_headings(text: str, lowered: str) -> Iterator[Candidate]:
     """In a Markdown table, psql's output or CSV."""
     position = 0
     while header := _HEADER.search(lowered, position):
-        labels, position = list(map(_HEADING.fullmatch, header[0].split(header[1]))), header.end() + 1
+        labels, position = _secret_columns(header[0].split(header[1])), header.end() + 1
         while any(labels) and (end := text.find("\n", position) % (len(text) + 1)) > position:
             cells = text[position:end].split(header[1])
             if len(cells) != len(labels) and text[position:end].strip("-+"):
@@ -205,6 +210,16 @@ def below_headings(text: str, lowered: str) -> Iterator[Candidate]:
                     yield _in_a_column(start, value)
                 position += len(cell) + 1
             position = end + 1
+
+
+def _secret_columns(headings: list[str]) -> list[bool]:
+    """A line of code may end in a comma, and a report's PASS is no password unless there are users too."""
+    if sum(bool(each.strip()) for each in headings) < 2:
+        return []
+    has_users = any(map(_WHOSE.search, headings))
+    return [
+        bool(_HEADING.fullmatch(each)) and (has_users or not _A_VERDICT.search(each)) for each in headings
+    ]
 
 
 def in_inserted_rows(text: str, lowered: str) -> Iterator[Candidate]:

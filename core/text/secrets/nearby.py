@@ -18,6 +18,9 @@ _WORD = re.compile(
     re.ASCII,
 )
 _PASSWORD = re.compile(rf"(?:{PASSWORD}|assword|keystore)(?![a-z])(?<!words)(?!(?<=\bpass) [`\w]+[ =])")
+_VERDICT_OR_VERB = re.compile(
+    r"\bpass(?=\*\*| *[|.,)—]| (?:the|an?|all|it)\b)|(?:first|second|✅|all) pass\b"
+)
 _LABEL = re.compile(r"(?:secret|cred(?:ential)?|token|key|salt|\bpat|clave|clé|ключ)s?(?![a-z])")
 _SIGNING_IN = re.compile(
     r"log(?:ging|ged)?.?[io]n|sign.?in|auth(?!or\b)|identify|account|passw|connect|bind|crypt|cipher|unlock"
@@ -45,6 +48,7 @@ _A_NAME = re.compile(
     r"|(?:host|user|name|server)(?: is|:)?|(?:in|connect|ssh) ?to) \W?\Z"
 )
 # Machines are numbered from 1 or 01. People add a year or a lucky number.
+_ONE_OF_A_SERIES = re.compile(r"[A-Za-z]+-0\d(?!\d)")
 _WORD_AND_NUMBER = re.compile(r"[a-z]{4,}(?!256|384|512|521)[1-9]\d{1,3}")
 # Hex of a length that no commit has, or behind a maker's prefix.
 _HEX_KEY = re.compile(r"[\da-f]{32}(?:-\w+)?|(?:[a-z]+[_-]){1,2}[\da-f]{32,}")
@@ -100,7 +104,7 @@ def _hints_of_a_password(value: str, before: str, after: str) -> int:
     is_bare = re.fullmatch(r"[\w.]+", value) and not re.search(r"[\"']\S*\Z", before)
     if is_bare and (len(value) < 8 or _CODE.search(before + after)):
         return 0
-    if _A_NAME.search(before) or _AN_ID.search(before[-6:]):
+    if _ONE_OF_A_SERIES.match(value) or _A_NAME.search(before) or _AN_ID.search(before[-6:]):
         return 0
     # "The test account is tester42" gives a name.
     is_chosen = _WORD_AND_NUMBER.fullmatch(value) and not before.endswith((" is ", " is `"))
@@ -122,7 +126,7 @@ def _is_surely_random(value: str, after: str) -> bool:
 
 
 def _hints(before: str, after: str) -> int:
-    near = f"{before} {after}".lower()
+    near = _VERDICT_OR_VERB.sub("", f"{before} {after}".lower())
     return 2 * bool(_PASSWORD.search(near)) + _topics(near) + bool(_HANDED_OVER.search(before.lower()))
 
 

@@ -32,6 +32,7 @@ class Candidate(NamedTuple):
 _STAND_IN = re.compile(r"""(?x)
     \$[A-Z_]+\d? | \$[a-z_]+ | \$env:.* | [$#]?\{.* | \$\(.* | %[(A-Z_s].*[%s] | <.* | \[.*\]
     | k[\da-f]{10}  # Naseem's own id of an entry, which is printed beside any words.
+    | GHSA(?:-\w{4}){3}  # A security advisory's.
     | (?:[A-Za-z]{1,8}[-_]){0,3}(?:[*xX.…•_#-]{3,}|0{6,}) | .*(?:\.\.\.|…)
     | (?i:(?:(?:my|the|some|insert|enter|replace)[-_ ])?(?:key|token|secret|password)s? | your[-_ ]\D*
       | .*[-_ ]here | redacted|placeholder|example|todo|true|false|none|null|nil|undefined|yes|off|str|string
