@@ -4,6 +4,7 @@ import re
 from collections.abc import Generator, Iterator
 
 from core.text.words import either, phrases
+from core.text.wrapping import unwrapped
 
 _FENCED = re.compile(
     r"(```|~~~|\"\"\").*?(?:\1|\Z)|<([a-z][\w-]*)(?: [^<>\n]*)?>\n.*?(?:</\2>|\Z)", re.DOTALL
@@ -68,7 +69,8 @@ def own_lines(prompt: str) -> Iterator[str]:
     if "\n" not in prompt.strip():
         # One line is no document. A leading # was Claude Code's way to add to its memory.
         prompt = prompt.removeprefix("# ")
-    paragraphs = [each.split("\n") for each in re.split(r"\n\s*\n", _FENCED.sub("\n\n#\n\n", prompt).strip())]
+    blocks = re.split(r"\n\s*\n", _FENCED.sub("\n\n#\n\n", prompt).strip())
+    paragraphs = [unwrapped(each.split("\n"), _is_prose) for each in blocks]
     if _HANDS_BACK.search(paragraphs[-1][-1]) and (len(paragraphs) > 1 or len(paragraphs[0]) > 1):
         yield paragraphs[-1][-1]
         return
@@ -100,6 +102,10 @@ def _up_to_a_paste(lines: list[str], is_first: bool) -> Generator[str, None, tup
         else:
             yield line
     return False, False
+
+
+def _is_prose(line: str) -> bool:
+    return not (_MACHINE_LINE.search(line) or _DOCUMENT.match(line))
 
 
 def _is_output(lines: list[str], at: int) -> bool:

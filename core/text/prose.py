@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from core.text.authorship import own_lines
 from core.text.words import either, phrases
+from core.text.wrapping import BULLET
 
 # People type before and after what they paste, so the middle of a huge prompt is not read.
 EDGE_CHARACTERS = 6000
@@ -20,7 +21,6 @@ _GOES_ON_AFTER = r"etc|e\.g|i\.e|vs|[DM]r|Ms|Mrs|St|approx|ca|incl|excl|z\.B|bzw
 SENTENCE_END = re.compile(
     r"(?<=[.!?؟])" + "".join(rf"(?<!\b{each}\.)" for each in _GOES_ON_AFTER.split("|")) + r"\s+|(?<=[。！？])"
 )
-_BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
 QUOTATION = "“…”"
 
 
@@ -43,10 +43,10 @@ def typed_sentences(prompt: str) -> Iterator[Sentence]:
     text = _QUOTED.sub(lambda found: found[0] if _is_term(found[0]) else QUOTATION, text)
     lead_in, leads_from = "", 0
     for number, line in enumerate(own_lines(text)):
-        parts = [part.strip() for part in SENTENCE_END.split(_BULLET.sub("", line))]
+        parts = [part.strip() for part in SENTENCE_END.split(BULLET.sub("", line))]
         parts = [part for part in parts if 1 < len(part) <= LONGEST_SENTENCE]
         # People also type a list with no bullets, straight under its colon.
-        is_item = bool(_BULLET.match(line) or (lead_in.endswith(":") and parts and number == leads_from))
+        is_item = bool(BULLET.match(line) or (lead_in.endswith(":") and parts and number == leads_from))
         leads_from = number + 1 if parts else 0
         yield from (Sentence(part, number, lead_in * is_item) for part in parts)
         if parts and not is_item:

@@ -62,6 +62,11 @@ _KEEPS_IT = phrases(r"""
     (?:save|keep) (?:that|this|it) for (?:later|next time), don'?t forget (?:that|this|it)\W*$,
     worth remembering
 """)
+_NAMES_WHAT_TO_KEEP = phrases(
+    "(?:store|record|save|note) (?:this|that) (?:decision|rule|preference|convention)(?: somewhere)?$"
+)
+# As often a chore as a habit, which the agent can tell better than the judge.
+_REMINDS = re.compile(r"(?i)(?:remember|don'?t forget) to\b")
 # What the person wants done about a change is no part of the news.
 _A_CHORE = re.compile(r"(?i), (?:so |please )?(?!use|not)[a-z]+ (?:it|them|the [\w./-]+(?: \w+)?)\W*$")
 _BUILDS = re.compile(r"(?i)(?:implement|build|code)\b")
@@ -115,14 +120,17 @@ def _invites(sentence: str) -> bool:
     found, hints = judge(sentence), cues(sentence)
     if is_for_keeps(sentence) or found.may_last >= ASK_ABOVE or found.lasting >= ASK_IF_LASTING_ABOVE:
         return True
-    if "remember" in hints and (told_to_remember(sentence) or _KEEPS_IT.search(sentence)):
+    text = bare(sentence)
+    if _keeps_it(sentence) or ("remember" in hints and told_to_remember(sentence)):
         return True
-    is_marked = (is_an_aside(sentence) and "request" not in hints) or opens_with_an_order(bare(sentence))
+    is_marked = (
+        (is_an_aside(sentence) and "request" not in hints)
+        or opens_with_an_order(text)
+        or _REMINDS.match(text)
+    )
     if is_marked and is_asserted(sentence) and "once" not in hints:
         return True
-    has_a_sign = not _SIGNS.isdisjoint(hints) or (
-        has_the_form_of_a_rule(bare(sentence)) and is_asserted(sentence)
-    )
+    has_a_sign = not _SIGNS.isdisjoint(hints) or (has_the_form_of_a_rule(text) and is_asserted(sentence))
     return (
         has_a_sign and "once" not in hints and ("choice" in hints or found.may_last >= ASK_WITH_A_SIGN_ABOVE)
     )
@@ -271,7 +279,11 @@ class _Reading:
 
 def _asks_to_remember(sentence: str) -> bool:
     is_meant = is_outright(sentence) or judge(sentence).keep >= POINTER_ABOVE
-    return (is_meant and bool(_ASKS_TO_REMEMBER.search(sentence))) or bool(_KEEPS_IT.search(sentence))
+    return (is_meant and bool(_ASKS_TO_REMEMBER.search(sentence))) or _keeps_it(sentence)
+
+
+def _keeps_it(sentence: str) -> bool:
+    return bool(_KEEPS_IT.search(sentence) or _NAMES_WHAT_TO_KEEP.match(bare(sentence)))
 
 
 def told_to_remember(sentence: str) -> str:

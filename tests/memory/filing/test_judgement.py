@@ -1,5 +1,7 @@
 """Local judgement on words alone, as it runs before the embedding model has arrived."""
 
+import textwrap
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -13,7 +15,7 @@ from memory.judgement.points import best_wording
 from memory.judgement.profile import assistant_values, profile_values, updated_value
 from memory.judgement.relation import compare
 from memory.judgement.scope import classify
-from memory.judgement.statements import heard_in, lasting_statements
+from memory.judgement.statements import heard_in, lasting_statements, worth_asking
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -409,3 +411,65 @@ def test_an_explicit_remember_is_filed_whole(prompt, text):
 )
 def test_a_lifted_ban_or_another_name_does_not_stand_beside_the_old_fact(old, new):
     assert compare(new, old) in ("replaces", "unsure")
+
+
+def filed_from(prompt):
+    return [each.text for each in heard_in(prompt, led_to_work=True) if each.sure]
+
+
+@pytest.mark.parametrize("width", [60, 72, 80, 100])
+@pytest.mark.parametrize(
+    ("prompt", "count"),
+    [
+        (
+            "From now on, always run the whole integration suite before you open a pull request, because the"
+            " unit tests miss the queue.",
+            1,
+        ),
+        (
+            "We always deploy the billing service from the release branch, except for hotfixes, which go out"
+            " from main once Grafana is quiet.",
+            1,
+        ),
+        (
+            "- Remember that the staging database is restored from production every Sunday night, except"
+            " during a release freeze.",
+            1,
+        ),
+        (
+            "I want you to build a small page that explains recursion to students and always answers with a"
+            " question of its own, never with the solution.",
+            0,
+        ),
+    ],
+)
+def test_a_prompt_that_an_editor_wrapped_files_the_same(prompt, count, width):
+    wrapped = textwrap.fill(prompt, width, subsequent_indent="  " * prompt.startswith("-"))
+    assert "\n" in wrapped and len(filed_from(prompt)) == count
+    assert filed_from(wrapped) == filed_from(wrapped.replace("\n", " \r\n")) == filed_from(prompt)
+
+
+def test_a_qualifier_on_the_next_line_stays_with_its_rule():
+    assert filed_from("never push to main\nunless CI is green") == ["Never push to main unless CI is green."]
+
+
+def test_rules_typed_one_a_line_stay_apart():
+    assert filed_from(
+        "always run the linter before you commit anything to this repo\nnever push to main"
+    ) == [
+        "Always run the linter before you commit anything to this repo.",
+        "Never push to main.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "is_invited"),
+    [
+        ("ok, store this decision", True),
+        ("please remember to bump the chart version when you touch the templates", True),
+        ("remember to skip the slow tests this time", False),
+        ("store this decision in the audit table", False),
+    ],
+)
+def test_a_request_to_remember_invites_the_agent(prompt, is_invited):
+    assert worth_asking(prompt) == is_invited and not filed_from(prompt)
