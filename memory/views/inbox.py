@@ -69,10 +69,13 @@ class Row:
 def inbox(request: HttpRequest) -> HttpResponse:
     found = _filtered(request)
     page = page_of(request, found, 25)
-    kinds: Counter[str] = Counter()
-    choices: Counter[str] = Counter()
-    newest = 0
-    groups = proposals.pending().order_by().values_list("kind", "choice").annotate(Count("pk"), Max("pk"))
+    # Marks arrive while the page is made. Each row is read once, so that Apply's count agrees with it.
+    kinds = Counter(proposal.kind for proposal in page)
+    choices = Counter(proposal.choice for proposal in page)
+    shown = [proposal.pk for proposal in page]
+    newest = max(shown, default=0)
+    others = proposals.pending().exclude(pk__in=shown)
+    groups = others.order_by().values_list("kind", "choice").annotate(Count("pk"), Max("pk"))
     for kind, choice, count, last in groups:
         newest = max(newest, last)
         kinds[kind] += count

@@ -1,4 +1,7 @@
+from django.db import connection
 from playwright.sync_api import expect
+
+from memory import proposals
 
 COUNT = 60
 
@@ -65,3 +68,22 @@ def test_a_file_that_cannot_be_written_holds_back_only_its_own_proposals(naseem)
     assert naseem.read("memory.md").count("Shelf") == 5
     assert [each["id"] for each in naseem.json("inbox")] == ids[-1:]
     assert len(naseem.json("changes")) == 5
+
+
+def test_the_count_on_apply_agrees_with_the_rows_whenever_a_mark_arrives(naseem):
+    propose_many(naseem, 3)
+    counts = set()
+    for moment in range(20):
+        proposals.mark(proposals.pending(), "")
+        queries = iter(range(1000))
+
+        def mark_meanwhile(execute, *query, moment=moment, queries=queries):
+            if next(queries) == moment:
+                proposals.mark(proposals.pending(), "approve")
+            return execute(*query)
+
+        with naseem.web() as web, connection.execute_wrapper(mark_meanwhile):
+            shown = web.get("/inbox/").text
+        counts.add(count := shown.count('data-choice="approve"'))
+        assert f'data-approve="{count}"' in shown
+    assert counts == {0, 3}
