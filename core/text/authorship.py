@@ -70,7 +70,7 @@ def own_lines(prompt: str) -> Iterator[str]:
         # One line is no document. A leading # was Claude Code's way to add to its memory.
         prompt = prompt.removeprefix("# ")
     blocks = re.split(r"\n\s*\n", _FENCED.sub("\n\n#\n\n", prompt).strip())
-    paragraphs = [unwrapped(each.split("\n"), _is_prose) for each in blocks]
+    paragraphs = [unwrapped(each.split("\n"), _is_prose, _borders_a_paste) for each in blocks]
     if _HANDS_BACK.search(paragraphs[-1][-1]) and (len(paragraphs) > 1 or len(paragraphs[0]) > 1):
         yield paragraphs[-1][-1]
         return
@@ -106,6 +106,10 @@ def _up_to_a_paste(lines: list[str], is_first: bool) -> Generator[str, None, tup
 
 def _is_prose(line: str) -> bool:
     return not (_MACHINE_LINE.search(line) or _DOCUMENT.match(line))
+
+
+def _borders_a_paste(line: str, following: str) -> bool:
+    return bool(_handover(line) or _HANDS_BACK.search(following))
 
 
 def _is_output(lines: list[str], at: int) -> bool:

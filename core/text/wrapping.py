@@ -19,13 +19,19 @@ _SURELY_MIDWAY = re.compile(rf"\s{_ENDS_NOTHING}\n|\n{_STARTS_NOTHING}\b")
 _LIKELY_MIDWAY = re.compile(rf"(?:,|\s{_JOINS})\n|\n(?:{_JOINS}\b|\S+$)")
 
 
-def unwrapped(lines: list[str], is_prose: Callable[[str], bool]) -> list[str]:
+def unwrapped(
+    lines: list[str], is_prose: Callable[[str], bool], borders_a_paste: Callable[[str, str], bool]
+) -> list[str]:
     """One paragraph, with each broken line rejoined. People also type one thought a line, with no stops."""
     lines = [line.rstrip() for line in lines]
     width = min(max(map(len, lines)), WIDEST)
     breaks = _breaks_in_prose(lines, is_prose)
     midway = {at for at, around in breaks.items() if _SURELY_MIDWAY.search(around)}
-    at_the_margin = {at for at in breaks if _is_full(lines[at - 1], lines[at], width)}
+    at_the_margin = {
+        at
+        for at in breaks
+        if _is_full(lines[at - 1], lines[at], width) and not borders_a_paste(lines[at - 1], lines[at])
+    }
     # One break inside a sentence shows that an editor made all those at the margin.
     if any(at in midway or _seems_midway(breaks[at], lines) for at in at_the_margin):
         midway |= at_the_margin

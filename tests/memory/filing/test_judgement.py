@@ -473,3 +473,15 @@ def test_rules_typed_one_a_line_stay_apart():
 )
 def test_a_request_to_remember_invites_the_agent(prompt, is_invited):
     assert worth_asking(prompt) == is_invited and not filed_from(prompt)
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Please translate this paragraph into French for the landing page\nwe ship. Never push to main.",
+        "Here is the review comment that the bot left on my pull request\nAvoid it. Never push to main.",
+        "Never push to main. We always use pnpm for the site and for the docs\nproofread this",
+    ],
+)
+def test_a_paste_is_not_joined_to_the_line_that_hands_it_over(prompt):
+    assert filed_from(prompt) == []
