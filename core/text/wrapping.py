@@ -35,9 +35,13 @@ def unwrapped(
     # One break inside a sentence shows that an editor made all those at the margin.
     if any(at in midway or _seems_midway(breaks[at], lines) for at in at_the_margin):
         midway |= at_the_margin
-    return "".join(
-        f" {line.lstrip()}" if at in midway else f"\n{line}" for at, line in enumerate(lines)
-    ).split("\n")[1:]
+    joined: list[str] = []
+    for at, line in enumerate(lines):
+        if at in midway:
+            joined[-1] += f" {line.lstrip()}"
+        else:
+            joined.append(line)
+    return joined
 
 
 def _breaks_in_prose(lines: list[str], is_prose: Callable[[str], bool]) -> dict[int, str]:

@@ -1,3 +1,5 @@
+import itertools
+
 from django.db import connection
 from playwright.sync_api import expect
 
@@ -75,7 +77,7 @@ def test_the_count_on_apply_agrees_with_the_rows_whenever_a_mark_arrives(naseem)
     counts = set()
     for moment in range(20):
         proposals.mark(proposals.pending(), "")
-        queries = iter(range(1000))
+        queries = itertools.count()
 
         def mark_meanwhile(execute, *query, moment=moment, queries=queries):
             if next(queries) == moment:
