@@ -40,6 +40,8 @@ def sentences(prompt: str) -> list[str]:
 
 def typed_sentences(prompt: str) -> Iterator[Sentence]:
     text = _edges(prompt.replace("\r\n", "\n").replace("\xa0", " ").lstrip("\ufeff"))
+    # In a terminal, a backslash before Enter starts a new line without sending the prompt.
+    text = text.replace("\\\n", "\n")
     text = _QUOTED.sub(lambda found: found[0] if _is_term(found[0]) else QUOTATION, text)
     lead_in, leads_from = "", 0
     for number, line in enumerate(own_lines(text)):

@@ -19,10 +19,10 @@ from memory.filing.merging import Merge, merge, scope_of
 from memory.filing.packages import package_of
 from memory.filing.trust import exchange_behind, repeats_an_instruction
 from memory.judgement.exchange import Exchange
+from memory.judgement.inviting import invitations
 from memory.judgement.nearest import nearest
 from memory.judgement.profile import profile_values
 from memory.judgement.scope import Verdict, classify
-from memory.judgement.statements import invitations
 from memory.models import Note, Scope
 from memory.store import places
 from memory.store.entries import Entry

@@ -14,7 +14,7 @@ from memory.filing.trust import exchange_behind, repeats_an_instruction
 from memory.judgement.correction import complains, corrected_among
 from memory.judgement.openers import bare
 from memory.judgement.quantities import with_new_value
-from memory.judgement.statements import told_to_remember
+from memory.judgement.remembering import told_to_remember
 from memory.models import Note
 from memory.store import journal
 from memory.store.entries import Entry

@@ -17,8 +17,9 @@ from core.text.words import phrases
 from memory.filing.rule_files import LONGEST_RULE, Rule, rules_of
 from memory.filing.trust import repeats_an_instruction
 from memory.judgement.cues import has_cue
+from memory.judgement.inviting import invitations
 from memory.judgement.points import matter_of
-from memory.judgement.statements import asks_to_write_down, invitations
+from memory.judgement.remembering import asks_to_write_down
 
 MOST_RULES = 5
 # A rule and its reason. What follows is kept only when it takes up more of the person's words.

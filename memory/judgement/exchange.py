@@ -8,10 +8,11 @@ from core.text.words import phrases, terms
 from memory.judgement.cues import cues
 from memory.judgement.facts import read_fact
 from memory.judgement.forms import has_the_form_of_a_rule
+from memory.judgement.inviting import invitations
 from memory.judgement.judge import judge
 from memory.judgement.openers import bare, is_for_keeps
+from memory.judgement.remembering import POINTER_ABOVE
 from memory.judgement.standalone import goes_on_in, stands_alone
-from memory.judgement.statements import POINTER_ABOVE, invitations
 
 REPLY_CHARACTERS = 3000
 LONGEST_CONCLUSION = 400

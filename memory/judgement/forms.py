@@ -13,14 +13,20 @@ from memory.judgement.facts import names_a_product, read_fact
 NEVER = 1.0
 # By form: "always" or "never" about the way of working, other words that say "for good", a bare order, and a
 # requirement, which specifies a feature as often as it states a rule.
-HABIT, OUTRIGHT, ORDER, REQUIREMENT = 0.3, 0.5, 0.75, 0.87
+HABIT, OUTRIGHT, ORDER_ABOUT_CODE, ORDER, REQUIREMENT = 0.25, 0.5, 0.6, 0.75, 0.87
 # What an agent is only told: one clause that says what something is, and anything else.
-FACT, REMARK = 0.28, 0.7
+FACT, REMARK = 0.2, 0.7
 
-# "Never on mobile" answers a question, and "always getting a 502" reports.
+# In a longer sentence a rule is tangled with other things, and the agent is asked to draw it out.
+LONGEST_RULE, LONGEST_FACT = 36, 20
+
+# What may stand before an order: a label, or the occasion on which it holds.
+_OCCASION = r"[\w ]{3,30}[,:] |(?:when(?:ever)?|if|before|after) (?:you|\w+ing)\b[^,]{3,60}?,? "
+_ADDRESS = r"you (?:should |must |need to |have to )?|we (?:should|must|need to|have to) |let'?s "
+# "Never on mobile" answers a question, "always getting a 502" reports, and "always answers" describes.
+_NO_IMPERATIVE = r"on|in|at|for|with|the|an?|be \w+ed|\w{3,}ing|\w{2,}[^sua\W]s|(?!embed)\w{2,}[^e\W]ed"
 _ORDER = re.compile(
-    r"(?:you (?:should |must )?|[\w ]{3,30}[,:] )?(?:always|never(?! ?mind))\b"
-    r"(?! (?:on|in|at|for|with|the|an?|\w{3,}ing)\b)"
+    rf"(?:{_OCCASION})?(?:{_ADDRESS})?(?:always|never(?! ?mind))\b(?! (?:{_NO_IMPERATIVE})(?![\w-]))"
 )
 _FOR_GOOD = phrases(r"""
     (?:we|i) (?:always|never)(?! \w+ed\b), ever$,
@@ -34,15 +40,21 @@ _FOR_GOOD = phrases(r"""
     usamos, on utilise
 """)
 _GENERAL = phrases(r"""
-    ^(?:don'?t|do not|avoid|stop \w+ing), ^when(?:ever)? you(?! are|'re| finish| have),
+    ^(?:don'?t|do not)(?! (?:like|love|know|understand|see|get it|care|worry|mind|really)\b),
+    ^(?:avoid|stop \w+ing), ^when(?:ever)? you(?! are|'re| finish| have),
     ^prefer, ^(?:you should )?ask (?:me )?(?:before|first), banned, ha(?:s|ve) to (?:be|stay),
     ^we (?:don'?t|do not)(?! (?:need|have|want|know)), ^we (?:go through|have to support),
     ^(?:in|for|on) this (?:repo\w*|project|codebase|team),
     (?:in|for|on) this (?:repo\w*|project|codebase|team)$
 """)
-_REQUIRES = phrases("^(?:every|all|new), must")
+_REQUIRES = phrases("^(?:every|all|new)(?! (?:you|i|we)\\b), must")
 _BAN = re.compile(r"no (?:\w+ ){1,3}(?:in|on|for|without) ")
 _ABOUT_THEMSELVES = re.compile(r"(?:my |i'?m |i am |i (?:only )?(?:have|use|work|run) |i don't have )")
+# What something of theirs is, or what they are new to.
+_ABOUT_THEIR_SETUP = re.compile(
+    r"(?:(?:my|our) (?:[\w.-]+ ){1,3}(?:is|are|runs|lives)|we(?:'re| are) (?:hosted|deployed)"
+    r"|i(?:'?m| am) (?:new to|learning|a beginner)) (?!not\b)"
+)
 _ABOUT_THE_MOMENT = {
     "past",
     "failure",
@@ -66,31 +78,41 @@ _OPENS_WITH_US = re.compile(r"(?i)(?:i|we|you|it)\b")
 _OF_THE_TASK = phrases(
     "still, just, (?:i|we|you) (?:asked|said|told|were|was), (?:are|am) (?:in|on|at) (?:the )?step"
 )
+# An agent may answer in words alone to a slash command, a line of code, a wish or an unmarked question.
+_IS_NO_NEWS = re.compile(
+    r"^\W|\w\(|\b(?:want|like|need) you to\b|\b(?:how|what|why|whether|can i)\b|^(?:any|does|do|is)\b"
+    r"|\b(?:i'?m|i am|we'?re|we are) (?:\w+ly |now )?(?:in|at|curious|concerned|sure)\b"
+)
 _SCENARIO = re.compile(r"(?:when|if|now|for|after|first)\b")
 
 
 def bar_for(text: str, *, beside_a_request: bool) -> float:
     folded, hints = fold(text), set(cues(text))
-    is_about_working = _is_about_working(text)
+    is_about_working, length = _is_about_working(text), len(text.split())
+    if length > LONGEST_RULE or "confession" in hints:
+        return NEVER
     if _FOR_GOOD.search(folded):
         return OUTRIGHT
     if _ORDER.match(folded) or _GENERAL.search(folded):
         # "Never show it to guests" after a request specifies the feature.
         if beside_a_request and not (_is_about_the_code(text) or "team" in hints):
             return NEVER
-        return ORDER if not _ORDER.match(folded) else HABIT if is_about_working else OUTRIGHT
+        if _ORDER.match(folded):
+            return HABIT if is_about_working else OUTRIGHT
+        return ORDER_ABOUT_CODE if _is_about_the_code(text) else ORDER
     if "usage" in hints:
         return ORDER if names_a_product(text) or _NAME.search(text) else REQUIREMENT
-    is_personal = (
-        hints & {"machine", "life"} and _ABOUT_THEMSELVES.match(folded) and not _is_of_the_moment(text)
+    is_theirs = _ABOUT_THEIR_SETUP.match(folded) or (
+        hints & {"machine", "life"} and _ABOUT_THEMSELVES.match(folded)
     )
     is_required = _REQUIRES.search(folded) and is_about_working
-    return REQUIREMENT if is_required or is_personal or _BAN.match(folded) else NEVER
+    has_a_form = is_required or _BAN.match(folded) or (is_theirs and not _is_of_the_moment(text))
+    return REQUIREMENT if has_a_form and length <= LONGEST_FACT else NEVER
 
 
 def bar_when_only_told(text: str, *, is_whole_prompt: bool) -> float:
     """For a short prompt that the agent answered without using a tool. It was no report or request, then."""
-    if _is_of_the_moment(text):
+    if _is_of_the_moment(text) or _IS_NO_NEWS.search(fold(text)) or len(text.split()) > LONGEST_FACT:
         return NEVER
     return FACT if is_whole_prompt and _STATES.match(fold(text)) else REMARK
 

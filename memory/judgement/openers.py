@@ -6,8 +6,10 @@ from core.text.words import either
 
 _FILLER = either("""
     \\d(?=,\\s), oh, ok, okay, wow, alright, yep, huh, and, also, but, so, plus, well, hey, hi, hello, yeah,
-    yes, no(?=[,.]), nope, actually, anyway, again, please, pls, thanks, great, cool, sorry, ugh, hmm+, wait,
-    look, honestly, just, because, since, cause, cuz, given that, seeing as, as(?= I| we), one more thing,
+    yes, no(?=[,.]), nope, actually, anyway, again, please, pls, thanks, great, cool, sorry, ugh, hmm+,
+    wait(?! (?:for|until|till|at least|\\d+)\\b), look(?! (?:at|in|into|for|up|through|over|before)\\b),
+    bro, dude, wtf, ffs, damn(?: it)?, fuck(?: me| sake)?,
+    honestly, just, because, since, cause, cuz, given that, seeing as, as(?= I| we), one more thing,
     one thing(?! to), one(?= thing to), last thing, quick note, side note, p\\.?s\\.?, correction,
     update(?=:), important(?=:), that'?s (?:outdated|out of date|stale|old|wrong)(?=[,:.])
 """)
@@ -53,7 +55,7 @@ _LEAD = re.compile(
 _TRAIL = re.compile(
     rf"(?:[\s,]+(?:(?P<keeps>{_CLOSING_KEEPS})|(?:going forward|btw|by the way|fyi|just so you know)"
     r"|(?:like |as )?i (?:said|told you)"
-    r"|please|pls|thanks|thx|(?<!\bis )(?<!\bare )ok(?:ay)?|though|lol))*[\s.,;:!?。！]*$",
+    r"|please|pls|thanks|thx|(?<!\bis )(?<!\bare )ok(?:ay)?|though|actually|lol|f+s))*[\s.,;:!?。！]*$",
     re.IGNORECASE,
 )
 _IN_PASSING = re.compile(

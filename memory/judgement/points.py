@@ -23,6 +23,7 @@ SHARED_WORDS = 0.5
 CLOSE_IN_MEANING = 0.62
 
 _DEMAND = re.compile(r"(?i)(?:(?<=, )|(?<= and )|(?<= but ))(?:ensure|make sure|be sure)\b")
+_BAN = re.compile(r"(?i)(?<=, )(?:don'?t|do not)\b")
 _NARRATES = re.compile(r"(?i)(?:if|i(?:'ve| (?:see|saw|had|was|did|got|\w+ed)))\b")
 # People also repeat complaints and stories. Only what is put as an order is filed for being repeated.
 _OPENS_AS_A_DEMAND = re.compile(r"(?i)(?:ensure|make sure|be sure|use)\b")
@@ -90,7 +91,9 @@ def same_point(new: str, old: str, in_one_turn: bool) -> bool:
 
 def best_wording(tellings: Sequence[str], conversations: int) -> Wording | None:
     """None while the point has not been made often enough."""
-    cut = (as_sentence(bare(part)) for text in tellings for part in statements_in(_from_its_demand(text)))
+    # What a colon leads into is not in the telling.
+    ended = (_from_its_demand(text) for text in tellings if not text.endswith(":"))
+    cut = (as_sentence(bare(part)) for text in ended for part in statements_in(text))
     whole = list(filter(_could_be_an_entry, cut))
     if not whole or all(map(_STEERS.search, tellings)):
         return None
@@ -114,5 +117,6 @@ def _chance_of_a_rule(text: str) -> float:
 
 def _from_its_demand(text: str) -> str:
     """ "Commit these and make sure that …" is made again for what follows."""
-    demand = _DEMAND.search(text)
+    # Unless a chore comes first, what stands before a ban says where it holds.
+    demand = _DEMAND.search(text) or ("command" in cues(bare(text)) and _BAN.search(text))
     return text[demand.start() :] if demand else text

@@ -41,7 +41,8 @@ _POINTS_AWAY = re.compile(
     r"|\b(?:above|below|in other|the (?:same|other|first|second|last|latter|former)"
     r"|(?:option|point|issue|step|approach) (?:\d|[a-d]\b))"
     r"|\bthat(?:\W*$|'s\b| (?:again|way|one|in|to|for|with|from|too|on)\b)"
-    r"|^(?:\S+ ){1,3}(?:use|do|touch|edit|change|call|run|in|from) that\b|^[^,]*\bthere\W*$"
+    r"|^(?:\S+ ){1,3}(?:use|do|touch|edit|change|call|run|in|from) that\b"
+    r"|^[^,]*\b(?:there\W*$|to it\W*(?:,|$))"
     r"|^(?:\S+ ){0,3}(?:it|it's|its|they|they're|them|he|she|there)\b|^(?:that|then|like|or|not)\b"
 )
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from core.text.prose import Sentence, as_sentence, clauses, is_asserted, is_supposed
+from core.text.prose import Sentence, as_sentence, is_supposed
 from core.text.words import phrases, tokens
 from memory.judgement.correction import CORRECTING, complains, may_correct
 from memory.judgement.cues import cues
@@ -12,15 +12,15 @@ from memory.judgement.forms import (
     NEVER,
     bar_for,
     bar_when_only_told,
-    has_the_form_of_a_rule,
     is_a_statement,
-    opens_with_an_order,
 )
+from memory.judgement.inviting import invites
 from memory.judgement.judge import Judgement, judge
 from memory.judgement.openers import bare, is_an_aside, is_for_keeps, is_outright, says_remember
 from memory.judgement.own_words import answers_by_number, may_open_another_voice, own_sentences
 from memory.judgement.precedents import Precedent, swayed
 from memory.judgement.profile import assistant_values, profile_values, speaks_of_themselves
+from memory.judgement.remembering import asks_to_remember, told_to_remember
 from memory.judgement.scope import SCOPES, Scope, chances
 from memory.judgement.standalone import (
     goes_on_in,
@@ -36,11 +36,6 @@ SURE_OF_A_NAME = 0.05
 SURE_AFTER_A_REMINDER = 0.3
 SURE_OF_AN_ASIDE = 0.9
 SURE_BY_PRECEDENT = 0.95
-# The chance from which the agent is invited to note it. Such a remark is also kept, in case it recurs.
-ASK_ABOVE = 0.8
-ASK_IF_LASTING_ABOVE = 0.7
-ASK_WITH_A_SIGN_ABOVE = 0.05
-POINTER_ABOVE = 0.6
 # A prompt with more sentences than this is a specification, whose rules hold for its task.
 LONGEST_MESSAGE = 10
 # Beyond this many, a prompt that leads to no work is the discussion of a design.
@@ -50,23 +45,7 @@ CORRECTION_WITHIN = 3
 
 Known = Callable[[str], set[str]]
 
-# Whatever the judge makes of the rest of the sentence, these are worth a line to the agent.
 _REQUESTS = {"command", "request"}
-_SIGNS = {"reproach", "notebook", "forbidding", "insisting", "choice"}
-_ASKS_TO_REMEMBER = phrases("""
-    remember, memori[sz]e, (?:your|to) memory, (?:note|write|jot) (?:that|this|it), make a note, merk dir,
-    recuerda, retiens, lembre, запомни, 记住
-""")
-_PUTS_INTO = phrases("(?:add|put|write|save|note|store|record|mention|keep)\\b.{0,60}? (?:to|in|into|down)")
-_KEEPS_IT = phrases(r"""
-    (?:save|keep) (?:that|this|it) for (?:later|next time), don'?t forget (?:that|this|it)\W*$,
-    worth remembering
-""")
-_NAMES_WHAT_TO_KEEP = phrases(
-    "(?:store|record|save|note) (?:this|that) (?:decision|rule|preference|convention)(?: somewhere)?$"
-)
-# As often a chore as a habit, which the agent can tell better than the judge.
-_REMINDS = re.compile(r"(?i)(?:remember|don'?t forget) to\b")
 # What the person wants done about a change is no part of the news.
 _A_CHORE = re.compile(r"(?i), (?:so |please )?(?!use|not)[a-z]+ (?:it|them|the [\w./-]+(?: \w+)?)\W*$")
 _BUILDS = re.compile(r"(?i)(?:implement|build|code)\b")
@@ -98,42 +77,17 @@ def lasting_statements(prompt: str) -> list[Statement]:
     return [statement for statement in heard_in(prompt) if statement.sure]
 
 
-def invitations(prompt: str) -> list[str]:
-    """The sentences that may hold something lasting, or need the reply to make sense."""
-    return [each.text for each in own_sentences(prompt) if _invites(each.text)]
-
-
 def worth_asking(prompt: str, entries: Callable[[], Sequence[str]] = tuple) -> bool:
     """Whether the agent is to be invited to note something. Not for what will be filed anyway."""
     said = own_sentences(prompt)
     if any(
-        _invites(each.text) and not _Reading(said, at, led_to_work=True).files_itself()
+        invites(each.text) and not _Reading(said, at, led_to_work=True).files_itself()
         for at, each in enumerate(said)
     ):
         return True
     # The agent can tell a correction from a bug report far better than the filer can.
     opening = (each.text for each in said[:CORRECTION_WITHIN] if "once" not in cues(each.text))
     return any(may_correct(bare(text), entries) for text in opening)
-
-
-def _invites(sentence: str) -> bool:
-    found, hints = judge(sentence), cues(sentence)
-    if is_for_keeps(sentence) or found.may_last >= ASK_ABOVE or found.lasting >= ASK_IF_LASTING_ABOVE:
-        return True
-    text = bare(sentence)
-    if _keeps_it(sentence) or ("remember" in hints and told_to_remember(sentence)):
-        return True
-    is_marked = (
-        (is_an_aside(sentence) and "request" not in hints)
-        or opens_with_an_order(text)
-        or _REMINDS.match(text)
-    )
-    if is_marked and is_asserted(sentence) and "once" not in hints:
-        return True
-    has_a_sign = not _SIGNS.isdisjoint(hints) or (has_the_form_of_a_rule(text) and is_asserted(sentence))
-    return (
-        has_a_sign and "once" not in hints and ("choice" in hints or found.may_last >= ASK_WITH_A_SIGN_ABOVE)
-    )
 
 
 def heard_in(
@@ -194,12 +148,12 @@ class _Reading:
             chance = judge(sentence).may_last
             news = as_sentence(bare(_A_CHORE.sub("", sentence)))
             yield Statement(news, sentence, "project", chance, disputes=True)
-        elif (told_to_remember(sentence) or _asks_to_remember(sentence)) and not self._leads_in:
+        elif (told_to_remember(sentence) or asks_to_remember(sentence)) and not self._leads_in:
             whole = f"{sentence} {self._following}" if retracts(self._following) else sentence
             yield Statement(whole, whole, "project", judge(sentence).may_last, points=True)
         elif found:
             yield from found
-        elif _invites(sentence) and "once" not in cues(sentence):
+        elif invites(sentence) and "once" not in cues(sentence):
             yield Statement(sentence, sentence, "project", judge(sentence).may_last)
 
     def _parts(self) -> Iterator[str]:
@@ -227,7 +181,7 @@ class _Reading:
         alone = known(text)
         corrects = "restated" in alone or (is_a_correction and "sure" in alone)
         corrects &= {*_REQUESTS, "failure"}.isdisjoint(cues(text)) and not _A_CHORE.search(text)
-        if not (corrects or found.lasting >= min(bar, 0.5) or _invites(part)):
+        if not (corrects or found.lasting >= min(bar, 0.5) or invites(part)):
             return None
         scope, lasting = _place(text, found, precedents)
         # A decision of the person's about its like counts for more than its form.
@@ -235,7 +189,7 @@ class _Reading:
         has_a_form = self._bar_by_form(part) < NEVER
         is_a_report = "apparent" in against and not (corrects or is_a_correction or has_a_form)
         sure = _is_whole(text) and (corrects or was_wanted or lasting >= bar) and not is_a_report
-        if not (sure or _invites(part)):
+        if not (sure or invites(part)):
             return None
         return Statement(*self._in_full(part, scope), scope, found.may_last, sure)
 
@@ -275,30 +229,6 @@ class _Reading:
             return SURE_OF_A_NAME if is_a_name else SURE_AFTER_A_REMINDER
         bar = bar_for(text, beside_a_request=self._beside_a_request)
         return min(bar, SURE_OF_AN_ASIDE) if is_an_aside(part) else bar
-
-
-def _asks_to_remember(sentence: str) -> bool:
-    is_meant = is_outright(sentence) or judge(sentence).keep >= POINTER_ABOVE
-    return (is_meant and bool(_ASKS_TO_REMEMBER.search(sentence))) or _keeps_it(sentence)
-
-
-def _keeps_it(sentence: str) -> bool:
-    return bool(_KEEPS_IT.search(sentence) or _NAMES_WHAT_TO_KEEP.match(bare(sentence)))
-
-
-def told_to_remember(sentence: str) -> str:
-    """What follows its "remember", if that is a statement of its own."""
-    opening = next(filter(says_remember, clauses(sentence)), "")
-    told = bare(sentence[sentence.index(opening) :]) if opening else ""
-    if not (is_outright(opening) or is_a_statement(told)):
-        return ""
-    return told if len(tokens(told)) >= 3 and "once" not in cues(told) and sentence[-1] != ":" else ""
-
-
-def asks_to_write_down(sentence: str) -> bool:
-    """ "Add this to CLAUDE.md" and "remember that", but not "update CLAUDE.md"."""
-    names_a_notebook = "notebook" in cues(sentence) and bool(_PUTS_INTO.search(sentence))
-    return names_a_notebook or _asks_to_remember(sentence)
 
 
 def _sets_a_profile(text: str) -> bool:

@@ -144,6 +144,14 @@ def test_an_order_that_steers_a_task_is_no_rule_for_being_given_twice():
     assert best_wording(["Don't push yet."] * 2, 2) is None
 
 
+def test_a_ban_that_comes_again_loses_its_chore_and_keeps_its_qualifier():
+    after_a_chore = best_wording(["push it, do not add sign-off lines to commits"] * 2, 5)
+    assert after_a_chore.text == "Do not add sign-off lines to commits."
+    qualified = best_wording(["in fixtures, do not hardcode dates"] * 2, 5)
+    assert qualified.text == "In fixtures, do not hardcode dates."
+    assert best_wording(["whenever you build make sure to pass the flags:"] * 2, 5) is None
+
+
 def test_backing_needs_the_values_and_the_sense():
     said = "Fix the build. I hate emojis in replies. My editor is Helix. Should I use fish?"
     assert backing("User's editor is Helix", said) == "My editor is Helix."

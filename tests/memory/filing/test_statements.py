@@ -133,6 +133,49 @@ def test_a_plain_statement_that_the_agent_worked_on_was_its_task(prompt):
     assert filed_from(prompt) == []
 
 
+@pytest.mark.parametrize(
+    ("prompt", "text"),
+    [
+        ("ok we should never commit generated files", "We should never commit generated files."),
+        ("lets always squash before merging", "Lets always squash before merging."),
+        (
+            "before you push always run the type checker",
+            "Before you push always run the type checker.",
+        ),
+        ("wtf stop pushing without asking me first ffs", "Stop pushing without asking me first."),
+        ("no, our default branch is trunk actually", "Our default branch is trunk."),
+        ("I'm new to Haskell. what does this operator do?", "I'm new to Haskell."),
+        ("From now on wait for CI before you merge", "Wait for CI before you merge."),
+        ("From now on look at the logs before you guess", "Look at the logs before you guess."),
+        (
+            "fix the footer\\\nnever push to main\\\nunless CI is green",
+            "Never push to main unless CI is green.",
+        ),
+    ],
+)
+def test_a_rule_or_a_fact_is_filed_however_carelessly_it_is_put(prompt, text):
+    assert filed_from(prompt) == [text]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "/plan we use queues for the export",
+        "by default how long do we keep the uploads",
+        "I am in the docs folder and not the app",
+        "I want you to move my notes repo to the other account",
+        "do not like the naming in the tests, make it consistent",
+        "whenever you build make sure to pass these flags:\\\n--locked --offline",
+    ],
+)
+def test_what_only_steers_is_not_filed_though_the_agent_used_no_tool(prompt):
+    assert lasting_statements(prompt) == []
+
+
+def test_a_ban_that_is_tacked_on_to_a_chore_invites_the_agent():
+    assert worth_asking("push it, do not add a sign-off line") and not worth_asking("push it, I don't mind")
+
+
 def test_a_rule_lasts_though_the_agent_worked_on_it():
     (found,) = heard_in("never commit the lockfile from a feature branch", led_to_work=True)
     assert found.sure
