@@ -6,6 +6,7 @@ a form that people use for rules, unless the agent had no work to do about it.
 
 import re
 
+from core.text.prose import clauses
 from core.text.words import fold, phrases
 from memory.judgement.cues import cues
 from memory.judgement.facts import names_a_product, read_fact
@@ -17,8 +18,8 @@ HABIT, OUTRIGHT, ORDER_ABOUT_CODE, ORDER, REQUIREMENT = 0.25, 0.5, 0.6, 0.75, 0.
 # What an agent is only told: one clause that says what something is, and anything else.
 FACT, REMARK = 0.2, 0.7
 
-# In a longer sentence a rule is tangled with other things, and the agent is asked to draw it out.
-LONGEST_RULE, LONGEST_FACT = 36, 20
+# With more words than these, a rule is tangled with other things, and the agent is asked to draw it out.
+LONGEST_RULE, LONGEST_CLAUSE = 36, 20
 
 # What may stand before an order: a label, or the occasion on which it holds.
 _OCCASION = r"[\w ]{3,30}[,:] |(?:when(?:ever)?|if|before|after) (?:you|\w+ing)\b[^,]{3,60}?,? "
@@ -88,31 +89,39 @@ _SCENARIO = re.compile(r"(?:when|if|now|for|after|first)\b")
 
 def bar_for(text: str, *, beside_a_request: bool) -> float:
     folded, hints = fold(text), set(cues(text))
-    is_about_working, length = _is_about_working(text), len(text.split())
-    if length > LONGEST_RULE or "confession" in hints:
+    if len(text.split()) > LONGEST_RULE or "confession" in hints:
         return NEVER
     if _FOR_GOOD.search(folded):
         return OUTRIGHT
-    if _ORDER.match(folded) or _GENERAL.search(folded):
-        # "Never show it to guests" after a request specifies the feature.
-        if beside_a_request and not (_is_about_the_code(text) or "team" in hints):
-            return NEVER
-        if _ORDER.match(folded):
-            return HABIT if is_about_working else OUTRIGHT
-        return ORDER_ABOUT_CODE if _is_about_the_code(text) else ORDER
+    if not (_ORDER.match(folded) or _GENERAL.search(folded)):
+        return NEVER if _runs_on(text) else _bar_for_a_statement(text)
+    # "Never show it to guests" after a request specifies the feature.
+    if beside_a_request and not (_is_about_the_code(text) or "team" in hints):
+        return NEVER
+    if _ORDER.match(folded):
+        return HABIT if _is_about_working(text) else OUTRIGHT
+    return NEVER if _runs_on(text) else ORDER_ABOUT_CODE if _is_about_the_code(text) else ORDER
+
+
+def _bar_for_a_statement(text: str) -> float:
+    folded, hints = fold(text), set(cues(text))
     if "usage" in hints:
         return ORDER if names_a_product(text) or _NAME.search(text) else REQUIREMENT
     is_theirs = _ABOUT_THEIR_SETUP.match(folded) or (
         hints & {"machine", "life"} and _ABOUT_THEMSELVES.match(folded)
     )
-    is_required = _REQUIRES.search(folded) and is_about_working
+    is_required = _REQUIRES.search(folded) and _is_about_working(text)
     has_a_form = is_required or _BAN.match(folded) or (is_theirs and not _is_of_the_moment(text))
-    return REQUIREMENT if has_a_form and length <= LONGEST_FACT else NEVER
+    return REQUIREMENT if has_a_form else NEVER
+
+
+def _runs_on(text: str) -> bool:
+    return any(len(clause.split()) > LONGEST_CLAUSE for clause in clauses(text))
 
 
 def bar_when_only_told(text: str, *, is_whole_prompt: bool) -> float:
     """For a short prompt that the agent answered without using a tool. It was no report or request, then."""
-    if _is_of_the_moment(text) or _IS_NO_NEWS.search(fold(text)) or len(text.split()) > LONGEST_FACT:
+    if _is_of_the_moment(text) or _IS_NO_NEWS.search(fold(text)) or len(text.split()) > LONGEST_CLAUSE:
         return NEVER
     return FACT if is_whole_prompt and _STATES.match(fold(text)) else REMARK
 

@@ -131,7 +131,9 @@ class _Reading:
         self._marked = any(map(is_for_keeps, [*beside, said[at].lead_in]))
 
     def files_itself(self) -> bool:
-        return any(_is_whole(bare(part)) and judge(part).lasting >= self._bar(part) for part in self._parts())
+        return any(
+            _is_whole(bare(part)) and _at_its_best(part).lasting >= self._bar(part) for part in self._parts()
+        )
 
     def statements(self, precedents: Sequence[Precedent], known: Known) -> Iterator[Statement]:
         sentence = self._sentence.text
@@ -176,7 +178,7 @@ class _Reading:
         self, part: str, precedents: Sequence[Precedent], known: Known, against: set[str]
     ) -> Statement | None:
         """`against` is how the whole sentence stands to the entries."""
-        text, found, bar = bare(part), judge(part), self._bar(part)
+        text, found, bar = bare(part), _at_its_best(part), self._bar(part)
         is_a_correction = bool(against & CORRECTING)
         alone = known(text)
         corrects = "restated" in alone or (is_a_correction and "sure" in alone)
@@ -229,6 +231,11 @@ class _Reading:
             return SURE_OF_A_NAME if is_a_name else SURE_AFTER_A_REMINDER
         bar = bar_for(text, beside_a_request=self._beside_a_request)
         return min(bar, SURE_OF_AN_ASIDE) if is_an_aside(part) else bar
+
+
+def _at_its_best(part: str) -> Judgement:
+    """ "Ok" or "can you" mostly opens a chore, but a rule is no less a rule for it."""
+    return max(judge(part), judge(bare(part)), key=lambda each: each.lasting)
 
 
 def _sets_a_profile(text: str) -> bool:
