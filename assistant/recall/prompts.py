@@ -31,7 +31,7 @@ WAIT_FOR_MEANING = 0.45
 # A long turn is about many things, so it resembles more prompts than it answers.
 LIKELY, LIKELY_IF_LONG = 0.65, 0.75
 # The chance, of all together and of each, from which subjects are read.
-WORTH_READING, EACH_WORTH_READING = 0.25, 0.02
+WORTH_READING, EACH_WORTH_READING = 0.15, 0.01
 # The chance from which one is given beside the likeliest. A long one costs the agent more.
 POSSIBLE, POSSIBLE_IF_LONG = 0.03, 0.15
 SHORT_ACCOUNT, LEAST_ACCOUNT = 520, 350

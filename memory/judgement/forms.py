@@ -112,7 +112,7 @@ def _bar_for_a_statement(text: str) -> float:
     )
     is_required = _REQUIRES.search(folded) and _is_about_working(text)
     has_a_form = is_required or _BAN.match(folded) or (is_theirs and not _is_of_the_moment(text))
-    return REQUIREMENT if has_a_form else NEVER
+    return REQUIREMENT if has_a_form and len(text.split()) <= LONGEST_CLAUSE else NEVER
 
 
 def _runs_on(text: str) -> bool:
