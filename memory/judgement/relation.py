@@ -17,16 +17,18 @@ from memory.judgement.facts import QUANTITIES, Word
 Relation = Literal["same", "replaces", "distinct", "unsure"]
 
 READ_CHARACTERS = 1000
-SURE_SAME = 0.45
-LIKELY_SAME = 0.93
+SURE_SAME = 0.55
 # From here the model is trusted with a fact that is put in quite other words.
-CERTAIN_SAME = 0.96
+CERTAIN_SAME = 0.9
 PER_NEW_WORD = 0.13
 SURE_REPLACES = 0.55
 # From here the model is trusted where the rules cannot tell which value gave way.
 CERTAIN_REPLACES = 0.88
 MAY_REPLACE = 0.4
-PLAIN_FROM_WORDS = 0.9
+# From here the person is asked even where the rules see two facts, lest a stale one be served as true.
+LIKELY_REPLACES = 0.7
+# Words alone make two facts that share a number look alike, so they must be surer.
+PLAIN_FROM_WORDS = 0.96
 _SECOND_CLAIM = re.compile(r"; |,? and (?:is|are|has|have|must|each|\w+s) \S+ \w")
 # A project often has several of these at once.
 _COEXISTING = {"database", "language", "format", "host", "protocol", "tongue", "name", "identifier", "mixed"}
@@ -53,7 +55,8 @@ def compare(new: str, old: str, *, by_meaning: bool = True) -> Relation:
     chances = linear.load("relation-words").chances(features(difference, by_meaning=False))
     if by_meaning and max(chances.values()) < PLAIN_FROM_WORDS and meaning.ready():
         chances = linear.load("relation-meaning").chances(features(difference, by_meaning=True))
-    return decide(chances, difference)
+        return _decide(chances, difference, CERTAIN_SAME)
+    return _decide(chances, difference, PLAIN_FROM_WORDS)
 
 
 def _parts_of(entry: str) -> list[str]:
@@ -76,27 +79,30 @@ def _meets_no_sentence(new: str, old: str) -> bool:
     return {compare(new, part, by_meaning=False) for part in _parts_of(old)} == {"distinct"}
 
 
-def decide(chances: dict[str, float], it: Difference) -> Relation:
+def _decide(chances: dict[str, float], it: Difference, certainly_same: float) -> Relation:
     if it.other_qualifier:
         return "distinct"
-    if _is_the_same(chances["same"], it):
+    if _is_the_same(chances["same"], it, certainly_same):
         return "same"
     if _stands_beside(it):
-        return "distinct"
+        return "unsure" if chances["replaces"] >= CERTAIN_REPLACES else "distinct"
     if _takes_its_place(chances["replaces"], it):
         return "unsure" if _would_lose_a_claim(it) else "replaces"
     if it.flipped and not (it.added or it.lost or it.added_values or it.lost_values):
         return "unsure"
     about_another_thing = (it.new_subject or it.other_subject) and not it.announces_change
-    return "unsure" if chances["replaces"] >= MAY_REPLACE and not about_another_thing else "distinct"
+    least = LIKELY_REPLACES if about_another_thing else MAY_REPLACE
+    return "unsure" if chances["replaces"] >= least else "distinct"
 
 
-def _is_the_same(chance: float, it: Difference) -> bool:
+def _is_the_same(chance: float, it: Difference, certain: float) -> bool:
     # Each word that the old fact lacks might be the point of the new one.
     needed = SURE_SAME + PER_NEW_WORD * (len(it.added) + (1 + len(it.lost) / 2) * bool(it.added and it.lost))
-    is_likely = chance >= min(needed, LIKELY_SAME) and not _may_be_about_more(it)
-    is_certain = chance >= CERTAIN_SAME or (it.new.terms == it.old.terms and not it.other_aspect)
-    return (is_likely or is_certain) and not _says_something_else(it)
+    is_likely = chance >= needed and not _may_be_about_more(it)
+    has_its_words = it.new.terms == it.old.terms and not it.other_aspect
+    if _says_something_else(it):
+        return False
+    return chance >= certain or ((is_likely or has_its_words) and not _may_say_more(it))
 
 
 def _takes_its_place(chance: float, it: Difference) -> bool:
@@ -120,19 +126,21 @@ def _says_something_else(it: Difference) -> bool:
     signs = (
         it.conflicts,
         any(word.term != "1" for word in it.added_values),
-        it.other_modifier,
         it.rearranged,
         it.small_word_changed,
-        it.lists_more,
-        it.added and (it.substituted or it.narrowed or it.announces_change or it.announces_addition),
+        it.added and (it.substituted or it.announces_change or it.announces_addition),
     )
     return any(signs)
+
+
+def _may_say_more(it: Difference) -> bool:
+    return it.other_modifier or it.lists_more or bool(it.added and it.narrowed)
 
 
 def _may_be_about_more(it: Difference) -> bool:
     if not it.topic and (len(it.lost) > 2 or (len(it.added) > 1 and it.lost)):
         return True
-    return bool(it.added and (it.new_subject or it.other_subject or (it.other_head and it.lost)))
+    return bool(it.added and (it.new_subject or it.other_subject or it.other_head))
 
 
 def _stands_beside(it: Difference) -> bool:

@@ -117,6 +117,13 @@ def pair_examples(line: str) -> list[tuple[str, str, str]]:
     ]
 
 
+def later_note_examples(line: str) -> list[tuple[str, str, str]]:
+    """The same for one line of later_notes.txt."""
+    fact, same, replacing, sibling, also_replacing, other = line.split(" | ")
+    more = [(also_replacing, fact, "replaces"), (other, fact, "distinct")]
+    return pair_examples(" | ".join([fact, same, replacing, sibling]))[:-1] + more
+
+
 def unrelated_examples() -> Iterator[tuple[str, str, str]]:
     """In a real memory the nearest entry mostly has just a word in common. The very nearest may be a twin."""
     said = [text for text, labels, _ in examples("said") if labels == ["lasting", "project"]]
@@ -177,11 +184,12 @@ def train_scope() -> None:
 
 def train_relation() -> None:
     pairs = [pair for line in lines("pairs") for pair in pair_examples(line)]
+    pairs += [pair for line in lines("later_notes") for pair in later_note_examples(line)]
     pairs += unrelated_examples()
     labels = [label for _, _, label in pairs]
     for name, by_meaning in (("relation-meaning", True), ("relation-words", False)):
         rows = [relation.features(Difference(new, old), by_meaning=by_meaning) for new, old, _ in pairs]
-        linear.fit(rows, np.empty((len(rows), 0), np.float32), labels, RELATION_PENALTY, least=2).save(name)
+        linear.fit(rows, np.empty((len(rows), 0), np.float32), labels, RELATION_PENALTY, least=3).save(name)
 
 
 def main() -> None:
