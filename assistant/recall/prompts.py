@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 WAIT_FOR_MEANING = 0.45
 # Recall speaks when the subjects that it would give are together this likely to hold the answer.
 # A long turn is about many things, so it resembles more prompts than it answers.
-LIKELY, LIKELY_IF_LONG = 0.65, 0.75
+LIKELY, LIKELY_IF_LONG = 0.6, 0.72
 # The chance, of all together and of each, from which subjects are read.
 WORTH_READING, EACH_WORTH_READING = 0.15, 0.01
 # The chance from which one is given beside the likeliest. A long one costs the agent more.
