@@ -14,9 +14,9 @@ from memory.judgement.facts import names_a_product, read_fact
 NEVER = 1.0
 # By form: "always" or "never" about the way of working, other words that say "for good", a bare order, and a
 # requirement, which specifies a feature as often as it states a rule.
-HABIT, OUTRIGHT, ORDER_ABOUT_CODE, ORDER, REQUIREMENT = 0.25, 0.5, 0.6, 0.75, 0.87
+HABIT, OUTRIGHT, ORDER, REQUIREMENT = 0.3, 0.5, 0.75, 0.87
 # What an agent is only told: one clause that says what something is, and anything else.
-FACT, REMARK = 0.2, 0.7
+FACT, REMARK = 0.28, 0.7
 
 # With more words than these, a rule is tangled with other things, and the agent is asked to draw it out.
 LONGEST_RULE, LONGEST_CLAUSE = 36, 20
@@ -100,7 +100,7 @@ def bar_for(text: str, *, beside_a_request: bool) -> float:
         return NEVER
     if _ORDER.match(folded):
         return HABIT if _is_about_working(text) else OUTRIGHT
-    return NEVER if _runs_on(text) else ORDER_ABOUT_CODE if _is_about_the_code(text) else ORDER
+    return NEVER if _runs_on(text) else ORDER
 
 
 def _bar_for_a_statement(text: str) -> float:

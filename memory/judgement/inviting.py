@@ -15,7 +15,7 @@ from memory.judgement.remembering import asks_to_keep_it, told_to_remember
 
 # The judge learns from made-up prompts. In real ones, these signs say more than it gives them credit for.
 PER_HINT, FOR_A_STRONG_SIGN, FOR_A_WEAK_SIGN = 0.5, 0.6, 0.2
-# About one real prompt in seven has a sentence that reaches this.
+# About one real prompt in eight has a sentence that reaches this.
 ENOUGH = 0.68
 
 _STRONG_SIGNS = {"reproach", "notebook", "forbidding", "insisting"}

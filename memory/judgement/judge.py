@@ -10,19 +10,6 @@ from memory.judgement.cues import cues
 from memory.judgement.facts import vocabulary
 
 _CODE = re.compile(r"[a-z][A-Z]|[_/.:]")
-# "I am", "I'm" and "im" are one word to the judge.
-_CONTRACTIONS = {
-    "i'm": "i am|im",
-    "we're": "we are",
-    "you're": "you are|youre",
-    "don't": "do not|dont",
-    "doesn't": "does not|doesnt",
-    "let's": "lets",
-    "please": "pls|plz",
-    "you": "u",
-}
-_CONTRACTED = {spelling: usual for usual, others in _CONTRACTIONS.items() for spelling in others.split("|")}
-_OTHER_SPELLING = re.compile(rf"(?i)\b(?:{'|'.join(_CONTRACTED)})\b")
 READ_CHARACTERS = 500
 # How far each kind of feature may pull. Single words transfer least from made-up examples to real prompts.
 WORD, CUE, CUE_PAIR = 0.8, 1.0, 0.1
@@ -67,8 +54,7 @@ def _judge(sentence: str) -> Judgement:
 
 
 def features(sentence: str) -> dict[str, float]:
-    usual = _OTHER_SPELLING.sub(lambda found: _CONTRACTED[fold(found[0])], sentence.replace("’", "'"))
-    words = [_generic(token) for token in cased_tokens(usual)] or [""]
+    words = [_generic(token) for token in cased_tokens(sentence.replace("’", "'"))] or [""]
     stems = ["^", *map(stem, words), "$"]
     hints = (
         [*cues(sentence)] + ["question"] * ("?" in sentence) + sorted({"PRODUCT", "CODE"}.intersection(words))

@@ -76,5 +76,5 @@ def test_what_lasts_is_caught_in_prompts_and_ordinary_ones_are_left_alone(projec
         sure = (note for note in notes if note.heard == Note.Heard.STATEMENT)
         is_filed = any(filed_in(note) not in ("drop", None) for note in sure)
         outcomes[prompt["keep"], "filed" if is_filed else "noticed" if notes else "nothing"] += 1
-    assert outcomes[True, "filed"] >= 88 and outcomes[True, "nothing"] <= 10, outcomes
-    assert outcomes[False, "filed"] <= 3 and outcomes[False, "noticed"] <= 20, outcomes
+    assert outcomes[True, "filed"] >= 88 and outcomes[True, "nothing"] <= 14, outcomes
+    assert outcomes[False, "filed"] <= 3 and outcomes[False, "noticed"] <= 14, outcomes

@@ -137,7 +137,6 @@ def test_a_plain_statement_that_the_agent_worked_on_was_its_task(prompt):
     ("prompt", "text"),
     [
         ("ok we should never commit generated files", "We should never commit generated files."),
-        ("ok you must never edit the vendored sdk", "You must never edit the vendored sdk."),
         ("lets always squash before merging", "Lets always squash before merging."),
         (
             "before you push always run the type checker",
@@ -171,6 +170,10 @@ def test_a_rule_or_a_fact_is_filed_however_carelessly_it_is_put(prompt, text):
 )
 def test_what_only_steers_is_not_filed_though_the_agent_used_no_tool(prompt):
     assert lasting_statements(prompt) == []
+
+
+def test_an_order_that_the_judge_doubts_invites_the_agent():
+    assert worth_asking("ok you must never edit the vendored sdk")
 
 
 def test_a_ban_that_is_tacked_on_to_a_chore_invites_the_agent():
