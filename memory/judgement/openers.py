@@ -55,7 +55,7 @@ _LEAD = re.compile(
 _TRAIL = re.compile(
     rf"(?:[\s,]+(?:(?P<keeps>{_CLOSING_KEEPS})|(?:going forward|btw|by the way|fyi|just so you know)"
     r"|(?:like |as )?i (?:said|told you)"
-    r"|please|pls|thanks|thx|(?<!\bis )(?<!\bare )ok(?:ay)?|though|actually|lol|f+s))*[\s.,;:!?。！]*$",
+    r"|please|pls|thanks|thx|(?<!\bis )(?<!\bare )ok(?:ay)?|though|actually|lol|ff+s))*[\s.,;:!?。！]*$",
     re.IGNORECASE,
 )
 _IN_PASSING = re.compile(

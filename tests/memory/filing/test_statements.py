@@ -137,6 +137,7 @@ def test_a_plain_statement_that_the_agent_worked_on_was_its_task(prompt):
     ("prompt", "text"),
     [
         ("ok we should never commit generated files", "We should never commit generated files."),
+        ("From now on never import fs", "Never import fs."),
         ("lets always squash before merging", "Lets always squash before merging."),
         (
             "before you push always run the type checker",
