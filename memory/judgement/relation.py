@@ -80,8 +80,6 @@ def _meets_no_sentence(new: str, old: str) -> bool:
 
 
 def _decide(chances: dict[str, float], it: Difference, certainly_same: float) -> Relation:
-    if it.other_qualifier:
-        return "distinct"
     if _is_the_same(chances["same"], it, certainly_same):
         return "same"
     if _stands_beside(it):
